@@ -1,0 +1,28 @@
+"""The `headwater` command."""
+
+from importlib import import_module
+
+import click
+
+# Loaded on demand, so that `analyze` starts without Django.
+COMMANDS = {
+    "analyze": "analyze:analyze",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, attribute = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        return command
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="headwater")
+def main() -> None:
+    """Record and explore how tables and columns feed each other."""
