@@ -1,0 +1,78 @@
+import type { Problem } from "./types";
+
+export type Query = Record<string, string | number | boolean | null | undefined>;
+
+/** A failed request. The status is 0 when no answer came. */
+export class ApiError extends Error implements Problem {
+  readonly status: number;
+  readonly detail: string;
+  readonly candidates: NonNullable<Problem["candidates"]>;
+
+  constructor(status: number, problem: Problem) {
+    super(problem.detail);
+    this.status = status;
+    this.detail = problem.detail;
+    this.candidates = problem.candidates ?? [];
+  }
+}
+
+export function toApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  return new ApiError(0, { detail: error instanceof Error ? error.message : String(error) });
+}
+
+/** Null, undefined and empty values are left out of the query. */
+export function apiUrl(path: string, query: Query = {}): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== null && value !== undefined && value !== "") search.set(name, String(value));
+  }
+  const text = search.toString();
+  return `/api/v1/${path}${text && `?${text}`}`;
+}
+
+export function csrfToken(): string {
+  return /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+}
+
+async function problemOf(response: Response): Promise<Problem> {
+  // A proxy in front of the server answers in HTML.
+  const body: Partial<Problem> | null = await response.json().catch(() => null);
+  if (typeof body?.detail === "string") return { ...body, detail: body.detail };
+  return { detail: `The server answered with status ${response.status}.` };
+}
+
+async function request<T>(
+  method: string,
+  url: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<T> {
+  const headers = new Headers({ Accept: "application/json" });
+  if (method !== "GET") headers.set("X-CSRFToken", csrfToken());
+  if (body !== undefined) headers.set("Content-Type", "application/json");
+
+  const response = await fetch(url, { method, headers, signal, body: JSON.stringify(body) }).catch(
+    (error: unknown) => {
+      throw signal?.aborted ? error : new ApiError(0, { detail: "The server cannot be reached." });
+    },
+  );
+  if (response.status === 401) {
+    const next = location.pathname + location.search + location.hash;
+    location.assign(`/sign-in?${new URLSearchParams({ next })}`);
+    // The page is leaving: settling would only flash an error.
+    return new Promise<T>(() => {});
+  }
+  if (!response.ok) throw new ApiError(response.status, await problemOf(response));
+  return response.status === 204 ? (undefined as T) : response.json();
+}
+
+/** Paths are relative to /api/v1/, such as `datasets/ID`. Failures reject with `ApiError`. */
+export const api = {
+  get: <T>(path: string, query?: Query, signal?: AbortSignal) =>
+    request<T>("GET", apiUrl(path, query), undefined, signal),
+  post: <T>(path: string, body?: unknown, signal?: AbortSignal) =>
+    request<T>("POST", apiUrl(path), body, signal),
+  patch: <T>(path: string, body: unknown) => request<T>("PATCH", apiUrl(path), body),
+  delete: (path: string) => request<void>("DELETE", apiUrl(path)),
+};

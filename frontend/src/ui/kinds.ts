@@ -1,0 +1,62 @@
+import {
+  Boxes,
+  ChartColumn,
+  Columns3,
+  Database,
+  Eye,
+  FileCode,
+  Folder,
+  HardDrive,
+  type IconNode,
+  Lock,
+  NotebookText,
+  Radio,
+  Route,
+  SquareCheckBig,
+  SquareTerminal,
+  Table2,
+  Workflow,
+} from "lucide";
+import type { DatasetKind, ProcessType } from "../api/types";
+
+export type Kind =
+  | DatasetKind
+  | ProcessType
+  | "process"
+  | "catalog"
+  | "schema"
+  | "column"
+  | "workspace"
+  | "restricted";
+
+export interface KindStyle {
+  label: string;
+  icon: IconNode;
+  /** Names the colour tokens `--kind-TONE` and `--kind-TONE-soft`. */
+  tone: DatasetKind | "process" | "neutral";
+}
+
+export const KINDS: Record<Kind, KindStyle> = {
+  table: { label: "Table", icon: Table2, tone: "table" },
+  view: { label: "View", icon: Eye, tone: "view" },
+  volume: { label: "Volume", icon: HardDrive, tone: "volume" },
+  stream: { label: "Stream", icon: Radio, tone: "stream" },
+  dashboard: { label: "Dashboard", icon: ChartColumn, tone: "dashboard" },
+  process: { label: "Process", icon: Workflow, tone: "process" },
+  job: { label: "Job", icon: Workflow, tone: "process" },
+  task: { label: "Task", icon: SquareCheckBig, tone: "process" },
+  notebook: { label: "Notebook", icon: NotebookText, tone: "process" },
+  query: { label: "Query", icon: SquareTerminal, tone: "process" },
+  pipeline: { label: "Pipeline", icon: Route, tone: "process" },
+  definition: { label: "Definition", icon: FileCode, tone: "process" },
+  catalog: { label: "Catalog", icon: Database, tone: "neutral" },
+  schema: { label: "Schema", icon: Folder, tone: "neutral" },
+  column: { label: "Column", icon: Columns3, tone: "neutral" },
+  workspace: { label: "Workspace", icon: Boxes, tone: "neutral" },
+  restricted: { label: "Restricted", icon: Lock, tone: "neutral" },
+};
+
+/** A process goes by its type, when that is known. */
+export function kindOf(item: { kind: Kind; type?: ProcessType }): Kind {
+  return item.kind === "process" ? (item.type ?? "process") : item.kind;
+}
