@@ -4,7 +4,34 @@ Types that take `D` name datasets by `DatasetName` when read, and by row number 
 Stored facts are arrays, so a new field goes last and has a default.
 """
 
-from enum import StrEnum
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum, StrEnum
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+D = TypeVar("D")
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+def to_moment(time: datetime) -> int:
+    """Microseconds since 1970, the unit of event time. A time with no offset is in UTC."""
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
+
+
+def to_time(moment: int) -> datetime:
+    return EPOCH + moment * MICROSECOND
+
+
+class BadInputError(ValueError):
+    """Input that is refused. The message names the cause and the place."""
+
+
+class LimitError(BadInputError):
+    def __init__(self, what: str, setting: str, value: int) -> None:
+        super().__init__(f"{what} is over the limit HEADWATER_{setting} = {value}.")
 
 
 class FlowType(StrEnum):
@@ -22,3 +49,194 @@ class FlowType(StrEnum):
 
 
 ROW_INFLUENCES = frozenset({FlowType.FILTER, FlowType.JOIN, FlowType.GROUP_BY, FlowType.SORT})
+
+
+class Origin(StrEnum):
+    EVENT = "event"
+    SQL = "sql"
+    DBT = "dbt"
+    MANUAL = "manual"
+    PIPELINE = "pipeline"
+
+
+class DatasetKind(StrEnum):
+    TABLE = "table"
+    VIEW = "view"
+    VOLUME = "volume"
+    STREAM = "stream"
+    DASHBOARD = "dashboard"
+
+
+class ProcessType(StrEnum):
+    JOB = "job"
+    TASK = "task"
+    NOTEBOOK = "notebook"
+    QUERY = "query"
+    PIPELINE = "pipeline"
+    DEFINITION = "definition"
+
+
+class RunState(IntEnum):
+    """In rank order: of two states reported for one run, the higher stands."""
+
+    RUNNING = 0
+    SUCCEEDED = 1
+    ABORTED = 2
+    FAILED = 3
+
+
+class WriteMode(IntEnum):
+    """In rank order. CREATE counts as a whole-table write, and ALTER as a write, given inputs."""
+
+    ALTER = 0
+    APPEND = 1
+    CREATE = 2
+    REPLACE = 3
+
+
+class ChangeKind(StrEnum):
+    DECLARE = "declare"
+    DROP = "drop"
+    RENAME = "rename"
+    SWAP = "swap"
+
+
+class TraitKey(StrEnum):
+    SCHEMA = "schema"
+    KIND = "kind"
+    STORAGE = "storage"
+    CATALOG = "catalog"
+    HIERARCHY = "hierarchy"
+    DESCRIPTION = "description"
+    OWNERS = "owners"
+    TAGS = "tags"
+
+
+class Value(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    pass
+
+
+class DatasetName(Value, frozen=True, order=True):
+    """An identifier in its normal form. A path's name starts with a slash."""
+
+    namespace: str
+    name: str
+
+    @property
+    def is_path(self) -> bool:
+        return self.name.startswith("/")
+
+
+class ProcessName(Value, frozen=True, order=True):
+    workspace: str
+    name: str
+
+
+class Column(Value, frozen=True):
+    name: str
+    type: str | None = None
+    description: str | None = None
+    fields: tuple["Column", ...] = ()
+
+
+class Gap(Value, frozen=True):
+    kind: str
+    message: str
+    line: int | None = None
+
+
+class Flow(Value, frozen=True):
+    """A column flow or, with no target column, a row influence."""
+
+    source_column: str
+    target_column: str | None
+    type: FlowType
+    expression: str | None = None
+    line: int | None = None
+    masking: bool = False
+
+
+class Feed(Value, Generic[D], frozen=True):
+    """One input of an output, with what is known of its columns."""
+
+    source: D
+    flows: tuple[Flow, ...] = ()
+
+
+class Output(Value, Generic[D], frozen=True):
+    dataset: D
+    mode: WriteMode = WriteMode.APPEND
+    feeds: tuple[Feed[D], ...] = ()
+    #: The feeds are all of its inputs; otherwise the run's inputs count too.
+    exact: bool = False
+    #: The source spoke of columns, so earlier flows that it leaves out have ended.
+    has_columns: bool = False
+    gaps: tuple[Gap, ...] = ()
+    sql: str | None = None
+
+
+class Change(Value, Generic[D], frozen=True):
+    """A change to the catalog. In a rename, `dataset` is the old name and `other` the new."""
+
+    kind: ChangeKind
+    dataset: D
+    other: D | None = None
+
+
+class Report(Value, Generic[D], frozen=True):
+    """What one event or import says about lineage, with nothing that varies from run to run."""
+
+    origin: Origin
+    inputs: tuple[D, ...] = ()
+    outputs: tuple[Output[D], ...] = ()
+    changes: tuple[Change[D], ...] = ()
+    #: Inputs feed only the outputs that name them.
+    exact: bool = False
+    #: The run may never end, so its lineage counts while it runs.
+    streaming: bool = False
+    #: Earlier events of the run no longer count.
+    snapshot: bool = False
+    #: A file or project: its changes come before its writes, and outputs that it omits are gone.
+    whole_file: bool = False
+
+
+class Trait(Value, frozen=True):
+    """One property of a dataset, as JSON; None removes it."""
+
+    dataset: DatasetName
+    key: TraitKey
+    value: bytes | None
+    #: Stated by a writer or an owner, rather than seen by a reader.
+    declared: bool = True
+
+
+class Process(Struct, frozen=True):
+    name: ProcessName
+    #: Values by key, where None removes one. The newest report of each key stands.
+    traits: dict[str, Any] = {}
+    #: The parent, then the root if that is another job.
+    ancestors: tuple[ProcessName, ...] = ()
+
+
+class Run(Struct, frozen=True):
+    key: str
+    state: RunState
+    parent_key: str | None = None
+    #: Its lineage adds up with that of the other runs of this process under the same parent.
+    shares_parent: bool = False
+    #: The name of the step, when this run is one step inside its process's own run.
+    action: str | None = None
+    details: dict[str, Any] = {}
+
+
+class Observation(Struct, frozen=True):
+    """One event or import. With no run, it counts as a success."""
+
+    moment: int
+    process: Process
+    report: Report[DatasetName]
+    run: Run | None = None
+    traits: tuple[Trait, ...] = ()
+    aliases: tuple[tuple[DatasetName, DatasetName], ...] = ()
+    sql: str | None = None
+    dialect: str | None = None

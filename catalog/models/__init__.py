@@ -1,0 +1,36 @@
+"""Storage, in three layers.
+
+The catalog and work tables name things. Evidence keeps what was reported, and when. Lineage is
+derived from the evidence, and can always be derived again.
+"""
+
+from catalog.models.catalog import Alias, Catalog, Dataset, Schema, Source
+from catalog.models.evidence import Column, Document, Mention, Observation, Report
+from catalog.models.inbox import InboxEvent
+from catalog.models.lineage import Absence, Edge, Statement, Trait
+from catalog.models.people import Grant, Profile, Token
+from catalog.models.work import Process, Run, Workspace
+
+__all__ = [
+    "Absence",
+    "Alias",
+    "Catalog",
+    "Column",
+    "Dataset",
+    "Document",
+    "Edge",
+    "Grant",
+    "InboxEvent",
+    "Mention",
+    "Observation",
+    "Process",
+    "Profile",
+    "Report",
+    "Run",
+    "Schema",
+    "Source",
+    "Statement",
+    "Token",
+    "Trait",
+    "Workspace",
+]

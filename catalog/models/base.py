@@ -1,0 +1,47 @@
+import secrets
+from typing import Any
+
+from django.db import models
+
+BEGINNING = -(2**62)
+FOREVER = 2**62
+
+# Options for links between the recorder's own tables. It writes them in bulk under one lock, and
+# each table lists the indexes that it needs.
+UNCHECKED: dict[str, Any] = {
+    "on_delete": models.DO_NOTHING,
+    "db_constraint": False,
+    "db_index": False,
+}
+
+
+def new_uid() -> str:
+    return secrets.token_hex(10)
+
+
+class Entity(models.Model):
+    """Something with an opaque, stable ID."""
+
+    uid = models.TextField(default=new_uid)
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["uid"], name="%(class)s_uid")]
+
+
+class Interval(models.Model):
+    """Holds from one moment of event time up to, and not at, another."""
+
+    valid_from = models.BigIntegerField()
+    valid_to = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+
+def in_force(moment: int) -> models.Q:
+    return models.Q(valid_from__lte=moment, valid_to__gt=moment)
+
+
+#: Reads as of this moment see the latest state, whatever the senders' clocks say.
+NOW = FOREVER - 1

@@ -1,0 +1,155 @@
+"""Set-based SQL that runs on SQLite and PostgreSQL, where the ORM's cost a row would dominate."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import msgspec
+from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
+
+Row = tuple[Any, ...]
+WRITE_LOCK = 0x48656164
+
+
+class Fragment(NamedTuple):
+    sql: str
+    params: list[Any]
+
+
+def _is_postgres() -> bool:
+    return connection.vendor == "postgresql"
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _array(numbers: Iterable[int]) -> str:
+    return "{" + ",".join(map(str, numbers)) + "}"
+
+
+def numbers(values: Iterable[int]) -> Fragment:
+    """A subquery of these numbers, sent as one parameter however many they are."""
+    if _is_postgres():
+        return Fragment("SELECT unnest(%s::bigint[]) AS value", [_array(values)])
+    return Fragment("SELECT value FROM json_each(%s)", [to_json(list(values))])
+
+
+def texts(values: Iterable[str]) -> Fragment:
+    function = "json_array_elements_text(%s::json)" if _is_postgres() else "json_each(%s)"
+    return Fragment(f"SELECT value FROM {function}", [to_json(list(values))])
+
+
+def moments(since: Mapping[int, int]) -> Fragment:
+    """A subquery with the columns `id` and `since`."""
+    if _is_postgres():
+        sql = "SELECT * FROM unnest(%s::bigint[], %s::bigint[]) AS pairs(id, since)"
+        return Fragment(sql, [_array(since), _array(since.values())])
+    sql = "SELECT CAST(key AS INTEGER) AS id, value AS since FROM json_each(%s)"
+    return Fragment(sql, [to_json(since)])
+
+
+def among(values: Iterable[int]) -> RawSQL:
+    """For the ORM's `__in`, with no limit on the count."""
+    return RawSQL(*numbers(values))
+
+
+def _bound(sql: str, arguments: Mapping[str, Any]) -> Fragment:
+    """Replaces each `{name}` with a parameter, or with a parenthesised fragment."""
+    head, *pieces = sql.split("{")
+    parts, params = [head], []
+    for piece in pieces:
+        name, _, text = piece.partition("}")
+        value = arguments[name]
+        fragment = value if isinstance(value, Fragment) else None
+        parts.append(f"({fragment.sql}){text}" if fragment else f"%s{text}")
+        params.extend(fragment.params if fragment else [value])
+    return Fragment("".join(parts), params)
+
+
+def fetch(sql: str, **arguments: Any) -> list[Row]:
+    """Write joins as `a CROSS JOIN b WHERE`, which makes SQLite keep their order."""
+    with connection.cursor() as cursor:
+        cursor.execute(*_bound(sql, arguments))
+        return list(cursor.fetchall())
+
+
+def _quoted(columns: Iterable[str]) -> list[str]:
+    return [connection.ops.quote_name(column) for column in columns]
+
+
+def insert(model: type[models.Model], columns: str, rows: Collection[Sequence[Any]]) -> None:
+    if not rows:
+        return
+    names, table = ", ".join(_quoted(columns.split())), model._meta.db_table
+    with connection.cursor() as cursor:
+        if _is_postgres():
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["%s"] * len(columns.split()))
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", list(rows))
+
+
+def insert_numbered(
+    model: type[models.Model], columns: str, rows: Collection[Sequence[Any]]
+) -> list[int]:
+    """Inserts the rows and returns their new primary keys. Needs the write lock."""
+    if not rows:
+        return []
+    table = model._meta.db_table
+    if _is_postgres():
+        sql = "SELECT nextval(pg_get_serial_sequence({table}, 'id')) FROM generate_series(1, {n})"
+        ids = [row[0] for row in fetch(sql, table=table, n=len(rows))]
+    else:
+        used = fetch("SELECT seq FROM sqlite_sequence WHERE name = {table}", table=table)
+        first = used[0][0] + 1 if used else 1
+        ids = list(range(first, first + len(rows)))
+    insert(model, f"id {columns}", [(pk, *row) for pk, row in zip(ids, rows, strict=True)])
+    return ids
+
+
+def update(
+    model: type[models.Model], columns: str, rows: Mapping[int, Sequence[Any]], key: str = "id"
+) -> None:
+    """Sets `columns`, which hold no bytes, in the rows whose `key` is each given number."""
+    if not rows:
+        return
+    names, table = columns.split(), model._meta.db_table
+    with connection.cursor() as cursor:
+        if _is_postgres():
+            types = {field.column: field.db_type(connection) for field in model._meta.fields}
+            sets = ", ".join(
+                f"{quoted} = (new.value ->> {index})::{types[name]}"
+                for index, (name, quoted) in enumerate(zip(names, _quoted(names), strict=True))
+            )
+            cursor.execute(
+                f"UPDATE {table} SET {sets} FROM json_each(%s::json) AS new "
+                f"WHERE {table}.{key} = new.key::bigint AND {table}.{key} = ANY(%s::bigint[])",
+                [to_json(rows), _array(rows)],
+            )
+        else:
+            sets = ", ".join(f"{name} = %s" for name in _quoted(names))
+            cursor.executemany(
+                f"UPDATE {table} SET {sets} WHERE {key} = %s",
+                [(*values, pk) for pk, values in rows.items()],
+            )
+
+
+def delete(model: type[models.Model], ids: Collection[int], key: str = "id") -> None:
+    if ids:
+        wanted = numbers(ids)
+        with connection.cursor() as cursor:
+            sql = f"DELETE FROM {model._meta.db_table} WHERE {key} IN ({wanted.sql})"
+            cursor.execute(sql, wanted.params)
+
+
+@contextmanager
+def write_lock() -> Iterator[None]:
+    """A transaction that is the only one recording. SQLite's begin with the lock already."""
+    with transaction.atomic():
+        if _is_postgres():
+            fetch("SELECT pg_advisory_xact_lock({key})", key=WRITE_LOCK)
+        yield

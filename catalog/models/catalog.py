@@ -1,0 +1,97 @@
+"""Source > catalog > schema > dataset."""
+
+from django.db import models
+
+from catalog.facts import DatasetName
+from catalog.models.base import UNCHECKED, Entity
+
+
+class Source(Entity):
+    name = models.TextField()
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["name"], name="source_name"),
+        ]
+
+
+class Catalog(Entity):
+    source = models.ForeignKey(Source, related_name="catalogs", **UNCHECKED)
+    name = models.TextField()
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["source", "name"], name="catalog_name"),
+        ]
+
+
+class Schema(Entity):
+    catalog = models.ForeignKey(Catalog, related_name="schemas", **UNCHECKED)
+    name = models.TextField()
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["catalog", "name"], name="schema_name"),
+        ]
+
+
+class Dataset(Entity):
+    """One identifier as it was reported.
+
+    Of the identifiers that aliases join, the oldest row stands for the dataset and the others are
+    merged into it. Evidence points at any of them; derived lineage only at the one that stands.
+    """
+
+    source = models.ForeignKey(Source, related_name="+", **UNCHECKED)
+    key = models.TextField()
+    reported_name = models.TextField()
+    #: The full name in lower case, for finding it.
+    lookup = models.TextField()
+    merged_into = models.ForeignKey("self", null=True, related_name="other_names", **UNCHECKED)
+    edited_description = models.TextField(null=True)
+
+    # The listing, derived from the best of its names and its current traits.
+    schema = models.ForeignKey(Schema, related_name="datasets", **UNCHECKED)
+    name = models.TextField()
+    label = models.TextField()
+    kind = models.TextField()
+    format = models.TextField(null=True)
+    #: It stands for its dataset, and is neither dropped nor renamed.
+    listed = models.BooleanField()
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["source", "key"], name="dataset_key"),
+        ]
+        indexes = [
+            models.Index(fields=["lookup"], name="dataset_lookup"),
+            models.Index(fields=["schema", "listed"], name="dataset_schema"),
+            models.Index(
+                fields=["merged_into"],
+                name="dataset_merged",
+                condition=models.Q(merged_into__isnull=False),
+            ),
+        ]
+
+    @property
+    def identifier(self) -> DatasetName:
+        return DatasetName(self.source.name, self.reported_name)
+
+
+class Alias(Entity):
+    """Two identifiers are one dataset. A removed alias stays, so that no event restores it."""
+
+    first = models.ForeignKey(Dataset, related_name="+", **UNCHECKED)
+    second = models.ForeignKey(Dataset, related_name="+", **UNCHECKED)
+    removed = models.BooleanField(default=False)
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["first", "second"], name="alias_ends"),
+        ]
+        indexes = [models.Index(fields=["second"], name="alias_second")]

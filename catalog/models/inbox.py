@@ -1,0 +1,36 @@
+import zstandard
+from django.conf import settings
+from django.db import models
+
+from catalog.models.base import UNCHECKED
+from catalog.models.people import Token
+
+
+class InboxEvent(models.Model):
+    """An event as it was accepted, redacted and compressed."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        FAILED = "failed"
+        DONE = "done"
+
+    digest = models.TextField()
+    body = models.BinaryField()
+    subject = models.TextField()
+    received = models.BigIntegerField()
+    #: Null for a local command that acts as an administrator.
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, related_name="+", **UNCHECKED)
+    token = models.ForeignKey(Token, null=True, related_name="+", **UNCHECKED)
+    state = models.TextField(choices=State)
+    attempts = models.IntegerField(default=0)
+    #: Until this moment, a worker has it.
+    leased_until = models.BigIntegerField(default=0)
+    reason = models.TextField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest"], name="inbox_digest")]
+        indexes = [models.Index(fields=["state", "id"], name="inbox_state")]
+
+    @property
+    def text(self) -> bytes:
+        return zstandard.decompress(bytes(self.body))

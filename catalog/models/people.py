@@ -1,0 +1,53 @@
+"""What belongs to Django's users and groups: tokens, grants and preferences."""
+
+from django.conf import settings
+from django.db import models
+
+from catalog.models.base import Entity
+
+
+class Token(Entity):
+    class Scope(models.TextChoices):
+        ALL = "all"
+        INGEST = "ingest"
+        READ = "read"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    name = models.TextField()
+    digest = models.TextField(unique=True)
+    scope = models.TextField(choices=Scope, default=Scope.ALL)
+    #: If not empty, the only sources whose lineage it may state.
+    sources = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked = models.BooleanField(default=False)
+
+
+class Grant(models.Model):
+    class Privilege(models.TextChoices):
+        BROWSE = "BROWSE"
+        SELECT = "SELECT"
+        MODIFY = "MODIFY"
+
+    class Level(models.TextChoices):
+        SOURCE = "source"
+        CATALOG = "catalog"
+        SCHEMA = "schema"
+        DATASET = "dataset"
+        WORKSPACE = "workspace"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
+    privilege = models.TextField(choices=Privilege)
+    level = models.TextField(choices=Level)
+    object_id = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "privilege", "level", "object_id"], name="grant_once"
+            )
+        ]
+
+
+class Profile(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="profile")
+    preferences = models.JSONField(default=dict)

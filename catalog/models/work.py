@@ -1,0 +1,69 @@
+"""Workspace > process > run."""
+
+from typing import Any
+
+from django.db import models
+
+from catalog.models.base import UNCHECKED, Entity
+
+
+class Workspace(Entity):
+    name = models.TextField()
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["name"], name="workspace_name"),
+        ]
+
+
+class Process(Entity):
+    workspace = models.ForeignKey(Workspace, related_name="processes", **UNCHECKED)
+    name = models.TextField()
+    type = models.TextField()
+    parent = models.ForeignKey("self", null=True, related_name="tasks", **UNCHECKED)
+    #: By key, the moment of its newest report and its value.
+    traits = models.JSONField(default=dict)
+    edited_description = models.TextField(null=True)
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["name", "workspace"], name="process_name"),
+        ]
+        indexes = [models.Index(fields=["parent"], name="process_parent")]
+
+    def trait(self, key: str) -> Any:
+        return self.traits.get(key, (None, None))[1]
+
+
+class Run(Entity):
+    process = models.ForeignKey(Process, related_name="runs", **UNCHECKED)
+    #: The producer's own run ID.
+    key = models.TextField()
+    parent_key = models.TextField(null=True)
+    #: Runs of one process with the same execution add up: the parent's key, or else its own.
+    execution = models.TextField()
+    action = models.TextField(null=True)
+    state = models.SmallIntegerField()
+    started = models.BigIntegerField()
+    ended = models.BigIntegerField(null=True)
+    #: By key, the moment of its newest report and its value.
+    details = models.JSONField(default=dict)
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["key", "process"], name="run_key"),
+        ]
+        indexes = [
+            models.Index(fields=["process", "started"], name="run_started"),
+            models.Index(
+                fields=["parent_key"],
+                name="run_parent",
+                condition=models.Q(parent_key__isnull=False),
+            ),
+        ]
+
+    def detail(self, key: str) -> Any:
+        return self.details.get(key, (None, None))[1]

@@ -1,0 +1,230 @@
+"""Dataset names by platform: one normal form for each identifier, and its place in the catalog."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from catalog.facts import DatasetKind, DatasetName
+
+DEFAULT = "default"
+
+
+class Case(Enum):
+    LOWER = auto()
+    UPPER = auto()
+    IGNORED = auto()
+    EXACT = auto()
+
+
+class Platform(NamedTuple):
+    case: Case
+    dialect: str | None = None
+    quotes_keep_case: bool = False
+
+
+PLATFORMS = {
+    "postgres": Platform(Case.LOWER, "postgres", quotes_keep_case=True),
+    "redshift": Platform(Case.LOWER, "redshift"),
+    "snowflake": Platform(Case.UPPER, "snowflake", quotes_keep_case=True),
+    "oracle": Platform(Case.UPPER, "oracle", quotes_keep_case=True),
+    "db2": Platform(Case.UPPER, quotes_keep_case=True),
+    "hive": Platform(Case.LOWER, "hive"),
+    "spark": Platform(Case.LOWER, "spark"),
+    "databricks": Platform(Case.LOWER, "databricks"),
+    "unitycatalog": Platform(Case.LOWER, "databricks"),
+    "unity-catalog": Platform(Case.LOWER, "databricks"),
+    "databend": Platform(Case.LOWER, "databend", quotes_keep_case=True),
+    "trino": Platform(Case.LOWER, "trino"),
+    "presto": Platform(Case.LOWER, "presto"),
+    "awsathena": Platform(Case.LOWER, "athena"),
+    "arn": Platform(Case.LOWER, "hive"),
+    "mssql": Platform(Case.IGNORED, "tsql"),
+    "teradata": Platform(Case.IGNORED, "teradata"),
+    "duckdb": Platform(Case.IGNORED, "duckdb"),
+    "sqlite": Platform(Case.IGNORED, "sqlite"),
+    "mysql": Platform(Case.EXACT, "mysql"),
+    "bigquery": Platform(Case.EXACT, "bigquery"),
+    "clickhouse": Platform(Case.EXACT, "clickhouse"),
+    # SQL of any dialect lands here, and its spellings of one table must meet.
+    DEFAULT: Platform(Case.IGNORED),
+}
+UNKNOWN_PLATFORM = Platform(Case.EXACT)
+WAREHOUSE_FOLDER = Platform(Case.LOWER, "spark")
+
+SCHEME_SPELLINGS = {
+    "s3a": "s3",
+    "s3n": "s3",
+    "abfs": "abfss",
+    "wasb": "wasbs",
+    "gcs": "gs",
+    "postgresql": "postgres",
+    "sqlserver": "mssql",
+}
+PATH_SCHEMES = {"s3", "gs", "abfss", "wasbs", "adl", "hdfs", "dbfs", "file", "oci", "ftp", "sftp"}
+STREAM_SCHEMES = {"kafka", "kinesis", "pubsub", "pulsar"}
+FILE_SUFFIXES = {"csv", "tsv", "txt", "json", "jsonl", "xml", "parquet", "orc", "avro", "gz", "zip"}
+
+ADDRESS = re.compile(r"([A-Za-z][\w+.-]*):(?://([^/?#]*)|(?=/)|$)(.*)", re.DOTALL)
+NAME_PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|\[([^\]]+)\](?=\.|$)|([^.]+)')
+TWO_WORDS = re.compile(r"\w+\.(\w+)")
+GLUE_TABLE = re.compile(r"table/([^/]+)/([^/]+)")
+PARTITION = re.compile(r"[\w.%-]+=.*")
+MONTH, DAY = r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+DATE_FOLDER = re.compile(
+    rf"/(?:19|20)\d\d(?:([-_]?){MONTH}\1{DAY}(?:[T _-]?[\d:.-]{{2,15}}Z?)?"
+    rf"|-{MONTH}|/{MONTH}(?:/{DAY}(?:/[0-2]\d)?)?)(?=/|$)"
+)
+PART_FILE = re.compile(r"/(?:part-[^/]*|\*[^/]*|_SUCCESS)$")
+
+
+class Address(NamedTuple):
+    scheme: str
+    root: str
+    folder: str
+
+
+@lru_cache(maxsize=4096)
+def _address(namespace: str) -> Address:
+    """`S3A://Bucket/raw/` is the scheme `s3`, the root `s3://bucket` and the folder `/raw`."""
+    match = ADDRESS.fullmatch(namespace)
+    if not match:
+        scheme = namespace.partition(":")[0].lower()
+        return Address(scheme, scheme if namespace.lower() in PLATFORMS else namespace, "")
+    scheme = SCHEME_SPELLINGS.get(match[1].lower(), match[1].lower())
+    host = (match[2] or "").lower()
+    user, _, server = host.rpartition("@")
+    if ":" in user or scheme not in PATH_SCHEMES:
+        # Elsewhere what precedes the @ is a container, and part of the address.
+        host = server
+    return Address(scheme, f"{scheme}://{host}" if host else scheme, match[3].rstrip("/"))
+
+
+def source_name(namespace: str) -> str:
+    address = _address(namespace.strip())
+    return address.root + address.folder
+
+
+def platform(namespace: str) -> Platform:
+    scheme = _address(namespace).scheme
+    return WAREHOUSE_FOLDER if scheme in PATH_SCHEMES else PLATFORMS.get(scheme, UNKNOWN_PLATFORM)
+
+
+@lru_cache(maxsize=65536)
+def dataset_name(namespace: str, name: str, *, is_table: bool = False) -> DatasetName:
+    address, name = _address(namespace.strip()), name.strip()
+    if path := path_name(name):
+        return path
+    in_storage = address.scheme in PATH_SCHEMES
+    names_table = is_table or (bool(address.folder) and _looks_like_table(name))
+    if name.startswith("/") or (in_storage and not names_table):
+        return DatasetName(address.root, _folded_path(f"{address.folder}/{name}"))
+    source = address.root + address.folder
+    if address.scheme == "arn":
+        name = without_glue_prefix(name)
+    return DatasetName(source, _table_name(name, platform(source)))
+
+
+def path_name(uri: str) -> DatasetName | None:
+    """The identifier of a full storage URI, or None if `uri` is something else."""
+    if ":/" not in uri:
+        return None
+    address = _address(uri)
+    if address.scheme not in PATH_SCHEMES or not ADDRESS.fullmatch(uri):
+        return None
+    return DatasetName(address.root, _folded_path(address.folder))
+
+
+def without_glue_prefix(name: str) -> str:
+    match = GLUE_TABLE.fullmatch(name)
+    return f"{match[1]}.{match[2]}" if match else name
+
+
+def _looks_like_table(name: str) -> bool:
+    """Spark uses a warehouse folder as the namespace of `database.table`."""
+    match = TWO_WORDS.fullmatch(name)
+    return match is not None and match[1].lower() not in FILE_SUFFIXES
+
+
+def _folded_path(path: str) -> str:
+    segments = []
+    for segment in filter(None, path.split("/")):
+        if PARTITION.fullmatch(segment):
+            break
+        segments.append(segment)
+    return PART_FILE.sub("", DATE_FOLDER.sub("", "/" + "/".join(segments))) or "/"
+
+
+def _table_name(name: str, rules: Platform) -> str:
+    if rules is UNKNOWN_PLATFORM or not any(quote in name for quote in '"`['):
+        return _folded(name, rules.case)
+    parts = []
+    for double, backtick, bracket, bare in NAME_PART.findall(name):
+        text = double.replace('""', '"') or backtick or bracket or bare
+        if bare or not rules.quotes_keep_case:
+            text = _folded(text, rules.case)
+        # BigQuery's backticks may enclose a whole name.
+        parts.append(text if backtick else quoted_part(text))
+    return ".".join(parts)
+
+
+def quoted_part(part: str) -> str:
+    return '"{}"'.format(part.replace('"', '""')) if "." in part else part
+
+
+def _folded(text: str, case: Case) -> str:
+    if case is Case.LOWER:
+        return text.lower()
+    return text.upper() if case is Case.UPPER else text
+
+
+def identity_key(name: DatasetName) -> str:
+    """Equal for two spellings that the platform takes for one name."""
+    ignored = not name.is_path and platform(name.namespace).case is Case.IGNORED
+    return name.name.lower() if ignored else name.name
+
+
+def full_name(name: DatasetName) -> str:
+    """A table's name as its platform writes it, or a path's URI."""
+    if not name.is_path:
+        return name.name
+    if "://" in name.namespace:
+        return name.namespace + name.name
+    return f"file://{name.name}" if name.namespace == "file" else f"{name.namespace}:{name.name}"
+
+
+def display_rank(name: DatasetName) -> tuple[bool, bool, DatasetName]:
+    """Of a dataset's names the lowest is shown: a metastore's, a warehouse folder's, a path."""
+    return name.is_path, _address(name.namespace).scheme in PATH_SCHEMES, name
+
+
+def default_kind(name: DatasetName) -> DatasetKind:
+    if name.is_path:
+        return DatasetKind.VOLUME
+    is_stream = _address(name.namespace).scheme in STREAM_SCHEMES
+    return DatasetKind.STREAM if is_stream else DatasetKind.TABLE
+
+
+class Place(NamedTuple):
+    catalog: str
+    schema: str
+    label: str
+
+
+def place(name: DatasetName, kind: DatasetKind, hierarchy: tuple[str, ...] = ()) -> Place:
+    """Where a dataset sits in its source. `hierarchy` lists its levels, itself last."""
+    if name.is_path and not hierarchy:
+        folder, _, label = name.name.rpartition("/")
+        return Place(name.namespace, folder or "/", label or name.namespace)
+    is_free_text = kind is DatasetKind.DASHBOARD or default_kind(name) is DatasetKind.STREAM
+    parts = list(hierarchy) or ([name.name] if is_free_text else name_parts(name.name))
+    return Place(
+        catalog=".".join(parts[:-2]) or name.namespace,
+        schema=parts[-2] if len(parts) > 1 else DEFAULT,
+        label=parts[-1],
+    )
+
+
+def name_parts(name: str) -> list[str]:
+    found = NAME_PART.findall(name)
+    return [double.replace('""', '"') or "".join(rest) for double, *rest in found] or [name]

@@ -1,0 +1,177 @@
+"""Turns one event into one observation."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.facts import (
+    BadInputError,
+    Change,
+    ChangeKind,
+    DatasetName,
+    Observation,
+    Origin,
+    Output,
+    Process,
+    ProcessName,
+    ProcessType,
+    Report,
+    Trait,
+    WriteMode,
+    to_moment,
+)
+from catalog.readers.names import full_name
+from catalog.readers.openlineage import datasets, feeds, jobs, spec
+
+DECODER = msgspec.json.Decoder(spec.Event)
+NO_FACETS = spec.DatasetFacets()
+WRITE_MODES = {
+    "CREATE": WriteMode.CREATE,
+    "OVERWRITE": WriteMode.REPLACE,
+    "ALTER": WriteMode.ALTER,
+    "TRUNCATE": WriteMode.ALTER,
+    "RENAME": WriteMode.ALTER,
+}
+
+
+def read_event(text: bytes) -> Observation:
+    try:
+        event = DECODER.decode(text)
+        if event.job:
+            return _job_event(event, event.job)
+        if event.dataset and not event.run:
+            return _dataset_event(event, event.dataset)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadInputError(str(error)) from None
+    except RecursionError:
+        raise BadInputError("The event is nested too deeply.") from None
+    raise BadInputError(
+        "Object missing required field `job`" + ("" if event.run else " or `dataset`")
+    )
+
+
+def _moment(text: str) -> int:
+    try:
+        time = datetime.fromisoformat(text.strip().upper())
+        if not 1 < time.year < 9999:
+            raise ValueError(text)
+    except ValueError:
+        raise BadInputError(
+            f"Expected an ISO 8601 time, got {text[:60]!r} - at `$.eventTime`"
+        ) from None
+    return to_moment(time)
+
+
+class _Datasets:
+    """Gathers what an event says about its datasets."""
+
+    def __init__(self) -> None:
+        self.inputs: set[DatasetName] = set()
+        self.outputs: dict[DatasetName, Output[DatasetName]] = {}
+        self.changes: list[Change[DatasetName]] = []
+        self.traits: list[Trait] = []
+        self.aliases: list[tuple[DatasetName, DatasetName]] = []
+
+    def add_input(self, dataset: spec.Dataset) -> None:
+        name, facets = self._identify(dataset)
+        self.inputs.add(name)
+        self.traits.extend(datasets.traits(name, facets, declared=False))
+
+    def add_output(self, dataset: spec.Dataset) -> None:
+        name, facets = self._identify(dataset)
+        lifecycle = facets.lifecycle_state_change
+        change = (lifecycle.lifecycle_state_change or "").upper() if lifecycle else ""
+        if change == "DROP":
+            self.changes.append(Change(ChangeKind.DROP, name))
+            return
+        self.traits.extend(datasets.traits(name, facets, declared=True))
+        if change == "RENAME" and lifecycle and (old := lifecycle.previous_identifier):
+            # Whatever this run wrote, it wrote under the old name.
+            new, name = name, datasets.identifier(old.namespace, old.name)
+            self.changes.append(Change(ChangeKind.RENAME, name, new))
+            self.inputs.discard(name)
+        output = self._output(name, facets)
+        if name not in self.outputs or output.feeds:
+            self.outputs[name] = replace(output, mode=WRITE_MODES.get(change, WriteMode.APPEND))
+
+    def add_lineage(self, facet: feeds.LineageFacet) -> None:
+        self.inputs.update(facet.reads())
+        for output in facet.outputs():
+            listed = self.outputs.get(output.dataset)
+            self.outputs[output.dataset] = replace(output, mode=listed.mode) if listed else output
+
+    def _identify(self, dataset: spec.Dataset) -> tuple[DatasetName, spec.DatasetFacets]:
+        name = datasets.identifier(dataset.namespace, dataset.name)
+        facets = dataset.facets or NO_FACETS
+        self.aliases.extend((name, other) for other in datasets.aliases(name, facets))
+        return name, facets
+
+    @staticmethod
+    def _output(name: DatasetName, facets: spec.DatasetFacets) -> Output[DatasetName]:
+        if facets.lineage and not facets.lineage.deleted:
+            entry = replace(facets.lineage, type="DATASET", namespace=name.namespace, name="-")
+            (output,) = feeds.LineageFacet([entry], None).outputs()
+            return replace(output, dataset=name)
+        removed = facets.lineage or (facets.column_lineage and facets.column_lineage.deleted)
+        if facets.column_lineage and not facets.column_lineage.deleted:
+            return feeds.from_column_lineage(name, facets.column_lineage)
+        return Output(name, has_columns=bool(removed))
+
+    def report(self, **flags: bool) -> Report[DatasetName]:
+        outputs = tuple(self.outputs[name] for name in sorted(self.outputs))
+        inputs = tuple(sorted(self.inputs))
+        return Report(Origin.EVENT, inputs, outputs, tuple(self.changes), **flags)
+
+
+def _job_event(event: spec.Event, job: spec.Job) -> Observation:
+    process, run = jobs.read_process_and_run(event, job)
+    found = _Datasets()
+    for dataset in event.inputs or ():
+        found.add_input(dataset)
+    for dataset in event.outputs or ():
+        found.add_output(dataset)
+    facets = job.facets or jobs.NO_JOB_FACETS
+    entries = facets.lineage.entries if facets.lineage and not facets.lineage.deleted else None
+    if entries:
+        found.add_lineage(feeds.LineageFacet(entries, jobs.process_name(job)))
+    sql = facets.sql if facets.sql and not facets.sql.deleted else None
+    return Observation(
+        moment=_moment(event.event_time),
+        process=process,
+        run=run,
+        report=found.report(
+            exact=bool(entries) and all(o.exact or not o.feeds for o in found.outputs.values()),
+            streaming=jobs.is_streaming(job),
+            snapshot=jobs.is_snapshot(job),
+        ),
+        traits=tuple(found.traits),
+        aliases=tuple(found.aliases),
+        sql=sql.query if sql else None,
+        dialect=sql.dialect if sql else None,
+    )
+
+
+def _dataset_event(event: spec.Event, dataset: spec.Dataset) -> Observation:
+    name = datasets.identifier(dataset.namespace, dataset.name)
+    found = _Datasets()
+    found.add_output(dataset)
+    found.outputs = {
+        target: output
+        for target, output in found.outputs.items()
+        if output.feeds or output.exact or output.has_columns
+    }
+    if not found.changes:
+        found.changes.append(Change(ChangeKind.DECLARE, name))
+    return Observation(
+        moment=_moment(event.event_time),
+        process=definition_of(name),
+        report=found.report(),
+        traits=tuple(found.traits),
+        aliases=tuple(found.aliases),
+    )
+
+
+def definition_of(name: DatasetName) -> Process:
+    """The process that owns what a dataset declares about itself."""
+    return Process(ProcessName(name.namespace, full_name(name)), {"type": ProcessType.DEFINITION})

@@ -1,0 +1,133 @@
+"""The process and the run that an event speaks of."""
+
+from typing import Any
+from uuid import UUID
+
+from catalog.facts import BadInputError, Process, ProcessName, ProcessType, Run, RunState
+from catalog.readers.openlineage import datasets, spec
+
+STATES = {
+    "START": RunState.RUNNING,
+    "RUNNING": RunState.RUNNING,
+    "OTHER": RunState.RUNNING,
+    "COMPLETE": RunState.SUCCEEDED,
+    "ABORT": RunState.ABORTED,
+    "FAIL": RunState.FAILED,
+}
+# Steps inside their parent's run. Their names are neither unique nor stable, so the parent owns
+# their lineage.
+ACTION_TYPES = {"SQL_JOB", "RDD_JOB", "QUERY", "SQL"}
+# Each run of these is a whole attempt, so a retry replaces the lineage of the try before it.
+WHOLE_RUN_TYPES = {"APPLICATION", "DAG", "TASK", "JOB", "MODEL", "NOTEBOOK"}
+PROCESS_TYPES = {
+    "NOTEBOOK": ProcessType.NOTEBOOK,
+    "QUERY": ProcessType.QUERY,
+    "SQL": ProcessType.QUERY,
+    "PIPELINE": ProcessType.PIPELINE,
+}
+COMPUTE_PROPERTIES = ("spark.databricks.clusterUsageTags.clusterName", "spark.master")
+NO_JOB_FACETS, NO_RUN_FACETS, NO_JOB_TYPE = spec.JobFacets(), spec.RunFacets(), spec.JobTypeFacet()
+
+
+def job_type(job: spec.Job) -> spec.JobTypeFacet:
+    return (job.facets and job.facets.job_type) or NO_JOB_TYPE
+
+
+def is_streaming(job: spec.Job) -> bool:
+    return (job_type(job).processing_type or "").upper() in {"STREAMING", "SERVICE"}
+
+
+def is_snapshot(job: spec.Job) -> bool:
+    pattern = job_type(job).emission_pattern
+    return pattern is not None and pattern.event_content_mode == "COMPLETE_SNAPSHOT"
+
+
+def process_name(job: spec.Job) -> ProcessName:
+    datasets.check_name(job.namespace, job.name)
+    return ProcessName(job.namespace, job.name)
+
+
+def read_process_and_run(event: spec.Event, job: spec.Job) -> tuple[Process, Run | None]:
+    if event.run is None:
+        return Process(process_name(job), _traits(job)), None
+    facets = event.run.facets or NO_RUN_FACETS
+    parent, kind = facets.parent, (job_type(job).job_type or "").upper()
+    lineage = [job, *([parent.job] if parent else []), *_root(parent)]
+    names = list(dict.fromkeys(process_name(member) for member in lineage))
+    is_action = parent is not None and kind in ACTION_TYPES and len(names) > 1
+    if is_action:
+        process = Process(names[1], _traits(lineage[1]), tuple(names[2:]))
+    else:
+        process = Process(names[0], _traits(job), tuple(names[1:]))
+    run = Run(
+        key=_run_key(event.run.run_id),
+        state=_state(event.event_type),
+        parent_key=parent.run.run_id.lower() if parent else None,
+        shares_parent=parent is not None
+        and not is_streaming(job)
+        and (kind not in WHOLE_RUN_TYPES or _is_mapped(facets)),
+        action=job.name if is_action else None,
+        details=_details(facets),
+    )
+    return process, run
+
+
+def _root(parent: spec.ParentFacet | None) -> list[spec.Job]:
+    return [parent.root.job] if parent and parent.root else []
+
+
+def _is_mapped(facets: spec.RunFacets) -> bool:
+    """Airflow runs a mapped task once for each item, all under one name."""
+    instance = facets.airflow.task_instance if facets.airflow else None
+    return instance is not None and isinstance(instance.map_index, int) and instance.map_index >= 0
+
+
+def _run_key(run_id: str) -> str:
+    try:
+        return str(UUID(run_id))
+    except ValueError:
+        raise BadInputError(f"Expected a UUID, got {run_id[:60]!r} - at `$.run.runId`") from None
+
+
+def _state(event_type: str | None) -> RunState:
+    state = STATES.get((event_type or "OTHER").upper())
+    if state is None:
+        raise BadInputError(
+            f"Expected one of {', '.join(STATES)}, got {str(event_type)[:60]!r} - at `$.eventType`"
+        )
+    return state
+
+
+def _traits(job: spec.Job) -> dict[str, Any]:
+    facets = job.facets or NO_JOB_FACETS
+    traits: dict[str, Any] = {}
+    if kind := facets.job_type:
+        traits["type"] = PROCESS_TYPES.get((kind.job_type or "").upper())
+        traits["job_type"] = kind.job_type
+        traits["integration"] = kind.integration
+        traits["processing_type"] = kind.processing_type
+    if facets.documentation:
+        traits["description"] = facets.documentation.description
+    if facets.ownership:
+        traits["owners"] = datasets.owners(facets.ownership)
+    if facets.tags:
+        traits["tags"] = datasets.tags(facets.tags)
+    return traits
+
+
+def _details(facets: spec.RunFacets) -> dict[str, Any]:
+    details: dict[str, Any] = {}
+    if error := facets.error_message:
+        details["error"] = error.message
+        details["stack_trace"] = error.stack_trace
+    if engine := facets.engine:
+        details["engine"] = " ".join(filter(None, (engine.name, engine.version)))
+    if facets.tags:
+        details["tags"] = datasets.tags(facets.tags)
+    properties = {
+        **((facets.spark and facets.spark.properties) or {}),
+        **((facets.environment and facets.environment.values) or {}),
+    }
+    if compute := next(filter(None, map(properties.get, COMPUTE_PROPERTIES)), None):
+        details["compute"] = str(compute)
+    return details

@@ -1,0 +1,95 @@
+"""Takes passwords and keys out of URLs, facets and SQL."""
+
+import re
+from typing import Any
+
+import msgspec
+
+MASK = "***"
+SECRET_WORD = (
+    r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|signature"
+    r"|(?:api|access|account|secret|private|master|encryption|symmetric|sas)[._-]?key(?:[._-]?id)?"
+    r"|key_id)"
+)
+SECRET_KEY = re.compile(rf"{SECRET_WORD}$|account\.key\.|\.sas\.|client\.secret\.", re.IGNORECASE)
+URL_PASSWORD = re.compile(r"(://[^\s/:@'\"]*:)[^\s/'\"]+(?=@)")
+ORACLE_PASSWORD = re.compile(r"(jdbc:oracle:\w+:\w+/)[^\s@]+(?=@)")
+BARE_SETTING = re.compile(rf"((?:{SECRET_WORD}|[?&]sig)=)[^\s&;'\"]+", re.IGNORECASE)
+BEARER = re.compile(r"(\bBearer )[\w.~+/=-]{8,}")
+QUOTED_SETTING = re.compile(
+    rf"""((?:{SECRET_WORD}(?:['"]\s*[=:]\s*|['"]\s+|\s*=>?\s*|\s+N?)|identified\s+by\s+))"""
+    r"""'(?:[^'\\]|''|\\.)*'""",
+    re.IGNORECASE,
+)
+# In SQL, double quotes mostly enclose names, so only a setting in quotes itself counts.
+DOUBLE_QUOTED_SETTING = re.compile(rf'({SECRET_WORD}"\s*:\s*)"(?:[^"\\]|\\.)*"', re.IGNORECASE)
+SPARK_OPTION = re.compile(rf'([(,]\s*[\w.]*{SECRET_WORD}\s*=?\s*)"[^"]*"(?=\s*[,)])', re.IGNORECASE)
+IDENTIFIED_BY = re.compile(r"""(\bidentified\s+by\s+)(?:"[^"]*"|[\w$#]+)""", re.IGNORECASE)
+SET_COMMAND = re.compile(
+    rf"((?:^|;)\s*set\s+\w+\.[\w.-]*(?:{SECRET_WORD}|account\.key\.[\w.-]+)\s*=\s*)[^\s;']+",
+    re.IGNORECASE,
+)
+SQL_STRING = re.compile(r"'[^']*'")
+HINTS = (b"@", b"passw", b"passphrase", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=",
+         b"signature", b"authorization", b"bearer ", b"identified", b".sas.", b"\\u00")  # fmt: skip
+
+
+def redact_text(text: str) -> str:
+    for pattern in (URL_PASSWORD, ORACLE_PASSWORD, BARE_SETTING, BEARER):
+        text = pattern.sub(rf"\1{MASK}", text)
+    text = DOUBLE_QUOTED_SETTING.sub(rf'\1"{MASK}"', text)
+    return QUOTED_SETTING.sub(_masked_literal, text)
+
+
+def redact_sql(sql: str) -> str:
+    """Masks literals alone, so that the statement means what it did, on the same lines."""
+    if not _may_hold_secret(sql.encode(errors="replace")):
+        return sql
+    sql = QUOTED_SETTING.sub(_masked_literal, sql)
+    sql = SQL_STRING.sub(lambda match: redact_text(match[0]), sql)
+    sql = URL_PASSWORD.sub(rf"\1{MASK}", sql)
+    sql = SET_COMMAND.sub(rf"\1{MASK}", sql)
+    if re.search(r"\boptions\s*\(", sql, re.IGNORECASE):
+        sql = SPARK_OPTION.sub(rf'\1"{MASK}"', sql)
+    return IDENTIFIED_BY.sub(rf'\1"{MASK}"', sql)
+
+
+def redact_json(text: bytes) -> bytes:
+    """The same document with its secrets masked, and with no NUL, which PostgreSQL refuses."""
+    if not _may_hold_secret(text):
+        return text
+    return msgspec.json.encode(_redacted(msgspec.json.decode(text), ""))
+
+
+def _may_hold_secret(text: bytes) -> bool:
+    lowered = text.lower()
+    return any(hint in lowered for hint in HINTS)
+
+
+def _masked_literal(match: re.Match[str]) -> str:
+    lines = "\n" * match[0].count("\n", len(match[1]))
+    return f"{match[1]}'{MASK}{lines}'"
+
+
+def _without_nul(text: str) -> str:
+    return text.replace("\0", "\ufffd")
+
+
+def _redacted(value: Any, key: str) -> Any:
+    if isinstance(value, str):
+        if SECRET_KEY.search(key):
+            return MASK
+        text = _without_nul(value)
+        if key == "query":
+            return redact_sql(text)
+        return redact_text(text) if _may_hold_secret(text.encode()) else text
+    if isinstance(value, list):
+        return [_redacted(item, key) for item in value]
+    if isinstance(value, dict):
+        # In {"name": "DB_PASSWORD", "value": "..."} the sibling says what the value is.
+        label = str(value.get("name") or value.get("key") or "")
+        return {
+            _without_nul(name): _redacted(item, label if name == "value" else name)
+            for name, item in value.items()
+        }
+    return value

@@ -1,0 +1,167 @@
+"""Settings come from HEADWATER_* environment variables; docs/running.md lists them."""
+
+import os
+import secrets
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import django_stubs_ext
+import environ
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+env.prefix = "HEADWATER_"
+MEGABYTE = 1024 * 1024
+
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED_ASSETS = PACKAGE / "_assets"
+IN_CHECKOUT = not INSTALLED_ASSETS.is_dir()
+
+HOME = Path(env.str("HOME", "") or "~/.headwater").expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _stored_secret_key() -> str:
+    path = HOME / "secret_key"
+    if not path.exists():
+        with NamedTemporaryFile("w", dir=HOME) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            try:
+                os.link(draft.name, path)
+            except FileExistsError:
+                pass  # Another process started at the same time, and its key stands.
+    return path.read_text().strip()
+
+
+SECRET_KEY = env.str("SECRET_KEY", "") or _stored_secret_key()
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+
+MAX_EVENT_BYTES = env.int("MAX_EVENT_BYTES", 32 * MEGABYTE)
+MAX_BATCH_BYTES = env.int("MAX_BATCH_BYTES", 128 * MEGABYTE)
+MAX_BATCH_EVENTS = env.int("MAX_BATCH_EVENTS", 10_000)
+MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_BYTES", 200 * MEGABYTE)
+MAX_STATEMENT_BYTES = env.int("MAX_STATEMENT_BYTES", 10 * MEGABYTE)
+MAX_STATEMENT_SECONDS = env.int("MAX_STATEMENT_SECONDS", 30)
+STALE_DAYS = env.int("STALE_DAYS", 35)
+# Under the five seconds after which OpenLineage's clients give up.
+DATABASE_WAIT_SECONDS = env.float("DATABASE_WAIT_SECONDS", 4)
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db_url("DATABASE_URL")}
+else:
+    DATABASES = {
+        "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "headwater.sqlite3"}
+    }
+_options = DATABASES["default"].setdefault("OPTIONS", {})
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    _options["transaction_mode"] = "IMMEDIATE"
+    _options["timeout"] = DATABASE_WAIT_SECONDS
+    _options["init_command"] = "PRAGMA synchronous=FULL; PRAGMA cache_size=-65536"
+else:
+    # JIT compilation takes longer than any of our queries.
+    _options["options"] = f"-c jit=off {_options.get('options', '')}"
+    _options.setdefault("connect_timeout", max(2, int(DATABASE_WAIT_SECONDS)))
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = env.str("BROKER_URL", "")
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 1}
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "catalog",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "catalog.views.middleware.ContentSecurityPolicy",
+    "catalog.views.middleware.DatabaseAway",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+]
+ROOT_URLCONF = "lineage_app.urls"
+APPEND_SLASH = False
+LOGIN_URL = "/sign-in"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = LOGIN_URL
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}"}
+    for name in ("MinimumLengthValidator", "CommonPasswordValidator")
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [(PACKAGE.parent if IN_CHECKOUT else INSTALLED_ASSETS) / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [
+    PACKAGE.parent / "frontend" / "static" if IN_CHECKOUT else INSTALLED_ASSETS / "static"
+]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = IN_CHECKOUT
+# The entry files keep their names from one version to the next, so browsers must ask again.
+WHITENOISE_MAX_AGE = 0
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "catalog.api.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["catalog.api.authentication.WithinScope"],
+    "DEFAULT_RENDERER_CLASSES": ["catalog.api.rendering.JsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["catalog.api.rendering.JsonParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "catalog.api.rendering.AlwaysJson",
+    "DEFAULT_PAGINATION_CLASS": "catalog.api.rendering.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "catalog.api.errors.problem_response",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Headwater",
+    "DESCRIPTION": "How tables and columns feed each other. Times are ISO 8601, in UTC.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
