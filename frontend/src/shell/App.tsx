@@ -1,15 +1,72 @@
 import "./shell.css";
-import { LocationProvider } from "preact-iso/router";
+import "../pages/parts/page.css";
+import "../pages/parts/table.css";
+import { RotateCw, TriangleAlert } from "lucide";
+import type { ComponentChildren } from "preact";
+import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { LocationProvider, useLocation } from "preact-iso/router";
+import { loadOverview, useOverviewPolling } from "../api/overview";
 import { useLoad } from "../api/useResource";
-import { Loaded } from "../ui/States";
+import { NotFoundPage } from "../pages/NotFoundPage";
+import { MasterCatalog } from "../tree/MasterCatalog";
+import { Button } from "../ui/Button";
+import { EmptyState, Loaded } from "../ui/States";
 import { loadSession } from "../ui/session";
 import { Toasts } from "../ui/toast";
+import { APP_LINKS, findPage } from "./routes";
+import { TopBar } from "./TopBar";
+
+/** A fault in one page leaves the bar and the tree working. */
+function Contained({ children }: { children: ComponentChildren }) {
+  const [error] = useErrorBoundary((caught) => console.error(caught));
+  if (!error) return children;
+  const reload = (
+    <Button icon={RotateCw} onClick={() => location.reload()}>
+      Reload
+    </Button>
+  );
+  return (
+    <EmptyState title="This page could not be shown" icon={TriangleAlert} action={reload}>
+      {String(error)}
+    </EmptyState>
+  );
+}
+
+function Shell() {
+  const { path } = useLocation();
+  const { section, Page = NotFoundPage, id } = findPage(path);
+  const main = useRef<HTMLElement>(null);
+  const firstPath = useRef<string | null>(path);
+  useOverviewPolling();
+
+  // The link that was followed has usually gone with its page, and the focus with it.
+  useEffect(() => {
+    if (path === firstPath.current) return;
+    firstPath.current = null;
+    if (document.activeElement === document.body) main.current?.focus();
+  }, [path]);
+
+  return (
+    <div class="shell">
+      <button type="button" class="skip-link" onClick={() => main.current?.focus()}>
+        Skip to content
+      </button>
+      <TopBar current={section} />
+      <MasterCatalog />
+      <main ref={main} class="shell-main" tabIndex={-1}>
+        <Contained key={path}>
+          <Page id={id} />
+        </Contained>
+      </main>
+    </div>
+  );
+}
 
 export function App() {
-  const session = useLoad("session", loadSession);
+  const start = useLoad("start", () => Promise.all([loadSession(), loadOverview()]));
   return (
-    <LocationProvider>
-      <Loaded resource={session}>{() => <main class="shell-main" />}</Loaded>
+    <LocationProvider scope={APP_LINKS}>
+      <Loaded resource={start}>{() => <Shell />}</Loaded>
       <Toasts />
     </LocationProvider>
   );

@@ -8,8 +8,10 @@ import {
   Folder,
   HardDrive,
   type IconNode,
+  Inbox,
   Lock,
   NotebookText,
+  Play,
   Radio,
   Route,
   SquareCheckBig,
@@ -27,6 +29,8 @@ export type Kind =
   | "schema"
   | "column"
   | "workspace"
+  | "run"
+  | "event"
   | "restricted";
 
 export interface KindStyle {
@@ -53,6 +57,8 @@ export const KINDS: Record<Kind, KindStyle> = {
   schema: { label: "Schema", icon: Folder, tone: "neutral" },
   column: { label: "Column", icon: Columns3, tone: "neutral" },
   workspace: { label: "Workspace", icon: Boxes, tone: "neutral" },
+  run: { label: "Run", icon: Play, tone: "process" },
+  event: { label: "Event", icon: Inbox, tone: "neutral" },
   restricted: { label: "Restricted", icon: Lock, tone: "neutral" },
 };
 

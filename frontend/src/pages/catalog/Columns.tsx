@@ -1,0 +1,162 @@
+import { ArrowRight, Columns3, type IconNode, Sigma, SquareFunction } from "lucide";
+import { useEffect, useState } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
+import type { Column, Dataset, FlowType } from "../../api/types";
+import { useLoad } from "../../api/useResource";
+import { assetPath } from "../../paths";
+import { Icon } from "../../ui/Icon";
+import { Pager } from "../../ui/Pager";
+import { SearchField } from "../../ui/SearchField";
+import { EmptyState, ErrorState } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { Card } from "../parts/Card";
+import { tagChips } from "../parts/Facts";
+import { flowLabel } from "../parts/flows";
+import { NoMatch, Table, type TableColumn } from "../parts/Table";
+import { type ColumnSource, loadColumnSources } from "./columnSources";
+
+const PAGE_SIZE = 100;
+const SOURCES_SHOWN = 4;
+const FLOW_ICONS: Partial<Record<FlowType, IconNode>> = {
+  IDENTITY: ArrowRight,
+  AGGREGATION: Sigma,
+};
+
+function Source({ source: { flow, datasetLabel } }: { source: ColumnSource }) {
+  const { dataset, column } = flow.source;
+  const step = flowLabel(flow.type);
+  return (
+    <li title={flow.expression ? `${step}: ${flow.expression}` : step}>
+      <Icon icon={FLOW_ICONS[flow.type] ?? SquareFunction} size={13} />
+      <span class="visually-hidden">{step} of</span>
+      <a href={assetPath({ id: dataset, kind: "column", column })}>
+        <span class="muted">{datasetLabel}.</span>
+        {column}
+      </a>
+    </li>
+  );
+}
+
+function Sources({ sources }: { sources: ColumnSource[] }) {
+  const list = (part: ColumnSource[]) => (
+    <ul class="column-sources">
+      {part.map((source) => (
+        <Source source={source} />
+      ))}
+    </ul>
+  );
+  const rest = sources.slice(SOURCES_SHOWN);
+  return (
+    <>
+      {list(sources.slice(0, SOURCES_SHOWN))}
+      {rest.length > 0 && (
+        <details class="column-more">
+          <summary>{counted(rest.length, "more column")}</summary>
+          {list(rest)}
+        </details>
+      )}
+    </>
+  );
+}
+
+function Name({ column, dataset }: { column: Column; dataset: Dataset }) {
+  return (
+    <>
+      <div class="column-name">
+        <span class="cell-title">{column.name}</span>
+        {tagChips(dataset.tags.filter((tag) => tag.column === column.name))}
+      </div>
+      {column.description && <div class="muted">{column.description}</div>}
+      {column.fields.length > 0 && (
+        <details class="column-more">
+          <summary>{counted(column.fields.length, "field")}</summary>
+          <ul>
+            {column.fields.map(({ name, type }) => (
+              <li key={name}>
+                {name} <span class="muted">{type}</span>
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </>
+  );
+}
+
+function matches({ name, type, fields }: Column, text: string): boolean {
+  const searched = [name, type ?? "", ...fields.map((field) => field.name)];
+  return searched.some((part) => part.toLowerCase().includes(text.trim().toLowerCase()));
+}
+
+/** Pages through `columns`, starting where the one that the address names is. */
+function useColumnPage(columns: Column[]) {
+  const marked = useLocation().query.column;
+  const [text, setText] = useState("");
+  const [offset, setOffset] = useState(0);
+
+  const markedIndex = columns.findIndex((column) => column.name === marked);
+  useEffect(() => {
+    if (markedIndex < 0) return undefined;
+    setText("");
+    setOffset(markedIndex - (markedIndex % PAGE_SIZE));
+    const frame = requestAnimationFrame(() =>
+      document.querySelector("tr[aria-current]")?.scrollIntoView({ block: "center" }),
+    );
+    return () => cancelAnimationFrame(frame);
+  }, [markedIndex]);
+
+  const search = (typed: string) => {
+    setText(typed);
+    setOffset(0);
+  };
+  const found = columns.filter((column) => matches(column, text));
+  return { marked, text, search, found, paging: { offset, setOffset, pageSize: PAGE_SIZE } };
+}
+
+export function Columns({ dataset }: { dataset: Dataset }) {
+  const { id, columns } = dataset;
+  const { marked, text, search, found, paging } = useColumnPage(columns);
+  const sources = useLoad(columns.length > 0 ? id : null, (signal) =>
+    loadColumnSources(id, signal),
+  );
+
+  if (columns.length === 0) {
+    return (
+      <Card title="Columns" flush>
+        <EmptyState title="No columns reported" icon={Columns3}>
+          They appear once a producer sends this dataset's schema.
+        </EmptyState>
+      </Card>
+    );
+  }
+
+  const layout: TableColumn<Column>[] = [
+    { heading: "Name", cell: (column) => <Name column={column} dataset={dataset} /> },
+    { heading: "Type", cell: ({ type }) => type && <span class="column-type">{type}</span> },
+  ];
+  if (sources.data?.size) {
+    const cell = ({ name }: Column) => {
+      const feeding = sources.data?.get(name);
+      return feeding && <Sources sources={feeding} />;
+    };
+    layout.push({ heading: "Comes from", cell });
+  }
+
+  const field = <SearchField label="Find column" value={text} onChange={search} />;
+  return (
+    <Card title="Columns" count={found.length} tools={field} flush>
+      {found.length === 0 ? (
+        <NoMatch />
+      ) : (
+        <Table
+          columns={layout}
+          rows={found.slice(paging.offset, paging.offset + PAGE_SIZE)}
+          rowKey={(column) => column.name}
+          isMarked={(column) => column.name === marked}
+        />
+      )}
+      <Pager paging={paging} count={found.length} />
+      {sources.error && <ErrorState error={sources.error} onRetry={sources.reload} />}
+    </Card>
+  );
+}

@@ -1,0 +1,104 @@
+import "./catalog.css";
+import type { Dataset } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { catalogPath, schemaPath } from "../../paths";
+import { pathToDataset } from "../../tree/rows";
+import { useRevealInTree } from "../../tree/store";
+import { KINDS } from "../../ui/kinds";
+import { Moment } from "../../ui/Moment";
+import { AssetActions } from "../parts/AssetActions";
+import { Card } from "../parts/Card";
+import { Description } from "../parts/Description";
+import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
+import { ProcessPills } from "../parts/links";
+import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { PageTabs } from "../parts/PageTabs";
+import { Reach } from "../parts/Reach";
+import { Columns } from "./Columns";
+import { DatasetLineage } from "./DatasetLineage";
+
+function Details({ dataset }: { dataset: Dataset }) {
+  const { updated_at, written_by, properties } = dataset;
+  const facts: Fact[] = [
+    ["Full name", dataset.name],
+    ["Source", dataset.source.name],
+    ["Format", dataset.format],
+    ["Updated", updated_at && <Moment at={updated_at} />],
+    ["Written by", written_by.length > 0 && <ProcessPills processes={written_by} />],
+    ["Owners", chips(dataset.owners)],
+    ["Tags", tagChips(dataset.tags.filter((tag) => tag.column === null))],
+    ...Object.entries(properties),
+  ];
+  return (
+    <Card title="Details">
+      <Facts facts={facts} />
+    </Card>
+  );
+}
+
+function OtherNames({ names }: { names: Dataset["other_names"] }) {
+  if (names.length === 0) return null;
+  return (
+    <Card title="Other names">
+      <ul class="other-names">
+        {names.map(({ namespace, name }) => (
+          <li key={`${namespace} ${name}`}>
+            <div>{name}</div>
+            <div class="muted">{namespace}</div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dataset) => void }) {
+  const aside = (
+    <>
+      <Reach id={dataset.id} />
+      <Details dataset={dataset} />
+      <OtherNames names={dataset.other_names} />
+    </>
+  );
+  return (
+    <PageBody aside={aside}>
+      <Description route={`datasets/${dataset.id}`} asset={dataset} onSaved={onSaved} />
+      <Columns dataset={dataset} />
+    </PageBody>
+  );
+}
+
+export function DatasetPage({ id }: { id: string }) {
+  const resource = useResource<Dataset>(`datasets/${id}`);
+  const { data } = resource;
+  useRevealInTree(data && !data.dropped ? pathToDataset(data) : undefined);
+  return (
+    <LoadedPage resource={resource}>
+      {(dataset) => (
+        <Page
+          title={dataset.label}
+          kind={dataset.kind}
+          crumbs={[
+            { label: dataset.catalog.name, href: catalogPath(dataset.catalog.id) },
+            { label: dataset.schema.name, href: schemaPath(dataset.schema.id) },
+          ]}
+          badges={dataset.dropped && <span class="badge badge-warning">Dropped</span>}
+          subtitle={`${KINDS[dataset.kind].label} · ${dataset.source.name}`}
+          actions={<AssetActions asset={dataset} />}
+        >
+          <PageTabs
+            label="About this dataset"
+            tabs={[
+              {
+                id: "overview",
+                label: "Overview",
+                panel: <Overview dataset={dataset} onSaved={resource.set} />,
+              },
+              { id: "lineage", label: "Lineage", panel: <DatasetLineage dataset={dataset} /> },
+            ]}
+          />
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}

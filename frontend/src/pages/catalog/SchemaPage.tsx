@@ -1,0 +1,29 @@
+import type { Schema } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { catalogPath } from "../../paths";
+import { catalogNode, schemaNode } from "../../tree/rows";
+import { useRevealInTree } from "../../tree/store";
+import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { DatasetList } from "./DatasetList";
+
+export function SchemaPage({ id }: { id: string }) {
+  const schema = useResource<Schema>(`schemas/${id}`);
+  const { data } = schema;
+  useRevealInTree(data && [catalogNode(data.catalog, data.source), schemaNode(data)]);
+  return (
+    <LoadedPage resource={schema}>
+      {({ name, catalog, source }) => (
+        <Page
+          title={name}
+          kind="schema"
+          crumbs={[{ label: catalog.name, href: catalogPath(catalog.id) }]}
+          subtitle={`Schema · ${source.name}`}
+        >
+          <PageBody>
+            <DatasetList within={{ schema: id }} />
+          </PageBody>
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}

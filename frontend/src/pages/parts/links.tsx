@@ -1,0 +1,71 @@
+import { Waypoints } from "lucide";
+import type { DatasetSummary, ProcessSummary } from "../../api/types";
+import { datasetPath, lineagePath, processPath } from "../../paths";
+import { Icon } from "../../ui/Icon";
+import { KindIcon, KindTile } from "../../ui/KindIcon";
+import type { Kind } from "../../ui/kinds";
+import { StatusDot } from "../../ui/StatusDot";
+
+interface AssetLinkProps {
+  href: string;
+  kind: Kind;
+  label: string;
+  /** Where it lives, shown beneath the label. */
+  context?: string;
+}
+
+export function AssetLink({ href, kind, label, context }: AssetLinkProps) {
+  return (
+    <div class="asset">
+      <KindTile kind={kind} />
+      <div>
+        <a href={href}>{label}</a>
+        {context && <small>{context}</small>}
+      </div>
+    </div>
+  );
+}
+
+export function placeOf({ kind, catalog, schema }: DatasetSummary): string {
+  return [catalog.name, schema.name].join(kind === "volume" ? " / " : ".");
+}
+
+export function DatasetLink({ dataset }: { dataset: DatasetSummary }) {
+  const { id, kind, label, dropped } = dataset;
+  const context = placeOf(dataset) + (dropped ? " · dropped" : "");
+  return <AssetLink href={datasetPath(id)} kind={kind} label={label} context={context} />;
+}
+
+export function ProcessPill({ process }: { process: ProcessSummary }) {
+  return (
+    <a href={processPath(process.id)} class="process-link" title={process.name}>
+      <KindIcon kind={process.type} size={13} />
+      <span class="truncate">{process.label}</span>
+      {process.latest_run && <StatusDot state={process.latest_run.state} />}
+    </a>
+  );
+}
+
+export function ProcessPills({ processes }: { processes: ProcessSummary[] }) {
+  return (
+    <div class="process-links">
+      {processes.map((process) => (
+        <ProcessPill key={process.id} process={process} />
+      ))}
+    </div>
+  );
+}
+
+export function LineageShortcut({ of }: { of: { id: string; label: string } }) {
+  const label = `Lineage of ${of.label}`;
+  return (
+    <a
+      href={lineagePath(of.id)}
+      class="button button-ghost button-small button-icon"
+      aria-label={label}
+      title={label}
+    >
+      <Icon icon={Waypoints} size={15} />
+    </a>
+  );
+}

@@ -1,0 +1,81 @@
+import { Workflow } from "lucide";
+import type { Query } from "../../api/client";
+import type { ProcessSummary } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { processPath, runPath } from "../../paths";
+import { KINDS } from "../../ui/kinds";
+import { Moment } from "../../ui/Moment";
+import { EmptyState } from "../../ui/States";
+import { Status } from "../../ui/StatusDot";
+import { Card } from "../parts/Card";
+import { useKindFilter, useTextFilter } from "../parts/filters";
+import { AssetLink, LineageShortcut } from "../parts/links";
+import { NoMatch, PagedTable, type TableColumn } from "../parts/Table";
+import { durationOf } from "./runs";
+
+const PROCESS_TYPES = ["job", "task", "notebook", "query", "pipeline"] as const;
+
+function columns(scope: Query): TableColumn<ProcessSummary>[] {
+  const contextOf = ({ type, workspace, parent }: ProcessSummary) =>
+    [
+      KINDS[type].label,
+      !scope.workspace && !scope.parent && workspace.name,
+      !scope.parent && parent?.name,
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  return [
+    {
+      heading: "Name",
+      cell: (process) => (
+        <AssetLink
+          href={processPath(process.id)}
+          kind={process.type}
+          label={process.label}
+          context={contextOf(process)}
+        />
+      ),
+    },
+    {
+      heading: "Latest run",
+      layout: "fit",
+      cell: ({ latest_run: run }) =>
+        run && (
+          <a href={runPath(run.id)} class="run-link">
+            <Status state={run.state} />
+          </a>
+        ),
+    },
+    {
+      heading: "Started",
+      layout: "fit",
+      cell: ({ latest_run: run }) => run && <Moment at={run.started_at} />,
+    },
+    { heading: "Duration", layout: "end", cell: ({ latest_run: run }) => run && durationOf(run) },
+    { heading: "Lineage", layout: "end", cell: (process) => <LineageShortcut of={process} /> },
+  ];
+}
+
+interface ProcessListProps {
+  title: string;
+  scope?: { workspace?: string; parent?: string };
+}
+
+export function ProcessList({ title, scope = {} }: ProcessListProps) {
+  const { text, field } = useTextFilter("Find by name");
+  const { kind, menu } = useKindFilter(PROCESS_TYPES);
+  const filtered = Boolean(text || kind);
+  // Tasks stay inside their jobs until someone looks for them.
+  const top_level = scope.parent || filtered ? undefined : true;
+  const list = usePaged<ProcessSummary>("processes", { ...scope, top_level, type: kind, q: text });
+  const nothing = (
+    <EmptyState title="No jobs or notebooks yet" icon={Workflow}>
+      They appear when their first event arrives.
+    </EmptyState>
+  );
+  return (
+    <Card title={title} count={list.data?.count} tools={[field, menu]} flush>
+      <PagedTable list={list} columns={columns(scope)} empty={filtered ? <NoMatch /> : nothing} />
+    </Card>
+  );
+}

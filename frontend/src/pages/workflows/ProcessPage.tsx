@@ -1,0 +1,126 @@
+import type { Process } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { processPath, runPath, workspacePath } from "../../paths";
+import { LinkButton } from "../../ui/Button";
+import { CodeBlock } from "../../ui/CodeBlock";
+import { KINDS } from "../../ui/kinds";
+import { Moment } from "../../ui/Moment";
+import { Status } from "../../ui/StatusDot";
+import { AssetActions } from "../parts/AssetActions";
+import { Card } from "../parts/Card";
+import { Description } from "../parts/Description";
+import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
+import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
+import { PageTabs } from "../parts/PageTabs";
+import { Reach } from "../parts/Reach";
+import { Failure } from "./Failure";
+import { ProcessLineage } from "./ProcessLineage";
+import { ProcessList } from "./ProcessList";
+import { RunChart } from "./RunChart";
+import { RunList } from "./RunList";
+import { durationOf } from "./runs";
+import { StateBadge } from "./StateBadge";
+
+function Details({ process }: { process: Process }) {
+  const { latest_run: run, parent_run, parent, workspace } = process;
+  const facts: Fact[] = [
+    ["Full name", process.name],
+    ["Workspace", <a href={workspacePath(workspace.id)}>{workspace.name}</a>],
+    ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
+    ["Job status", parent_run && <Status state={parent_run.state} />],
+    [
+      "Latest run",
+      run && (
+        <a href={runPath(run.id)}>
+          <Moment at={run.started_at} />
+        </a>
+      ),
+    ],
+    ["Duration", run && durationOf(run)],
+    ["Compute", process.compute],
+    [
+      "Reported as",
+      chips(
+        [process.integration, process.job_type, process.processing_type].filter(
+          (word) => word !== null,
+        ),
+      ),
+    ],
+    ["Owners", chips(process.owners)],
+    ["Tags", tagChips(process.tags)],
+  ];
+  return (
+    <Card title="Details">
+      <Facts facts={facts} />
+    </Card>
+  );
+}
+
+function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Process) => void }) {
+  const { id, latest_run, error, sql } = process;
+  const aside = (
+    <>
+      <Reach id={id} />
+      {latest_run && <RunChart process={id} />}
+      <Details process={process} />
+    </>
+  );
+  return (
+    <PageBody aside={aside}>
+      {error && latest_run && (
+        <Failure
+          title="The latest run reported an error"
+          message={error}
+          action={
+            <LinkButton small href={runPath(latest_run.id)}>
+              See the run
+            </LinkButton>
+          }
+        />
+      )}
+      <Description route={`processes/${id}`} asset={process} onSaved={onSaved} />
+      {process.task_count > 0 && <ProcessList title="Tasks" scope={{ parent: id }} />}
+      {sql && (
+        <Card title="SQL">
+          <CodeBlock label="SQL" text={sql} sql />
+        </Card>
+      )}
+      <RunList title="Runs" query={{ process: id }} pageSize={10} />
+    </PageBody>
+  );
+}
+
+function crumbsOf({ workspace, parent }: Process): Crumb[] {
+  const crumbs = [{ label: workspace.name, href: workspacePath(workspace.id) }];
+  return parent ? [...crumbs, { label: parent.name, href: processPath(parent.id) }] : crumbs;
+}
+
+export function ProcessPage({ id }: { id: string }) {
+  const resource = useResource<Process>(`processes/${id}`);
+  return (
+    <LoadedPage resource={resource}>
+      {(process) => (
+        <Page
+          title={process.label}
+          kind={process.type}
+          crumbs={crumbsOf(process)}
+          badges={process.latest_run && <StateBadge state={process.latest_run.state} />}
+          subtitle={`${KINDS[process.type].label} · ${process.workspace.name}`}
+          actions={<AssetActions asset={process} />}
+        >
+          <PageTabs
+            label="About this process"
+            tabs={[
+              {
+                id: "overview",
+                label: "Overview",
+                panel: <Overview process={process} onSaved={resource.set} />,
+              },
+              { id: "lineage", label: "Lineage", panel: <ProcessLineage process={process} /> },
+            ]}
+          />
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,67 @@
+import "./workflows.css";
+import { Play } from "lucide";
+import type { ComponentChildren } from "preact";
+import type { Query } from "../../api/client";
+import type { Run } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { runPath } from "../../paths";
+import { Moment } from "../../ui/Moment";
+import { EmptyState } from "../../ui/States";
+import { Status } from "../../ui/StatusDot";
+import { Card } from "../parts/Card";
+import { PagedTable, type TableColumn } from "../parts/Table";
+import { durationOf } from "./runs";
+
+const runLink = (run: Run, label: ComponentChildren) => (
+  <a href={runPath(run.id)} class="cell-title">
+    {label}
+  </a>
+);
+
+export const RUN_NAME: TableColumn<Run> = {
+  heading: "Run of",
+  cell: (run) => runLink(run, run.action ?? run.process.name),
+};
+export const RUN_STATUS: TableColumn<Run> = {
+  heading: "Status",
+  layout: "fit",
+  cell: (run) => <Status state={run.state} />,
+};
+export const RUN_DURATION: TableColumn<Run> = {
+  heading: "Duration",
+  layout: "end",
+  cell: durationOf,
+};
+
+const OF_MANY: TableColumn<Run>[] = [
+  RUN_NAME,
+  RUN_STATUS,
+  { heading: "Started", layout: "fit", cell: (run) => <Moment at={run.started_at} /> },
+  RUN_DURATION,
+];
+
+const OF_ONE: TableColumn<Run>[] = [
+  {
+    heading: "Started",
+    layout: "fit",
+    cell: (run) => runLink(run, <Moment at={run.started_at} />),
+  },
+  RUN_STATUS,
+  RUN_DURATION,
+  { heading: "Compute", layout: "fit", cell: (run) => run.compute },
+  { heading: "Error", cell: (run) => run.error && <span class="clamped">{run.error}</span> },
+];
+
+export function RunList(props: { title: string; query: Query; pageSize?: number }) {
+  const list = usePaged<Run>("runs", props.query, props.pageSize);
+  const empty = (
+    <EmptyState title="No runs reported" icon={Play}>
+      Lineage can be declared without running anything.
+    </EmptyState>
+  );
+  return (
+    <Card title={props.title} flush>
+      <PagedTable list={list} columns={props.query.process ? OF_ONE : OF_MANY} empty={empty} />
+    </Card>
+  );
+}

@@ -1,0 +1,121 @@
+import { Waypoints } from "lucide";
+import type { DatasetSummary, Run, RunDetail } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { useResource } from "../../api/useResource";
+import { lineagePath, processPath, runPath } from "../../paths";
+import { LinkButton } from "../../ui/Button";
+import { CodeBlock } from "../../ui/CodeBlock";
+import { Moment } from "../../ui/Moment";
+import { formatTime } from "../../ui/time";
+import { Card } from "../parts/Card";
+import { type Fact, Facts, tagChips } from "../parts/Facts";
+import { DatasetLink, LineageShortcut } from "../parts/links";
+import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { PagedList, Table } from "../parts/Table";
+import { Failure } from "./Failure";
+import { RUN_DURATION, RUN_NAME, RUN_STATUS } from "./RunList";
+import { durationOf, spanOf } from "./runs";
+import { StateBadge } from "./StateBadge";
+
+function Details({ run }: { run: RunDetail }) {
+  const { process, parent, ended_at } = run;
+  const facts: Fact[] = [
+    ["Run of", <a href={processPath(process.id)}>{process.name}</a>],
+    ["Action", run.action],
+    ["Part of", parent && <a href={runPath(parent.id)}>A run of {parent.process.name}</a>],
+    ["Started", <Moment at={run.started_at} />],
+    ["Ended", ended_at && <Moment at={ended_at} />],
+    ["Duration", durationOf(run)],
+    ["Compute", run.compute],
+    ["Engine", run.engine],
+    ["Tags", tagChips(run.tags)],
+    ["Run ID", <code>{run.run_id}</code>],
+  ];
+  return (
+    <Card title="Details">
+      <Facts facts={facts} />
+    </Card>
+  );
+}
+
+function Steps({ run }: { run: Run }) {
+  const list = usePaged<Run>("runs", { parent: run.id });
+  if (!list.error && !list.data?.count) return null;
+
+  const table = (steps: Run[]) => {
+    const bar = (step: Run) => {
+      const { start, length } = spanOf(step, [run, ...steps]);
+      return (
+        <div class={`timeline status-${step.state}`} title={formatTime(step.started_at)}>
+          <span style={{ marginLeft: `${start}%`, width: `${length}%` }} />
+        </div>
+      );
+    };
+    const columns = [RUN_NAME, RUN_STATUS, { heading: "Timeline", cell: bar }, RUN_DURATION];
+    return <Table columns={columns} rows={steps.toReversed()} rowKey={(step) => step.id} />;
+  };
+  return (
+    <Card title="Steps" count={list.data?.count} flush>
+      <PagedList list={list} empty={null}>
+        {table}
+      </PagedList>
+    </Card>
+  );
+}
+
+function Datasets({ title, datasets }: { title: string; datasets: DatasetSummary[] }) {
+  return (
+    <Card title={title} count={datasets.length} flush>
+      <ul class="row-list">
+        {datasets.length === 0 && <li class="muted">None reported.</li>}
+        {datasets.map((dataset) => (
+          <li key={dataset.id}>
+            <DatasetLink dataset={dataset} />
+            <LineageShortcut of={dataset} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function RunPage({ id }: { id: string }) {
+  const resource = useResource<RunDetail>(`runs/${id}`);
+  return (
+    <LoadedPage resource={resource}>
+      {(run) => (
+        <Page
+          title={formatTime(run.started_at)}
+          kind="run"
+          crumbs={[{ label: run.process.name, href: processPath(run.process.id) }]}
+          badges={<StateBadge state={run.state} />}
+          subtitle={["Run", run.action, durationOf(run)].filter(Boolean).join(" · ")}
+          actions={
+            <LinkButton icon={Waypoints} href={lineagePath(run.process.id)}>
+              See lineage graph
+            </LinkButton>
+          }
+        >
+          <PageBody aside={<Details run={run} />}>
+            {run.error && <Failure title="Error" message={run.error} />}
+            <Steps run={run} />
+            <div class="side-by-side">
+              <Datasets title="Inputs" datasets={run.inputs} />
+              <Datasets title="Outputs" datasets={run.outputs} />
+            </div>
+            {run.sql && (
+              <Card title="SQL">
+                <CodeBlock label="SQL" text={run.sql} sql />
+              </Card>
+            )}
+            {run.stack_trace && (
+              <Card title="Stack trace">
+                <CodeBlock label="Stack trace" text={run.stack_trace} />
+              </Card>
+            )}
+          </PageBody>
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}

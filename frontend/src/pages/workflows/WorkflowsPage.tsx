@@ -1,0 +1,31 @@
+import type { Workspace } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { workspacePath } from "../../paths";
+import { counted } from "../../ui/text";
+import { Page, PageBody } from "../parts/Page";
+import { PagedList } from "../parts/Table";
+import { Tiles } from "../parts/Tiles";
+import { ProcessList } from "./ProcessList";
+
+export function WorkflowsPage() {
+  const list = usePaged<Workspace>("workspaces", {}, 20);
+  const tile = ({ id, name, process_count }: Workspace) => ({
+    href: workspacePath(id),
+    label: name,
+    detail: `Workspace · ${counted(process_count, "process", "processes")}`,
+  });
+  return (
+    <Page title="Workflows" kind="process" subtitle="What reads and writes your data">
+      <PageBody>
+        {list.data?.count !== 0 && (
+          <section class="stack" aria-label="Workspaces">
+            <PagedList list={list} empty={null}>
+              {(workspaces) => <Tiles kind="workspace" tiles={workspaces.map(tile)} />}
+            </PagedList>
+          </section>
+        )}
+        <ProcessList title="Jobs and notebooks" />
+      </PageBody>
+    </Page>
+  );
+}

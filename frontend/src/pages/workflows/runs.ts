@@ -1,0 +1,24 @@
+import type { RunSummary } from "../../api/types";
+import { formatDuration } from "../../ui/time";
+
+export function durationOf({ duration_seconds }: RunSummary): string | null {
+  return duration_seconds === null ? null : formatDuration(duration_seconds);
+}
+
+function interval({ started_at, ended_at }: RunSummary): [start: number, end: number] {
+  return [Date.parse(started_at), Date.parse(ended_at ?? started_at)];
+}
+
+/** Where `run` starts and how long it lasts, in percent of the time that `all` take together. */
+export function spanOf(run: RunSummary, all: RunSummary[]): { start: number; length: number } {
+  const moments = all.flatMap(interval);
+  const first = Math.min(...moments);
+  const last = Math.max(...moments);
+  if (first === last) return { start: 0, length: 100 };
+  const [start, end] = interval(run);
+  const percent = (ms: number) => (100 * ms) / (last - first);
+  const untilEnd = run.state === "running" ? last : end;
+  // Even an instant stays visible.
+  const length = Math.max(percent(untilEnd - start), 1.5);
+  return { start: Math.min(percent(start - first), 100 - length), length };
+}

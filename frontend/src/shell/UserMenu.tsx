@@ -1,0 +1,54 @@
+import { BookOpen, ChevronDown, KeyRound, LockKeyhole, LogOut, Monitor, Moon, Sun } from "lucide";
+import { useRef, useState } from "preact/hooks";
+import { csrfToken } from "../api/client";
+import { Icon } from "../ui/Icon";
+import { Menu, type MenuItem } from "../ui/Menu";
+import { savePreferences, useMe } from "../ui/session";
+import { toastError } from "../ui/toast";
+import { TokenDialog } from "./TokenDialog";
+
+const THEMES = [
+  { theme: "system", label: "System", icon: Monitor },
+  { theme: "light", label: "Light", icon: Sun },
+  { theme: "dark", label: "Dark", icon: Moon },
+] as const;
+
+export function UserMenu() {
+  const { username, has_password, preferences } = useMe();
+  const [makingToken, setMakingToken] = useState(false);
+  const signOutForm = useRef<HTMLFormElement>(null);
+
+  const items: MenuItem[] = [
+    { heading: "Theme" },
+    ...THEMES.map(({ theme, label, icon }) => ({
+      label,
+      icon,
+      checked: preferences.theme === theme,
+      onSelect: () => savePreferences({ theme }).catch(toastError),
+    })),
+    "separator",
+    { label: "New API token", icon: KeyRound, onSelect: () => setMakingToken(true) },
+    { label: "API reference", icon: BookOpen, href: "/api/docs" },
+    "separator",
+    {
+      label: has_password ? "Change password" : "Set password",
+      icon: LockKeyhole,
+      href: "/account/password",
+    },
+    { label: "Sign out", icon: LogOut, onSelect: () => signOutForm.current?.submit() },
+  ];
+
+  return (
+    <div class="user-menu">
+      <Menu label={`Account: ${username}`} items={items} variant="ghost" class="user-button">
+        <span class="avatar" data-initial={[...username][0]} />
+        <span class="truncate">{username}</span>
+        <Icon icon={ChevronDown} size={14} />
+      </Menu>
+      <form ref={signOutForm} method="post" action="/sign-out" hidden>
+        <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
+      </form>
+      {makingToken && <TokenDialog onClose={() => setMakingToken(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ComponentType } from "preact";
+import { CatalogPage } from "../pages/catalog/CatalogPage";
+import { DatasetPage } from "../pages/catalog/DatasetPage";
+import { SchemaPage } from "../pages/catalog/SchemaPage";
+import { EventsPage } from "../pages/events/EventsPage";
+import { HomePage } from "../pages/home/HomePage";
+import { LineagePage } from "../pages/LineagePage";
+import { ProcessPage } from "../pages/workflows/ProcessPage";
+import { RunPage } from "../pages/workflows/RunPage";
+import { WorkflowsPage } from "../pages/workflows/WorkflowsPage";
+import { WorkspacePage } from "../pages/workflows/WorkspacePage";
+
+export interface Section {
+  label: string;
+  /** Where its tab in the top bar leads. */
+  href: string;
+  /** By path pattern. The server must answer each with the app's shell too. */
+  pages: Record<string, ComponentType<{ id: string }>>;
+}
+
+export const SECTIONS: Section[] = [
+  {
+    label: "Catalog",
+    href: "/",
+    pages: {
+      "/": HomePage,
+      "/catalogs/:id": CatalogPage,
+      "/schemas/:id": SchemaPage,
+      "/datasets/:id": DatasetPage,
+    },
+  },
+  { label: "Explorer", href: "/lineage", pages: { "/lineage": LineagePage } },
+  {
+    label: "Workflows",
+    href: "/workflows",
+    pages: {
+      "/workflows": WorkflowsPage,
+      "/workspaces/:id": WorkspacePage,
+      "/processes/:id": ProcessPage,
+      "/runs/:id": RunPage,
+    },
+  },
+  { label: "Events", href: "/events", pages: { "/events": EventsPage } },
+];
+
+/** Links that the app follows itself. The server renders the rest. */
+export const APP_LINKS = /^\/(?!api\/|account\/|sign-|static\/)/;
+
+export function findPage(path: string) {
+  const [, id = ""] = /^\/[^/]+\/([^/]+)$/.exec(path) ?? [];
+  const pattern = id ? `${path.slice(0, -id.length)}:id` : path;
+  const section = SECTIONS.find(({ pages }) => pattern in pages);
+  return { section, Page: section?.pages[pattern], id };
+}

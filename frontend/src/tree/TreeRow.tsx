@@ -1,0 +1,105 @@
+import { ChevronRight, Ellipsis, RotateCw } from "lucide";
+import { classes } from "../ui/classes";
+import { Icon } from "../ui/Icon";
+import { KindIcon } from "../ui/KindIcon";
+import { formatCount } from "../ui/text";
+import type { NodeRow, RestRow } from "./rows";
+
+/** Names differ most at their ends, so a long one gives way in the middle. */
+function Label({ text }: { text: string }) {
+  const [, head, tail] = /^(.{12,})([_./-][^_./-]{1,8})$/.exec(text) ?? [];
+  return (
+    <span class="tree-label">
+      <span class="truncate">{head ?? text}</span>
+      {tail && <span>{tail}</span>}
+    </span>
+  );
+}
+
+interface NodeItemProps {
+  row: NodeRow;
+  /** With none, a click opens or closes the row instead. */
+  href: string | undefined;
+  current: boolean;
+  tabbable: boolean;
+  onToggle: () => void;
+}
+
+export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemProps) {
+  const { node, expanded } = row;
+  const source = row.hasNamesake ? node.source : undefined;
+
+  const onClick = (event: MouseEvent) => {
+    if (expanded === undefined) return;
+    const onChevron = (event.target as Element).closest(".tree-chevron");
+    if (onChevron) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+    if (onChevron || !href || !expanded || current) onToggle();
+  };
+
+  return (
+    <a
+      href={href}
+      role="treeitem"
+      class={classes("tree-row", `tree-level-${row.level}`)}
+      data-key={row.key}
+      title={node.source ? `${node.name} in ${node.source}` : node.name}
+      aria-label={source ? `${node.label} in ${source}` : node.label}
+      aria-level={row.level}
+      aria-posinset={row.position}
+      aria-setsize={row.siblings}
+      aria-expanded={expanded}
+      aria-selected={current}
+      tabIndex={tabbable ? 0 : -1}
+      onClick={onClick}
+    >
+      {expanded !== undefined && (
+        <span class="tree-chevron">
+          <Icon icon={ChevronRight} size={13} />
+        </span>
+      )}
+      <KindIcon kind={node.kind} />
+      <Label text={node.label} />
+      {source && <span class="tree-source truncate">{source}</span>}
+      {node.count !== undefined && !(expanded && node.kind === "catalog") && (
+        <span class="tree-count">{formatCount(node.count)}</span>
+      )}
+    </a>
+  );
+}
+
+interface RestItemProps {
+  row: RestRow;
+  tabbable: boolean;
+  onLoad: () => void;
+}
+
+export function RestItem({ row, tabbable, onLoad }: RestItemProps) {
+  const labels = {
+    loading: "Loading…",
+    loaded: `${formatCount(row.remaining)} more`,
+    failed: "Not loaded. Try again",
+  };
+  return (
+    <button
+      type="button"
+      role="treeitem"
+      class={classes("tree-row tree-rest", `tree-level-${row.level}`)}
+      data-key={row.key}
+      aria-level={row.level}
+      aria-selected={false}
+      aria-disabled={row.state === "loading"}
+      tabIndex={tabbable ? 0 : -1}
+      onClick={row.state === "loading" ? undefined : onLoad}
+    >
+      {row.state === "loading" ? (
+        <span class="spinner" />
+      ) : (
+        <Icon icon={row.state === "failed" ? RotateCw : Ellipsis} size={15} />
+      )}
+      {labels[row.state]}
+    </button>
+  );
+}
