@@ -1,0 +1,232 @@
+"""What the SQL reader answers: frozen, picklable values."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from catalog.facts import FlowType
+
+ColumnTypes = Mapping[str, str | None]
+SchemaLookup = Callable[[tuple[str, ...]], ColumnTypes | None]
+Schemas = Mapping[str, ColumnTypes] | SchemaLookup
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    statement_bytes: int = 10 * 1024 * 1024
+    nesting_depth: int = 200
+    # Only `isolated` can enforce this one.
+    statement_seconds: float = 30.0
+
+
+DEFAULT_LIMITS = Limits()
+
+
+class RefKind(StrEnum):
+    TABLE = "table"
+    STAGE = "stage"
+    PATH = "path"
+
+
+class ObjectKind(StrEnum):
+    TABLE = "table"
+    VIEW = "view"
+    STREAM = "stream"
+    VOLUME = "volume"
+
+
+@dataclass(frozen=True, slots=True)
+class TableRef:
+    """A dataset's name, with the defaults filled in. A path has one part: its URI."""
+
+    parts: tuple[str, ...]
+    kind: RefKind = RefKind.TABLE
+    quoted: tuple[bool, ...] = field(default=(), compare=False)
+    system: bool = field(default=False, compare=False)
+    temporary: bool = field(default=False, compare=False)
+
+    @property
+    def name(self) -> str:
+        return ("@" if self.kind is RefKind.STAGE else "") + ".".join(self.parts)
+
+    @property
+    def uri(self) -> str | None:
+        return self.parts[0] if self.kind is RefKind.PATH else None
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str | None = None
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    """A column flow or, with no target column, a row influence.
+
+    Where a value passes through several expressions, `expression` and `line` are those of the
+    one that gave the flow its type. `field` is the path inside a struct or JSON source column.
+    """
+
+    source: TableRef
+    source_column: str
+    target_column: str | None
+    type: FlowType
+    expression: str
+    line: int
+    field: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """One output of a statement. The source of each of its flows is among its inputs."""
+
+    target: TableRef
+    kind: ObjectKind
+    inputs: tuple[TableRef, ...]
+    flows: tuple[Flow, ...]
+    replaces: bool
+    # The columns that the statement is known to write; not always all that the target has.
+    columns: tuple[Column, ...] = ()
+
+
+class ContainerKind(StrEnum):
+    """The word that the statement used: in MySQL and Hive a database is a schema."""
+
+    CATALOG = "catalog"
+    DATABASE = "database"
+    SCHEMA = "schema"
+
+
+@dataclass(frozen=True, slots=True)
+class CreateContainer:
+    kind: ContainerKind
+    parts: tuple[str, ...]
+    or_replace: bool = False
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DropContainer:
+    kind: ContainerKind
+    parts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    table: TableRef
+    kind: ObjectKind
+    # None unless all of them are known.
+    columns: tuple[Column, ...] | None = None
+    comment: str | None = None
+    or_replace: bool = False
+    if_not_exists: bool = False
+    # The table behind a stream.
+    backing: TableRef | None = None
+    # Where an external table, stage or volume keeps its files.
+    location: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Alter:
+    """A change of columns or comments. `columns` is the result, if the old ones were known."""
+
+    table: TableRef
+    columns: tuple[Column, ...] | None = None
+    added: tuple[Column, ...] = ()
+    dropped: tuple[str, ...] = ()
+    renamed: tuple[tuple[str, str], ...] = ()
+    # A new type or comment, under the column's new name; None leaves either as it was.
+    modified: tuple[Column, ...] = ()
+    comment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    table: TableRef
+    to: TableRef
+
+
+@dataclass(frozen=True, slots=True)
+class Swap:
+    table: TableRef
+    other: TableRef
+
+
+@dataclass(frozen=True, slots=True)
+class Truncate:
+    table: TableRef
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    table: TableRef
+    kind: ObjectKind
+
+
+Change = CreateContainer | DropContainer | Create | Alter | Rename | Swap | Truncate | Drop
+
+
+class GapKind(StrEnum):
+    SYNTAX = "syntax"
+    UNSUPPORTED = "unsupported"
+    DYNAMIC_SQL = "dynamic_sql"
+    UNRESOLVED_STAR = "unresolved_star"
+    AMBIGUOUS_COLUMN = "ambiguous_column"
+    UNKNOWN_COLUMN = "unknown_column"
+    # Flows were reported, and rest on what the message says.
+    ASSUMPTION = "assumption"
+    LIMIT = "limit"
+    INTERNAL = "internal"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    kind: GapKind
+    message: str
+    line: int = 1
+    column: int = 1
+
+
+class StatementKind(StrEnum):
+    SELECT = "select"
+    INSERT = "insert"
+    UPDATE = "update"
+    DELETE = "delete"
+    MERGE = "merge"
+    COPY = "copy"
+    CREATE = "create"
+    ALTER = "alter"
+    TRUNCATE = "truncate"
+    DROP = "drop"
+    USE = "use"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    line: int
+    text: str
+    kind: StatementKind
+    reads: tuple[TableRef, ...] = ()
+    writes: tuple[Write, ...] = ()
+    changes: tuple[Change, ...] = ()
+    # The flows into the result of a bare SELECT, and the columns of it that are known.
+    result: tuple[Flow, ...] = ()
+    result_columns: tuple[Column, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    # The procedure, function, trigger or task in whose body the statement stands.
+    routine: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptLineage:
+    statements: tuple[Statement, ...]
+    # Tables whose columns would have made the answer fuller or surer.
+    missing_schemas: tuple[TableRef, ...] = ()
+
+    @property
+    def gaps(self) -> tuple[Gap, ...]:
+        return tuple(gap for statement in self.statements for gap in statement.gaps)
