@@ -1,8 +1,9 @@
 import { useLocation } from "preact-iso/router";
 import type { Graph } from "../api/types";
-import { useLoad, useResource } from "../api/useResource";
+import { useResource } from "../api/useResource";
 import { pathToDataset } from "../tree/rows";
 import { useRevealInTree } from "../tree/store";
+import { useModule } from "../ui/useModule";
 import { AnchorPicker } from "./home/AnchorPicker";
 import { LoadedPage } from "./parts/Page";
 
@@ -15,11 +16,9 @@ function useRevealAnchor(anchor: string): void {
 
 function Explorer({ anchor }: { anchor: string }) {
   // Cytoscape outweighs the rest of the app, so only this page loads it.
-  const module = useLoad("explorer", () => import("../explorer/ExplorerPage"));
+  const module = useModule(() => import("../explorer/ExplorerPage"));
   useRevealAnchor(anchor);
-  // A browser never repeats an import that has failed.
-  const resource = { ...module, reload: () => location.reload() };
-  return <LoadedPage resource={resource}>{({ ExplorerPage }) => <ExplorerPage />}</LoadedPage>;
+  return <LoadedPage resource={module}>{({ ExplorerPage }) => <ExplorerPage />}</LoadedPage>;
 }
 
 export function LineagePage() {

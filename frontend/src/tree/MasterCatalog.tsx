@@ -44,7 +44,6 @@ export function MasterCatalog() {
   const scroller = useRef<HTMLDivElement>(null);
   const currentKey = currentPath.value.at(-1)?.key;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new capture may change the tree
   useEffect(() => {
     void refresh().then(openOnlyCatalog);
   }, [last_captured_at, has_datasets]);

@@ -83,7 +83,6 @@ export function setExpanded(node: TreeNode, open: boolean): void {
 /** Opens the tree down to the page's own node, and marks it. Undefined while the page loads. */
 export function useRevealInTree(path: TreeNode[] | undefined): void {
   const key = path?.at(-1)?.key;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the last key stands for the path
   useEffect(() => {
     if (!path) return undefined;
     currentPath.value = path;

@@ -39,7 +39,6 @@ function Events({ state }: { state: keyof typeof STATES }) {
     refreshOverview();
   };
   // Workers move events along without telling the page. Each answer schedules the next question.
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `refresh` never differs
   useEffect(() => {
     if (list.loading || list.error) return undefined;
     const timer = setInterval(() => document.hidden || refresh(), POLL_MS);

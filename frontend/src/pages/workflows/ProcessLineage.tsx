@@ -1,6 +1,6 @@
 import { Waypoints } from "lucide";
 import { useState } from "preact/hooks";
-import type { EdgeDetail, Flow, Process } from "../../api/types";
+import type { EdgeDetail, Process } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { lineagePath } from "../../paths";
 import { Button, LinkButton } from "../../ui/Button";
@@ -9,33 +9,17 @@ import { Gaps } from "../../ui/Gaps";
 import { EmptyState } from "../../ui/States";
 import { counted } from "../../ui/text";
 import { Card } from "../parts/Card";
+import { FlowTable } from "../parts/FlowTable";
 import { useTextFilter } from "../parts/filters";
-import { flowLabel } from "../parts/flows";
 import { DatasetLink, ProcessPill } from "../parts/links";
 import { PageBody } from "../parts/Page";
-import { NoMatch, PagedTable, Table, type TableColumn } from "../parts/Table";
-
-const MAPPING: TableColumn<Flow>[] = [
-  {
-    heading: "From",
-    layout: "fit",
-    cell: ({ source }) => <span class="cell-title">{source.column}</span>,
-  },
-  {
-    heading: "To",
-    layout: "fit",
-    cell: ({ target }) =>
-      target.column === null ? "Which rows" : <span class="cell-title">{target.column}</span>,
-  },
-  { heading: "How", layout: "fit", cell: ({ type }) => flowLabel(type) },
-  { heading: "Expression", cell: ({ expression }) => expression && <code>{expression}</code> },
-];
+import { NoMatch, PagedTable, type TableColumn } from "../parts/Table";
 
 function Mappings({ edge, onClose }: { edge: EdgeDetail; onClose: () => void }) {
   return (
     <Dialog wide title={`${edge.source?.label} → ${edge.target?.label}`} onClose={onClose}>
       <div class="panel">
-        <Table columns={MAPPING} rows={edge.flows} rowKey={(flow) => JSON.stringify(flow)} />
+        <FlowTable flows={edge.flows} />
       </div>
     </Dialog>
   );

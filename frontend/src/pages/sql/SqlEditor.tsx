@@ -1,0 +1,64 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { editorTheme } from "./editorTheme";
+import { gapLines, setGapLines } from "./gapLines";
+import { sqlLanguage } from "./sqlLanguage";
+
+interface SqlEditorProps {
+  text: string;
+  onChange: (text: string) => void;
+  /** Ctrl+Enter or Cmd+Enter. */
+  onSubmit: () => void;
+  gapLines: number[];
+}
+
+export function SqlEditor(props: SqlEditorProps) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView | null>(null);
+  const latest = useRef(props);
+  latest.current = props;
+
+  useLayoutEffect(() => {
+    // Only in a shadow root does CodeMirror do without the <style> tag that our CSP forbids.
+    const root = host.current?.attachShadow({ mode: "open" });
+    const submit = () => {
+      latest.current.onSubmit();
+      return true;
+    };
+    const editor = new EditorView({
+      root,
+      parent: root,
+      doc: latest.current.text,
+      extensions: [
+        keymap.of([{ key: "Mod-Enter", run: submit }, ...defaultKeymap, ...historyKeymap]),
+        history(),
+        lineNumbers(),
+        bracketMatching(),
+        placeholder("Paste a statement or a whole script. It is read, and never run."),
+        sqlLanguage,
+        editorTheme,
+        gapLines,
+        EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
+        EditorView.updateListener.of(({ docChanged, state }) => {
+          if (docChanged) latest.current.onChange(state.doc.toString());
+        }),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (!editor || editor.state.doc.toString() === props.text) return;
+    editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: props.text } });
+  }, [props.text]);
+
+  useEffect(() => {
+    view.current?.dispatch({ effects: setGapLines.of(props.gapLines) });
+  }, [props.gapLines.join()]);
+
+  return <div ref={host} class="sql-editor" />;
+}
