@@ -1,0 +1,108 @@
+import { clamp, midpoint, type Point, pairs } from "../geometry";
+import type { PlacedBox, Rank } from "./types";
+
+/** How near a curve may pass a card. */
+const CLEARANCE = 7;
+/** Curves that are pushed aside by one card fan out over this much of the gap beside it. */
+const FAN = 14;
+const LOOP_REACH = 26;
+/** The share of a bend's width over which it leaves or reaches the horizontal. */
+const EASE = 0.3;
+
+export interface CurveEnd {
+  box: PlacedBox;
+  y: number;
+}
+
+/**
+ * Routes a column edge through the gaps between cards. The result is a quadratic spline, as
+ * Cytoscape draws it: the two ends, and between them control points whose midpoints it passes.
+ */
+export function routeCurve(ranks: Rank[], source: CurveEnd, target: CurveEnd): Point[] {
+  if (source.box.rank > target.box.rank) return routeCurve(ranks, target, source).reverse();
+  const start = { x: source.box.x + source.box.width, y: source.y };
+  if (source.box.rank === target.box.rank) {
+    // A column that feeds itself would otherwise go out and back along one line.
+    const spread = source.y === target.y ? 7 : 0;
+    const [x, from, to] = [start.x + LOOP_REACH, source.y - spread, target.y + spread];
+    return [
+      { x: start.x, y: from },
+      { x, y: from },
+      { x, y: to },
+      { x: start.x, y: to },
+    ];
+  }
+  const end = { x: target.box.x, y: target.y };
+  const between = ranks.slice(source.box.rank + 1, target.box.rank);
+  return [start, ...controlsAround(between, start, end), end];
+}
+
+/** One smooth bend if nothing is in its way; otherwise level past the obstacle, bending each side. */
+function controlsAround(ranks: Rank[], start: Point, end: Point): Point[] {
+  const index = ranks.findIndex((rank) => blocks(rank, start, end));
+  const rank = ranks[index];
+  if (!rank) {
+    const ease = (end.x - start.x) * EASE;
+    return [
+      { x: start.x + ease, y: start.y },
+      { x: end.x - ease, y: end.y },
+    ];
+  }
+  const y = nearestGap(rank, heightAt((rank.left + rank.right) / 2, start, end));
+  const [entry, exit] = [
+    { x: rank.left, y },
+    { x: rank.right, y },
+  ];
+  return [
+    ...controlsAround(ranks.slice(0, index), start, entry),
+    entry,
+    exit,
+    ...controlsAround(ranks.slice(index + 1), exit, end),
+  ];
+}
+
+function blocks(rank: Rank, start: Point, end: Point): boolean {
+  const [highest, lowest] = [Math.min(start.y, end.y), Math.max(start.y, end.y)];
+  return rank.boxes.some((box) => {
+    const [top, bottom] = [box.y - CLEARANCE, box.y + box.height + CLEARANCE];
+    if (bottom <= highest || top >= lowest) return false;
+    // Beside a level stretch the spline eases over half the distance, so allow for both shapes.
+    const heights = [box.x - CLEARANCE, box.x + box.width + CLEARANCE].flatMap((x) => [
+      heightAt(x, start, end),
+      heightAt(x, start, end, EASE / 2),
+    ]);
+    return Math.min(...heights) < bottom && Math.max(...heights) > top;
+  });
+}
+
+/** The height of a bend at `x`, when it stays level for the share `level` of its width at each end. */
+function heightAt(x: number, start: Point, end: Point, level = 0): number {
+  const along = clamp((x - start.x) / (end.x - start.x), 0, 1);
+  const fromEnd = Math.max(Math.min(along, 1 - along) - level, 0);
+  // Solves the quadratic Bézier of the nearer half for its parameter.
+  const control = EASE - level;
+  const bow = 0.5 - level - 2 * control;
+  const t = (Math.sqrt(control * control + bow * fromEnd) - control) / bow;
+  const share = along < 0.5 ? (t * t) / 2 : 1 - (t * t) / 2;
+  return start.y + (end.y - start.y) * share;
+}
+
+function nearestGap(rank: Rank, y: number): number {
+  const margin = CLEARANCE + 1;
+  const box = rank.boxes.find((near) => y > near.y - margin && y < near.y + near.height + margin);
+  if (!box) return y;
+  // Keeping their order stops curves from merging into one line.
+  const depth = (y - box.y + margin) / (box.height + 2 * margin);
+  return depth < 0.5
+    ? box.y - margin - FAN * (1 - 2 * depth)
+    : box.y + box.height + margin + FAN * (2 * depth - 1);
+}
+
+/** A spline's quadratic pieces: each is a start, a control point and an end. */
+export function splinePieces(points: Point[]): [Point, Point, Point][] {
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last) return [];
+  const controls = points.slice(1, -1);
+  const joints = [first, ...pairs(controls).map(([a, b]) => midpoint(a, b)), last];
+  return pairs(joints).map(([from, to], index) => [from, controls[index] ?? from, to]);
+}

@@ -1,0 +1,116 @@
+/** The first stage: every answer from the server, merged into one graph. */
+import type { DatasetNode, Direction, Gap, Graph, GraphEdge, GraphNode } from "../../api/types";
+import { keyOf } from "../collections";
+import { DIRECTIONS, type Growth } from "./view";
+
+export interface Answer {
+  growth: Growth;
+  graph: Graph;
+}
+
+/** Neighbours on one side of a dataset that have not been fetched. */
+export interface Remainder {
+  count: number;
+  /** The side was walked and had too many; otherwise it has not been walked yet. */
+  folded: boolean;
+}
+
+export interface FetchedGraph {
+  anchor: GraphNode;
+  /** The anchor, and the tasks of a job that is the anchor. */
+  anchors: Set<string>;
+  nodes: Map<string, GraphNode>;
+  edges: GraphEdge[];
+  /** For each node and edge, the number of the answer that brought it. */
+  waves: Map<GraphNode | GraphEdge, number>;
+  remainders: Map<string, Partial<Record<Direction, Remainder>>>;
+  gaps: Gap[];
+}
+
+export function isDataset(node: GraphNode | undefined): node is DatasetNode {
+  return node !== undefined && node.kind !== "process" && node.kind !== "restricted";
+}
+
+export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
+  const nodes = new Map<string, GraphNode>();
+  const edges = new Map<string, GraphEdge>();
+  const waves: FetchedGraph["waves"] = new Map();
+  const foldedSides = new Set<string>();
+  const walkedSides = new Set<string>();
+  const gaps: Gap[] = [];
+
+  const merge = (graph: Graph, wave: number) => {
+    const keep = <T extends GraphNode | GraphEdge>(known: Map<string, T>, item: T) => {
+      if (known.has(item.id)) return;
+      known.set(item.id, item);
+      waves.set(item, wave);
+    };
+    for (const node of graph.nodes) keep(nodes, node);
+    for (const edge of graph.edges) keep(edges, edge);
+    gaps.push(...graph.gaps);
+  };
+  const noteFolds = (graph: Graph) => {
+    for (const node of graph.nodes.filter(isDataset)) {
+      for (const side of DIRECTIONS) {
+        if (node[`folded_${side}`] > 0) foldedSides.add(keyOf(node.id, side));
+      }
+    }
+  };
+
+  merge(first, 0);
+  noteFolds(first);
+  later.forEach(({ growth, graph }, index) => {
+    // A smaller depth may have left out the dataset that it grew from.
+    if (!nodes.has(growth.dataset)) return;
+    merge(graph, index + 1);
+    if (growth.kind === "trace" || growth.kind === "pick") return;
+    noteFolds(graph);
+    walkedSides.add(keyOf(growth.dataset, growth.direction));
+  });
+
+  const anchor = nodes.get(first.anchor);
+  if (!anchor) throw new Error("The answer does not hold its own anchor.");
+  const tasks = first.nodes.filter(
+    (node) => anchor.kind === "process" && node.kind === "process" && node.direction === null,
+  );
+  return {
+    anchor,
+    anchors: new Set([anchor, ...tasks].map((node) => node.id)),
+    nodes,
+    edges: [...edges.values()],
+    waves,
+    remainders: findRemainders(nodes, edges.values(), foldedSides, walkedSides),
+    gaps,
+  };
+}
+
+function findRemainders(
+  nodes: Map<string, GraphNode>,
+  edges: Iterable<GraphEdge>,
+  foldedSides: Set<string>,
+  walkedSides: Set<string>,
+): FetchedGraph["remainders"] {
+  const fetched = { upstream: new Map<string, Set<string>>(), downstream: new Map() };
+  for (const { source, target } of edges) {
+    if (source === null || target === null || source === target) continue;
+    fetched.upstream.set(target, (fetched.upstream.get(target) ?? new Set()).add(source));
+    fetched.downstream.set(source, (fetched.downstream.get(source) ?? new Set()).add(target));
+  }
+  const remainders: FetchedGraph["remainders"] = new Map();
+  for (const node of [...nodes.values()].filter(isDataset)) {
+    for (const side of DIRECTIONS) {
+      const count = node[`${side}_count`] - (fetched[side].get(node.id)?.size ?? 0);
+      const folded = foldedSides.has(keyOf(node.id, side));
+      if (count <= 0 || (!folded && walkedSides.has(keyOf(node.id, side)))) continue;
+      remainders.set(node.id, { ...remainders.get(node.id), [side]: { count, folded } });
+    }
+  }
+  return remainders;
+}
+
+/** The part of an answer that joins two datasets directly. */
+export function between(graph: Graph, source: string, target: string): Graph {
+  const edges = graph.edges.filter((edge) => edge.source === source && edge.target === target);
+  const kept = new Set(edges.flatMap((edge) => [edge.source, edge.target, edge.process]));
+  return { ...graph, edges, nodes: graph.nodes.filter((node) => kept.has(node.id)), gaps: [] };
+}

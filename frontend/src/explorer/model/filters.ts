@@ -1,0 +1,83 @@
+import type { GraphNode, Ref } from "../../api/types";
+import { groupBy, keyOf, reach, uniqueBy } from "../collections";
+import type { Step, Subgraph } from "./scope";
+import { FACETS, type Facet, type View } from "./view";
+
+export interface FacetOption extends Ref {
+  count: number;
+}
+
+function facetValue(node: GraphNode, facet: Facet): Ref | null {
+  if (node.kind === "restricted") return null;
+  if (node.kind === "process") {
+    return facet === "workspace" && node.type !== "definition" ? node.workspace : null;
+  }
+  if (facet === "catalog") return node.catalog;
+  if (facet === "schema") return { id: node.schema.id, name: placeOf(node) };
+  return facet === "volume" && node.kind === "volume" ? node : null;
+}
+
+/** Where a dataset lives, such as `retail.gold`. */
+export function placeOf(dataset: { kind: string; catalog: Ref; schema: Ref }): string {
+  const [catalog, schema] = [dataset.catalog.name, dataset.schema.name];
+  if (!schema || schema === "/") return catalog;
+  const isFolder = schema.includes("/") || catalog.includes("/");
+  return isFolder ? `${catalog}/${schema.replace(/^\//, "")}` : `${catalog}.${schema}`;
+}
+
+export function facetOptions(nodes: GraphNode[], facet: Facet): FacetOption[] {
+  const values = nodes.flatMap((node) => facetValue(node, facet) ?? []);
+  return [...groupBy(values, (value) => value.id)]
+    .map(([id, alike]) => ({ id, name: alike[0]?.name ?? "", count: alike.length }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Hides what is unticked, except the anchor. What it joined stays joined, by an indirect step. */
+export function applyFilters(
+  { nodes, steps }: Subgraph,
+  unticked: View["hidden"],
+  anchors: Set<string>,
+): Subgraph {
+  const isUnticked = (node: GraphNode) =>
+    FACETS.some(
+      (facet) =>
+        unticked[facet].length > 0 && unticked[facet].includes(facetValue(node, facet)?.id ?? ""),
+    );
+  const hidden = new Set<string | null>(
+    nodes.filter((node) => !anchors.has(node.id) && isUnticked(node)).map((node) => node.id),
+  );
+  if (hidden.size === 0) return { nodes, steps };
+
+  const shown = (id: string | null) => (hidden.has(id) ? null : id);
+  const direct = steps.flatMap((step): Step[] => {
+    const [source, target] = [shown(step.source), shown(step.target)];
+    if (source === step.source && target === step.target) {
+      return [hidden.has(step.process) ? { ...step, process: null, indirect: true } : step];
+    }
+    return anchors.has(step.process ?? "") ? [{ ...step, source, target }] : [];
+  });
+  const running = new Set(direct.map((step) => step.process));
+  const stays = (node: GraphNode) =>
+    node.kind === "process" ? running.has(node.id) || anchors.has(node.id) : !hidden.has(node.id);
+  return { nodes: nodes.filter(stays), steps: [...direct, ...bridges(steps, hidden, anchors)] };
+}
+
+function bridges(steps: Step[], hidden: Set<string | null>, anchors: Set<string>): Step[] {
+  const leaving = groupBy(steps, (step) => step.source);
+  const entries = steps.filter(
+    ({ source, target, process }) =>
+      source !== null && !hidden.has(source) && hidden.has(target) && !anchors.has(process ?? ""),
+  );
+  const found = entries.flatMap((entry) => {
+    const passed = reach([entry], ({ target }) =>
+      hidden.has(target) ? (leaving.get(target) ?? []) : [],
+    );
+    return [...passed]
+      .filter(({ target }) => target !== null && target !== entry.source && !hidden.has(target))
+      .map((exit): Step => {
+        const edges = [...entry.edges, ...exit.edges];
+        return { source: entry.source, target: exit.target, process: null, edges, indirect: true };
+      });
+  });
+  return uniqueBy(found, (step) => keyOf(step.source, step.target));
+}

@@ -1,0 +1,110 @@
+/** A view as a query string, and back. Whatever cannot be read falls back to its default. */
+import type { Direction } from "../../api/types";
+import { uniqueBy } from "../collections";
+import { clamp } from "../geometry";
+import {
+  type Camera,
+  type ColumnPath,
+  DIRECTIONS,
+  FACETS,
+  type Facet,
+  type Growth,
+  growthKey,
+  growthParts,
+  MAX_DEPTH,
+  type Paging,
+  traceOf,
+  type View,
+} from "./view";
+
+export function writeLink(view: View, camera: Camera | null): string {
+  const query = new URLSearchParams({ anchor: view.anchor });
+  const add = (name: string, ...parts: string[]) => query.append(name, joinParts(parts));
+  if (view.scope !== "both") add("direction", view.scope);
+  for (const direction of DIRECTIONS) add(direction, String(view.depths[direction]));
+  for (const facet of FACETS) {
+    if (view.hidden[facet].length > 0) add(`hide_${facet}`, ...view.hidden[facet]);
+  }
+  for (const growth of view.growth) add("grow", ...growthParts(growth));
+  if (view.open.length > 0) add("open", ...view.open);
+  for (const [id, paging] of view.paging) add("page", id, String(paging.page), paging.query);
+  for (const path of view.paths) {
+    add("path", path.whole ? "whole" : "open", path.dataset, path.column);
+  }
+  if (view.onlyPath) add("only_path", "1");
+  if (view.influences) add("influences", "1");
+  if (camera) {
+    query.set("camera", `${camera.x.toFixed(1)}_${camera.y.toFixed(1)}_${camera.zoom.toFixed(4)}`);
+  }
+  return `/lineage?${query}`;
+}
+
+export function readLink(
+  search: string,
+  usualDepths: View["depths"],
+): { view: View; camera: Camera | null } {
+  const query = new URLSearchParams(search);
+  const lists = (name: string) => query.getAll(name).map(splitParts);
+  const hidden = (facet: Facet) => lists(`hide_${facet}`).flat();
+  const depth = (direction: Direction) =>
+    clamp(readCount(query.get(direction)) ?? usualDepths[direction], 0, MAX_DEPTH);
+  const paths = lists("path").flatMap(readPath);
+  const traces = paths.filter((path) => path.whole).map(traceOf);
+  const view: View = {
+    anchor: query.get("anchor") ?? "",
+    scope: readDirection(query.get("direction")) ?? "both",
+    depths: { upstream: depth("upstream"), downstream: depth("downstream") },
+    hidden: {
+      catalog: hidden("catalog"),
+      schema: hidden("schema"),
+      volume: hidden("volume"),
+      workspace: hidden("workspace"),
+    },
+    growth: uniqueBy([...lists("grow").flatMap(readGrowth), ...traces], growthKey),
+    open: lists("open").flat(),
+    paging: new Map(lists("page").flatMap(readPaging)),
+    paths,
+    onlyPath: query.has("only_path") && paths.length > 0,
+    influences: query.has("influences"),
+  };
+  return { view, camera: readCamera(query.get("camera")) };
+}
+
+/** Dots separate the parts because a query string leaves them readable. */
+function joinParts(parts: string[]): string {
+  return parts.map((part) => part.replaceAll("%", "%25").replaceAll(".", "%2E")).join(".");
+}
+
+function splitParts(text: string): string[] {
+  return text.split(".").map((part) => part.replaceAll("%2E", ".").replaceAll("%25", "%"));
+}
+
+function readCount(text: string | null | undefined): number | undefined {
+  return text && /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+}
+
+function readDirection(text: string | null | undefined): Direction | undefined {
+  return DIRECTIONS.find((direction) => direction === text);
+}
+
+function readGrowth([kind, dataset, detail, neighbour]: string[]): Growth[] {
+  if (!dataset || !detail) return [];
+  if (kind === "trace") return [{ kind, dataset, column: detail }];
+  const direction = readDirection(detail);
+  if (direction && (kind === "hop" || kind === "all")) return [{ kind, dataset, direction }];
+  if (direction && kind === "pick" && neighbour) return [{ kind, dataset, direction, neighbour }];
+  return [];
+}
+
+function readPath([extent, dataset, column]: string[]): ColumnPath[] {
+  return dataset && column ? [{ dataset, column, whole: extent === "whole" }] : [];
+}
+
+function readPaging([dataset, page, query = ""]: string[]): [string, Paging][] {
+  return dataset ? [[dataset, { page: readCount(page) ?? 0, query }]] : [];
+}
+
+function readCamera(text: string | null): Camera | null {
+  const [x = NaN, y = NaN, zoom = NaN] = (text ?? "").split("_").map(Number);
+  return [x, y, zoom].every(Number.isFinite) && zoom > 0 ? { x, y, zoom } : null;
+}

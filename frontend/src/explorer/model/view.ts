@@ -1,0 +1,98 @@
+import type { Direction } from "../../api/types";
+import { keyOf, uniqueBy } from "../collections";
+
+export const DIRECTIONS = ["upstream", "downstream"] as const;
+export const FACETS = ["catalog", "schema", "volume", "workspace"] as const;
+export const MAX_DEPTH = 20;
+
+export type Facet = (typeof FACETS)[number];
+export type Scope = Direction | "both";
+
+export interface ColumnRef {
+  dataset: string;
+  column: string;
+}
+
+/** A column that the user chose: followed all the way, or only among the open cards. */
+export interface ColumnPath extends ColumnRef {
+  whole: boolean;
+}
+
+/** A request that added to the first answer. `all` is a hop with nothing folded. */
+export type Growth =
+  | { kind: "hop" | "all"; dataset: string; direction: Direction }
+  | { kind: "pick"; dataset: string; direction: Direction; neighbour: string }
+  | { kind: "trace"; dataset: string; column: string };
+
+/** Which of a wide card's columns are shown. */
+export interface Paging {
+  query: string;
+  page: number;
+}
+
+/** All that the user has chosen. With the camera, it is what a link restores. */
+export interface View {
+  anchor: string;
+  scope: Scope;
+  depths: Record<Direction, number>;
+  /** The IDs that are unticked in each filter. */
+  hidden: Record<Facet, string[]>;
+  growth: Growth[];
+  open: string[];
+  paging: ReadonlyMap<string, Paging>;
+  paths: ColumnPath[];
+  onlyPath: boolean;
+  influences: boolean;
+}
+
+/** The point of the diagram that is in the middle of the canvas. */
+export interface Camera {
+  x: number;
+  y: number;
+  zoom: number;
+}
+
+export const NOTHING_HIDDEN: View["hidden"] = {
+  catalog: [],
+  schema: [],
+  volume: [],
+  workspace: [],
+};
+
+export function columnKey({ dataset, column }: { dataset: string; column: string | null }): string {
+  return keyOf(dataset, column);
+}
+
+export function growthParts(growth: Growth): string[] {
+  if (growth.kind === "trace") return [growth.kind, growth.dataset, growth.column];
+  const parts = [growth.kind, growth.dataset, growth.direction];
+  return growth.kind === "pick" ? [...parts, growth.neighbour] : parts;
+}
+
+export function growthKey(growth: Growth): string {
+  return keyOf(...growthParts(growth));
+}
+
+export function traceOf({ dataset, column }: ColumnRef): Growth {
+  return { kind: "trace", dataset, column };
+}
+
+export function withGrowth(view: View, growth: Growth): View {
+  return { ...view, growth: uniqueBy([...view.growth, growth], growthKey) };
+}
+
+export function withOpen(view: View, datasets: string[]): View {
+  return { ...view, open: [...new Set([...view.open, ...datasets])] };
+}
+
+export function withPaging(view: View, dataset: string, paging: Paging): View {
+  return { ...view, paging: new Map(view.paging).set(dataset, paging) };
+}
+
+export function withPaths(view: View, paths: ColumnPath[]): View {
+  return { ...view, paths, onlyPath: view.onlyPath && paths.length > 0 };
+}
+
+export function pathsWithout(paths: ColumnPath[], column: ColumnRef): ColumnPath[] {
+  return paths.filter((path) => columnKey(path) !== columnKey(column));
+}

@@ -1,0 +1,172 @@
+/** The second stage: the cards, pills and links to be drawn, with no positions yet. */
+import type { DatasetNode, Direction, GraphEdge, GraphNode, ProcessNode } from "../../api/types";
+import { append, groupBy, keyOf } from "../collections";
+import { type FetchedGraph, isDataset } from "./fetched";
+import type { Step, Subgraph } from "./scope";
+
+interface Shared {
+  id: string;
+  wave: number;
+  anchor: boolean;
+}
+
+export interface CardNode extends Shared {
+  shape: "card";
+  dataset: DatasetNode;
+  /** How many neighbours a (+) on each side would load. */
+  more: Partial<Record<Direction, number>>;
+}
+
+export interface PillNode extends Shared {
+  shape: "pill";
+  process: ProcessNode;
+}
+
+export interface FoldNode extends Shared {
+  shape: "fold";
+  owner: DatasetNode;
+  direction: Direction;
+  count: number;
+}
+
+export type VisibleNode = CardNode | PillNode | FoldNode | (Shared & { shape: "restricted" });
+
+export interface VisibleLink {
+  id: string;
+  source: string;
+  target: string;
+  edges: GraphEdge[];
+  /** A link is `indirect` when what lies behind it is filtered out, folded or restricted. */
+  style: "plain" | "stale" | "indirect";
+  feedback: boolean;
+}
+
+export interface VisibleGraph {
+  /** The node that the layout is built around. */
+  centre: string;
+  nodes: Map<string, VisibleNode>;
+  links: VisibleLink[];
+}
+
+/** `sides` are those on which neighbours that are not fetched yet are offered. */
+export function buildVisible(
+  fetched: FetchedGraph,
+  { nodes, steps }: Subgraph,
+  sides: readonly Direction[],
+): VisibleGraph {
+  const graph: VisibleGraph = { centre: fetched.anchor.id, nodes: new Map(), links: [] };
+  for (const node of nodes) addCard(graph, fetched, node, sides);
+
+  const byProcess = new Map<ProcessNode, Step[]>();
+  const direct: Step[] = [];
+  for (const step of steps) {
+    const process = fetched.nodes.get(step.process ?? "");
+    const hasPill =
+      process?.kind === "process" && (process.type !== "definition" || process === fetched.anchor);
+    if (hasPill) append(byProcess, process, step);
+    else direct.push(step);
+  }
+  for (const [process, own] of byProcess) {
+    for (const group of groupBySources(own)) addPill(graph, fetched, process, group);
+  }
+  for (const alike of groupBy(direct, (step) => keyOf(step.source, step.target)).values()) {
+    addLink(graph, alike[0]?.source ?? null, alike[0]?.target ?? null, alike);
+  }
+  for (const node of nodes.filter(isDataset)) {
+    for (const side of sides) addFold(graph, fetched, node, side);
+  }
+  if (fetched.anchor.kind === "process") graph.centre = centralPill(graph, fetched.anchor);
+  return graph;
+}
+
+function addCard(
+  graph: VisibleGraph,
+  fetched: FetchedGraph,
+  node: GraphNode,
+  sides: readonly Direction[],
+): void {
+  if (node.kind === "process") return;
+  const shared = {
+    id: node.id,
+    wave: fetched.waves.get(node) ?? 0,
+    anchor: node === fetched.anchor,
+  };
+  if (node.kind === "restricted") {
+    graph.nodes.set(node.id, { ...shared, shape: "restricted" });
+    return;
+  }
+  const more: CardNode["more"] = {};
+  for (const side of sides) {
+    const remainder = fetched.remainders.get(node.id)?.[side];
+    if (remainder && !remainder.folded) more[side] = remainder.count;
+  }
+  graph.nodes.set(node.id, { ...shared, shape: "card", dataset: node, more });
+}
+
+/** Targets share a pill only if they have the same sources, or it would join unrelated data. */
+function groupBySources(steps: Step[]): Step[][] {
+  const outputs = groupBy(steps, (step) => step.target).values();
+  const sourcesKey = (output: Step[]) =>
+    keyOf(...[...new Set(output.flatMap((step) => step.source ?? []))].sort());
+  return [...groupBy(outputs, sourcesKey).values()].map((alike) => alike.flat());
+}
+
+function addPill(
+  graph: VisibleGraph,
+  fetched: FetchedGraph,
+  process: ProcessNode,
+  steps: Step[],
+): void {
+  const outputs = groupBy(steps, (step) => step.target);
+  const id = keyOf(process.id, steps[0]?.target ?? null);
+  const wave = steps
+    .flatMap((step) => step.edges)
+    .reduce((first, edge) => Math.min(first, fetched.waves.get(edge) ?? 0), Infinity);
+  const anchor = fetched.anchors.has(process.id);
+  graph.nodes.set(id, { id, shape: "pill", process, wave, anchor });
+  for (const [source, read] of groupBy(steps, (step) => step.source)) {
+    addLink(graph, source, id, read, outputs.has(source));
+  }
+  for (const [target, written] of outputs) addLink(graph, id, target, written);
+}
+
+function addLink(
+  graph: VisibleGraph,
+  source: string | null,
+  target: string | null,
+  steps: Step[],
+  feedback = false,
+): void {
+  if (source === null || target === null) return;
+  const edges = [...new Set(steps.flatMap((step) => step.edges))];
+  const restricted = [source, target].some((id) => graph.nodes.get(id)?.shape === "restricted");
+  let style: VisibleLink["style"] = "plain";
+  if (restricted || steps.every((step) => step.process === null)) style = "indirect";
+  else if (edges.every((edge) => edge.stale)) style = "stale";
+  graph.links.push({ id: keyOf("link", source, target), source, target, edges, style, feedback });
+}
+
+function addFold(
+  graph: VisibleGraph,
+  fetched: FetchedGraph,
+  owner: DatasetNode,
+  direction: Direction,
+): void {
+  const remainder = fetched.remainders.get(owner.id)?.[direction];
+  if (!remainder?.folded) return;
+  const id = keyOf("fold", owner.id, direction);
+  const wave = fetched.waves.get(owner) ?? 0;
+  const { count } = remainder;
+  graph.nodes.set(id, { id, shape: "fold", owner, direction, count, wave, anchor: false });
+  if (direction === "upstream") addLink(graph, id, owner.id, []);
+  else addLink(graph, owner.id, id, []);
+}
+
+/** A process with no edges, and no task that has any, is still drawn. */
+function centralPill(graph: VisibleGraph, process: ProcessNode): string {
+  const pills = [...graph.nodes.values()].filter((node) => node.anchor);
+  const middle = pills[Math.floor((pills.length - 1) / 2)];
+  if (middle) return middle.id;
+  graph.nodes.set(process.id, { id: process.id, shape: "pill", process, wave: 0, anchor: true });
+  return process.id;
+}

@@ -1,0 +1,61 @@
+import { formatCount } from "../../ui/text";
+import { type Box, contains, grow, type Point } from "../geometry";
+import type { Rows } from "../model/rows";
+import { DIRECTIONS } from "../model/view";
+import type { VisibleNode } from "../model/visible";
+import { MORE_BUTTON, pagerBoxes } from "./art";
+import { canOpen, captionOf, FOOTER, HEADER, rowBox } from "./metrics";
+import type { Hotspot, Part, Scene } from "./types";
+
+/** `linked` tells on which sides edges already meet the card's header. */
+export function hotspotsOf(
+  node: VisibleNode,
+  box: Box,
+  rows: Rows | null,
+  linked: { upstream: boolean; downstream: boolean },
+): Hotspot[] {
+  const hotspots: Hotspot[] = [];
+  const add = (part: Part, area: Box, title: string) =>
+    hotspots.push({ node, part, box: area, title });
+  add({ type: "body" }, box, captionOf(node).name);
+  if (node.shape !== "card") return hotspots;
+
+  if (canOpen(node)) {
+    const footer = { ...box, y: box.y + box.height - FOOTER, height: FOOTER };
+    add({ type: "toggle" }, footer, rows ? "Hide columns" : "Show columns");
+  }
+  rows?.columns.forEach(({ name, type }, index) => {
+    add(
+      { type: "column", column: name },
+      rowBox(box, rows, index),
+      type ? `${name}: ${type}` : name,
+    );
+  });
+  if (rows?.pager) {
+    const { search, previous, next } = pagerBoxes(box.width);
+    const placed = (area: Box) => ({ ...area, x: box.x + area.x, y: box.y + area.y });
+    const { page, pages } = rows.pager;
+    add({ type: "search" }, placed(search), "Find column");
+    if (page > 0) add({ type: "page", step: -1 }, placed(previous), "Previous columns");
+    if (page < pages - 1) add({ type: "page", step: 1 }, placed(next), "Next columns");
+  }
+  for (const direction of DIRECTIONS) {
+    const count = node.more[direction];
+    if (!count) continue;
+    const x = (direction === "upstream" ? box.x - 3 : box.x + box.width + 3) - MORE_BUTTON / 2;
+    // It steps up to the corner, out of the way of an arrow.
+    const y = box.y + (linked[direction] ? 6 : HEADER / 2) - MORE_BUTTON / 2;
+    const button = { x, y, width: MORE_BUTTON, height: MORE_BUTTON };
+    add({ type: "more", direction }, button, `Load ${formatCount(count)} more ${direction}`);
+  }
+  return hotspots;
+}
+
+export function hotspotAt(scene: Scene, point: Point): Hotspot | undefined {
+  for (const figure of scene.figures.values()) {
+    if (!contains(grow(figure.box, MORE_BUTTON), point)) continue;
+    const hit = figure.hotspots.findLast(({ box }) => contains(box, point));
+    if (hit) return hit;
+  }
+  return undefined;
+}

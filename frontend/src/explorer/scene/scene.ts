@@ -1,0 +1,38 @@
+/** The last stage: the visible graph and its positions become a scene. */
+import { lookUp } from "../collections";
+import { boundsOf } from "../geometry";
+import { blotOf, type Subject, shapesOf } from "./figures";
+import { hotspotsOf } from "./hotspots";
+import { flowStrokes, isOnPath, linkStrokes, type StrokeInput } from "./strokes";
+import type { Measure } from "./text";
+import type { Figure, Scene } from "./types";
+
+export interface SceneInput extends StrokeInput {
+  measure: Measure;
+}
+
+export function composeScene(input: SceneInput): Scene {
+  const { graph, layout, highlight, palette } = input;
+  const sources = new Set(graph.links.map((link) => link.source));
+  const targets = new Set(graph.links.map((link) => link.target));
+  const pathLinks = highlight ? graph.links.filter((link) => isOnPath(link, highlight)) : [];
+  const lit = new Set([
+    ...(highlight?.datasets ?? []),
+    ...pathLinks.flatMap((link) => [link.source, link.target]),
+  ]);
+
+  const figures = new Map<string, Figure>();
+  for (const [id, node] of graph.nodes) {
+    const box = lookUp(layout.boxes, id);
+    const rows = input.rows.get(id) ?? null;
+    const linked = { upstream: targets.has(id), downstream: sources.has(id) };
+    const hotspots = hotspotsOf(node, box, rows, linked);
+    const dimmed = highlight !== null && !lit.has(id);
+    const subject: Subject = { node, box, rows, hotspots, dimmed, selected: input.selected === id };
+    const [shapes, blot] = [() => shapesOf(subject, input), blotOf(subject, palette)];
+    figures.set(id, { node, box, rank: box.rank, rows, hotspots, shapes, blot });
+  }
+  const strokes = [...linkStrokes(input), ...flowStrokes(input)].sort((a, b) => a.layer - b.layer);
+  const bounds = boundsOf([...layout.boxes.values(), ...strokes.flatMap(({ points }) => points)]);
+  return { figures, strokes, bounds, background: palette("canvas") };
+}

@@ -1,0 +1,126 @@
+/** Turns links and column flows into lines. */
+import type { Flow, GraphEdge } from "../../api/types";
+import { groupBy, keyOf, lookUp } from "../collections";
+import { centreOf } from "../geometry";
+import { type CurveEnd, routeCurve } from "../layout/curves";
+import type { Layout } from "../layout/types";
+import { flowKey, type Highlight, isInfluence } from "../model/highlight";
+import type { Rows } from "../model/rows";
+import type { VisibleGraph, VisibleLink } from "../model/visible";
+import { HEADER, rowBox } from "./metrics";
+import { mix, type Palette } from "./palette";
+import type { Stroke } from "./types";
+
+/** Column edges meet a header below its entity edges. */
+const HEADER_PORT = HEADER - 12;
+const DASHES: Record<VisibleLink["style"], Stroke["dash"]> = {
+  plain: null,
+  indirect: [5, 4],
+  stale: [2, 4],
+};
+
+export interface StrokeInput {
+  graph: VisibleGraph;
+  layout: Layout;
+  rows: Map<string, Rows>;
+  flows: Flow[];
+  influences: boolean;
+  highlight: Highlight | null;
+  /** The ID of a node or of a stroke. */
+  selected: string | null;
+  palette: Palette;
+}
+
+export function isOnPath(link: VisibleLink, highlight: Highlight): boolean {
+  return link.edges.some((edge) => highlight.pairs.has(keyOf(edge.source, edge.target)));
+}
+
+export function linkStrokes({
+  graph,
+  layout,
+  highlight,
+  selected,
+  palette,
+}: StrokeInput): Stroke[] {
+  return graph.links.map((link) => {
+    const { id, source, target, edges } = link;
+    const { points, backward } = lookUp(layout.routes, id);
+    const chosen = selected === id;
+    const touched = chosen || (!highlight && (selected === source || selected === target));
+    const dimmed = !chosen && highlight !== null && !isOnPath(link, highlight);
+    let colour = palette("edge-entity");
+    if (backward) colour = palette("kind-volume");
+    else if (touched) colour = palette(chosen ? "accent" : "text-soft");
+    else if (!highlight) colour = mix(colour, palette("canvas"), 0.15);
+    if (dimmed) colour = mix(colour, palette("canvas"), 0.5);
+    return {
+      id,
+      source,
+      target,
+      edges,
+      points,
+      curved: false,
+      colour,
+      width: chosen ? 2.5 : 1.5,
+      dash: DASHES[link.style],
+      glow: chosen,
+      layer: touched ? 4 : dimmed ? 0 : 2,
+    };
+  });
+}
+
+export function flowStrokes(input: StrokeInput): Stroke[] {
+  const { layout, highlight, palette } = input;
+  if (input.rows.size === 0 && !highlight) return [];
+  const edgesByPair = groupBy(
+    new Set(input.graph.links.flatMap((link) => link.edges)),
+    (edge: GraphEdge) => keyOf(edge.source, edge.target),
+  );
+  const strokes = new Map<string, Stroke>();
+  // Those on the path come first, and so win where several flows become one line.
+  for (const flow of [...(highlight?.flows.values() ?? []), ...input.flows]) {
+    const edges = edgesByPair.get(keyOf(flow.source.dataset, flow.target.dataset));
+    const [from, to] = [endOf(flow.source, input), endOf(flow.target, input)];
+    const influence = isInfluence(flow);
+    if (!edges || !from || !to || (influence && !input.influences)) continue;
+    const traced = highlight?.flows.has(flowKey(flow)) ?? false;
+    const betweenRows = from.onRow && (to.onRow || influence);
+    if (!traced && !betweenRows && (highlight || !(from.onRow || to.onRow))) continue;
+    const [source, target] = [flow.source.dataset, flow.target.dataset];
+    const id = keyOf("flow", source, from.y - from.box.y, target, to.y - to.box.y, influence);
+    if (strokes.has(id)) continue;
+
+    const strong = traced || input.selected === id;
+    const faint = highlight !== null || !betweenRows;
+    strokes.set(id, {
+      id,
+      source,
+      target,
+      edges,
+      points: routeCurve(layout.ranks, from, to),
+      curved: true,
+      colour: palette(strong ? "accent" : faint ? "edge-column-dimmed" : "edge-column"),
+      width: strong && !influence ? 2.5 : 1.5,
+      dash: influence ? [6, 4] : null,
+      glow: strong && !influence,
+      layer: strong ? 5 : faint ? 1 : 3,
+    });
+  }
+  return [...strokes.values()];
+}
+
+/** A column's row; failing that, the note that counts it, or its card's header. */
+function endOf(
+  { dataset, column }: Flow["target"],
+  { layout, rows: allRows }: StrokeInput,
+): (CurveEnd & { onRow: boolean }) | null {
+  const box = layout.boxes.get(dataset);
+  if (!box) return null;
+  const rows = allRows.get(dataset);
+  const index = rows?.columns.findIndex(({ name }) => name === column) ?? -1;
+  if (!rows || column === null || (index < 0 && rows.columns.length === rows.total)) {
+    return { box, y: box.y + HEADER_PORT, onRow: false };
+  }
+  const { y } = centreOf(rowBox(box, rows, index < 0 ? rows.columns.length : index));
+  return { box, y, onRow: index >= 0 };
+}
