@@ -106,3 +106,14 @@ export function splinePieces(points: Point[]): [Point, Point, Point][] {
   const joints = [first, ...pairs(controls).map(([a, b]) => midpoint(a, b)), last];
   return pairs(joints).map(([from, to], index) => [from, controls[index] ?? from, to]);
 }
+
+/** Points along a spline, close enough together to stand for it. */
+export function flatten(points: Point[], steps = 8): Point[] {
+  return splinePieces(points).flatMap(([from, control, to]) =>
+    Array.from({ length: steps + 1 }, (_, step) => {
+      const t = step / steps;
+      const [a, b, c] = [(1 - t) ** 2, 2 * t * (1 - t), t * t];
+      return { x: a * from.x + b * control.x + c * to.x, y: a * from.y + b * control.y + c * to.y };
+    }),
+  );
+}

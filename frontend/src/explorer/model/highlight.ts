@@ -17,8 +17,8 @@ export interface KnownFlows {
   /** Those that touch an open card. */
   nearby: Flow[];
   open: Set<string>;
-  /** A traced column's whole path. */
-  traced: (path: ColumnPath) => Flow[];
+  /** Each traced column's whole path, by its key, once it has arrived. */
+  traces: ReadonlyMap<string, Flow[]>;
   influences: boolean;
 }
 
@@ -38,13 +38,12 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
       known.open.has(flow.source.dataset) &&
       known.open.has(flow.target.dataset),
   );
-  const flows = paths.flatMap((path) =>
-    path.whole
-      ? known.traced(path)
-      : [
-          ...follow(amongOpen, path, "source", "target"),
-          ...follow(amongOpen, path, "target", "source"),
-        ],
+  const flows = paths.flatMap(
+    (path) =>
+      (path.whole ? known.traces.get(columnKey(path)) : undefined) ?? [
+        ...follow(amongOpen, path, "source", "target"),
+        ...follow(amongOpen, path, "target", "source"),
+      ],
   );
   const ends = [...paths, ...flows.flatMap((flow) => [flow.source, flow.target])];
   const columns = new Set(ends.map(columnKey));

@@ -1,11 +1,13 @@
 import { formatCount } from "../../ui/text";
-import { type Box, contains, grow, type Point } from "../geometry";
+import { keyOf } from "../collections";
+import type { Box } from "../geometry";
+import type { Highlight } from "../model/highlight";
 import type { Rows } from "../model/rows";
-import { DIRECTIONS } from "../model/view";
+import { columnKey, DIRECTIONS } from "../model/view";
 import type { VisibleNode } from "../model/visible";
 import { MORE_BUTTON, pagerBoxes } from "./art";
 import { canOpen, captionOf, FOOTER, HEADER, rowBox } from "./metrics";
-import type { Hotspot, Part, Scene } from "./types";
+import type { Hotspot, Part } from "./types";
 
 /** `linked` tells on which sides edges already meet the card's header. */
 export function hotspotsOf(
@@ -13,32 +15,16 @@ export function hotspotsOf(
   box: Box,
   rows: Rows | null,
   linked: { upstream: boolean; downstream: boolean },
+  highlight: Highlight | null,
 ): Hotspot[] {
   const hotspots: Hotspot[] = [];
-  const add = (part: Part, area: Box, title: string) =>
-    hotspots.push({ node, part, box: area, title });
-  add({ type: "body" }, box, captionOf(node).name);
+  const add = (part: Part, area: Box, title: string) => {
+    const key = part.type === "column" ? keyOf(part.type, part.column) : JSON.stringify(part);
+    hotspots.push({ key, node, part, box: area, title });
+  };
+  add({ type: "body" }, { ...box, height: Math.min(box.height, HEADER) }, captionOf(node).name);
   if (node.shape !== "card") return hotspots;
 
-  if (canOpen(node)) {
-    const footer = { ...box, y: box.y + box.height - FOOTER, height: FOOTER };
-    add({ type: "toggle" }, footer, rows ? "Hide columns" : "Show columns");
-  }
-  rows?.columns.forEach(({ name, type }, index) => {
-    add(
-      { type: "column", column: name },
-      rowBox(box, rows, index),
-      type ? `${name}: ${type}` : name,
-    );
-  });
-  if (rows?.pager) {
-    const { search, previous, next } = pagerBoxes(box.width);
-    const placed = (area: Box) => ({ ...area, x: box.x + area.x, y: box.y + area.y });
-    const { page, pages } = rows.pager;
-    add({ type: "search" }, placed(search), "Find column");
-    if (page > 0) add({ type: "page", step: -1 }, placed(previous), "Previous columns");
-    if (page < pages - 1) add({ type: "page", step: 1 }, placed(next), "Next columns");
-  }
   for (const direction of DIRECTIONS) {
     const count = node.more[direction];
     if (!count) continue;
@@ -48,14 +34,22 @@ export function hotspotsOf(
     const button = { x, y, width: MORE_BUTTON, height: MORE_BUTTON };
     add({ type: "more", direction }, button, `Load ${formatCount(count)} more ${direction}`);
   }
-  return hotspots;
-}
-
-export function hotspotAt(scene: Scene, point: Point): Hotspot | undefined {
-  for (const figure of scene.figures.values()) {
-    if (!contains(grow(figure.box, MORE_BUTTON), point)) continue;
-    const hit = figure.hotspots.findLast(({ box }) => contains(box, point));
-    if (hit) return hit;
+  if (rows?.pager) {
+    const { search, previous, next } = pagerBoxes(box.width);
+    const placed = (area: Box) => ({ ...area, x: box.x + area.x, y: box.y + area.y });
+    const { page, pages } = rows.pager;
+    add({ type: "search" }, placed(search), "Find column");
+    if (page > 0) add({ type: "page", step: -1 }, placed(previous), "Previous columns");
+    if (page < pages - 1) add({ type: "page", step: 1 }, placed(next), "Next columns");
   }
-  return undefined;
+  rows?.columns.forEach(({ name: column, type }, index) => {
+    const onPath = highlight?.columns.has(columnKey({ dataset: node.id, column })) ?? false;
+    const title = type ? `${column}: ${type}` : column;
+    add({ type: "column", column, onPath }, rowBox(box, rows, index), title);
+  });
+  if (canOpen(node)) {
+    const footer = { ...box, y: box.y + box.height - FOOTER, height: FOOTER };
+    add({ type: "toggle" }, footer, rows ? "Hide columns" : "Show columns");
+  }
+  return hotspots;
 }

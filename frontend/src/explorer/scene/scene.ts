@@ -26,13 +26,14 @@ export function composeScene(input: SceneInput): Scene {
     const box = lookUp(layout.boxes, id);
     const rows = input.rows.get(id) ?? null;
     const linked = { upstream: targets.has(id), downstream: sources.has(id) };
-    const hotspots = hotspotsOf(node, box, rows, linked);
+    const hotspots = hotspotsOf(node, box, rows, linked, highlight);
     const dimmed = highlight !== null && !lit.has(id);
     const subject: Subject = { node, box, rows, hotspots, dimmed, selected: input.selected === id };
     const [shapes, blot] = [() => shapesOf(subject, input), blotOf(subject, palette)];
-    figures.set(id, { node, box, rank: box.rank, rows, hotspots, shapes, blot });
+    const blotInk = palette(node.anchor ? "on-accent" : "text");
+    figures.set(id, { node, box, rank: box.rank, rows, hotspots, shapes, blot, blotInk });
   }
   const strokes = [...linkStrokes(input), ...flowStrokes(input)].sort((a, b) => a.layer - b.layer);
-  const bounds = boundsOf([...layout.boxes.values(), ...strokes.flatMap(({ points }) => points)]);
-  return { figures, strokes, bounds, background: palette("canvas") };
+  const bounds = boundsOf([...layout.boxes.values(), ...strokes.map((stroke) => stroke.bounds)]);
+  return { centre: graph.centre, figures, strokes, bounds, background: palette("canvas") };
 }

@@ -1,15 +1,23 @@
 /** Turns links and column flows into lines. */
 import type { Flow, GraphEdge } from "../../api/types";
 import { groupBy, keyOf, lookUp } from "../collections";
-import { centreOf } from "../geometry";
-import { type CurveEnd, routeCurve } from "../layout/curves";
+import {
+  boundsOf,
+  centreOf,
+  distanceToSegment,
+  grow,
+  overlaps,
+  type Point,
+  pairs,
+} from "../geometry";
+import { type CurveEnd, flatten, routeCurve } from "../layout/curves";
 import type { Layout } from "../layout/types";
 import { flowKey, type Highlight, isInfluence } from "../model/highlight";
 import type { Rows } from "../model/rows";
 import type { VisibleGraph, VisibleLink } from "../model/visible";
 import { HEADER, rowBox } from "./metrics";
 import { mix, type Palette } from "./palette";
-import type { Stroke } from "./types";
+import type { Scene, Stroke } from "./types";
 
 /** Column edges meet a header below its entity edges. */
 const HEADER_PORT = HEADER - 12;
@@ -59,7 +67,9 @@ export function linkStrokes({
       target,
       edges,
       points,
+      bounds: grow(boundsOf(points), 1),
       curved: false,
+      meaning: backward ? "cycle" : link.style === "plain" ? "flow" : link.style,
       colour,
       width: chosen ? 2.5 : 1.5,
       dash: DASHES[link.style],
@@ -92,13 +102,16 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
 
     const strong = traced || input.selected === id;
     const faint = highlight !== null || !betweenRows;
+    const points = routeCurve(layout.ranks, from, to);
     strokes.set(id, {
       id,
       source,
       target,
       edges,
-      points: routeCurve(layout.ranks, from, to),
+      points,
+      bounds: grow(boundsOf(points), 1),
       curved: true,
+      meaning: influence ? "influence" : traced ? "traced" : "column",
       colour: palette(strong ? "accent" : faint ? "edge-column-dimmed" : "edge-column"),
       width: strong && !influence ? 2.5 : 1.5,
       dash: influence ? [6, 4] : null,
@@ -123,4 +136,18 @@ function endOf(
   }
   const { y } = centreOf(rowBox(box, rows, index < 0 ? rows.columns.length : index));
   return { box, y, onRow: index >= 0 };
+}
+
+/** The nearest stroke within `reach`; of those that share a line, the one on top. */
+export function strokeAt(scene: Scene, point: Point, reach: number): Stroke | null {
+  const around = grow({ ...point, width: 0, height: 0 }, reach);
+  let [nearest, least]: [Stroke | null, number] = [null, reach];
+  for (const stroke of scene.strokes) {
+    if (stroke.edges.length === 0 || !overlaps(stroke.bounds, around)) continue;
+    for (const [from, to] of pairs(stroke.curved ? flatten(stroke.points) : stroke.points)) {
+      const away = distanceToSegment(point, from, to);
+      if (away <= least) [nearest, least] = [stroke, away];
+    }
+  }
+  return nearest;
 }

@@ -1,29 +1,38 @@
 /** Writes a scene as a standalone SVG document, with its text as text. */
-import { distance, grow, type Point } from "../geometry";
+import { type Box, distance, grow, overlaps, type Point } from "../geometry";
 import { splinePieces } from "../layout/curves";
 import { element, escapeXml } from "./markup";
 import { FONT_FAMILY } from "./text";
 import type { Art, Scene, Shape, Stroke } from "./types";
 
-export const EXPORT_MARGIN = 40;
 export const CORNER_RADIUS = 10;
 export const GLOW = { width: 3, opacity: 0.13 };
 
 const ARROW = 8;
+const BLEED = 20;
 
-export function sceneToSvg(scene: Scene, title: string): string {
-  const page = grow(scene.bounds, EXPORT_MARGIN);
+export interface Sheet {
+  /** The part of the scene to write. */
+  region: Box;
+  title: string;
+  css: string;
+}
+
+export function sceneToSvg(scene: Scene, { region: page, title, css }: Sheet): string {
+  const reach = grow(page, BLEED);
   const artIds = new Map<Art, string>();
-  const figures = [...scene.figures.values()].map((figure) =>
-    element(
-      "g",
-      {},
-      figure
-        .shapes()
-        .map((shape) => writeShape(shape, artIds))
-        .join(""),
-    ),
-  );
+  const figures = [...scene.figures.values()]
+    .filter(({ box }) => overlaps(box, reach))
+    .map((figure) =>
+      element(
+        "g",
+        {},
+        figure
+          .shapes()
+          .map((shape) => writeShape(shape, artIds))
+          .join(""),
+      ),
+    );
   const art = [...artIds].map(([{ markup }, id]) => element("g", { id }, markup));
   const root = {
     xmlns: "http://www.w3.org/2000/svg",
@@ -34,9 +43,10 @@ export function sceneToSvg(scene: Scene, title: string): string {
   };
   const content = [
     element("title", {}, escapeXml(title)),
+    element("style", {}, escapeXml(css.replaceAll("\n", " "))),
     element("defs", {}, art.join("")),
     element("rect", { ...page, fill: scene.background }),
-    ...scene.strokes.map(writeStroke),
+    ...scene.strokes.filter(({ bounds }) => overlaps(bounds, reach)).map(writeStroke),
     ...figures,
   ];
   return element("svg", root, content.join("\n"));

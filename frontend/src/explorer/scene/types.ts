@@ -37,12 +37,14 @@ export type Shape = Panel | Label;
 
 export type Part =
   | { type: "body" | "toggle" | "search" }
-  | { type: "column"; column: string }
+  | { type: "column"; column: string; onPath: boolean }
   | { type: "more"; direction: Direction }
   | { type: "page"; step: -1 | 1 };
 
 /** A place that answers to the pointer. */
 export interface Hotspot {
+  /** Unique within its node. */
+  key: string;
   node: VisibleNode;
   part: Part;
   box: Box;
@@ -57,10 +59,11 @@ export interface Figure {
   rows: Rows | null;
   /** From the bottom up. It is a function because most of a large graph is never drawn in full. */
   shapes: () => Shape[];
-  /** Later ones lie on top. */
+  /** The body first, then in the order that the keyboard takes them. */
   hotspots: Hotspot[];
   /** Its colour when it is too small to show any detail. */
   blot: string;
+  blotInk: string;
 }
 
 export interface Stroke {
@@ -69,7 +72,10 @@ export interface Stroke {
   target: string;
   /** The corners of an entity edge, or the spline of a column edge. */
   points: Point[];
+  bounds: Box;
   curved: boolean;
+  /** What the legend calls it. */
+  meaning: "flow" | "indirect" | "stale" | "cycle" | "column" | "traced" | "influence";
   colour: string;
   width: number;
   dash: [number, number] | null;
@@ -80,6 +86,8 @@ export interface Stroke {
 }
 
 export interface Scene {
+  /** The figure that stands for the anchor. */
+  centre: string;
   figures: Map<string, Figure>;
   strokes: Stroke[];
   bounds: Box;

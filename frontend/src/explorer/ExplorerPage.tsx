@@ -1,0 +1,48 @@
+import "./explorer.css";
+import { SearchX } from "lucide";
+import { useState } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
+import type { ApiError } from "../api/client";
+import { lineagePath } from "../paths";
+import { EmptyState, ErrorState, Loading } from "../ui/States";
+import { usePreferences } from "../ui/session";
+import { Explorer } from "./Explorer";
+import { readLink } from "./model/link";
+import { Loader } from "./state/Loader";
+import { useExploration } from "./state/useExploration";
+
+/** Every navigation, Back and Forward included, starts afresh from the address. */
+export function ExplorerPage() {
+  return <Visit key={useLocation().url} />;
+}
+
+function Visit() {
+  const { upstream_depth: upstream, downstream_depth: downstream } = usePreferences();
+  const [link] = useState(() => readLink(location.search, { upstream, downstream }));
+  const [loader] = useState(() => new Loader());
+  const exploration = useExploration(link.view, loader);
+  const { data, error, reload } = exploration.resource;
+
+  if (error?.candidates.length) return <Candidates error={error} />;
+  if (error) return <ErrorState error={error} onRetry={reload} />;
+  if (!data) return <Loading label="Loading lineage" />;
+  return <Explorer exploration={exploration} lineage={data} firstCamera={link.camera} />;
+}
+
+function Candidates({ error }: { error: ApiError }) {
+  const choices = (
+    <ul class="anchor-candidates">
+      {error.candidates.map(({ id, name, namespace }) => (
+        <li key={id}>
+          <a href={lineagePath(id)}>{name}</a> <span class="muted">{namespace}</span>
+        </li>
+      ))}
+    </ul>
+  );
+  const title = error.status === 404 ? "Not found" : "Which one do you mean?";
+  return (
+    <EmptyState title={title} icon={SearchX} action={choices}>
+      {error.detail}
+    </EmptyState>
+  );
+}

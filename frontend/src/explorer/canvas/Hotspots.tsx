@@ -1,0 +1,129 @@
+import { useSignalEffect } from "@preact/signals";
+import { useMemo, useRef } from "preact/hooks";
+import { KINDS } from "../../ui/kinds";
+import { RUN_STATE_LABELS } from "../../ui/StatusDot";
+import { append } from "../collections";
+import type { Box, Point } from "../geometry";
+import { captionOf } from "../scene/metrics";
+import type { Figure, Hotspot, Scene } from "../scene/types";
+import type { Stage } from "./Stage";
+
+interface HotspotsProps {
+  scene: Scene;
+  stage: Stage;
+  onFindColumn: (dataset: string, query: string) => void;
+}
+
+/**
+ * A transparent control over everything on the canvas that can be pressed. They give the diagram
+ * its focus ring, tooltips and hover, and are what a screen reader finds.
+ */
+export function Hotspots({ scene, stage, onFindColumn }: HotspotsProps) {
+  const list = useRef<HTMLUListElement>(null);
+  const findColumn = useRef(onFindColumn);
+  findColumn.current = onFindColumn;
+
+  useSignalEffect(() => {
+    const [{ x, y }, zoom] = [stage.seen.value, stage.zoom.value];
+    if (list.current) list.current.style.transform = `scale(${zoom}) translate(${-x}px, ${-y}px)`;
+  });
+
+  const items = useMemo(() => {
+    const neighbours = describeNeighbours(scene);
+    return [...scene.figures.values()]
+      .sort((a, b) => a.rank - b.rank || a.box.y - b.box.y)
+      .map((figure) => (
+        <li key={figure.node.id} data-node={figure.node.id} style={placed(figure.box)}>
+          {figure.hotspots.map((hotspot) =>
+            hotspot.part.type === "search"
+              ? columnSearch(figure, hotspot, (query) => findColumn.current(figure.node.id, query))
+              : control(figure, hotspot, neighbours(figure.node.id)),
+          )}
+        </li>
+      ));
+  }, [scene]);
+
+  return (
+    <ul ref={list} class="hotspots" aria-label="Artifacts in the diagram">
+      {items}
+    </ul>
+  );
+}
+
+function placed({ x, y, width, height }: Box, within: Point = { x: 0, y: 0 }) {
+  const [left, top] = [`${x - within.x}px`, `${y - within.y}px`];
+  return { left, top, width: `${width}px`, height: `${height}px` };
+}
+
+function control(figure: Figure, hotspot: Hotspot, neighbours: string) {
+  const { key, part, box, title } = hotspot;
+  const isBody = part.type === "body";
+  return (
+    <button
+      key={key}
+      type="button"
+      tabIndex={-1}
+      class={`hotspot hotspot-${isBody ? figure.node.shape : part.type}`}
+      data-hotspot={key}
+      data-of={figure.node.id}
+      style={placed(box, figure.box)}
+      title={title}
+      aria-label={isBody ? describe(figure) : part.type === "column" ? part.column : title}
+      aria-description={isBody ? neighbours : undefined}
+      aria-expanded={part.type === "toggle" ? figure.rows !== null : undefined}
+      aria-pressed={part.type === "column" ? part.onPath : undefined}
+    />
+  );
+}
+
+function columnSearch(figure: Figure, hotspot: Hotspot, onChange: (query: string) => void) {
+  // Cytoscape would take the press as the start of a pan, and keep the focus from the field.
+  const keepPress = (event: Event) => event.stopPropagation();
+  return (
+    <input
+      key={hotspot.key}
+      type="text"
+      tabIndex={-1}
+      class="hotspot hotspot-search"
+      data-of={figure.node.id}
+      data-hotspot={hotspot.key}
+      style={placed(
+        { ...hotspot.box, x: hotspot.box.x + 26, width: hotspot.box.width - 30 },
+        figure.box,
+      )}
+      aria-label={hotspot.title}
+      placeholder={hotspot.title}
+      spellcheck={false}
+      value={figure.rows?.pager?.query}
+      onInput={(event) => onChange(event.currentTarget.value)}
+      onMouseDown={keepPress}
+      onTouchStart={keepPress}
+    />
+  );
+}
+
+function describe({ node }: Figure): string {
+  const { kind, name } = captionOf(node);
+  if (node.shape === "fold" || node.shape === "restricted") return name;
+  const run = node.shape === "pill" && node.process.latest_run;
+  const parts = [
+    `${KINDS[kind].label} ${name}`,
+    node.anchor && "anchor",
+    node.shape === "card" && node.dataset.dropped && "dropped",
+    run && RUN_STATE_LABELS[run.state].toLowerCase(),
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function describeNeighbours({ figures, strokes }: Scene): (id: string) => string {
+  const [sources, targets] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  for (const { curved, source, target } of strokes) {
+    const [from, to] = [figures.get(source), figures.get(target)];
+    if (curved || !from || !to) continue;
+    append(sources, target, captionOf(from.node).title);
+    append(targets, source, captionOf(to.node).title);
+  }
+  const sentence = (lead: string, titles?: string[]) =>
+    titles ? `${lead} ${titles.sort().join(", ")}.` : "";
+  return (id) => `${sentence("From", sources.get(id))} ${sentence("To", targets.get(id))}`.trim();
+}

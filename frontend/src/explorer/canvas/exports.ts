@@ -1,0 +1,53 @@
+/** Saves a scene as a file. A PNG is the SVG, rasterised, so the two cannot differ. */
+import { type Box, grow } from "../geometry";
+import { sceneToSvg } from "../scene/svg";
+import type { Scene } from "../scene/types";
+import { contextOf, embeddedFonts } from "./fonts";
+
+const MARGIN = 40;
+const SHARPNESS = 2;
+/** Beyond these, some browsers give an empty image and no error. */
+const LONGEST_SIDE = 16_000;
+const MOST_PIXELS = 48_000_000;
+
+export function wholeOf(scene: Scene): Box {
+  return grow(scene.bounds, MARGIN);
+}
+
+export async function svgFile(scene: Scene, region: Box, title: string): Promise<Blob> {
+  const markup = sceneToSvg(scene, { region, title, css: await embeddedFonts() });
+  return new Blob([markup], { type: "image/svg+xml" });
+}
+
+export async function pngFile(scene: Scene, region: Box, zoom: number): Promise<Blob> {
+  const { width, height } = region;
+  const scale = Math.min(
+    zoom * SHARPNESS,
+    LONGEST_SIDE / Math.max(width, height),
+    Math.sqrt(MOST_PIXELS / (width * height)),
+  );
+  const canvas = document.createElement("canvas");
+  [canvas.width, canvas.height] = [Math.round(width * scale), Math.round(height * scale)];
+  const image = new Image();
+  image.src = URL.createObjectURL(await svgFile(scene, region, ""));
+  try {
+    await image.decode();
+    contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);
+  } finally {
+    URL.revokeObjectURL(image.src);
+  }
+  const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
+  if (!png) throw new Error("The image is too large for this browser. Export it as SVG instead.");
+  return png;
+}
+
+export function download(url: string, name: string): void {
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+}
+
+export function save(file: Blob, name: string): void {
+  const url = URL.createObjectURL(file);
+  download(url, name);
+  // The browser reads the file after this task has ended.
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}

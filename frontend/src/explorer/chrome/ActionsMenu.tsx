@@ -1,0 +1,67 @@
+import { FileCode, Image, Link, PanelRight, Radar, Scan, Settings2 } from "lucide";
+import { useState } from "preact/hooks";
+import { copyWithToast } from "../../ui/clipboard";
+import { Menu, type MenuItem } from "../../ui/Menu";
+import { useAction } from "../../ui/useAction";
+import { pngFile, save, svgFile, wholeOf } from "../canvas/exports";
+import type { Stage } from "../canvas/Stage";
+import type { Scene } from "../scene/types";
+import type { Exploration } from "../state/useExploration";
+import { SettingsDialog } from "./SettingsDialog";
+
+interface ActionsMenuProps {
+  /** The anchor's. */
+  name: string;
+  exploration: Exploration;
+  scene: Scene;
+  stage: Stage | null;
+  writeAddress: () => string;
+  showAnchor: (tab: "details" | "impact") => void;
+}
+
+export function ActionsMenu({ name, exploration, scene, stage, ...page }: ActionsMenuProps) {
+  const [settingsOpen, setSettingsOpen] = useState(false);
+  const { run: exportAs, busy } = useAction(async (ending: string, file: Promise<Blob>) =>
+    save(await file, `${name}-lineage${ending}`),
+  );
+  const whole = wholeOf(scene);
+  const items: MenuItem[] = [
+    { label: "Anchor details", icon: PanelRight, onSelect: () => page.showAnchor("details") },
+    { label: "Impact analysis", icon: Radar, onSelect: () => page.showAnchor("impact") },
+    "separator",
+    { label: "Lineage settings", icon: Settings2, onSelect: () => setSettingsOpen(true) },
+    { label: "Copy link", icon: Link, onSelect: () => copyWithToast(page.writeAddress(), "Link") },
+    "separator",
+    {
+      label: "Export current lineage view (.png)",
+      icon: Scan,
+      disabled: busy,
+      onSelect: () =>
+        stage && exportAs("-view.png", pngFile(scene, stage.seen.value, stage.zoom.value)),
+    },
+    {
+      label: "Export whole graph (.png)",
+      icon: Image,
+      disabled: busy,
+      onSelect: () => exportAs(".png", pngFile(scene, whole, 1)),
+    },
+    {
+      label: "Export whole graph (.svg)",
+      icon: FileCode,
+      disabled: busy,
+      onSelect: () => exportAs(".svg", svgFile(scene, whole, `Lineage of ${name}`)),
+    },
+  ];
+  return (
+    <>
+      <Menu label="Actions" variant="primary" items={items} />
+      {settingsOpen && (
+        <SettingsDialog
+          depths={exploration.view.depths}
+          onSaved={(depths) => exploration.change((now) => ({ ...now, depths }))}
+          onClose={() => setSettingsOpen(false)}
+        />
+      )}
+    </>
+  );
+}

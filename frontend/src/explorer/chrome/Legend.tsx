@@ -1,0 +1,48 @@
+import { KindIcon } from "../../ui/KindIcon";
+import { KINDS, type Kind } from "../../ui/kinds";
+import { Status } from "../../ui/StatusDot";
+import type { Scene } from "../scene/types";
+
+const KIND_ORDER: Kind[] = ["table", "view", "volume", "stream", "process", "dashboard"];
+const STATES = ["succeeded", "running", "failed", "aborted"] as const;
+const LINES = {
+  flow: "Data flow",
+  column: "Column",
+  traced: "Traced",
+  influence: "Row influence",
+  indirect: "Indirect",
+  stale: "Stale",
+  cycle: "Cycle",
+};
+
+/** Explains what this scene holds, and nothing else. */
+export function Legend({ scene }: { scene: Scene }) {
+  const present = new Set<string | undefined>(scene.strokes.map(({ meaning }) => meaning));
+  for (const { node } of scene.figures.values()) {
+    if (node.shape === "card") present.add(node.dataset.kind);
+    if (node.shape === "pill") present.add("process").add(node.process.latest_run?.state);
+  }
+  return (
+    <ul class="legend floating" aria-label="Legend">
+      {KIND_ORDER.filter((kind) => present.has(kind)).map((kind) => (
+        <li key={kind}>
+          <KindIcon kind={kind} size={14} />
+          {KINDS[kind].label}
+        </li>
+      ))}
+      {Object.entries(LINES)
+        .filter(([meaning]) => present.has(meaning))
+        .map(([meaning, label]) => (
+          <li key={meaning}>
+            <span class={`legend-line legend-${meaning}`} />
+            {label}
+          </li>
+        ))}
+      {STATES.filter((state) => present.has(state)).map((state) => (
+        <li key={state}>
+          <Status state={state} />
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,141 @@
+import { Columns3, Info, Route, TriangleAlert, X } from "lucide";
+import { useState } from "preact/hooks";
+import type { Gap } from "../../api/types";
+import { Button, IconButton } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
+import { Icon } from "../../ui/Icon";
+import { counted } from "../../ui/text";
+import type { Highlight } from "../model/highlight";
+import { type View, withOpen, withPaths } from "../model/view";
+import type { Diagram } from "../state/useDiagram";
+import type { Exploration } from "../state/useExploration";
+import { Switch } from "./Switch";
+
+interface NoticesProps {
+  exploration: Exploration;
+  diagram: Diagram;
+  gaps: Gap[];
+}
+
+/** What floats over the top of the canvas. */
+export function Notices({ exploration, diagram, gaps }: NoticesProps) {
+  const { view, busy } = exploration;
+  const { highlight, scene } = diagram;
+  const anyOpen = view.open.some((id) => scene.figures.has(id));
+  return (
+    <div class="explorer-notices">
+      <div>
+        {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
+        <HintBar exploration={exploration} diagram={diagram} />
+      </div>
+      <div>
+        {busy && (
+          <span class="floating state-loading explorer-busy" role="status">
+            <span class="spinner" />
+            Loading…
+          </span>
+        )}
+        <GapList gaps={gaps} />
+      </div>
+    </div>
+  );
+}
+
+function ColumnBar({
+  exploration,
+  highlight,
+}: {
+  exploration: Exploration;
+  highlight: Highlight | null;
+}) {
+  const { view, change } = exploration;
+  const set = (part: Partial<View>) => change((now) => ({ ...now, ...part }));
+  const names = view.paths.map(({ column }) => column).join(", ");
+  return (
+    <section class="column-bar floating" aria-label="Column lineage">
+      <Icon icon={highlight ? Route : Columns3} />
+      {highlight ? (
+        <>
+          <p role="status">
+            {view.paths.some(({ whole }) => whole) ? "Tracing" : "Highlighting"}{" "}
+            <b class="truncate" title={names}>
+              {names}
+            </b>{" "}
+            {counted(highlight.columns.size, "column")}
+          </p>
+          <Switch
+            label="Only traced path"
+            on={view.onlyPath}
+            onChange={(onlyPath) => set({ onlyPath })}
+          />
+        </>
+      ) : (
+        <p>Click a column to highlight it, double-click to trace it</p>
+      )}
+      <Switch
+        label="Row influences"
+        on={view.influences}
+        onChange={(influences) => set({ influences })}
+      />
+      {highlight ? (
+        <>
+          <span class="column-bar-tip">Shift-click to add</span>
+          <Button
+            small
+            variant="ghost"
+            aria-label="Clear"
+            onClick={() => change((now) => withPaths(now, []))}
+          >
+            Clear <kbd>Esc</kbd>
+          </Button>
+        </>
+      ) : (
+        <Button small variant="ghost" onClick={() => set({ open: [] })}>
+          Collapse all
+        </Button>
+      )}
+    </section>
+  );
+}
+
+function HintBar({ exploration: { view, change }, diagram }: Omit<NoticesProps, "gaps">) {
+  const [dismissed, setDismissed] = useState("");
+  const { hint, graph, hiddenCount } = diagram;
+  const alone = graph.links.length === 0 && hiddenCount === 0 && !view.onlyPath;
+  const sides = view.scope === "both" ? "" : `${view.scope} `;
+  const centre = graph.nodes.get(graph.centre);
+  const canGrow = centre?.shape === "card" && Object.keys(centre.more).length > 0;
+  const text =
+    alone && !canGrow ? `No ${sides}lineage has been recorded for this artifact.` : hint?.text;
+  if (!text || text === dismissed) return null;
+
+  const ends = Object.values(hint?.influence ?? {});
+  const alreadyShown = view.influences && ends.every((id) => view.open.includes(id));
+  const show = () => change((now) => withOpen({ ...now, influences: true }, ends));
+  return (
+    <div class="hint floating" role="note">
+      <Icon icon={Info} />
+      <p>{text}</p>
+      {ends.length > 0 && !alreadyShown && (
+        <Button small onClick={show}>
+          Show row influences
+        </Button>
+      )}
+      <IconButton small icon={X} label="Dismiss" onClick={() => setDismissed(text)} />
+    </div>
+  );
+}
+
+function GapList({ gaps }: { gaps: Gap[] }) {
+  const count = new Set(gaps.map(({ message, line }) => `${message}${line}`)).size;
+  if (count === 0) return null;
+  return (
+    <details class="explorer-gaps floating" open={count <= 2 || undefined}>
+      <summary>
+        <Icon icon={TriangleAlert} size={14} />
+        {counted(count, "gap")}
+      </summary>
+      <Gaps gaps={gaps} />
+    </details>
+  );
+}

@@ -1,0 +1,34 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Point, Popover } from "../../ui/Popover";
+
+interface PanelProps {
+  label: string;
+  anchor: HTMLElement | Point;
+  onClose: () => void;
+  children: ComponentChildren;
+}
+
+/** A popover of controls. It takes the focus, and closes when Tab leaves it. */
+export function Panel({ label, anchor, onClose, children }: PanelProps) {
+  const panel = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => panel.current?.querySelector("input")?.focus(), []);
+  const closeIfLeft = ({ relatedTarget: next }: FocusEvent) => {
+    if (next instanceof Node && next !== anchor && !panel.current?.contains(next)) onClose();
+  };
+  return (
+    <Popover anchor={anchor} onClose={onClose}>
+      <div
+        ref={panel}
+        class="option-panel"
+        role="dialog"
+        aria-label={label}
+        // Or a press on a label would move the focus to the page, and so close the panel.
+        tabIndex={-1}
+        onFocusOut={closeIfLeft}
+      >
+        {children}
+      </div>
+    </Popover>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ComponentChildren } from "preact";
+import type { Dataset } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { chips, Facts, tagChips } from "../../pages/parts/Facts";
+import { catalogPath, datasetPath } from "../../paths";
+import { Moment } from "../../ui/Moment";
+import { Loaded } from "../../ui/States";
+import { ColumnList, type ColumnListProps } from "./ColumnList";
+import { AssetLink, ProcessLink, Summary } from "./parts";
+
+export function DatasetDetails({
+  children,
+  ...props
+}: ColumnListProps & { children: ComponentChildren }) {
+  const dataset = useResource<Dataset>(`datasets/${props.id}`);
+  return (
+    <Loaded resource={dataset}>
+      {(data) => (
+        <>
+          <div class="drawer-section">
+            <Summary text={data.description} />
+            <DatasetFacts dataset={data} />
+          </div>
+          <ColumnList {...props} />
+          {children}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function DatasetFacts({ dataset }: { dataset: Dataset }) {
+  const { catalog, updated_at, other_names } = dataset;
+  const writers = dataset.written_by.filter(({ type }) => type !== "definition");
+  const otherNames = other_names.map(({ namespace, name }) => (
+    <div key={namespace + name} title={namespace}>
+      {name}
+    </div>
+  ));
+  return (
+    <Facts
+      facts={[
+        ["Asset", <AssetLink href={datasetPath(dataset.id)}>Open in catalog</AssetLink>],
+        ["Status", dataset.dropped && <span class="badge badge-danger">Dropped</span>],
+        ["Format", dataset.format],
+        ["Updated", updated_at && <Moment at={updated_at} />],
+        [
+          "Catalog",
+          <a class="drawer-process" href={catalogPath(catalog.id)}>
+            {catalog.name}
+          </a>,
+        ],
+        [
+          "Written by",
+          writers.length > 0 && writers.map((one) => <ProcessLink key={one.id} process={one} />),
+        ],
+        ["Owners", chips(dataset.owners)],
+        ["Tags", tagChips(dataset.tags.filter(({ column }) => column === null))],
+        ["Other names", otherNames.length > 0 && otherNames],
+      ]}
+    />
+  );
+}

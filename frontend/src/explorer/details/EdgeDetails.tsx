@@ -1,0 +1,103 @@
+import { useState } from "preact/hooks";
+import type { EdgeDetail, GraphEdge, Origin, RunSummary } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { Facts } from "../../pages/parts/Facts";
+import { runPath } from "../../paths";
+import { CodeBlock } from "../../ui/CodeBlock";
+import { Gaps } from "../../ui/Gaps";
+import { Moment } from "../../ui/Moment";
+import { Loaded } from "../../ui/States";
+import { Status } from "../../ui/StatusDot";
+import type { VisibleGraph } from "../model/visible";
+import { captionOf } from "../scene/metrics";
+import { DatasetName, Mappings } from "./Mappings";
+import { ProcessLink, Section } from "./parts";
+
+const ORIGINS: Record<Origin, string> = {
+  event: "Run events",
+  sql: "SQL",
+  dbt: "dbt",
+  manual: "A manual link",
+  pipeline: "A pipeline",
+};
+
+/** One line may stand for several edges, as when it leaves a process that has many sources. */
+export function EdgeDetails({ edges, graph }: { edges: GraphEdge[]; graph: VisibleGraph }) {
+  const [chosen, setChosen] = useState(edges[0]?.id);
+  const edge = useResource<EdgeDetail>(chosen ? `edges/${chosen}` : null);
+  const titleOf = (id: string | null) => {
+    const node = graph.nodes.get(id ?? "");
+    return node ? captionOf(node).title : id === null ? "None" : "Hidden";
+  };
+  return (
+    <>
+      {edges.length > 1 && (
+        <ul class="drawer-rows drawer-edges" aria-label="Edges">
+          {edges.map(({ id, source, target }) => (
+            <li key={id}>
+              <button
+                type="button"
+                class="drawer-row"
+                aria-pressed={id === chosen}
+                onClick={() => setChosen(id)}
+              >
+                <span class="truncate">
+                  {titleOf(source)} → {titleOf(target)}
+                </span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Loaded resource={edge}>{(data) => <Edge edge={data} />}</Loaded>
+    </>
+  );
+}
+
+function LastRun({ run }: { run: RunSummary }) {
+  return (
+    <>
+      <Status state={run.state} />
+      <a class="drawer-process" href={runPath(run.id)}>
+        <Moment at={run.started_at} />
+      </a>
+    </>
+  );
+}
+
+function Edge({ edge }: { edge: EdgeDetail }) {
+  const { process, flows, sql } = edge;
+  return (
+    <>
+      <div class="drawer-section">
+        <Facts
+          facts={[
+            ["From", <DatasetName dataset={edge.source} />],
+            ["To", <DatasetName dataset={edge.target} />],
+            [
+              "Process",
+              process ? <ProcessLink process={{ ...process, latest_run: null }} /> : "Restricted",
+            ],
+            ["Last run", process?.latest_run && <LastRun run={process.latest_run} />],
+            ["Known from", ORIGINS[edge.origin]],
+            ["Since", <Moment at={edge.since} />],
+            ["Stale", edge.stale && "The process has since succeeded without writing this target."],
+          ]}
+        />
+        <Gaps gaps={edge.gaps} />
+      </div>
+      {sql && (
+        <Section title="SQL">
+          <CodeBlock label="Statement" text={sql} sql />
+        </Section>
+      )}
+      <Section title="Column mappings" count={flows.length}>
+        {flows.length > 0 ? (
+          <Mappings flows={flows} />
+        ) : (
+          <p class="muted">No column lineage was reported.</p>
+        )}
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,186 @@
+import { ArrowLeft, ArrowRight, Download } from "lucide";
+import { useState } from "preact/hooks";
+import { api, apiUrl } from "../../api/client";
+import type { GraphColumns, Impact, ImpactRow } from "../../api/types";
+import { useLoad, useResource } from "../../api/useResource";
+import { lineagePath } from "../../paths";
+import { Gaps } from "../../ui/Gaps";
+import { Icon } from "../../ui/Icon";
+import { KindIcon } from "../../ui/KindIcon";
+import { KINDS } from "../../ui/kinds";
+import { Menu } from "../../ui/Menu";
+import { Pager } from "../../ui/Pager";
+import { SearchField } from "../../ui/SearchField";
+import { Loaded } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { useDebounced } from "../../ui/useDebounced";
+import { download } from "../canvas/exports";
+import { type Segment, Segments } from "../chrome/Segments";
+import { keyOf } from "../collections";
+import type { Scope } from "../model/view";
+import type { VisibleGraph } from "../model/visible";
+import { TypeMenu } from "./parts";
+import { type Artifact, artifactOf } from "./selection";
+
+const PAGE_SIZE = 50;
+const KIND_OPTIONS = ["table", "view", "volume", "stream", "dashboard", "process"] as const;
+const DISTANCES = [1, 2, 3, 4, 5, 10, 20];
+const SCOPES: Segment<Scope>[] = [
+  { value: "upstream", label: "Upstream" },
+  { value: "downstream", label: "Downstream" },
+  { value: "both", label: "All" },
+];
+
+interface ImpactAnalysisProps {
+  artifact: Artifact;
+  column: string | null;
+  graph: VisibleGraph;
+  onColumn: (column: string | null) => void;
+  onFind: (node: string) => void;
+}
+
+export function ImpactAnalysis({ artifact, column, graph, onColumn, onFind }: ImpactAnalysisProps) {
+  const [direction, setDirection] = useState<Scope>("both");
+  const [query, setQuery] = useState("");
+  const [kind, setKind] = useState<ImpactRow["kind"] | null>(null);
+  const [depth, setDepth] = useState<number | null>(null);
+  const subject = { anchor: artifact.id, column };
+  const filters = { ...subject, direction, kind, depth, q: useDebounced(query.trim()) };
+
+  const list = apiUrl("impact", filters);
+  const [turned, setTurned] = useState({ list, offset: 0 });
+  const offset = turned.list === list ? turned.offset : 0;
+  const paging = {
+    offset,
+    pageSize: PAGE_SIZE,
+    setOffset: (to: number) => setTurned({ list, offset: to }),
+  };
+  const impact = useResource<Impact>(
+    "impact",
+    { ...filters, limit: PAGE_SIZE, offset },
+    { keepPrevious: true },
+  );
+
+  const exports = SCOPES.map(({ value, label }) => ({
+    label,
+    onSelect: () => download(apiUrl("impact", { ...subject, direction: value, format: "csv" }), ""),
+  }));
+  const drawn = new Map([...graph.nodes.values()].map((node) => [artifactOf(node)?.id, node.id]));
+
+  return (
+    <div class="drawer-section">
+      <Segments
+        label="Impact direction"
+        segments={SCOPES}
+        chosen={direction}
+        onChoose={setDirection}
+      />
+      <div class="drawer-filters">
+        <SearchField label="Find artifact" value={query} onChange={setQuery} />
+        <TypeMenu
+          label="Artifact type"
+          options={KIND_OPTIONS}
+          chosen={kind}
+          nameOf={(option) => KINDS[option].label}
+          onChoose={setKind}
+        />
+      </div>
+      <div class="drawer-filters">
+        {artifact.kind !== "process" && (
+          <ColumnChoice id={artifact.id} column={column} onColumn={onColumn} />
+        )}
+        <select
+          class="input"
+          aria-label="Distance"
+          value={depth ?? ""}
+          onChange={({ currentTarget }) => setDepth(Number(currentTarget.value) || null)}
+        >
+          <option value="">Any distance</option>
+          {DISTANCES.map((hops) => (
+            <option key={hops} value={hops}>
+              Within {counted(hops, "hop")}
+            </option>
+          ))}
+        </select>
+      </div>
+      <Menu label="Export impact analysis" items={exports} align="start">
+        <Icon icon={Download} size={15} />
+        Export impact analysis
+      </Menu>
+      <Loaded resource={impact}>
+        {({ results, count, gaps }) => (
+          <>
+            <Gaps gaps={gaps} />
+            <p class="impact-heading eyebrow">
+              <span role="status">{counted(count, column ? "column" : "artifact")}</span>
+              {count > 0 && <span>Distance</span>}
+            </p>
+            <ul class="drawer-rows" aria-label="Impact" aria-busy={impact.loading}>
+              {results.map((row) => (
+                <li key={keyOf(row.id, row.column, row.direction)}>
+                  <Row row={row} node={drawn.get(row.id)} onFind={onFind} />
+                </li>
+              ))}
+            </ul>
+            <Pager paging={paging} count={count} />
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+function ColumnChoice(props: { id: string } & Pick<ImpactAnalysisProps, "column" | "onColumn">) {
+  const { id, column, onColumn } = props;
+  const request = { datasets: [id], among: [] };
+  const { data } = useLoad(id, (signal) =>
+    api.post<GraphColumns>("graph/columns", request, signal),
+  );
+  const names = data?.columns[id]?.map(({ name }) => name) ?? (column ? [column] : []);
+  return (
+    <select
+      class="input"
+      aria-label="Column"
+      value={column ?? ""}
+      onChange={({ currentTarget }) => onColumn(currentTarget.value || null)}
+    >
+      <option value="">All columns</option>
+      {names.map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** What is in the diagram is centred there; anything else opens its own lineage. */
+function Row({
+  row,
+  node,
+  onFind,
+}: {
+  row: ImpactRow;
+  node?: string;
+  onFind: (node: string) => void;
+}) {
+  const content = (
+    <>
+      <KindIcon kind={row.kind} />
+      <span class="impact-name">
+        <span class="truncate">{row.column ?? row.label}</span>{" "}
+        <small class="truncate">
+          {row.dropped && "Dropped · "}
+          {row.name === row.label && !row.column ? row.namespace : row.name}
+        </small>
+      </span>{" "}
+      <span class="impact-distance" title={`${counted(row.distance, "hop")} ${row.direction}`}>
+        <Icon icon={row.direction === "upstream" ? ArrowLeft : ArrowRight} size={12} />
+        <span class="visually-hidden">{row.direction}</span> {row.distance}
+      </span>
+    </>
+  );
+  const shared = { class: "drawer-row impact-row", title: row.name, children: content };
+  if (!node) return <a href={lineagePath(row.id)} {...shared} />;
+  return <button type="button" onClick={() => onFind(node)} {...shared} />;
+}

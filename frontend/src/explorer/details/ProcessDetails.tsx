@@ -1,0 +1,144 @@
+import { MoveRight } from "lucide";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { EdgeDetail, FlowType, Page, Process, Run } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { useResource } from "../../api/useResource";
+import { chips, Facts } from "../../pages/parts/Facts";
+import { flowLabel } from "../../pages/parts/flows";
+import { processPath, runPath } from "../../paths";
+import { Gaps } from "../../ui/Gaps";
+import { Icon } from "../../ui/Icon";
+import { KINDS } from "../../ui/kinds";
+import { Moment } from "../../ui/Moment";
+import { Pager } from "../../ui/Pager";
+import { SearchField } from "../../ui/SearchField";
+import { Loaded } from "../../ui/States";
+import { Status, StatusDot } from "../../ui/StatusDot";
+import { formatDuration } from "../../ui/time";
+import { useDebounced } from "../../ui/useDebounced";
+import { FLOW_TYPES } from "./flowTypes";
+import { DatasetName, Mappings } from "./Mappings";
+import { AssetLink, Section, Summary, TypeMenu } from "./parts";
+
+const RECENT_RUNS = 5;
+const EDGES_A_PAGE = 10;
+
+export function ProcessDetails({ id, children }: { id: string; children: ComponentChildren }) {
+  const process = useResource<Process>(`processes/${id}`);
+  return (
+    <Loaded resource={process}>
+      {(data) => (
+        <>
+          <div class="drawer-section">
+            <Summary text={data.description} />
+            {data.error && <p class="explorer-failure">{data.error}</p>}
+            <ProcessFacts process={data} />
+          </div>
+          {data.latest_run && <RecentRuns id={id} />}
+          <SourcesAndTargets id={id} />
+          {children}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function ProcessFacts({ process }: { process: Process }) {
+  const { parent, parent_run, latest_run: run } = process;
+  const noun = KINDS[process.type].label;
+  const duration = run?.duration_seconds ?? null;
+  const taskType = [process.integration, process.job_type].filter(Boolean).join(" · ");
+  return (
+    <Facts
+      facts={[
+        ["Asset", <AssetLink href={processPath(process.id)}>Open in workflows</AssetLink>],
+        [`${parent ? "Task" : noun} status`, run ? <Status state={run.state} /> : "No runs"],
+        ["Job status", parent_run && <Status state={parent_run.state} />],
+        ["Started", run && <Moment at={run.started_at} />],
+        ["Duration", duration !== null && formatDuration(duration)],
+        ["Task type", taskType || noun],
+        [noun, process.name],
+        ["ID", <code>{process.id}</code>],
+        ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
+        ["Job ID", parent && <code>{parent.id}</code>],
+        ["Cluster", process.compute],
+        ["Owners", chips(process.owners)],
+      ]}
+    />
+  );
+}
+
+function RecentRuns({ id }: { id: string }) {
+  const runs = useResource<Page<Run>>("runs", { process: id, limit: RECENT_RUNS });
+  return (
+    <Section title="Recent runs">
+      <Loaded resource={runs}>
+        {({ results }) => (
+          <ul class="drawer-rows">
+            {results.map((run) => (
+              <li key={run.id}>
+                <a class="drawer-row" href={runPath(run.id)}>
+                  <StatusDot state={run.state} />
+                  <Moment at={run.started_at} />
+                  <small>
+                    {run.duration_seconds !== null && formatDuration(run.duration_seconds)}
+                  </small>
+                </a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function SourcesAndTargets({ id }: { id: string }) {
+  const [query, setQuery] = useState("");
+  const [type, setType] = useState<FlowType | null>(null);
+  const q = useDebounced(query.trim());
+  const edges = usePaged<EdgeDetail>(`processes/${id}/edges`, { q, type }, EDGES_A_PAGE);
+  const none = q || type ? "Nothing matches." : "It is not known to read or write anything.";
+  return (
+    <Section title="Sources and targets">
+      <div class="drawer-filters">
+        <SearchField label="Find mapping" value={query} onChange={setQuery} />
+        <TypeMenu
+          label="Transformation type"
+          options={FLOW_TYPES}
+          chosen={type}
+          nameOf={flowLabel}
+          onChoose={setType}
+        />
+      </div>
+      <Loaded resource={edges}>
+        {({ results, count }) => (
+          <>
+            {results.map((edge) => (
+              <div key={edge.id} class="mapping-group">
+                <h4>
+                  {edge.source ? (
+                    <DatasetName dataset={edge.source} />
+                  ) : (
+                    <span class="muted">No source</span>
+                  )}
+                  <Icon icon={MoveRight} size={13} />
+                  {edge.target ? (
+                    <DatasetName dataset={edge.target} />
+                  ) : (
+                    <span class="muted">No target</span>
+                  )}
+                </h4>
+                {edge.flows.length > 0 && <Mappings flows={edge.flows} />}
+              </div>
+            ))}
+            {count === 0 && <p class="muted">{none}</p>}
+            <Gaps gaps={results.flatMap(({ gaps }) => gaps)} />
+            <Pager paging={edges} count={count} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,32 @@
+import {
+  ArrowDownUp,
+  ArrowRight,
+  Combine,
+  Funnel,
+  Group,
+  type IconNode,
+  PanelsTopLeft,
+  Sigma,
+  Split,
+  SquareFunction,
+} from "lucide";
+import type { FlowType } from "../../api/types";
+
+/** A column that is made in several ways goes by the first of them here. */
+export const FLOW_ICONS: Record<FlowType, IconNode> = {
+  AGGREGATION: Sigma,
+  WINDOW: PanelsTopLeft,
+  TRANSFORMATION: SquareFunction,
+  CONDITIONAL: Split,
+  IDENTITY: ArrowRight,
+  FILTER: Funnel,
+  JOIN: Combine,
+  GROUP_BY: Group,
+  SORT: ArrowDownUp,
+};
+
+export const FLOW_TYPES = Object.keys(FLOW_ICONS) as FlowType[];
+
+export function typesAmong(flows: { type: FlowType }[]): FlowType[] {
+  return FLOW_TYPES.filter((type) => flows.some((flow) => flow.type === type));
+}

@@ -1,0 +1,107 @@
+import { useRef, useState } from "preact/hooks";
+import { type Resource, useLoad } from "../../api/useResource";
+import { toastError } from "../../ui/toast";
+import type { Press } from "../canvas/Canvas";
+import { keyOf, toggled } from "../collections";
+import {
+  type ColumnRef,
+  columnKey,
+  type Growth,
+  growthKey,
+  pathsWithout,
+  traceOf,
+  type View,
+  withGrowth,
+  withOpen,
+  withPaging,
+  withPaths,
+} from "../model/view";
+import type { Hotspot, Scene } from "../scene/types";
+import type { Lineage, Loader } from "./Loader";
+
+/** A view, what the server says about it, and the ways to change it. */
+export interface Exploration {
+  view: View;
+  resource: Resource<Lineage>;
+  busy: boolean;
+  /** The node that the user last acted on, which must stay where it is. */
+  steady: string | null;
+  change: (update: (view: View) => View, steady?: string) => void;
+  grow: (growth: Growth) => void;
+  /** Follows a column among the open cards, or with `whole` all the way. */
+  choose: (column: ColumnRef, how: { whole: boolean; adding: boolean }) => void;
+  findColumn: (dataset: string, query: string) => void;
+  /** Handles a press on anything inside a card. */
+  pressPart: (hotspot: Hotspot, press: Press, scene: Scene) => void;
+}
+
+export function useExploration(initial: View, loader: Loader): Exploration {
+  const [{ view, steady }, setState] = useState({ view: initial, steady: null as string | null });
+  const [waiting, setWaiting] = useState(0);
+  const latestChoice = useRef<object>(null);
+
+  const { depths, growth: grown, open } = view;
+  const key = keyOf(depths.upstream, depths.downstream, ...grown.map(growthKey), ...open);
+  const resource = useLoad(key, () => loader.load(view), { keepPrevious: true });
+
+  const change: Exploration["change"] = (update, node) =>
+    setState((state) => ({ view: update(state.view), steady: node ?? null }));
+
+  // A request that fails leaves the view as it was, so that the user can try again.
+  const after = <T>(request: Promise<T>, apply: (answer: T) => void) => {
+    setWaiting((count) => count + 1);
+    request.then(apply, toastError).finally(() => setWaiting((count) => count - 1));
+  };
+
+  const grow = (growth: Growth) =>
+    after(loader.grow(growth), () => change((now) => withGrowth(now, growth), growth.dataset));
+
+  const choose: Exploration["choose"] = (column, { whole, adding }) => {
+    const path = { ...column, whole };
+    const withPath = (now: View) =>
+      withPaths(now, adding ? [...pathsWithout(now.paths, column), path] : [path]);
+    if (!adding) latestChoice.current = path;
+    const choice = latestChoice.current;
+    if (!whole) {
+      change((now) => withOpen(withPath(now), [column.dataset]), column.dataset);
+      return;
+    }
+    after(loader.trace(column), (trace) => {
+      if (latestChoice.current !== choice) return;
+      const cards = [column.dataset, ...trace.columns.map(({ dataset }) => dataset)];
+      change((now) => withOpen(withGrowth(withPath(now), traceOf(column)), cards), column.dataset);
+    });
+  };
+
+  const pressColumn = (column: ColumnRef, { strong, adding }: Press) => {
+    const chosen = view.paths.some((path) => columnKey(path) === columnKey(column));
+    if (adding && chosen && !strong) {
+      change((now) => withPaths(now, pathsWithout(now.paths, column)), column.dataset);
+    } else {
+      // An added path reaches as far as those that it joins.
+      choose(column, {
+        whole: strong || (adding && view.paths.some((path) => path.whole)),
+        adding,
+      });
+    }
+  };
+
+  const pressPart: Exploration["pressPart"] = ({ node: { id }, part }, press, scene) => {
+    const pager = scene.figures.get(id)?.rows?.pager;
+    if (part.type === "toggle") change((now) => ({ ...now, open: toggled(now.open, id) }), id);
+    else if (part.type === "more") grow({ kind: "hop", dataset: id, direction: part.direction });
+    else if (part.type === "column") pressColumn({ dataset: id, column: part.column }, press);
+    else if (part.type === "page" && pager) {
+      change(
+        (now) => withPaging(now, id, { query: pager.query, page: pager.page + part.step }),
+        id,
+      );
+    }
+  };
+
+  const findColumn = (dataset: string, query: string) =>
+    change((now) => withPaging(now, dataset, { query, page: 0 }), dataset);
+
+  const busy = waiting > 0 || resource.loading;
+  return { view, resource, busy, steady, change, grow, choose, findColumn, pressPart };
+}

@@ -1,0 +1,28 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Stage } from "../canvas/Stage";
+import type { Camera } from "../model/view";
+import type { Scene } from "../scene/types";
+
+interface Showing {
+  scene: Scene;
+  steady: string | null;
+  /** When this changes, the picture is a new one, and the camera starts again from the anchor. */
+  subject: string;
+  firstCamera: Camera | null;
+}
+
+/** Keeps a stage showing the latest scene. */
+export function useStage({ scene, steady, subject, firstCamera }: Showing) {
+  const [stage, setStage] = useState<Stage | null>(null);
+  const framed = useRef<string | null>(null);
+
+  useLayoutEffect(() => {
+    if (!stage) return;
+    stage.show(scene, steady);
+    if (framed.current === null && firstCamera) stage.jumpTo(firstCamera);
+    else if (framed.current !== subject) stage.frame();
+    framed.current = subject;
+  }, [stage, scene, subject]);
+
+  return [stage, setStage] as const;
+}
