@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { readLink, writeLink } from "../../src/explorer/model/link";
+import { MAX_DEPTH, NOTHING_HIDDEN, traceOf, type View } from "../../src/explorer/model/view";
+
+const USUAL = { upstream: 3, downstream: 2 };
+const read = (link: string) => readLink(new URL(link, "http://localhost").search, USUAL);
+
+test("a link restores the whole view, whatever a column is called", () => {
+  const names = fc.oneof(
+    fc.string({ unit: "grapheme", minLength: 1 }),
+    fc.constantFrom("a.b", "%2E", "a&b=c #"),
+  );
+  const property = fc.property(names, (column) => {
+    const view: View = {
+      anchor: "d1",
+      scope: "upstream",
+      depths: { upstream: 5, downstream: 0 },
+      hidden: { ...NOTHING_HIDDEN, schema: ["s1", "s2"] },
+      growth: [
+        { kind: "hop", dataset: "d2", direction: "upstream" },
+        { kind: "pick", dataset: "d2", direction: "downstream", neighbour: "d3" },
+        traceOf({ dataset: "d1", column }),
+      ],
+      open: ["d1", "d2"],
+      paging: new Map([["d1", { page: 4, query: column }]]),
+      paths: [{ dataset: "d1", column, whole: true }],
+      onlyPath: true,
+      influences: true,
+    };
+    const camera = { x: -120.5, y: 33, zoom: 0.625 };
+    assert.deepEqual(read(writeLink(view, camera)), { view, camera });
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("what cannot be read falls back to its default", () => {
+  const { view, camera } = read(
+    "?anchor=a&direction=sideways&upstream=-1&downstream=999&grow=hop&path=whole&only_path=1&camera=1_2_0",
+  );
+  assert.deepEqual(view.depths, { upstream: USUAL.upstream, downstream: MAX_DEPTH });
+  assert.deepEqual([view.scope, view.growth, view.paths, view.onlyPath], ["both", [], [], false]);
+  assert.equal(camera, null);
+});
