@@ -2,6 +2,9 @@ import type { Slot } from "./types";
 
 const FIRST_WAVE_SWEEPS = 12;
 const LATER_WAVE_SWEEPS = 4;
+const SIFTING_SWEEPS = 4;
+/** How many places a slot may move at once. It bounds the cost of a very tall rank. */
+const REACH = { near: 8, far: 60 };
 
 type Side = "left" | "right";
 
@@ -45,11 +48,14 @@ function bestOfSweeps(layers: Slot[][], wave: number, sweeps: number): Slot[][] 
     for (const layer of side === "left" ? layers : [...layers].reverse()) {
       sortByBarycentre(layer, side, wave);
     }
-    for (const layer of layers) swapNeighbours(layer, wave);
+    for (const layer of layers) sift(layer, wave, REACH.near);
     const crossings = countCrossings(layers);
     if (crossings < fewest) [best, fewest] = [layers.map((layer) => [...layer]), crossings];
   }
   best.forEach(renumber);
+  for (let sweep = 0; sweep < SIFTING_SWEEPS && fewest > 0; sweep++) {
+    for (const layer of sweep % 2 === 0 ? best : best.toReversed()) sift(layer, wave, REACH.far);
+  }
   return best;
 }
 
@@ -89,21 +95,26 @@ function sortByBarycentre(layer: Slot[], side: Side, wave: number): void {
   renumber(layer);
 }
 
-/** Lets each slot rise past those above it for as long as that removes crossings. */
-function swapNeighbours(layer: Slot[], wave: number): void {
+/** Moves each slot of the wave to the place within `reach` where it crosses least. */
+function sift(layer: Slot[], wave: number, reach: number): void {
   const entries = layer.map((slot) => ({
     slot,
     left: neighbourOrders(slot, "left"),
     right: neighbourOrders(slot, "right"),
   }));
-  for (let start = 1; start < entries.length; start++) {
-    for (let index = start; index > 0; index--) {
-      const [upper, lower] = [entries[index - 1], entries[index]];
-      if (!upper || !lower || (upper.slot.wave < wave && lower.slot.wave < wave)) break;
-      if (swapGain(upper.left, lower.left) + swapGain(upper.right, lower.right) <= 0) break;
-      entries[index - 1] = lower;
-      entries[index] = upper;
+  for (const entry of entries.filter(({ slot }) => slot.wave === wave)) {
+    const start = entries.indexOf(entry);
+    let [place, most] = [start, 0];
+    for (const step of [-1, 1]) {
+      let gain = 0;
+      for (let at = start + step; at >= 0 && Math.abs(at - start) <= reach; at += step) {
+        const other = entries[at];
+        if (!other) break;
+        gain += step * (swapGain(entry.left, other.left) + swapGain(entry.right, other.right));
+        if (gain > most) [place, most] = [at, gain];
+      }
     }
+    if (place !== start) entries.splice(place, 0, ...entries.splice(start, 1));
   }
   entries.forEach(({ slot }, index) => {
     layer[index] = slot;
