@@ -10,6 +10,7 @@ from django.db.models.expressions import RawSQL
 
 Row = tuple[Any, ...]
 WRITE_LOCK = 0x48656164
+ROWS_IN_A_STATEMENT = 500
 
 
 class Fragment(NamedTuple):
@@ -109,6 +110,25 @@ def insert_numbered(
         ids = list(range(first, first + len(rows)))
     insert(model, f"id {columns}", [(pk, *row) for pk, row in zip(ids, rows, strict=True)])
     return ids
+
+
+def insert_missing(model: type[models.Model], columns: str, rows: Sequence[Row]) -> list[Any]:
+    """Skips rows whose first column, which is unique, is taken. Returns it for the others."""
+    names = _quoted(columns.split())
+    marks, inserted = f"({', '.join(['%s'] * len(names))})", list[Any]()
+    # In one order, so that two writers of the same rows cannot deadlock.
+    rows = sorted(rows, key=lambda row: row[0])
+    with transaction.atomic(), connection.cursor() as cursor:
+        for start in range(0, len(rows), ROWS_IN_A_STATEMENT):
+            some = rows[start : start + ROWS_IN_A_STATEMENT]
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) "
+                f"VALUES {', '.join([marks] * len(some))} "
+                f"ON CONFLICT ({names[0]}) DO NOTHING RETURNING {names[0]}",
+                [value for row in some for value in row],
+            )
+            inserted.extend(key for (key,) in cursor.fetchall())
+    return inserted
 
 
 def update(

@@ -16,25 +16,34 @@ class Source(Entity):
         ]
 
 
-class Catalog(Entity):
-    source = models.ForeignKey(Source, related_name="catalogs", **UNCHECKED)
+class Container(Entity):
     name = models.TextField()
+    #: Equal for two spellings that the platform takes for one name.
+    key = models.TextField()
+    #: Made by DDL, so it is listed even while it is empty.
+    declared = models.BooleanField(default=False)
+
+    class Meta(Entity.Meta):
+        abstract = True
+
+
+class Catalog(Container):
+    source = models.ForeignKey(Source, related_name="catalogs", **UNCHECKED)
 
     class Meta(Entity.Meta):
         constraints = [
             *Entity.Meta.constraints,
-            models.UniqueConstraint(fields=["source", "name"], name="catalog_name"),
+            models.UniqueConstraint(fields=["source", "key"], name="catalog_key"),
         ]
 
 
-class Schema(Entity):
+class Schema(Container):
     catalog = models.ForeignKey(Catalog, related_name="schemas", **UNCHECKED)
-    name = models.TextField()
 
     class Meta(Entity.Meta):
         constraints = [
             *Entity.Meta.constraints,
-            models.UniqueConstraint(fields=["catalog", "name"], name="schema_name"),
+            models.UniqueConstraint(fields=["catalog", "key"], name="schema_key"),
         ]
 
 

@@ -1,5 +1,6 @@
 """What was reported, stored once for each distinct content, and each time it was observed."""
 
+import msgspec
 from django.db import models
 
 from catalog import facts
@@ -38,6 +39,10 @@ class ReportBody(facts.Value, frozen=True):
     report: facts.Report[int]
     traits: tuple[StoredTrait, ...]
     datasets: tuple[int, ...]
+
+
+decode_columns = msgspec.json.Decoder(tuple[facts.Column, ...]).decode
+decode_report = msgspec.msgpack.Decoder(ReportBody).decode
 
 
 class Report(models.Model):

@@ -1,0 +1,195 @@
+"""The one place that decides what a caller may see and change."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.utils.crypto import salted_hmac
+
+from catalog.facts import DatasetName
+from catalog.models import (
+    Catalog,
+    Dataset,
+    Grant,
+    InboxEvent,
+    Process,
+    Run,
+    Schema,
+    Source,
+    Token,
+    Workspace,
+    bulk,
+)
+from catalog.readers import names
+
+Level = Grant.Level
+
+
+class ForbiddenError(Exception):
+    """The caller lacks a privilege. The message names only what the caller named."""
+
+
+class Granted:
+    """What some grants reach, inherited downward."""
+
+    def __init__(self, grants: list[Grant]) -> None:
+        self.by_level: dict[str, set[int]] = defaultdict(set)
+        for grant in grants:
+            self.by_level[grant.level].add(grant.object_id)
+        self.is_empty = not grants
+
+    @cached_property
+    def catalogs(self) -> set[int]:
+        inherited = Catalog.objects.filter(source__in=self.by_level[Level.SOURCE])
+        return self.by_level[Level.CATALOG].union(inherited.values_list("pk", flat=True))
+
+    @cached_property
+    def schemas(self) -> set[int]:
+        inherited = Schema.objects.filter(catalog__in=bulk.among(self.catalogs))
+        return self.by_level[Level.SCHEMA].union(inherited.values_list("pk", flat=True))
+
+    @cached_property
+    def single_datasets(self) -> set[int]:
+        rows = Dataset.objects.filter(pk__in=bulk.among(self.by_level[Level.DATASET]))
+        return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+
+    @property
+    def datasets(self) -> Q:
+        return Q(schema__in=bulk.among(self.schemas)) | Q(pk__in=bulk.among(self.single_datasets))
+
+    def among(self, datasets: Collection[int]) -> set[int]:
+        sql = "SELECT id, schema_id FROM catalog_dataset WHERE id IN {ids}"
+        rows = bulk.fetch(sql, ids=bulk.numbers(datasets)) if datasets else []
+        return {pk for pk, schema in rows if schema in self.schemas or pk in self.single_datasets}
+
+
+class Access:
+    """A user, perhaps through a token. With no user, a local command, which may do anything."""
+
+    def __init__(self, user: User | None = None, token: Token | None = None) -> None:
+        self.user, self.token = user, token
+        self.is_admin = user is None or user.is_superuser
+
+    @cached_property
+    def _grants(self) -> list[Grant]:
+        return list(Grant.objects.filter(user=self.user))
+
+    @cached_property
+    def _seen(self) -> Granted:
+        return Granted(self._grants)
+
+    @cached_property
+    def _modified(self) -> Granted:
+        return Granted([g for g in self._grants if g.privilege == Grant.Privilege.MODIFY])
+
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise ForbiddenError("Only an administrator may do this.")
+
+    def require_scope(self, needed: Token.Scope) -> None:
+        if self.token and self.token.scope not in (Token.Scope.ALL, needed):
+            raise ForbiddenError(f"This token is limited to the scope `{self.token.scope}`.")
+
+    def datasets(self) -> QuerySet[Dataset]:
+        standing = Dataset.objects.filter(merged_into=None)
+        return standing if self.is_admin else standing.filter(self._seen.datasets)
+
+    def visible_datasets(self, datasets: Collection[int]) -> set[int]:
+        return set(datasets) if self.is_admin else self._seen.among(datasets)
+
+    def sees_all(self, datasets: Collection[int]) -> bool:
+        """SQL, expressions and errors may name any dataset that their process touched."""
+        return self.is_admin or self.visible_datasets(datasets) == set(datasets)
+
+    def schemas(self) -> QuerySet[Schema]:
+        """Containers show when anything in them does."""
+        if self.is_admin:
+            return Schema.objects.all()
+        singles = Dataset.objects.filter(pk__in=bulk.among(self._seen.single_datasets))
+        granted = Q(pk__in=bulk.among(self._seen.schemas))
+        return Schema.objects.filter(granted | Q(pk__in=singles.values("schema")))
+
+    def catalogs(self) -> QuerySet[Catalog]:
+        if self.is_admin:
+            return Catalog.objects.all()
+        granted = Q(pk__in=bulk.among(self._seen.catalogs))
+        return Catalog.objects.filter(granted | Q(pk__in=self.schemas().values("catalog")))
+
+    def sources(self) -> QuerySet[Source]:
+        if self.is_admin:
+            return Source.objects.all()
+        granted = Q(pk__in=self._seen.by_level[Level.SOURCE])
+        return Source.objects.filter(granted | Q(pk__in=self.catalogs().values("source")))
+
+    def workspaces(self) -> QuerySet[Workspace]:
+        if self.is_admin:
+            return Workspace.objects.all()
+        return Workspace.objects.filter(pk__in=self._seen.by_level[Level.WORKSPACE])
+
+    def processes(self) -> QuerySet[Process]:
+        if self.is_admin:
+            return Process.objects.all()
+        return Process.objects.filter(workspace__in=self._seen.by_level[Level.WORKSPACE])
+
+    def visible_processes(self, processes: Collection[int]) -> set[int]:
+        if self.is_admin:
+            return set(processes)
+        found = self.processes().filter(pk__in=bulk.among(processes))
+        return set(found.values_list("pk", flat=True))
+
+    def runs(self) -> QuerySet[Run]:
+        if self.is_admin:
+            return Run.objects.all()
+        return Run.objects.filter(process__workspace__in=self._seen.by_level[Level.WORKSPACE])
+
+    def events(self) -> QuerySet[InboxEvent]:
+        everything = InboxEvent.objects.all()
+        return everything if self.is_admin else everything.filter(sender=self.user)
+
+    def masked_id(self, dataset: int) -> str:
+        """Stable for one user, and of no use to another."""
+        message = f"{self.user and self.user.pk}:{dataset}"
+        return salted_hmac("masked dataset", message, algorithm="sha256").hexdigest()[:20]
+
+    @property
+    def states_anything(self) -> bool:
+        return self.is_admin and not (self.token and self.token.sources)
+
+    def require_some_modify(self) -> None:
+        if not self.is_admin and self._modified.is_empty:
+            raise ForbiddenError("Stating lineage needs MODIFY on the outputs.")
+
+    def may_modify_workspace(self, workspace: int) -> bool:
+        return self.is_admin or workspace in self._modified.by_level[Level.WORKSPACE]
+
+    def modifiable(self, datasets: Collection[int]) -> set[int]:
+        allowed = set(datasets) if self.is_admin else self._modified.among(datasets)
+        if self.token and self.token.sources:
+            rows = Dataset.objects.filter(
+                Q(pk__in=bulk.among(allowed)) | Q(merged_into__in=bulk.among(allowed)),
+                source__name__in=self.token.sources,
+            )
+            return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+        return allowed
+
+    def may_create(self, name: DatasetName) -> bool:
+        if self.token and self.token.sources and name.namespace not in self.token.sources:
+            return False
+        if self.is_admin:
+            return True
+        place, granted = names.place(name, names.default_kind(name)), self._modified
+        catalog = Catalog.objects.filter(
+            source__name=name.namespace,
+            key=names.identity_key(DatasetName(name.namespace, place.catalog)),
+        )
+        schema = Schema.objects.filter(
+            catalog__in=catalog, key=names.identity_key(DatasetName(name.namespace, place.schema))
+        )
+        source = Source.objects.filter(name=name.namespace)
+        return (
+            source.filter(pk__in=granted.by_level[Level.SOURCE]).exists()
+            or catalog.filter(pk__in=granted.by_level[Level.CATALOG]).exists()
+            or schema.filter(pk__in=granted.by_level[Level.SCHEMA]).exists()
+        )

@@ -1,0 +1,1 @@
+"""Answers questions about lineage, for a caller and as of a moment."""

@@ -1,0 +1,79 @@
+"""The catalog tree and the lists of processes."""
+
+from collections.abc import Sequence
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Lower
+
+from catalog.access import Access
+from catalog.facts import ProcessType
+from catalog.graph import shapes
+from catalog.graph.summaries import ref
+from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace
+
+
+def datasets(access: Access) -> QuerySet[Dataset]:
+    return access.datasets().filter(listed=True)
+
+
+def schemas(access: Access) -> QuerySet[Schema]:
+    """One whose datasets have all gone leaves the tree, unless DDL made it."""
+    is_filled = Exists(datasets(access).filter(schema=OuterRef("pk")))
+    found = access.schemas().filter(Q(declared=True) | is_filled)
+    return found.select_related("catalog__source").order_by(Lower("name"), "pk")
+
+
+def catalogs(access: Access) -> QuerySet[Catalog]:
+    found = access.catalogs().filter(
+        Q(declared=True) | Q(pk__in=schemas(access).order_by().values("catalog"))
+    )
+    return found.select_related("source").order_by(Lower("name"), "source__name")
+
+
+def sources(access: Access) -> QuerySet[Source]:
+    in_use = catalogs(access).order_by().values("source")
+    return access.sources().filter(pk__in=in_use).order_by("name")
+
+
+def processes(access: Access) -> QuerySet[Process]:
+    return access.processes().exclude(type=ProcessType.DEFINITION)
+
+
+def workspaces(access: Access) -> QuerySet[Workspace]:
+    is_used = Exists(processes(access).filter(workspace=OuterRef("pk")))
+    return access.workspaces().filter(is_used).order_by(Lower("name"), "pk")
+
+
+def _counts(
+    rows: QuerySet[Dataset] | QuerySet[Process],
+    link: str,
+    containers: Sequence[Catalog | Schema | Workspace],
+) -> dict[int, int]:
+    inside = rows.filter(**{f"{link}__in": [container.pk for container in containers]})
+    return dict(inside.values_list(link).annotate(count=Count("*")))
+
+
+def present_catalogs(access: Access, rows: Sequence[Catalog]) -> list[shapes.Catalog]:
+    counts = _counts(datasets(access), "schema__catalog", rows)
+    return [
+        {**ref(row), "source": ref(row.source), "dataset_count": counts.get(row.pk, 0)}
+        for row in rows
+    ]
+
+
+def present_schemas(access: Access, rows: Sequence[Schema]) -> list[shapes.Schema]:
+    counts = _counts(datasets(access), "schema", rows)
+    return [
+        {
+            **ref(row),
+            "source": ref(row.catalog.source),
+            "catalog": ref(row.catalog),
+            "dataset_count": counts.get(row.pk, 0),
+        }
+        for row in rows
+    ]
+
+
+def present_workspaces(access: Access, rows: Sequence[Workspace]) -> list[shapes.Workspace]:
+    counts = _counts(processes(access), "workspace", rows)
+    return [{**ref(row), "process_count": counts.get(row.pk, 0)} for row in rows]

@@ -1,0 +1,114 @@
+"""The columns of datasets, and the flows between them. Column names match in any letter case."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from catalog import facts
+from catalog.facts import TraitKey
+from catalog.graph import gaps, shapes, summaries
+from catalog.graph.lineage import IN_FORCE, Lineage, Link
+from catalog.graph.shapes import Direction
+from catalog.models import bulk
+from catalog.models.evidence import decode_columns
+
+
+class LinkedFlow(NamedTuple):
+    link: Link
+    source: int
+    target: int
+    flow: facts.Flow
+
+
+def flows_on(lineage: Lineage, links: Collection[Link]) -> Iterator[LinkedFlow]:
+    claims = lineage.claims(link.statement for link in links)
+    for link in links:
+        if link.source and link.target:
+            for feed in claims[link.statement].feeds:
+                if feed.flows and lineage.current(feed.source) == link.source:
+                    for flow in feed.flows:
+                        yield LinkedFlow(link, link.source, link.target, flow)
+
+
+def schemas(lineage: Lineage, datasets: Collection[int]) -> dict[int, tuple[facts.Column, ...]]:
+    rows = bulk.fetch(
+        "SELECT t.dataset_id, d.id, d.body FROM {ids} n CROSS JOIN catalog_trait t "
+        "CROSS JOIN catalog_document d WHERE t.dataset_id = n.value AND t.key = {key} "
+        f"AND {IN_FORCE} AND d.id = t.document_id",
+        ids=bulk.numbers(datasets),
+        key=TraitKey.SCHEMA.value,
+        moment=lineage.moment,
+    )
+    decoded = {pk: decode_columns(body) for pk, body in {row[1]: row[2] for row in rows}.items()}
+    return {dataset: decoded[document] for dataset, document, _ in rows}
+
+
+def _nested(fields: Iterable[facts.Column], prefix: str = "") -> Iterator[shapes.Field]:
+    for field in fields:
+        yield {"name": prefix + field.name, "type": field.type}
+        yield from _nested(field.fields, f"{prefix}{field.name}.")
+
+
+def known_columns(lineage: Lineage, datasets: Collection[int]) -> dict[int, list[shapes.Column]]:
+    """Each dataset's schema, then the other columns that lineage names."""
+    declared = schemas(lineage, datasets)
+    found: dict[int, dict[str, shapes.Column]] = {
+        dataset: {
+            column.name.lower(): {
+                "name": column.name,
+                "type": column.type,
+                "description": column.description,
+                "fields": list(_nested(column.fields)),
+            }
+            for column in declared.get(dataset, ())
+        }
+        for dataset in datasets
+    }
+    written = flows_on(lineage, lineage.links(datasets, Direction.UPSTREAM))
+    read = flows_on(lineage, lineage.links(datasets, Direction.DOWNSTREAM))
+    named = {(x.target, x.flow.target_column) for x in written if x.flow.target_column}
+    for dataset, name in sorted(named) + sorted({(x.source, x.flow.source_column) for x in read}):
+        bare: shapes.Column = {"name": name, "type": None, "description": None, "fields": []}
+        found[dataset].setdefault(name.lower(), bare)
+    return {dataset: list(columns.values()) for dataset, columns in found.items()}
+
+
+class Spelling:
+    """Spells columns as their datasets' schemas do."""
+
+    def __init__(self, lineage: Lineage, datasets: Collection[int]) -> None:
+        declared = schemas(lineage, datasets)
+        self._names = {
+            dataset: {column.name.lower(): column.name for column in declared.get(dataset, ())}
+            for dataset in datasets
+        }
+        if undeclared := [dataset for dataset in datasets if dataset not in declared]:
+            for dataset, columns in known_columns(lineage, undeclared).items():
+                self._names[dataset] = {c["name"].lower(): c["name"] for c in columns}
+
+    def __call__(self, dataset: int, column: str) -> str:
+        return self._names[dataset].setdefault(column.lower(), column)
+
+
+def present_flows(lineage: Lineage, flows: Collection[LinkedFlow]) -> list[shapes.Flow]:
+    """Those whose two ends the caller may see."""
+    ends = summaries.datasets(lineage, {end for x in flows for end in (x.source, x.target)})
+    processes = summaries.processes(lineage, {x.link.process for x in flows})
+    claims = lineage.claims(x.link.statement for x in flows)
+    readable = {pk for pk, claim in claims.items() if gaps.sees_sources(lineage, claim)}
+    spell = Spelling(lineage, ends)
+    return [
+        {
+            "source": {"dataset": ends[source]["id"], "column": spell(source, flow.source_column)},
+            "target": {
+                "dataset": ends[target]["id"],
+                "column": flow.target_column and spell(target, flow.target_column),
+            },
+            "type": flow.type,
+            "expression": flow.expression if link.statement in readable else None,
+            "line": flow.line,
+            "masking": flow.masking,
+            "process": processes[link.process]["id"] if link.process in processes else None,
+        }
+        for link, source, target, flow in flows
+        if source in ends and target in ends
+    ]

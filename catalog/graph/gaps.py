@@ -1,0 +1,58 @@
+"""What an answer lacks."""
+
+from collections.abc import Iterable, Iterator
+
+from catalog import facts
+from catalog.graph.lineage import Lineage, Link
+from catalog.graph.shapes import Gap
+from catalog.models import bulk
+from catalog.models.lineage import Claim
+
+MAX_LISTED = 50
+WITHHELD = facts.Gap("hidden", "Its lineage has a gap, in a statement that names hidden datasets.")
+
+
+def gap(kind: str, message: str, line: int | None = None) -> Gap:
+    return {"kind": kind, "message": message, "line": line}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def of_limits(hidden: int, left_out: int = 0) -> Iterator[Gap]:
+    if hidden:
+        yield gap("hidden", f"You may not see {counted(hidden, 'dataset')}, or what lies beyond.")
+    if left_out:
+        yield gap("truncated", f"The answer was cut off, before {counted(left_out, 'dataset')}.")
+
+
+def sees_sources(lineage: Lineage, claim: Claim) -> bool:
+    access = lineage.access
+    return access.is_admin or access.sees_all({lineage.current(f.source) for f in claim.feeds})
+
+
+def of_claim(lineage: Lineage, claim: Claim, subject: str = "") -> list[Gap]:
+    found = claim.gaps if not claim.gaps or sees_sources(lineage, claim) else (WITHHELD,)
+    return [gap(x.kind, f"{subject}: {x.message}" if subject else x.message, x.line) for x in found]
+
+
+def of_links(lineage: Lineage, links: Iterable[Link]) -> list[Gap]:
+    rows = bulk.fetch(
+        "SELECT t.id, d.id, d.name FROM {ids} n CROSS JOIN catalog_statement t "
+        "CROSS JOIN catalog_dataset d WHERE t.id = n.value AND t.has_gaps AND d.id = t.target_id "
+        "ORDER BY d.name",
+        ids=bulk.numbers({link.statement for link in links}),
+    )
+    visible = lineage.access.visible_datasets({row[1] for row in rows})
+    subjects = {statement: name for statement, dataset, name in rows if dataset in visible}
+    claims = lineage.claims(subjects)
+    return capped([x for pk, name in subjects.items() for x in of_claim(lineage, claims[pk], name)])
+
+
+def capped(gaps: list[Gap]) -> list[Gap]:
+    gaps = list({tuple(found.values()): found for found in gaps}.values())
+    if len(gaps) <= MAX_LISTED:
+        return gaps
+    more = gap("more", f"And {counted(len(gaps) - MAX_LISTED, 'other gap')}.")
+    return [*gaps[:MAX_LISTED], more]

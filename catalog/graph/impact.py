@@ -1,0 +1,134 @@
+"""All that is related to an anchor, as rows."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from catalog.facts import BadInputError, ProcessType
+from catalog.graph import gaps, summaries
+from catalog.graph.column_walk import ColumnWalk, find_column
+from catalog.graph.columns import Spelling
+from catalog.graph.lineage import Lineage
+from catalog.graph.shapes import Direction, Gap, Impact, ImpactRow
+from catalog.graph.walk import Anchor, Walk, directions_of
+from catalog.models import Dataset, bulk
+
+
+class Named(NamedTuple):
+    uid: str
+    name: str
+    label: str
+    kind: str
+    namespace: str
+    dropped: bool = False
+
+
+def _datasets(lineage: Lineage, ids: Collection[int]) -> dict[int, Named]:
+    rows = bulk.fetch(
+        "SELECT d.id, d.uid, d.name, d.label, d.kind, o.name FROM {ids} n "
+        "CROSS JOIN catalog_dataset d CROSS JOIN catalog_schema s CROSS JOIN catalog_catalog c "
+        "CROSS JOIN catalog_source o WHERE d.id = n.value AND s.id = d.schema_id "
+        "AND c.id = s.catalog_id AND o.id = c.source_id",
+        ids=bulk.numbers(ids),
+    )
+    dropped = lineage.dropped(ids)
+    return {row[0]: Named._make((*row[1:], row[0] in dropped)) for row in rows}
+
+
+def _processes(lineage: Lineage, ids: Collection[int]) -> dict[int, Named]:
+    rows = bulk.fetch(
+        "SELECT p.id, p.uid, p.name, j.name, w.name FROM {ids} n CROSS JOIN catalog_process p "
+        "JOIN catalog_workspace w ON w.id = p.workspace_id "
+        "LEFT JOIN catalog_process j ON j.id = p.parent_id "
+        "WHERE p.id = n.value AND p.type != {definition}",
+        ids=bulk.numbers(lineage.access.visible_processes(ids)),
+        definition=ProcessType.DEFINITION.value,
+    )
+    return {
+        pk: Named(uid, name, summaries.process_label(name, parent), "process", workspace)
+        for pk, uid, name, parent, workspace in rows
+    }
+
+
+def _row(named: Named, direction: Direction, distance: int, column: str | None = None) -> ImpactRow:
+    return {
+        "id": named.uid,
+        "name": named.name,
+        "label": named.label,
+        "kind": named.kind,
+        "namespace": named.namespace,
+        "column": column,
+        "direction": direction,
+        "distance": distance,
+        "dropped": named.dropped,
+    }
+
+
+def _rows(
+    named: Mapping[int, Named], direction: Direction, distances: Mapping[int, int]
+) -> Iterator[ImpactRow]:
+    return (_row(entity, direction, distances[pk]) for pk, entity in named.items())
+
+
+def impact(
+    lineage: Lineage,
+    anchor: Anchor,
+    *,
+    column: str | None = None,
+    direction: str = "both",
+    depth: int | None = None,
+    influences: bool = False,
+) -> Impact:
+    rows: list[ImpactRow] = []
+    lacking: list[Gap] = []
+    hidden: set[int] = set()
+    totals = dict.fromkeys(Direction, 0)
+    if column is not None:
+        if not isinstance(anchor, Dataset):
+            raise BadInputError(f"{anchor.name} is a process, and has no columns.")
+        column = find_column(lineage, anchor, column)
+    for side in directions_of(direction):
+        walk: Walk | ColumnWalk
+        if column is None:
+            walk = Walk(lineage, anchor, side, depth)
+            rows += _rows(_datasets(lineage, walk.distances), side, walk.distances)
+            rows += _rows(_processes(lineage, walk.processes), side, walk.processes)
+            lacking += gaps.of_links(lineage, walk.links)
+        else:
+            walk = ColumnWalk(lineage, anchor.pk, column, side, depth, influences=influences)
+            named = _datasets(lineage, {dataset for dataset, _ in walk.distances})
+            spell = Spelling(lineage, named)
+            rows += (
+                _row(named[key[0]], side, distance, spell(key[0], walk.names[key]))
+                for key, distance in walk.distances.items()
+            )
+            lacking += walk.gaps()
+        totals[side] = len(walk.distances)
+        hidden.update(walk.hidden)
+    rows.sort(key=_reading_order)
+    return {
+        "results": rows,
+        "count": len(rows),
+        "totals": totals,
+        "hidden": len(hidden),
+        "truncated": False,
+        "gaps": [*gaps.of_limits(len(hidden)), *gaps.capped(lacking)],
+    }
+
+
+def _reading_order(row: ImpactRow) -> tuple[bool, int, bool, str, str, str]:
+    is_downstream, is_process = row["direction"] is Direction.DOWNSTREAM, row["kind"] == "process"
+    column = row["column"] or ""
+    return is_downstream, row["distance"], is_process, row["name"], row["namespace"], column
+
+
+def narrowed(answer: Impact, words: str, kind: str | None) -> Impact:
+    wanted = words.lower().split()
+    if not wanted and not kind:
+        return answer
+    rows = [
+        row
+        for row in answer["results"]
+        if kind in (None, row["kind"])
+        and all(word in f"{row['name']}.{row['column'] or ''}".lower() for word in wanted)
+    ]
+    return {**answer, "results": rows, "count": len(rows)}

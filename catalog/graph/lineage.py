@@ -1,0 +1,135 @@
+"""The links in force at one moment, with renamed tables followed and dead ends left out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from catalog.access import Access
+from catalog.graph.shapes import Direction
+from catalog.models import Absence, bulk
+from catalog.models.base import NOW, in_force
+from catalog.models.lineage import Claim, decode_claim
+
+IN_FORCE = "t.valid_to > {moment} AND t.valid_from <= {moment}"
+OF_STATEMENTS = (
+    "SELECT t.id, e.source_id, t.target_id, t.process_id FROM {ids} n "
+    "CROSS JOIN catalog_statement t LEFT JOIN catalog_edge e ON e.statement_id = t.id "
+)
+QUERIES = {
+    Direction.UPSTREAM: f"{OF_STATEMENTS} WHERE t.target_id = n.value AND {IN_FORCE}",
+    Direction.DOWNSTREAM: (
+        "SELECT t.statement_id, t.source_id, t.target_id, t.process_id FROM {ids} n "
+        f"CROSS JOIN catalog_edge t WHERE t.source_id = n.value AND {IN_FORCE}"
+    ),
+}
+
+
+class Link(NamedTuple):
+    statement: int
+    source: int | None
+    target: int | None
+    process: int
+
+    def end(self, direction: Direction) -> int | None:
+        return self.source if direction is Direction.UPSTREAM else self.target
+
+    def start(self, direction: Direction) -> int | None:
+        return self.target if direction is Direction.UPSTREAM else self.source
+
+
+class Lineage:
+    """It remembers what it has read, so make one for each question."""
+
+    def __init__(self, access: Access, moment: int = NOW) -> None:
+        self.access, self.moment = access, moment
+        self._links: dict[Direction, dict[int, list[Link]]] = {side: {} for side in Direction}
+        self._claims: dict[int, Claim] = {}
+        self._moved: dict[int, int] = {}
+        self._dropped: set[int] = set()
+        self._checked: set[int] = set()
+
+    def links(self, datasets: Collection[int], direction: Direction) -> list[Link]:
+        """The links that lead from these datasets in this direction."""
+        links = self._all_links(datasets, direction)
+        return links if direction is Direction.UPSTREAM else self._without_dead_ends(links)
+
+    def links_of_processes(self, processes: Collection[int]) -> list[Link]:
+        sql = f"{OF_STATEMENTS} WHERE t.process_id = n.value AND {IN_FORCE}"
+        return self._without_dead_ends(self._fetch(sql, processes))
+
+    def links_of_statement(self, statement: int) -> list[Link]:
+        return self._fetch(f"{OF_STATEMENTS} WHERE t.id = n.value", [statement])
+
+    def claims(self, statements: Iterable[int]) -> dict[int, Claim]:
+        wanted = set(statements)
+        if missing := wanted - self._claims.keys():
+            sql = "SELECT id, body FROM catalog_statement WHERE id IN {ids}"
+            rows = bulk.fetch(sql, ids=bulk.numbers(missing))
+            found = {pk: decode_claim(body) for pk, body in rows}
+            self._claims |= found
+            self._check(feed.source for claim in found.values() for feed in claim.feeds)
+        # A statement may have been derived again since its link was read.
+        return {pk: self._claims.get(pk) or Claim((), 0) for pk in wanted}
+
+    def current(self, dataset: int) -> int:
+        """The dataset that a name's table now is."""
+        self._check([dataset])
+        return self._moved.get(dataset, dataset)
+
+    def dropped(self, datasets: Collection[int]) -> set[int]:
+        self._check(datasets)
+        return self._dropped.intersection(datasets)
+
+    def with_old_names(self, datasets: Collection[int]) -> set[int]:
+        if not self._has_absences:
+            return set(datasets)
+        moved = Absence.objects.filter(in_force(self.moment), moved_to__in=bulk.among(datasets))
+        return {*datasets, *moved.values_list("dataset", flat=True)}
+
+    @cached_property
+    def _has_absences(self) -> bool:
+        return Absence.objects.exists()
+
+    def _check(self, datasets: Iterable[int | None]) -> None:
+        if not self._has_absences:
+            return
+        if unknown := {dataset for dataset in datasets if dataset} - self._checked:
+            rows = Absence.objects.filter(in_force(self.moment), dataset__in=bulk.among(unknown))
+            for dataset, moved_to in rows.values_list("dataset", "moved_to"):
+                if moved_to:
+                    self._moved[dataset] = moved_to
+                else:
+                    self._dropped.add(dataset)
+            self._checked |= unknown
+
+    def _fetch(self, sql: str, ids: Collection[int]) -> list[Link]:
+        rows = bulk.fetch(sql, ids=bulk.numbers(ids), moment=self.moment)
+        self._check(end for row in rows for end in row[1:3])
+        if moved := self._moved:
+            rows = list({(s, moved.get(a, a), moved.get(b, b), p) for s, a, b, p in rows})
+        return list(map(Link._make, rows))
+
+    def _all_links(self, datasets: Collection[int], direction: Direction) -> list[Link]:
+        known = self._links[direction]
+        if missing := [dataset for dataset in datasets if dataset not in known]:
+            found = defaultdict(list)
+            for link in self._fetch(QUERIES[direction], self.with_old_names(missing)):
+                found[link.start(direction)].append(link)
+            known.update((dataset, found[dataset]) for dataset in missing)
+        return [link for dataset in datasets for link in known[dataset]]
+
+    def _without_dead_ends(self, links: list[Link]) -> list[Link]:
+        """A dropped dataset stays in the graph only while something live descends from it."""
+        if not self._has_absences:
+            return links
+        dead: set[int] = set()
+        onward: list[Link] = []
+        found = links
+        while frontier := self.dropped({link.target for link in found if link.target}) - dead:
+            dead |= frontier
+            found = self._all_links(frontier, Direction.DOWNSTREAM)
+            onward += found
+        while saved := {x.source for x in onward if x.target and x.target not in dead} & dead:
+            dead -= saved
+        return [link for link in links if link.target not in dead]

@@ -1,0 +1,187 @@
+"""Finds what a name or an ID stands for. What the caller may not see does not exist."""
+
+from collections.abc import Callable, Collection, Sequence
+from difflib import SequenceMatcher
+from typing import TypedDict
+
+from django.db.models import F, Q
+
+from catalog.facts import BadInputError, DatasetName
+from catalog.graph.lineage import Lineage
+from catalog.graph.walk import Anchor
+from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+from catalog.readers import names
+
+Entity = Dataset | Process | Schema | Catalog | Source | Workspace
+MAX_COMPARED = 3000
+DATASET_PREFIXES = {"table", "view", "volume", "stream", "dashboard"}
+
+
+class Candidate(TypedDict):
+    id: str
+    name: str
+    namespace: str
+
+
+class NameLookupError(BadInputError):
+    def __init__(self, message: str, candidates: Sequence[Candidate] = ()) -> None:
+        super().__init__(message)
+        self.candidates = list(candidates)
+
+
+class NotFoundError(NameLookupError):
+    pass
+
+
+class AmbiguousError(NameLookupError):
+    pass
+
+
+def _candidate(entity: Entity) -> Candidate:
+    name, namespace = entity.name, ""
+    if isinstance(entity, Dataset):
+        namespace = entity.schema.catalog.source.name
+    elif isinstance(entity, Process):
+        namespace = entity.workspace.name
+    elif isinstance(entity, Schema):
+        name, namespace = f"{entity.catalog.name}.{name}", entity.catalog.source.name
+    elif isinstance(entity, Catalog):
+        namespace = entity.source.name
+    return {"id": entity.uid, "name": name, "namespace": namespace}
+
+
+def identifiers(text: str, namespace: str | None) -> list[Dataset]:
+    """The rows, merged or not, that go by this name or ID. The caller must check access."""
+    rows = Dataset.objects.select_related("source")
+    if by_id := list(rows.filter(uid=text)):
+        return by_id
+    spellings = {text, ".".join(map(names.quoted_part, names.name_parts(text)))}
+    if path := names.path_name(f"file:{text}" if text.startswith("/") else text):
+        spellings.add(names.full_name(path))
+    found = list(rows.filter(lookup__in={spelling.lower() for spelling in spellings}))
+    if namespace is None and not found and "://" in text and text.count("/") > 2:
+        namespace, _, text = text.rpartition("/")
+    if namespace is not None:
+        name = names.dataset_name(namespace, text)
+        found = [row for row in found if row.source.name == names.source_name(namespace)]
+        found += rows.filter(source__name=name.namespace, key=names.identity_key(name))
+    found = list(dict.fromkeys(found))
+    exact = [row for row in found if _is_spelled(row.identifier, text, spellings)]
+    # Another letter case will do for a table that is alone in having it, but never for a path.
+    return exact or [row for row in found if not row.identifier.is_path or namespace is not None]
+
+
+def _is_spelled(identifier: DatasetName, text: str, spellings: Collection[str]) -> bool:
+    if identifier.is_path:
+        return names.full_name(identifier) in spellings
+    as_platform_reads_it = names.dataset_name(identifier.namespace, text, is_table=True)
+    is_same = names.identity_key(as_platform_reads_it) == names.identity_key(identifier)
+    return is_same or identifier.name == text
+
+
+def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
+    ids = {lineage.current(row.merged_into_id or row.pk) for row in identifiers(text, namespace)}
+    return list(lineage.access.datasets().filter(pk__in=ids))
+
+
+def _processes(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
+    found = lineage.access.processes().filter(Q(uid=text) | Q(name=text))
+    return list(found.filter(workspace__name=namespace) if namespace else found)
+
+
+def _schemas(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
+    catalog, _, schema = text.rpartition(".")
+    wanted = Q(uid=text) | Q(catalog__name__iexact=catalog, name__iexact=schema)
+    # A two-part name sits in a catalog named after its source, which users leave out.
+    wanted |= Q(catalog__name=F("catalog__source__name"), name__iexact=text)
+    if path := names.path_name(text):
+        wanted |= Q(catalog__name=path.namespace, name=path.name)
+    found = lineage.access.schemas().filter(wanted)
+    if namespace:
+        found = found.filter(catalog__source__name=names.source_name(namespace))
+    return list(found)
+
+
+def _catalogs(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
+    found = lineage.access.catalogs().filter(Q(uid=text) | Q(name__iexact=text))
+    if namespace:
+        found = found.filter(source__name=names.source_name(namespace))
+    return list(found)
+
+
+def _sources(lineage: Lineage, text: str, _: str | None) -> Sequence[Entity]:
+    return list(lineage.access.sources().filter(Q(uid=text) | Q(name=names.source_name(text))))
+
+
+def _workspaces(lineage: Lineage, text: str, _: str | None) -> Sequence[Entity]:
+    return list(lineage.access.workspaces().filter(Q(uid=text) | Q(name=text)))
+
+
+FINDERS: dict[str, Callable[[Lineage, str, str | None], Sequence[Entity]]] = {
+    "dataset": _datasets,
+    "process": _processes,
+    "source": _sources,
+    "schema": _schemas,
+    "catalog": _catalogs,
+    "workspace": _workspaces,
+}
+
+
+def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | None = None) -> Entity:
+    """Tries the kinds in turn, unless a prefix such as `schema:` names one."""
+    text = text.strip()
+    attempts = [(kind, text) for kind in kinds]
+    prefix, _, rest = text.partition(":")
+    prefix = "dataset" if prefix in DATASET_PREFIXES else prefix
+    if rest and prefix in kinds:
+        attempts.insert(0, (prefix, rest))
+    for kind, name in attempts:
+        found = FINDERS[kind](lineage, name, namespace)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            candidates = sorted(map(_candidate, found), key=lambda c: (c["namespace"], c["name"]))
+            listed = "; ".join(f"{c['name']} in {c['namespace']} (ID {c['id']})" for c in candidates)
+            raise AmbiguousError(
+                f"{text!r} is ambiguous. Give a namespace or an ID: {listed}.", candidates
+            )
+    near = _near(lineage, attempts[0][1]) if attempts[0][0] == "dataset" else []
+    hint = f" Did you mean {' or '.join(dict.fromkeys(c['name'] for c in near))}?" if near else ""
+    where = f" in {namespace}" if namespace else ""
+    raise NotFoundError(f"Nothing is named {text!r}{where}.{hint}", near)
+
+
+def find_anchor(lineage: Lineage, text: str, namespace: str | None = None) -> Anchor:
+    found = find(lineage, text, ("dataset", "process"), namespace)
+    assert isinstance(found, Dataset | Process)
+    return found
+
+
+def find_dataset(lineage: Lineage, text: str, namespace: str | None = None) -> Dataset:
+    found = find(lineage, text, ("dataset",), namespace)
+    assert isinstance(found, Dataset)
+    return found
+
+
+def _near(lineage: Lineage, text: str) -> list[Candidate]:
+    text = text.lower()[:200]
+    label = text.replace("/", ".").rpartition(".")[2] or text
+    listed = lineage.access.datasets().filter(listed=True)
+    # In a large catalog only those that share a part of the name can be compared.
+    pools = (
+        listed.filter(lookup__contains=label),
+        listed.filter(lookup__startswith=text.removesuffix(label) or label[:2]),
+        listed,
+    )
+    scores = {}
+    for pool in pools:
+        for pk, name, short in pool.values_list("pk", "name", "label")[: MAX_COMPARED // 3]:
+            scores[pk] = _likeness(text, name.lower()), _likeness(label, short.lower())
+    best = sorted(scores, key=lambda pk: -sum(scores[pk]))[:3]
+    rows = Dataset.objects.filter(pk__in=bulk.among(best)).in_bulk()
+    return [_candidate(rows[pk]) for pk in best if max(scores[pk]) >= 0.7]
+
+
+def _likeness(first: str, second: str) -> float:
+    matcher = SequenceMatcher(None, first, second)
+    return matcher.ratio() if matcher.quick_ratio() >= 0.5 else 0

@@ -1,0 +1,128 @@
+"""All that is known of a process, and of its runs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import msgspec
+from django.db.models import Q, QuerySet
+
+from catalog.access import Access
+from catalog.graph import shapes, summaries
+from catalog.graph.lineage import Lineage
+from catalog.graph.summaries import ref
+from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
+from catalog.models.evidence import decode_report
+
+
+def _summary(run: Run) -> shapes.RunSummary:
+    return summaries.run(run.uid, run.state, run.started, run.ended)
+
+
+def _standing(identifiers: Collection[int]) -> set[int]:
+    rows = Dataset.objects.filter(pk__in=bulk.among(identifiers))
+    return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+
+
+def may_read_text(access: Access, process: int) -> bool:
+    """SQL and errors may name any dataset that the process has touched."""
+    if access.is_admin:
+        return True
+    mentioned = Mention.objects.filter(report__observations__process=process)
+    return access.sees_all(_standing(set(mentioned.values_list("dataset", flat=True))))
+
+
+def latest_sql(observations: QuerySet[Observation]) -> str | None:
+    newest = observations.exclude(sql=None).order_by("-moment").values_list("sql__body", flat=True)
+    body = newest.first()
+    return None if body is None else msgspec.json.decode(body, type=str)
+
+
+def of_process(access: Access, process: str) -> QuerySet[Run]:
+    """Its actions stand in for its runs where only they were reported."""
+    runs = access.runs().filter(process__uid=process)
+    whole = runs.filter(action=None)
+    return whole if whole.exists() else runs
+
+
+def _parents(access: Access, runs: Sequence[Run]) -> dict[str, Run]:
+    keys = {run.parent_key for run in runs if run.parent_key}
+    return {run.key: run for run in access.runs().filter(key__in=keys).select_related("process")}
+
+
+def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
+    parents = _parents(access, runs)
+    readable = {pk for pk in {run.process_id for run in runs} if may_read_text(access, pk)}
+    with_sql = Observation.objects.filter(run__in=[run.pk for run in runs]).exclude(sql=None)
+    documents = dict(with_sql.order_by("moment").values_list("run", "sql"))
+    texts = dict(Document.objects.filter(pk__in=documents.values()).values_list("pk", "body"))
+    found: list[shapes.Run] = []
+    for run in runs:
+        parent, is_readable = parents.get(run.parent_key or ""), run.process_id in readable
+        sql = texts[documents[run.pk]] if is_readable and run.pk in documents else None
+        found.append(
+            {
+                **_summary(run),
+                "run_id": run.key,
+                "process": ref(run.process),
+                "action": run.action if is_readable else run.action and "action",
+                "parent": {"id": parent.uid, "process": ref(parent.process)} if parent else None,
+                "compute": run.detail("compute"),
+                "engine": run.detail("engine"),
+                "error": run.detail("error") if is_readable else None,
+                "stack_trace": run.detail("stack_trace") if is_readable else None,
+                "sql": None if sql is None else msgspec.json.decode(sql, type=str),
+                "tags": run.detail("tags") or [],
+            }
+        )
+    return found
+
+
+def _with_actions(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(Q(pk=run.pk) | Q(parent_key=run.key, process=run.process_id))
+
+
+def run_detail(lineage: Lineage, run: Run) -> shapes.RunDetail:
+    reports = Observation.objects.filter(run__in=_with_actions(run)).values("report")
+    named: dict[str, set[int]] = defaultdict(set)
+    for body in Report.objects.filter(pk__in=reports).values_list("body", flat=True):
+        report = decode_report(body).report
+        named["inputs"].update(report.inputs)
+        for output in report.outputs:
+            named["outputs"].add(output.dataset)
+            named["inputs"].update(feed.source for feed in output.feeds)
+
+    def listed(side: str) -> list[shapes.DatasetSummary]:
+        found = summaries.datasets(lineage, {lineage.current(pk) for pk in _standing(named[side])})
+        return sorted(found.values(), key=lambda dataset: dataset["name"])
+
+    (presented,) = present_runs(lineage.access, [run])
+    return {**presented, "inputs": listed("inputs"), "outputs": listed("outputs")}
+
+
+def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
+    access = lineage.access
+    summary = summaries.processes(lineage, [process.pk])[process.pk]
+    latest = Run.objects.get(uid=summary["latest_run"]["id"]) if summary["latest_run"] else None
+    # What an application's own run lacks, one of its actions may have reported.
+    runs = sorted(_with_actions(latest), key=lambda run: run.pk != latest.pk) if latest else []
+    parent = _parents(access, [latest]).get(latest.parent_key or "") if latest else None
+    is_readable, edited = may_read_text(access, process.pk), process.edited_description
+
+    def reported(key: str) -> str | None:
+        return next(filter(None, (run.detail(key) for run in runs)), None)
+
+    return {
+        **summary,
+        "description": process.trait("description") if edited is None else edited,
+        "integration": process.trait("integration"),
+        "job_type": process.trait("job_type"),
+        "processing_type": process.trait("processing_type"),
+        "owners": process.trait("owners") or [],
+        "tags": process.trait("tags") or [],
+        "sql": latest_sql(process.observations.all()) if is_readable else None,
+        "task_count": access.processes().filter(parent=process).count(),
+        "parent_run": _summary(parent) if parent else None,
+        "compute": reported("compute"),
+        "error": reported("error") if is_readable else None,
+        "can_modify": access.may_modify_workspace(process.workspace_id),
+    }

@@ -1,0 +1,92 @@
+"""Datasets, processes and runs in brief, many at a time."""
+
+from collections.abc import Collection
+
+from catalog.facts import DatasetKind, ProcessType, RunState, to_time
+from catalog.graph.lineage import Lineage
+from catalog.graph.shapes import DatasetSummary, ProcessSummary, Ref, RunSummary
+from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+
+
+def ref(entity: Source | Catalog | Schema | Dataset | Workspace | Process) -> Ref:
+    return {"id": entity.uid, "name": entity.name}
+
+
+def datasets(lineage: Lineage, ids: Collection[int]) -> dict[int, DatasetSummary]:
+    """Of those that the caller may see."""
+    ids = lineage.access.visible_datasets(ids)
+    dropped = lineage.dropped(ids)
+    rows = bulk.fetch(
+        "SELECT d.id, d.uid, d.kind, d.name, d.label, d.format, "
+        "s.uid, s.name, c.uid, c.name, o.uid, o.name "
+        "FROM {ids} n CROSS JOIN catalog_dataset d CROSS JOIN catalog_schema s "
+        "CROSS JOIN catalog_catalog c CROSS JOIN catalog_source o "
+        "WHERE d.id = n.value AND s.id = d.schema_id AND c.id = s.catalog_id AND o.id = c.source_id",
+        ids=bulk.numbers(ids),
+    )
+    return {
+        pk: {
+            "id": uid,
+            "kind": DatasetKind(kind),
+            "name": name,
+            "label": label,
+            "source": {"id": place[4], "name": place[5]},
+            "catalog": {"id": place[2], "name": place[3]},
+            "schema": {"id": place[0], "name": place[1]},
+            "format": data_format,
+            "dropped": pk in dropped,
+        }
+        for pk, uid, kind, name, label, data_format, *place in rows
+    }
+
+
+def run(uid: str, state: int, started: int, ended: int | None) -> RunSummary:
+    return {
+        "id": uid,
+        "state": RunState(state).name.lower(),
+        "started_at": to_time(started),
+        "ended_at": None if ended is None else to_time(ended),
+        "duration_seconds": None if ended is None else (ended - started) / 1e6,
+    }
+
+
+def _latest_run(condition: str) -> str:
+    return (
+        "(SELECT x.id FROM catalog_run x WHERE x.process_id = p.id AND x.started <= {moment} "
+        f"AND {condition} ORDER BY x.started DESC, x.key LIMIT 1)"
+    )
+
+
+def process_label(name: str, parent: str | None) -> str:
+    return (name.removeprefix(f"{parent}.") if parent else name) or name
+
+
+def processes(lineage: Lineage, ids: Collection[int]) -> dict[int, ProcessSummary]:
+    """Of those that the caller may see."""
+    access = lineage.access
+    # Older Spark listeners report an application's actions, and no run of the application.
+    latest = f"coalesce({_latest_run('x.action IS NULL')}, {_latest_run('x.action IS NOT NULL')})"
+    rows = bulk.fetch(
+        "SELECT p.id, p.uid, p.type, p.name, w.uid, w.name, j.id, j.uid, j.name, "
+        "r.uid, r.state, r.started, r.ended "
+        "FROM {ids} n CROSS JOIN catalog_process p "
+        "JOIN catalog_workspace w ON w.id = p.workspace_id "
+        "LEFT JOIN catalog_process j ON j.id = p.parent_id "
+        f"LEFT JOIN catalog_run r ON r.id = {latest} WHERE p.id = n.value",
+        ids=bulk.numbers(access.visible_processes(ids)),
+        moment=lineage.moment,
+    )
+    parents = access.visible_processes({row[6] for row in rows if row[6]})
+    return {
+        pk: {
+            "id": uid,
+            "kind": "process",
+            "type": ProcessType(kind),
+            "name": name,
+            "label": process_label(name, job_name if job in parents else None),
+            "workspace": {"id": space_uid, "name": space},
+            "parent": {"id": job_uid, "name": job_name} if job in parents else None,
+            "latest_run": run(*last) if last[0] else None,
+        }
+        for pk, uid, kind, name, space_uid, space, job, job_uid, job_name, *last in rows
+    }

@@ -1,0 +1,161 @@
+"""Decides which datasets new evidence can affect, and from when, and replays them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import timedelta
+
+from django.conf import settings
+
+from catalog.facts import MICROSECOND, Change, RunState, TraitKey
+from catalog.ingest.derive import store
+from catalog.ingest.derive.evidence import Evidence, with_merged
+from catalog.ingest.derive.fold import Fold, Version, described, reads_of
+from catalog.ingest.derive.steps import Execution, Step
+from catalog.ingest.reports import written_names
+from catalog.models import bulk
+from catalog.models.base import BEGINNING
+from catalog.models.evidence import StoredTrait
+
+
+def _lower(since: dict[int, int], moments: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """Moves each moment back if the new one is earlier, and returns those that moved."""
+    moved = {}
+    for key, moment in moments:
+        if moment < since.get(key, moment + 1):
+            since[key] = moved[key] = moment
+    return moved
+
+
+class Derivation:
+    """Needs the write lock, and the new evidence stored before `run`."""
+
+    def __init__(self) -> None:
+        self.evidence = Evidence()
+        self._since: dict[int, int] = {}
+        self._processes: dict[int, int] = {}
+        self._sighted: set[tuple[int, int]] = set()
+
+    def observed(self, process: int, report: int, moment: int, affected_from: int) -> None:
+        _lower(self._processes, [(process, affected_from)])
+        self._sighted.add((report, moment))
+
+    def regrouped(self, identifiers: Collection[int]) -> None:
+        """Other rows now stand for these, so all that ever named them is derived again."""
+        if identifiers:
+            sql = "SELECT DISTINCT process_id FROM catalog_mention WHERE dataset_id IN {ids}"
+            rows = bulk.fetch(sql, ids=bulk.numbers(identifiers))
+            self._processes.update((process, BEGINNING) for (process,) in rows)
+            self._since.update(dict.fromkeys(identifiers, BEGINNING))
+
+    def run(self) -> set[int]:
+        """Returns the datasets whose listing may have changed."""
+        self.evidence.load_processes(self._processes)
+        self._mark_outputs()
+        self._mark_described()
+        self._load_all_that_bears()
+        if not self._since:
+            return set()
+        stale_after = timedelta(days=settings.STALE_DAYS) // MICROSECOND
+        fold = Fold(self._since, self.evidence, stale_after)
+        replayed = store.Replayed(self._since)
+        replayed.seed(fold)
+        fold.apply([*self._steps(), *self._descriptions()])
+        return replayed.save(fold)
+
+    def _steps(self) -> Iterator[Step]:
+        for executions in self.evidence.executions.values():
+            for execution in executions:
+                yield from execution.steps
+
+    def _mark_outputs(self) -> None:
+        settling: dict[int, int] = {}
+        for process, affected_from in self._processes.items():
+            for execution in self.evidence.executions[process]:
+                sightings = execution.sightings
+                has_ended = any(sighting.state != RunState.RUNNING for sighting in sightings)
+                # How a run ends decides what its earlier events meant.
+                since = sightings[0].moment if has_ended else affected_from
+                _lower(self._since, ((dataset, since) for dataset in self._written(execution)))
+                if has_ended or any(sighting.report.streaming for sighting in sightings):
+                    _lower(settling, [(process, since)])
+        _lower(self._since, ((reads_of(process), at) for process, at in settling.items()))
+        held = bulk.fetch(
+            "SELECT t.target_id, s.since FROM {since} s CROSS JOIN catalog_statement t "
+            "WHERE t.process_id = s.id AND t.valid_to >= s.since",
+            since=bulk.moments(settling),
+        )
+        _lower(self._since, ((target, since) for target, since in held if target))
+
+    def _written(self, execution: Execution) -> set[int]:
+        standing = self.evidence.standing
+        reports = (sighting.report for sighting in execution.sightings)
+        return {standing.get(name, name) for report in reports for name in written_names(report)}
+
+    def _mark_described(self) -> None:
+        """Most events repeat what is known of their inputs, and those need no replay."""
+        self.evidence.load_reports(report for report, _ in self._sighted)
+        reported = [
+            (step.action, moment)
+            for report, moment in self._sighted
+            for step in self.evidence.descriptions(report, moment)
+            if isinstance(step.action, StoredTrait)
+            and moment < self._since.get(step.action.dataset, moment + 1)
+        ]
+        earliest: dict[int, int] = {}
+        _lower(earliest, ((trait.dataset, moment) for trait, moment in reported))
+        versions: dict[tuple[int, TraitKey], list[store.Stored[TraitKey, Version]]]
+        versions = defaultdict(list)
+        for row in store.stored_traits(earliest):
+            versions[row.dataset, row.key].append(row)
+        for trait, moment in reported:
+            rows = versions[trait.dataset, trait.key]
+            known = next((row.value for row in rows if row.start < moment < row.end), None)
+            if known is None or described(known, trait, self.evidence) != known:
+                _lower(self._since, [(trait.dataset, moment)])
+
+    def _load_all_that_bears(self) -> None:
+        """Loads the writers of what is replayed. A rename draws in the name at its other end."""
+        waiting = dict(self._since)
+        while waiting:
+            self.evidence.load_processes(self._writers(waiting))
+            waiting = _lower(self._since, [*self._renamed_with(), *self._forwarded_with(waiting)])
+
+    def _writers(self, since: dict[int, int]) -> dict[int, int]:
+        writers = {reads_of(dataset): moment for dataset, moment in since.items() if dataset < 0}
+        datasets = {dataset: moment for dataset, moment in since.items() if dataset > 0}
+        rows = bulk.fetch(
+            "SELECT m.process_id, s.since FROM {names} s CROSS JOIN catalog_mention m "
+            "WHERE m.dataset_id = s.id AND m.writes = {yes} UNION "
+            "SELECT t.process_id, s.since FROM {datasets} s CROSS JOIN catalog_statement t "
+            "WHERE t.target_id = s.id AND t.valid_to >= s.since",
+            names=bulk.moments(with_merged(datasets)),
+            datasets=bulk.moments(datasets),
+            yes=True,
+        )
+        _lower(writers, rows)
+        return writers
+
+    def _renamed_with(self) -> Iterator[tuple[int, int]]:
+        for step in self._steps():
+            if isinstance(step.action, Change) and step.action.other is not None:
+                moment, ends = step.order[0], (step.action.dataset, step.action.other)
+                if any(self._since.get(end, moment + 1) <= moment for end in ends):
+                    yield from ((end, moment) for end in ends)
+
+    def _forwarded_with(self, since: dict[int, int]) -> Iterator[tuple[int, int]]:
+        for row in store.stored_absences(since):
+            if row.value:
+                yield row.value, max(row.start, since[row.dataset])
+        for row in store.stored_absences(since, link="moved_to_id"):
+            yield row.dataset, max(row.start, since[row.value])
+
+    def _descriptions(self) -> Iterator[Step]:
+        rows = bulk.fetch(
+            "SELECT DISTINCT o.report_id, o.moment "
+            "FROM {names} s CROSS JOIN catalog_mention m CROSS JOIN catalog_observation o "
+            "WHERE m.dataset_id = s.id AND o.report_id = m.report_id AND o.moment >= s.since",
+            names=bulk.moments(with_merged({d: at for d, at in self._since.items() if d > 0})),
+        )
+        self.evidence.load_reports(report for report, _ in rows)
+        for report, moment in rows:
+            yield from self.evidence.descriptions(report, moment)

@@ -1,0 +1,155 @@
+"""Loads the evidence that a replay needs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog.facts import Column
+from catalog.ingest.derive.steps import Execution, Phase, Sighting, Step
+from catalog.models import Document, bulk
+from catalog.models.evidence import ReportBody, decode_columns, decode_report
+
+RUN_FIELDS = "r.id, r.process_id, r.key, r.execution, r.action IS NOT NULL"
+
+
+class _Run(NamedTuple):
+    process: int
+    key: str
+    execution: str
+    is_action: bool
+
+
+class Evidence:
+    def __init__(self) -> None:
+        #: The row that stands for each merged identifier in the loaded reports.
+        self.standing: dict[int, int] = {}
+        self.executions: dict[int, list[Execution]] = {}
+        self._loaded_since: dict[int, int] = {}
+        self._reports: dict[int, tuple[str, ReportBody]] = {}
+        self._unchecked: set[int] = set()
+        self._columns: dict[int, tuple[Column, ...]] = {}
+
+    def remember(self, pk: int, digest: str, body: ReportBody) -> None:
+        self._reports[pk] = digest, body
+        self._unchecked.update(body.datasets)
+
+    def load_reports(self, ids: Iterable[int]) -> None:
+        if missing := set(ids) - self._reports.keys():
+            sql = "SELECT id, digest, body FROM catalog_report WHERE id IN {ids}"
+            for pk, digest, body in bulk.fetch(sql, ids=bulk.numbers(missing)):
+                self.remember(pk, digest, decode_report(body))
+        if self._unchecked:
+            self.standing.update(
+                bulk.fetch(
+                    "SELECT d.id, d.merged_into_id FROM {ids} n CROSS JOIN catalog_dataset d "
+                    "WHERE d.id = n.value AND d.merged_into_id IS NOT NULL",
+                    ids=bulk.numbers(self._unchecked),
+                )
+            )
+            self._unchecked = set()
+
+    def descriptions(self, report: int, moment: int) -> Iterator[Step]:
+        digest, body = self._reports[report]
+        phase = Phase.DESCRIBE_CHANGED if body.report.changes else Phase.DESCRIBE
+        for index, trait in enumerate(body.traits):
+            if trait.dataset in self.standing:
+                trait = replace(trait, dataset=self.standing[trait.dataset])
+            # What a writer declares comes last, and so stands.
+            order = moment, phase, "declared" if trait.declared else "", digest, index
+            yield Step(order, 0, body.report.origin, trait)
+
+    def load_processes(self, since: Mapping[int, int]) -> None:
+        """Loads, whole, each execution of these processes that reaches the given moment."""
+        wanted = {p: at for p, at in since.items() if at < self._loaded_since.get(p, at + 1)}
+        if not wanted:
+            return
+        self._loaded_since |= wanted
+        recent = bulk.fetch(
+            "SELECT o.process_id, o.run_id, o.report_id, o.moment, o.state "
+            "FROM {since} s CROSS JOIN catalog_observation o "
+            "WHERE o.process_id = s.id AND o.moment >= s.since",
+            since=bulk.moments(wanted),
+        )
+        runs = _with_relatives({row[1] for row in recent if row[1]})
+        rows = [row for row in recent if not row[1]] + bulk.fetch(
+            "SELECT o.process_id, o.run_id, o.report_id, o.moment, o.state "
+            "FROM {runs} n CROSS JOIN catalog_observation o WHERE o.run_id = n.value",
+            runs=bulk.numbers(runs),
+        )
+        self.load_reports(row[2] for row in rows)
+        tops = _top_executions(runs)
+        grouped: dict[tuple[int, object], list[Sighting]] = defaultdict(list)
+        for process, run, report, moment, state in rows:
+            digest, body = self._reports[report]
+            key, is_action = (runs[run].key, runs[run].is_action) if run else ("", False)
+            grouped[process, tops[run] if run else (moment, report)].append(
+                Sighting(moment, state, digest, key, is_action, body.report)
+            )
+        self.executions.update((process, []) for process in wanted)
+        for (process, _), sightings in grouped.items():
+            self.executions[process].append(Execution(process, sightings, self.standing))
+
+    def columns(self, document: int) -> tuple[Column, ...]:
+        if document not in self._columns:
+            self._columns[document] = decode_columns(Document.objects.get(pk=document).body)
+        return self._columns[document]
+
+    def last_write(self, process: int, dataset: int, moment: int) -> int:
+        ((last,),) = bulk.fetch(
+            "SELECT max(o.moment) FROM catalog_mention m CROSS JOIN catalog_observation o "
+            "WHERE m.dataset_id IN {names} AND m.writes = {yes} AND m.process_id = {process} "
+            "AND o.report_id = m.report_id AND o.moment <= {moment}",
+            names=bulk.numbers(with_merged({dataset: 0})),
+            yes=True,
+            process=process,
+            moment=moment,
+        )
+        return moment if last is None else int(last)
+
+
+def with_merged(since: Mapping[int, int]) -> dict[int, int]:
+    """Gives the identifiers that are merged into these datasets the same moments."""
+    sql = "SELECT id, merged_into_id FROM catalog_dataset WHERE merged_into_id IN {ids}"
+    rows = bulk.fetch(sql, ids=bulk.numbers(since))
+    merged = {pk: min(since[into], since.get(pk, since[into])) for pk, into in rows}
+    return {**since, **merged}
+
+
+def _with_relatives(ids: Collection[int]) -> dict[int, _Run]:
+    """These runs, and the others of their executions."""
+    runs: dict[int, _Run] = {}
+    asked: set[tuple[int, str]] = set()
+    sql = f"SELECT {RUN_FIELDS} FROM catalog_run r WHERE r.id IN {{ids}}"
+    rows = bulk.fetch(sql, ids=bulk.numbers(ids)) if ids else []
+    while rows:
+        new = {pk: _Run(*fields) for pk, *fields in rows if pk not in runs}
+        runs |= new
+        keys = {(run.process, key) for run in new.values() for key in (run.key, run.execution)}
+        keys -= asked
+        asked |= keys
+        if not keys:
+            break
+        found = bulk.fetch(
+            f"SELECT {RUN_FIELDS} FROM {{parents}} k CROSS JOIN catalog_run r "
+            f"WHERE r.key = k.value UNION ALL "
+            f"SELECT {RUN_FIELDS} FROM {{keys}} k CROSS JOIN catalog_run r "
+            f"WHERE r.parent_key = k.value AND r.execution = k.value",
+            parents=bulk.texts({r.execution for r in new.values() if r.execution != r.key}),
+            keys=bulk.texts({key for _, key in keys}),
+        )
+        rows = [row for row in found if (row[1], row[2]) in keys or (row[1], row[3]) in keys]
+    return runs
+
+
+def _top_executions(runs: Mapping[int, _Run]) -> dict[int, str]:
+    """An action belongs to its parent's execution, which may be that of the parent's parent."""
+    above = {(run.process, run.key): run.execution for run in runs.values()}
+    tops = {}
+    for pk, run in runs.items():
+        path = [run.key]
+        while (key := above.get((run.process, path[-1]), path[-1])) not in path:
+            path.append(key)
+        tops[pk] = min(path[path.index(key) :])
+    return tops

@@ -1,0 +1,194 @@
+"""Applies steps, in event-time order, to the histories of the datasets being replayed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from catalog.facts import Change, ChangeKind, Column, Feed, Origin, TraitKey
+from catalog.ingest.derive import claims
+from catalog.ingest.derive.history import History
+from catalog.ingest.derive.steps import Settle, Step, Trim, Write
+from catalog.models.evidence import StoredTrait
+from catalog.models.lineage import Claim
+
+#: An absence holds the dataset that the name's table moved to, or this.
+DROPPED = 0
+
+
+class Owner(NamedTuple):
+    origin: Origin
+    process: int
+
+
+class Version(NamedTuple):
+    document: int
+    declared: bool
+
+
+class Lookups(Protocol):
+    def columns(self, document: int) -> tuple[Column, ...]: ...
+
+    def last_write(self, process: int, dataset: int, moment: int) -> int: ...
+
+
+def reads_of(process: int) -> int:
+    """What a process only reads is kept like the lineage of a dataset with this number."""
+    return -process
+
+
+def described(current: Version | None, trait: StoredTrait, lookups: Lookups) -> Version | None:
+    if trait.document is None:
+        return None
+    if current is None:
+        return Version(trait.document, trait.declared)
+    if current.document == trait.document or (
+        trait.key is TraitKey.SCHEMA and _says_nothing_new(current, trait, lookups)
+    ):
+        return Version(current.document, current.declared or trait.declared)
+    return Version(trait.document, trait.declared)
+
+
+def _says_nothing_new(current: Version, trait: StoredTrait, lookups: Lookups) -> bool:
+    """A reader may list only the columns that it used, and some producers know no types."""
+    assert trait.document is not None
+    known = [column.name.lower() for column in lookups.columns(current.document)]
+    columns = lookups.columns(trait.document)
+    names = [column.name.lower() for column in columns]
+    if current.declared and not trait.declared:
+        return set(names) <= set(known)
+    return names == known and not any(column.type or column.description for column in columns)
+
+
+class Fold:
+    """`since` gives the datasets to replay, each from its own moment."""
+
+    def __init__(self, since: Mapping[int, int], lookups: Lookups, stale_after: int) -> None:
+        self.claims = History[Owner, Claim]()
+        self.traits = History[TraitKey, Version]()
+        self.absences = History[None, int]()
+        self._since, self._lookups, self._stale_after = since, lookups, stale_after
+        self._held_by: dict[Owner, set[int]] = defaultdict(set)
+        self._forwarded_to: dict[int, set[int]] = defaultdict(set)
+        self._moment = 0
+
+    def set_claim(self, dataset: int, owner: Owner, moment: int, claim: Claim | None) -> None:
+        self.claims.set(dataset, owner, moment, claim)
+        self._held_by[owner].add(dataset)
+
+    def set_absence(self, dataset: int, moment: int, moved_to: int | None) -> None:
+        self.absences.set(dataset, None, moment, moved_to)
+        if moved_to:
+            self._forwarded_to[moved_to].add(dataset)
+
+    def apply(self, steps: Iterable[Step]) -> None:
+        for step in sorted(steps, key=lambda step: step.order):
+            self._moment = step.order[0]
+            owner, action = Owner(step.origin, step.process), step.action
+            if isinstance(action, Settle):
+                self._settle(owner, action)
+            elif not self._is_replayed(action.dataset):
+                continue
+            elif isinstance(action, StoredTrait):
+                self._describe(action)
+            elif isinstance(action, Write):
+                self._write(owner, action)
+            elif isinstance(action, Trim):
+                self._trim(owner, action)
+            else:
+                self._change(owner, action)
+
+    def _is_replayed(self, dataset: int) -> bool:
+        since = self._since.get(dataset)
+        return since is not None and since <= self._moment
+
+    def _claim(self, dataset: int, owner: Owner, claim: Claim | None) -> None:
+        self.set_claim(dataset, owner, self._moment, claim)
+
+    def _describe(self, trait: StoredTrait) -> None:
+        version = described(self.traits.get(trait.dataset, trait.key), trait, self._lookups)
+        self.traits.set(trait.dataset, trait.key, self._moment, version)
+
+    def _write(self, owner: Owner, write: Write) -> None:
+        dataset, written, landed = write
+        if landed and owner.origin is not Origin.MANUAL:
+            self._revive(dataset, owner)
+            if written.is_whole:
+                for other, claim in self.claims.of(dataset).items():
+                    if claim.whole and other.origin is owner.origin and other != owner:
+                        self._claim(dataset, other, None)
+        known = self.claims.get(dataset, owner)
+        self._claim(dataset, owner, claims.added_to(known, dataset, written, landed=landed))
+
+    def _trim(self, owner: Owner, trim: Trim) -> None:
+        claim = self.claims.get(trim.dataset, owner)
+        # Since the write, another table may have taken the name, or another process replaced it.
+        if claim and claim.written_as == trim.dataset:
+            self._claim(trim.dataset, owner, claims.trimmed_to(claim, trim.written))
+
+    def _settle(self, owner: Owner, settle: Settle) -> None:
+        for dataset in list(self._held_by[owner]):
+            claim = self.claims.get(dataset, owner)
+            if claim is None or dataset < 0 or not self._is_replayed(dataset):
+                continue
+            if claim.written_as in settle.outputs:
+                continue
+            last = claim.stale_since
+            if last is None and not settle.at_once:
+                last = self._lookups.last_write(owner.process, claim.written_as, self._moment)
+            is_over = settle.at_once or last is None or self._moment - last >= self._stale_after
+            self._claim(dataset, owner, None if is_over else replace(claim, stale_since=last))
+        if self._is_replayed(reads := reads_of(owner.process)):
+            feeds = tuple(Feed(source) for source in settle.only_read)
+            self._claim(reads, owner, Claim(feeds, reads) if feeds else None)
+
+    def _is_absent(self, dataset: int) -> bool:
+        return self.absences.get(dataset, None) is not None
+
+    def _revive(self, dataset: int, owner: Owner) -> None:
+        """A table made again starts with none of the lineage of the one that was dropped."""
+        if self._is_absent(dataset):
+            self.set_absence(dataset, self._moment, None)
+            for other in self._recorded(dataset).keys() - {owner}:
+                self._claim(dataset, other, None)
+
+    def _recorded(self, dataset: int) -> dict[Owner, Claim]:
+        """The claims that go with the table. Manual links stay with its name."""
+        found = self.claims.of(dataset).items()
+        return {owner: claim for owner, claim in found if owner.origin is not Origin.MANUAL}
+
+    def _change(self, owner: Owner, change: Change[int]) -> None:
+        dataset, other = change.dataset, change.other
+        if change.kind is ChangeKind.DECLARE:
+            self._revive(dataset, owner)
+        elif self._is_absent(dataset):
+            return
+        elif other is None:
+            self.set_absence(dataset, self._moment, DROPPED)
+        elif change.kind is ChangeKind.RENAME:
+            self._move({dataset: other})
+            for holder in self._recorded(dataset):
+                self._claim(dataset, holder, None)
+            self.set_absence(dataset, self._moment, other)
+        else:
+            self._move({dataset: other, other: dataset})
+
+    def _move(self, moves: dict[int, int]) -> None:
+        contents = {
+            new: (self._recorded(old), self.traits.of(old), self._old_names(old))
+            for old, new in moves.items()
+        }
+        for new, (recorded, traits, old_names) in contents.items():
+            for owner in self._recorded(new).keys() | recorded.keys():
+                self._claim(new, owner, recorded.get(owner))
+            for key, version in traits.items():
+                self.traits.set(new, key, self._moment, version)
+            for name in old_names:
+                self.set_absence(name, self._moment, new)
+        for new in contents:
+            self.set_absence(new, self._moment, None)
+
+    def _old_names(self, dataset: int) -> list[int]:
+        names = self._forwarded_to[dataset]
+        return [n for n in names if self.absences.get(n, None) == dataset and self._is_replayed(n)]

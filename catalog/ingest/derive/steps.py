@@ -1,0 +1,160 @@
+"""Turns the observations of one execution, a run with its actions, into steps."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from catalog.facts import Change, Origin, Report, RunState
+from catalog.ingest.derive.runs import RunTotal, Written
+from catalog.models.evidence import StoredTrait
+
+
+class Sighting(NamedTuple):
+    """One observation. Its first four fields order it."""
+
+    moment: int
+    state: int
+    digest: str
+    run: str
+    is_action: bool
+    report: Report[int]
+
+
+class Phase(IntEnum):
+    """The order of steps that share a moment."""
+
+    FILE_CHANGE = 0
+    DESCRIBE = 1
+    WRITE = 2
+    TRIM = 3
+    CHANGE = 4
+    DESCRIBE_CHANGED = 5
+    SETTLE = 6
+
+
+class Write(NamedTuple):
+    """Adds to what the process is known to put into the dataset."""
+
+    dataset: int
+    written: Written
+    #: The data arrived: the run succeeded, or is a stream.
+    landed: bool
+
+
+class Trim(NamedTuple):
+    """This is all that the process puts into the dataset."""
+
+    dataset: int
+    written: Written
+
+
+class Settle(NamedTuple):
+    """These are all the outputs of the process, and what it read for none of them."""
+
+    outputs: frozenset[int]
+    only_read: tuple[int, ...]
+    at_once: bool
+
+
+Action = Write | Trim | Settle | Change[int] | StoredTrait
+
+
+class Step(NamedTuple):
+    #: Starts with the moment. It holds no row number, as those depend on the order of arrival.
+    order: tuple[int, Phase, str, str, int]
+    process: int
+    origin: Origin
+    action: Action
+
+
+class _Run:
+    def __init__(self, sightings: list[Sighting], standing: Mapping[int, int]) -> None:
+        self.sightings = sightings
+        self.total = RunTotal(standing)
+        self.is_action = sightings[0].is_action
+        # A failure outranks a success whenever it is reported, as Spark sends both for one run.
+        self.failed = any(sighting.state > RunState.SUCCEEDED for sighting in sightings)
+        successes = (s for s in sightings if s.state == RunState.SUCCEEDED and not self.failed)
+        self.success = next(successes, None)
+
+
+class Execution:
+    def __init__(
+        self, process: int, sightings: Sequence[Sighting], standing: Mapping[int, int]
+    ) -> None:
+        self.process = process
+        self.sightings = sorted(sightings, key=lambda sighting: sighting[:4])
+        by_run = defaultdict(list)
+        for sighting in self.sightings:
+            by_run[sighting.run].append(sighting)
+        self._runs = [_Run(found, standing) for found in by_run.values()]
+        self.steps: list[Step] = []
+        self._outputs: set[int] = set()
+        closing = self._closing_success()
+        totals = [self._replay(run, closing) for run in self._runs]
+        if closing:
+            kept = [total for run, total in zip(self._runs, totals, strict=True) if not run.failed]
+            self._close(closing, kept, settle=not self._is_stream_action())
+
+    def _is_stream_action(self) -> bool:
+        """One of an application's streams says nothing of the others."""
+        return all(run.is_action and run.total.streaming for run in self._runs)
+
+    def _closing_success(self) -> Sighting | None:
+        """The last success, unless the run that the actions belong to has not succeeded."""
+        whole_runs = [run for run in self._runs if not run.is_action]
+        if whole_runs and not any(run.success for run in whole_runs):
+            return None
+        successes = [run.success for run in self._runs if run.success]
+        return max(successes, key=lambda sighting: sighting[:4], default=None)
+
+    def _emit(self, sighting: Sighting, phase: Phase, actions: Iterable[Action]) -> None:
+        for index, action in enumerate(actions):
+            order = sighting.moment, phase, sighting.digest, sighting.run, index
+            self.steps.append(Step(order, self.process, sighting.report.origin, action))
+
+    def _replay(self, run: _Run, closing: Sighting | None) -> tuple[set[int], dict[int, Written]]:
+        """Emits the run's steps, and returns its inputs and outputs when the execution closes."""
+        total, applied = run.total, set[Change[int]]()
+        at_close: tuple[set[int], dict[int, Written]] = set(), {}
+        for sighting in run.sightings:
+            report = sighting.report
+            total.add(report)
+            outputs = total.outputs()
+            self._outputs.update(outputs)
+            is_live = total.streaming and sighting.state <= RunState.SUCCEEDED
+            landed = is_live or (run.success is not None and sighting.moment >= run.success.moment)
+            self._emit(sighting, Phase.WRITE, (Write(*x, landed) for x in outputs.items()))
+            if landed:
+                changes = [change for change in total.changes() if change not in applied]
+                applied.update(changes)
+                phase = Phase.FILE_CHANGE if report.whole_file else Phase.CHANGE
+                self._emit(sighting, phase, changes)
+            if is_live and (report.inputs or report.outputs):
+                self._close(sighting, [(total.inputs, outputs)], settle=not run.is_action)
+            if closing and sighting.moment <= closing.moment:
+                at_close = set(total.inputs), outputs
+        return at_close
+
+    def _close(
+        self,
+        sighting: Sighting,
+        totals: list[tuple[set[int], dict[int, Written]]],
+        *,
+        settle: bool,
+    ) -> None:
+        inputs: set[int] = set()
+        combined: dict[int, Written] = {}
+        for read, outputs in totals:
+            inputs |= read
+            for dataset, written in outputs.items():
+                known = combined.get(dataset)
+                combined[dataset] = known.joined(written) if known else written
+        self._emit(sighting, Phase.TRIM, (Trim(*item) for item in combined.items()))
+        whole_file = sighting.report.whole_file
+        # A success that names no dataset is silent, and silence retires nothing.
+        if settle and (inputs or combined or whole_file):
+            only_read = inputs.difference(*(written.feeds for written in combined.values()))
+            action = Settle(frozenset(self._outputs), tuple(sorted(only_read)), whole_file)
+            self._emit(sighting, Phase.SETTLE, [action])

@@ -1,0 +1,114 @@
+"""Records what waits in the inbox. The embedded thread and Celery workers both call `drain`."""
+
+import logging
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import InterfaceError, OperationalError
+from django.db.models import F, QuerySet
+from django.db.models.functions import Length
+
+from catalog.access import Access, ForbiddenError
+from catalog.facts import BadInputError, Observation
+from catalog.ingest.inbox import State, now
+from catalog.ingest.recorder import record
+from catalog.ingest.vetting import Vetting
+from catalog.models import InboxEvent, Token, bulk
+from catalog.readers.openlineage import read_event
+
+BATCH_EVENTS = 500
+BATCH_COMPRESSED_BYTES = 4 * 1024 * 1024
+LEASE_MICROSECONDS = 60 * 1_000_000
+MAX_ATTEMPTS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def waiting() -> QuerySet[InboxEvent]:
+    return InboxEvent.objects.filter(state=State.PENDING, leased_until__lt=now()).order_by("pk")
+
+
+def drain() -> None:
+    while waiting().exists():
+        events = _lease()
+        try:
+            _record(_read(events))
+        except (OperationalError, InterfaceError):
+            # The database is at fault, not the events, so this attempt does not count.
+            _pending([e.pk for e in events]).update(leased_until=0, attempts=F("attempts") - 1)
+            raise
+
+
+def _pending(ids: Sequence[int]) -> QuerySet[InboxEvent]:
+    return InboxEvent.objects.filter(pk__in=bulk.among(ids), state=State.PENDING)
+
+
+def _fail(event: int, reason: str) -> None:
+    _pending([event]).update(state=State.FAILED, reason=reason)
+
+
+def _lease() -> list[InboxEvent]:
+    with bulk.write_lock():
+        ids, size = list[int](), 0
+        rows = waiting().values_list("pk", "attempts", Length("body"))[:BATCH_EVENTS]
+        for pk, attempts, length in rows:
+            if attempts >= MAX_ATTEMPTS:
+                _fail(pk, f"A worker stopped while recording it, {attempts} times.")
+            elif ids and (attempts > 1 or size + length > BATCH_COMPRESSED_BYTES):
+                break
+            else:
+                ids.append(pk)
+                size += length
+                # Its batch has twice stopped a worker, so each event of it now goes alone.
+                if attempts > 1:
+                    break
+        _pending(ids).update(attempts=F("attempts") + 1, leased_until=now() + LEASE_MICROSECONDS)
+    return list(_pending(ids))
+
+
+def _read(events: Sequence[InboxEvent]) -> dict[int, Observation]:
+    vettings: dict[tuple[int | None, int | None], Vetting] = {}
+    observations = {}
+    for event in events:
+        sender = event.sender_id, event.token_id
+        try:
+            if sender not in vettings:
+                vettings[sender] = Vetting(_access_of(*sender))
+            observations[event.pk] = vettings[sender].vetted(read_event(event.text))
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception as error:
+            _fail(event.pk, _reason(error))
+    return observations
+
+
+def _access_of(user: int | None, token: int | None) -> Access:
+    return Access(
+        User.objects.get(pk=user) if user else None, Token.objects.get(pk=token) if token else None
+    )
+
+
+def _record(observations: dict[int, Observation]) -> None:
+    """Halves a batch that fails, until the event at fault stands alone."""
+    try:
+        with bulk.write_lock():
+            # Another worker may have taken over after this one's lease ran out.
+            undone = _pending(list(observations))
+            record([observations[pk] for pk in undone.values_list("pk", flat=True)])
+            undone.update(state=State.DONE)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        items = list(observations.items())
+        if len(items) == 1:
+            _fail(items[0][0], _reason(error))
+        else:
+            _record(dict(items[: len(items) // 2]))
+            _record(dict(items[len(items) // 2 :]))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, BadInputError | ForbiddenError):
+        return str(error)
+    logger.error("An event could not be recorded.", exc_info=error)
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,100 @@
+"""Finds, or makes, the rows that names stand for. All of it needs the write lock."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from catalog.facts import DatasetKind, DatasetName
+from catalog.models import Catalog, Dataset, Schema, Source, Workspace, bulk
+from catalog.models.base import new_uid
+from catalog.readers import names
+
+
+def ensure_named(model: type[Source | Workspace], wanted: Iterable[str]) -> dict[str, int]:
+    wanted = set(wanted)
+    sql = f"SELECT name, id FROM {model._meta.db_table} WHERE name IN {{names}}"
+    found: dict[str, int] = dict(bulk.fetch(sql, names=bulk.texts(wanted))) if wanted else {}
+    missing = sorted(wanted - found.keys())
+    made = bulk.insert_numbered(model, "uid name", [(new_uid(), name) for name in missing])
+    return found | dict(zip(missing, made, strict=True))
+
+
+class Containers:
+    """Sources, catalogs and schemas, made on first use."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, int] = {}
+        self._catalogs: dict[tuple[str, str], int] = {}
+        self._schemas: dict[tuple[str, str, str], int] = {}
+
+    def source(self, namespace: str) -> int:
+        if namespace not in self._sources:
+            self._sources |= ensure_named(Source, [namespace])
+        return self._sources[namespace]
+
+    def catalog(self, namespace: str, name: str) -> int:
+        if (namespace, name) not in self._catalogs:
+            self._catalogs[namespace, name] = Catalog.objects.get_or_create(
+                source_id=self.source(namespace),
+                key=names.identity_key(DatasetName(namespace, name)),
+                defaults={"name": name},
+            )[0].pk
+        return self._catalogs[namespace, name]
+
+    def schema(self, namespace: str, catalog: str, name: str) -> int:
+        if (namespace, catalog, name) not in self._schemas:
+            self._schemas[namespace, catalog, name] = Schema.objects.get_or_create(
+                catalog_id=self.catalog(namespace, catalog),
+                key=names.identity_key(DatasetName(namespace, name)),
+                defaults={"name": name},
+            )[0].pk
+        return self._schemas[namespace, catalog, name]
+
+    def listing(
+        self, name: DatasetName, kind: DatasetKind, hierarchy: tuple[str, ...] = ()
+    ) -> tuple[int, str, str, str]:
+        """A dataset's schema, name, label and kind."""
+        place = names.place(name, kind, hierarchy)
+        schema = self.schema(name.namespace, place.catalog, place.schema)
+        return schema, names.full_name(name), place.label, kind.value
+
+
+class Identifiers:
+    """The row numbers of these names, with rows made for the new ones."""
+
+    def __init__(self, wanted: Collection[DatasetName]) -> None:
+        self.ids: dict[DatasetName, int] = {}
+        #: Rows that are now shown in another spelling.
+        self.respelled: set[int] = set()
+        self._containers = Containers()
+        spellings: dict[str, dict[str, list[DatasetName]]] = defaultdict(lambda: defaultdict(list))
+        for name in wanted:
+            spellings[name.namespace][names.identity_key(name)].append(name)
+        for namespace, by_key in spellings.items():
+            self._resolve(self._containers.source(namespace), by_key)
+
+    def _resolve(self, source: int, spellings: dict[str, list[DatasetName]]) -> None:
+        rows = bulk.fetch(
+            "SELECT d.key, d.id, d.reported_name FROM {keys} k CROSS JOIN catalog_dataset d "
+            "WHERE d.source_id = {source} AND d.key = k.value",
+            keys=bulk.texts(spellings),
+            source=source,
+        )
+        # The greatest spelling is shown, so that the order of arrival does not decide.
+        shown = {key: max(found) for key, found in spellings.items()}
+        respelled = {pk: (shown[key].name,) for key, pk, name in rows if shown[key].name > name}
+        bulk.update(Dataset, "reported_name", respelled)
+        self.respelled.update(respelled)
+
+        ids = {key: pk for key, pk, _ in rows}
+        new = sorted(spellings.keys() - ids.keys())
+        made = bulk.insert_numbered(
+            Dataset,
+            "uid source_id key reported_name lookup listed schema_id name label kind",
+            [self._new_row(source, key, shown[key]) for key in new],
+        )
+        ids.update(zip(new, made, strict=True))
+        self.ids.update((name, ids[key]) for key, found in spellings.items() for name in found)
+
+    def _new_row(self, source: int, key: str, name: DatasetName) -> bulk.Row:
+        listing = self._containers.listing(name, names.default_kind(name))
+        return (new_uid(), source, key, name.name, names.full_name(name).lower(), True, *listing)

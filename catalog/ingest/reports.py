@@ -1,0 +1,115 @@
+"""Stores each distinct report and document once."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog import facts
+from catalog.facts import DatasetName, Observation, ProcessName, TraitKey
+from catalog.models import Column, Document, Mention, Report, bulk
+from catalog.models.evidence import ReportBody, StoredTrait, decode_columns
+
+encode = msgspec.msgpack.Encoder().encode
+
+
+def digest_of(content: bytes) -> str:
+    return blake2b(content, digest_size=16).hexdigest()
+
+
+def report_digest(observation: Observation) -> str:
+    """Made from names, not row numbers, so that it breaks ties alike on every installation."""
+    return digest_of(encode((observation.process.name, observation.report, observation.traits)))
+
+
+def known_digests(model: type[Document | Report], digests: Iterable[str]) -> dict[str, int]:
+    sql = f"SELECT t.digest, t.id FROM {{digests}} d CROSS JOIN {model._meta.db_table} t "
+    return dict(bulk.fetch(sql + "WHERE t.digest = d.value", digests=bulk.texts(digests)))
+
+
+def store_documents(bodies: Collection[bytes], schemas: Collection[bytes] = ()) -> dict[bytes, int]:
+    """The columns of those that are `schemas` become searchable."""
+    if not bodies:
+        return {}
+    by_digest = {digest_of(body): body for body in bodies}
+    ids = known_digests(Document, by_digest)
+    new = {digest: body for digest, body in by_digest.items() if digest not in ids}
+    columns = {digest: decode_columns(body) for digest, body in new.items() if body in schemas}
+    rows = [(digest, body, len(columns.get(digest, ()))) for digest, body in new.items()]
+    ids.update(
+        zip(new, bulk.insert_numbered(Document, "digest body column_count", rows), strict=True)
+    )
+    bulk.insert(
+        Column,
+        "document_id name lookup",
+        [(ids[digest], c.name, c.name.lower()) for digest, found in columns.items() for c in found],
+    )
+    return {body: ids[digest] for digest, body in by_digest.items()}
+
+
+def written_names(report: facts.Report[facts.D]) -> Iterator[facts.D]:
+    yield from (output.dataset for output in report.outputs)
+    for change in report.changes:
+        yield change.dataset
+        if change.other is not None:
+            yield change.other
+
+
+def mentioned_names(observation: Observation) -> set[DatasetName]:
+    report = observation.report
+    return {
+        *report.inputs,
+        *written_names(report),
+        *(feed.source for output in report.outputs for feed in output.feeds),
+        *(trait.dataset for trait in observation.traits),
+    }
+
+
+def store_reports(
+    new: Mapping[str, Observation],
+    datasets: Mapping[DatasetName, int],
+    processes: Mapping[ProcessName, int],
+) -> dict[str, tuple[int, ReportBody]]:
+    traits = [trait for observation in new.values() for trait in observation.traits]
+    documents = store_documents(
+        {trait.value for trait in traits if trait.value},
+        schemas={trait.value for trait in traits if trait.value and trait.key is TraitKey.SCHEMA},
+    )
+    bodies = [_numbered(observation, datasets, documents) for observation in new.values()]
+    rows = [(digest, encode(body)) for digest, body in zip(new, bodies, strict=True)]
+    ids = bulk.insert_numbered(Report, "digest body", rows)
+    mentions: list[bulk.Row] = []
+    for pk, body, observation in zip(ids, bodies, new.values(), strict=True):
+        process, written = processes[observation.process.name], set(written_names(body.report))
+        mentions.extend((dataset, pk, process, dataset in written) for dataset in body.datasets)
+    bulk.insert(Mention, "dataset_id report_id process_id writes", mentions)
+    return dict(zip(new, zip(ids, bodies, strict=True), strict=True))
+
+
+def _numbered(
+    observation: Observation, ids: Mapping[DatasetName, int], documents: Mapping[bytes, int]
+) -> ReportBody:
+    report = observation.report
+    outputs = tuple(
+        replace(
+            output,
+            dataset=ids[output.dataset],
+            feeds=tuple(facts.Feed(ids[feed.source], feed.flows) for feed in output.feeds),
+        )
+        for output in report.outputs
+    )
+    changes = tuple(
+        facts.Change(change.kind, ids[change.dataset], ids[change.other] if change.other else None)
+        for change in report.changes
+    )
+    inputs = tuple(ids[name] for name in report.inputs)
+    traits = tuple(
+        StoredTrait(ids[t.dataset], t.key, documents[t.value] if t.value else None, t.declared)
+        for t in observation.traits
+    )
+    return ReportBody(
+        replace(report, inputs=inputs, outputs=outputs, changes=changes),  # type: ignore[arg-type]
+        traits,
+        tuple({ids[name] for name in mentioned_names(observation)}),
+    )

@@ -1,0 +1,73 @@
+"""Holds an observation to what its sender may state."""
+
+from msgspec.structs import replace
+
+from catalog.access import Access, ForbiddenError
+from catalog.facts import DatasetName, Gap, Observation, ProcessName
+from catalog.ingest.reports import written_names
+from catalog.models import Dataset, Process, Statement
+from catalog.models.base import FOREVER
+from catalog.readers.names import full_name, identity_key
+
+UNLINKED = Gap(
+    "alias_refused",
+    "The event gave a dataset another name, which its sender may not modify. They stay apart.",
+)
+
+
+class Vetting:
+    """Remembers its answers, so make one for each batch."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._datasets: dict[DatasetName, bool] = {}
+        self._processes: dict[ProcessName, bool] = {}
+
+    def vetted(self, observation: Observation) -> Observation:
+        """Refuses foreign outputs. What it says about foreign inputs is left out."""
+        if self._access.states_anything:
+            return observation
+        self._access.require_some_modify()
+        report = observation.report
+        for name in written_names(report):
+            if not self._may_modify(name):
+                raise ForbiddenError(
+                    f"Stating lineage needs MODIFY on the output {full_name(name)} "
+                    f"in {name.namespace}."
+                )
+        process = observation.process.name
+        if not self._may_speak_for(process):
+            raise ForbiddenError(
+                f"Speaking for the job {process.name} needs MODIFY on its workspace, "
+                "or on all that it writes."
+            )
+        aliases = tuple(pair for pair in observation.aliases if all(map(self._may_modify, pair)))
+        if len(aliases) < len(observation.aliases):
+            outputs = tuple(replace(x, gaps=(*x.gaps, UNLINKED)) for x in report.outputs)
+            report = replace(report, outputs=outputs)
+        traits = tuple(trait for trait in observation.traits if self._may_modify(trait.dataset))
+        return replace(observation, report=report, traits=traits, aliases=aliases)
+
+    def _may_modify(self, name: DatasetName) -> bool:
+        if name not in self._datasets:
+            row = Dataset.objects.filter(source__name=name.namespace, key=identity_key(name)).first()
+            self._datasets[name] = (
+                bool(self._access.modifiable([row.merged_into_id or row.pk]))
+                if row
+                else self._access.may_create(name)
+            )
+        return self._datasets[name]
+
+    def _may_speak_for(self, name: ProcessName) -> bool:
+        """A success of a process retires the lineage of its other outputs."""
+        if name not in self._processes:
+            row = Process.objects.filter(workspace__name=name.workspace, name=name.name).first()
+            held = Statement.objects.filter(process=row, valid_to=FOREVER).exclude(target=None)
+            outputs = set(held.values_list("target", flat=True)) if row else set()
+            is_scoped = bool(self._access.token and self._access.token.sources)
+            self._processes[name] = self._access.modifiable(outputs) == outputs or (
+                row is not None
+                and not is_scoped
+                and self._access.may_modify_workspace(row.workspace_id)
+            )
+        return self._processes[name]

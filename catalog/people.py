@@ -1,0 +1,83 @@
+"""Users, their tokens and their one-time links."""
+
+import secrets
+from collections.abc import Sequence
+from hashlib import sha256
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import ValidationError
+
+from catalog.facts import BadInputError
+from catalog.models import Token
+from catalog.readers.names import source_name
+
+FIRST_ADMINISTRATOR = "admin"
+
+
+class LinkSigner(PasswordResetTokenGenerator):
+    """A link stops working once its user has signed in, even within the same second."""
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        return f"{user.pk}:{user.password}:{user.last_login}:{timestamp}"
+
+
+def link_path(user: User) -> str:
+    return f"/sign-in/{user.pk}/{LinkSigner().make_token(user)}"
+
+
+def user_of_link(user_id: int, signature: str) -> User | None:
+    user = User.objects.filter(pk=user_id, is_active=True).first()
+    return user if LinkSigner().check_token(user, signature) else None
+
+
+def add_user(name: str, *, is_admin: bool = False) -> User:
+    user = User(username=name, is_superuser=is_admin)
+    user.set_unusable_password()
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise BadInputError(f"Cannot add the user {name!r}: {' '.join(error.messages)}") from None
+    user.save()
+    return user
+
+
+def find_user(name: str) -> User:
+    user = User.objects.filter(username=name, is_active=True).first()
+    if user is None:
+        raise BadInputError(f"No user is named {name!r}. `headwater user add` adds one.")
+    return user
+
+
+def administrator_without_password() -> User | None:
+    """Whom the first sign-in link is for, while no administrator has a password."""
+    administrators = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk"))
+    if any(user.has_usable_password() for user in administrators):
+        return None
+    if administrators:
+        return administrators[0]
+    is_taken = User.objects.filter(username=FIRST_ADMINISTRATOR).exists()
+    suffix = f"-{secrets.token_hex(2)}" if is_taken else ""
+    return add_user(FIRST_ADMINISTRATOR + suffix, is_admin=True)
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+def new_token(user: User, name: str, scope: str, sources: Sequence[str] = ()) -> str:
+    """The secret is returned once, and only its hash is kept."""
+    secret = f"hw_{secrets.token_urlsafe(32)}"
+    Token.objects.create(
+        user=user,
+        name=name,
+        digest=_digest(secret),
+        scope=scope,
+        sources=sorted({source_name(source) for source in sources}),
+    )
+    return secret
+
+
+def find_token(secret: str) -> Token | None:
+    live = Token.objects.filter(revoked=False, user__is_active=True).select_related("user")
+    return live.filter(digest=_digest(secret)).first()
