@@ -1,0 +1,139 @@
+"""The dialects, and the rules in which they differ that bear on lineage."""
+
+import logging
+import re
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from sqlglot.dialects import DIALECT_MODULE_NAMES
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.tokens import Tokenizer, TokenType
+
+from catalog.facts import BadInputError
+
+# What sqlglot would print as a warning is reported as a gap, or does not matter to lineage.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
+
+GENERIC = "generic"
+DIALECTS: tuple[str, ...] = tuple(sorted({*DIALECT_MODULE_NAMES, GENERIC, "databend", "tidb-lake"}))
+
+_SPELLINGS = {
+    "": GENERIC,
+    "ansi": GENERIC,
+    "tidb-lake": "databend",
+    "tidb": "mysql",
+    "mariadb": "mysql",
+    "postgresql": "postgres",
+    "mssql": "tsql",
+    "sqlserver": "tsql",
+    "sparksql": "spark",
+}
+_FAMILIES = {
+    "fabric": "tsql",
+    "hive": "spark",
+    "spark2": "spark",
+    "databricks": "spark",
+    "doris": "mysql",
+    "starrocks": "mysql",
+    "singlestore": "mysql",
+    "materialize": "postgres",
+    "risingwave": "postgres",
+    "presto": "trino",
+    "athena": "trino",
+    "dune": "trino",
+}
+_PARSED_AS = {GENERIC: "", "databend": "snowflake", "athena": "trino"}
+# Parsers that get the same tokens when a dialect's own parser refuses them.
+_RELATIVES = {
+    GENERIC: (),
+    "athena": ("hive",),
+    "databend": ("duckdb", "mysql"),
+    "hive": ("databricks",),
+    "spark": ("databricks",),
+    "spark2": ("databricks",),
+    "redshift": ("postgres",),
+    "teradata": ("oracle", "tsql"),
+}
+_EXTRA_QUOTES = {GENERIC: ['"', "`"], "databend": ['"', "`"], "athena": ['"', "`"]}
+_CUES = (
+    ("tsql", r"^[ \t]*GO[ \t]*;?$|\bDECLARE\s+@|\bSET\s+NOCOUNT\b|\[dbo\]|\bINTO\s+#\w"),
+    ("tsql", r"\bPROC(?:EDURE)?\s+\S+[\s(]+@|\bTABLE\s+#\w"),
+    ("postgres", r"\bplpgsql\b|^\s*DO\s+\$|\bAS\s+\$\w+\$"),
+    ("mysql", r"^DELIMITER\s"),
+    ("oracle", r"\bVARCHAR2\b|\w%(?:ROW)?TYPE\b|\bPACKAGE\s+BODY\b"),
+    ("snowflake", r"\b(?:FROM|INTO)\s+@[\w~%]"),
+)
+_CUE_WORDS = re.compile(r"[@#$\[%]|GO\b|DELIMITER|(?i:nocount|varchar2|package)")
+# Tried in turn on a statement of no named dialect that the generic grammar refuses.
+GUESSES = ("snowflake", "databricks", "postgres", "bigquery", "tsql", "mysql", "oracle", "duckdb")
+
+
+class Grammar:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.family = family = _FAMILIES.get(name, name)
+        self.dialect = Dialect.get_or_raise(_PARSED_AS.get(name, name))
+        self.relatives = _RELATIVES.get(name, (GENERIC,))
+        self._tokenizer = _tokenizer_class(name, self.dialect.tokenizer_class)
+
+        self.has_lateral_aliases = name != "hive" and family in {
+            *(GENERIC, "snowflake", "redshift", "duckdb", "spark", "clickhouse"),
+            *("teradata", "databend", "exasol"),
+        }
+        self.has_dotted_fields = family not in {"tsql", "mysql", "postgres", "snowflake", "sqlite"}
+        self.has_row_values = family in {"bigquery", "postgres", "duckdb"}
+        self.recurses_unasked = family in {GENERIC, "tsql", "oracle", "snowflake", "sqlite"}
+        self.database_is_schema = family in {
+            *(GENERIC, "mysql", "spark", "clickhouse", "teradata", "databend", "trino", "sqlite")
+        }
+        self.has_declare_section = family in {"oracle", "postgres", "redshift", "snowflake"}
+        self.has_stages = family in {GENERIC, "snowflake", "databend"}
+
+    def tokenizer(self) -> Tokenizer:
+        return self._tokenizer(self.dialect)
+
+    def fold(self, part: str, quoted: bool) -> str:
+        """Equal for two spellings of one part of a table's name."""
+        if quoted and self.family in {"snowflake", "oracle"}:
+            return part.swapcase()
+        if quoted and self.family in {"postgres", "databend"}:
+            return part
+        return part if self.family in {"bigquery", "clickhouse"} else part.lower()
+
+
+def _tokenizer_class(name: str, base: type[Tokenizer]) -> type[Tokenizer]:
+    # With no COMMANDS, the rest of an EXECUTE or RENAME is not swallowed as one string.
+    overrides: dict[str, Any] = {"COMMANDS": set()}
+    if name in _EXTRA_QUOTES:
+        overrides["IDENTIFIERS"] = _EXTRA_QUOTES[name]
+    if name in {GENERIC, "redshift"}:
+        overrides["RAW_STRINGS"] = ["$$"]
+    # These begin statements of their own, and are fair names anywhere else.
+    commands = {word for word, kind in base.KEYWORDS.items() if kind is TokenType.COMMAND}
+    overrides["KEYWORDS"] = {k: v for k, v in base.KEYWORDS.items() if k not in commands}
+    return type("ScriptTokenizer", (base,), overrides)
+
+
+_grammar = cache(Grammar)
+
+
+def grammar_for(dialect: str | None) -> Grammar:
+    """Raises BadInputError for a name that is no dialect."""
+    name = (dialect or "").strip().lower()
+    name = _SPELLINGS.get(name, name)
+    if name not in DIALECTS:
+        near = get_close_matches(name, DIALECTS, n=1)
+        hint = f"Did you mean {near[0]}?" if near else f"The dialects are {', '.join(DIALECTS)}."
+        raise BadInputError(f"Unknown SQL dialect {dialect!r}. {hint}")
+    return _grammar(name)
+
+
+def grammar_of_script(sql: str, dialect: str | None) -> Grammar:
+    """The named grammar or, with none named, the one that the script's own words give away."""
+    grammar = grammar_for(dialect)
+    if grammar.name == GENERIC and _CUE_WORDS.search(sql):
+        for name, cue in _CUES:
+            if re.search(cue, sql, re.IGNORECASE | re.MULTILINE):
+                return _grammar(name)
+    return grammar

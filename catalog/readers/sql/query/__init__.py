@@ -1,0 +1,1 @@
+"""Resolves the columns of a query, all in one pass."""

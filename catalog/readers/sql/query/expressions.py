@@ -1,0 +1,282 @@
+"""The columns that an expression draws on, and how."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sqlglot import exp
+
+from catalog.facts import FlowType
+from catalog.readers.sql.model import GapKind
+from catalog.readers.sql.query.names import column_names, output_name
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.values import (
+    AGGREGATION,
+    CONDITIONAL,
+    CONSTANT,
+    IDENTITY,
+    PART,
+    TRANSFORMATION,
+    WINDOW,
+    Entry,
+    Field,
+    Relation,
+    Rows,
+    Sources,
+    Value,
+    Wildcard,
+    add_sources,
+    merged,
+)
+from catalog.readers.sql.syntax.cursor import Part, split_name
+
+# sqlglot counts these as aggregates, but each gives one row's value.
+_NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
+_AGGREGATE_ENDINGS = ("_agg", "state", "merge")
+_AGGREGATE_BEGINNINGS = (
+    *("sum", "avg", "uniq", "grouparray", "groupuniq", "quantile", "percentile", "approx_", "hll"),
+    *("argmax", "argmin", "anylast", "minif", "maxif", "collect", "listagg", "wm_concat", "bit_"),
+)
+_DATE_PARTS = frozenset(
+    {"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond"}
+    | {"microsecond", "dayofweek", "dayofyear", "weekday", "isoweek", "yy", "mm", "dd", "hh"}
+)
+_WRAPPERS = (exp.Paren, exp.Alias, exp.IgnoreNulls, exp.RespectNulls)
+_ONE_OF_ROWS = (exp.ArrayAgg, exp.AnyValue, exp.First, exp.Last, exp.ArgMax, exp.ArgMin)
+_JSON_ACCESS = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
+
+
+def evaluate(node: exp.Expr, scope: Scope) -> Value:
+    """The value of a whole expression, with its fields if it is a struct."""
+    while isinstance(node, _WRAPPERS):
+        node = node.this
+    exact = _exact(node, scope)
+    if exact is not None:
+        return exact.at(node)
+    walk = _Walk(scope, node)
+    walk.run(node, TRANSFORMATION)
+    return Value(walk.sources, None, node.to.sql() if isinstance(node, exp.Cast) else None)
+
+
+def sources_of(node: exp.Expr, scope: Scope) -> Sources:
+    walk = _Walk(scope, node)
+    walk.run(node, TRANSFORMATION)
+    return walk.sources
+
+
+def influence(node: exp.Expr | None, kind: FlowType, scope: Scope) -> None:
+    """Records that a condition decides the scope's rows, one conjunct at a time."""
+    pending = [node] if node else []
+    while pending:
+        node = pending.pop()
+        if type(node) is exp.And:
+            pending += [node.expression, node.this]
+        elif isinstance(node, exp.Paren | exp.Where | exp.Having | exp.Qualify | exp.PreWhere):
+            pending.append(node.this)
+        else:
+            scope.rows.influence(kind, sources_of(node, scope), node)
+
+
+def subquery(node: exp.Expr, scope: Scope) -> Relation:
+    relation = scope.reading.readers.query(node, scope)
+    scope.rows.parents.append(relation.rows)
+    return relation
+
+
+def star_entries(node: exp.Expr, scope: Scope) -> list[Entry] | None:
+    """The columns that `*`, `t.*` or `struct.*` stands for; None for any other expression."""
+    if type(node) is exp.Star:
+        return list(scope.star)
+    if type(node) is exp.Column and type(node.this) is exp.Star:
+        names = column_names(node)[:-1]
+        source = scope.source([name.lower() for name in names])
+        if source and source.element is None:
+            return list(source.relation.entries)
+        return _members(scope.resolve(names, node), ".".join(names))
+    if type(node) is exp.Dot and type(node.expression) is exp.Star:
+        return _members(evaluate(node.this, scope), output_name(node.this) or "a struct")
+    return None
+
+
+def _members(value: Value, label: str) -> list[Entry]:
+    if value.shape:
+        return list(value.shape.entries)
+    if names := _struct_field_names(value.type):
+        return [Field(name, value.member(name, exp.column(name, label))) for name in names]
+    return [Wildcard(label, value=value)]
+
+
+def _struct_field_names(type_name: str | None) -> list[str]:
+    if not type_name or not type_name.lower().startswith(("struct", "row")):
+        return []
+    parsed = exp.DataType.build(type_name, dialect="trino" if "(" in type_name[:4] else None, udt=True)
+    return [field.name for field in parsed.expressions if isinstance(field, exp.ColumnDef)]
+
+
+def _exact(node: exp.Expr, scope: Scope) -> Value | None:
+    """The value of an expression that passes a column, a field or a struct on unchanged."""
+    kind = type(node)
+    if kind is exp.Column:
+        return _column(node, scope)
+    reader = _EXACT_READERS.get(kind)
+    return reader(node, scope) if reader else None
+
+
+def _column(node: exp.Expr, scope: Scope) -> Value | None:
+    this = node.args["this"]
+    if type(this) is exp.Identifier:
+        if node.args.get("table") is None:
+            return scope.column(this.args["this"], node)
+        return scope.resolve(column_names(node), node)
+    if type(this) is exp.Parameter:
+        return _parameter(this, scope)
+    return None
+
+
+def _dot(node: exp.Dot, scope: Scope) -> Value | None:
+    if type(node.expression) is not exp.Identifier:
+        return None
+    if names := column_names(node):
+        return scope.resolve(names, node)
+    return evaluate(node.this, scope).member(node.expression.name, node)
+
+
+def _bracket(node: exp.Bracket, scope: Scope) -> Value | None:
+    index = node.expressions[0] if len(node.expressions) == 1 else None
+    if not isinstance(index, exp.Literal):
+        return None
+    whole = evaluate(node.this, scope)
+    return whole.member(index.name, node) if index.is_string else whole.through(PART, node)
+
+
+def _json_field(node: exp.Expr, scope: Scope) -> Value | None:
+    path = node.expression
+    if not isinstance(path, exp.JSONPath) or node.expressions:
+        return None
+    value = evaluate(node.this, scope)
+    for step in path.expressions:
+        if isinstance(step, exp.JSONPathKey) and isinstance(step.this, str):
+            value = value.member(step.this, node)
+    return value.through(PART, node)
+
+
+def _struct(node: exp.Struct, scope: Scope) -> Value:
+    entries: list[Entry] = []
+    for item in node.expressions:
+        if isinstance(item, exp.PropertyEQ):
+            entries.append(Field(item.this.name, evaluate(item.expression, scope)))
+        else:
+            entries += star_entries(item, scope) or [Field(output_name(item), evaluate(item, scope))]
+    return Relation(entries, Rows()).as_value().through(TRANSFORMATION, node)
+
+
+def _scalar_query(node: exp.Expr, scope: Scope) -> Value:
+    relation = subquery(node, scope)
+    is_struct = node.unnest().args.get("kind") == "STRUCT"
+    if len(relation.entries) == 1 and relation.fields and not is_struct:
+        return relation.fields[0].value
+    return relation.as_value()
+
+
+def _array(node: exp.Array, scope: Scope) -> Value | None:
+    if not any(isinstance(item, exp.Struct | exp.Query) for item in node.expressions):
+        return None
+    return merged(evaluate(item, scope) for item in node.expressions).through(TRANSFORMATION, node)
+
+
+def _aggregated_row(node: exp.Expr, scope: Scope) -> Value | None:
+    """An aggregate of structs keeps their fields apart."""
+    argument, keys = node.this, [node.expression] if node.args.get("expression") else []
+    while isinstance(argument, (*_WRAPPERS, exp.Limit, exp.Order, exp.HavingMax)):
+        keys += argument.expressions if isinstance(argument, exp.Order) else []
+        keys += [argument.expression] if isinstance(argument, exp.HavingMax) else []
+        argument = argument.this
+    value = _exact(argument, scope) if isinstance(argument, exp.Column | exp.Struct) else None
+    if value is None or value.shape is None:
+        return None
+    for key in keys:
+        influence(key, FlowType.SORT, scope)
+    entries = [
+        Field(entry.name, entry.value.through(AGGREGATION, node))
+        if isinstance(entry, Field)
+        else entry
+        for entry in value.shape.entries
+    ]
+    return Relation(entries, Rows()).as_value()
+
+
+def _parameter(node: exp.Expr, scope: Scope) -> Value:
+    if isinstance(node.this, exp.Literal) and node.this.is_int and scope.sources:
+        return _by_position(int(node.name), node, scope)
+    prefix = "@" if isinstance(node, exp.Parameter) else ""
+    return scope.variable(prefix + node.name) or scope.variable(node.name) or CONSTANT
+
+
+def _by_position(position: int, node: exp.Expr, scope: Scope) -> Value:
+    """`$2` or `#2`. In PostgreSQL, `$2` is a parameter."""
+    if scope.reading.grammar.family in {"postgres", "redshift"} or position < 1:
+        return CONSTANT
+    for entry in scope.star[:position]:
+        if isinstance(entry, Wildcard):
+            if entry.tables:
+                scope.reading.unresolved(entry, node)
+            return CONSTANT
+    entry = scope.star[position - 1] if position <= len(scope.star) else Field(None, CONSTANT)
+    return entry.value
+
+
+_EXACT_READERS: dict[type, Callable[[Any, Scope], Value | None]] = {
+    exp.Dot: _dot,
+    exp.Bracket: _bracket,
+    exp.Struct: _struct,
+    exp.Array: _array,
+    exp.Parameter: _parameter,
+    exp.Placeholder: _parameter,
+    exp.PositionalColumn: lambda node, scope: _by_position(int(node.name), node, scope),
+    **dict.fromkeys(_JSON_ACCESS, _json_field),
+    **dict.fromkeys(_ONE_OF_ROWS, _aggregated_row),
+    **dict.fromkeys(
+        (exp.Subquery, exp.Select, exp.Union, exp.Intersect, exp.Except), _scalar_query
+    ),
+}
+
+
+class _Walk:
+    """Visits an expression without recursion: generated SQL chains thousands of operators."""
+
+    __slots__ = ("pending", "scope", "site", "sources")
+
+    def __init__(self, scope: Scope, site: exp.Expr) -> None:
+        self.scope = scope
+        self.site = site
+        self.sources: Sources = {}
+        self.pending: list[tuple[exp.Expr, int]] = []
+
+    def run(self, root: exp.Expr, rank: int) -> None:
+        pending = self.pending
+        pending.append((root, rank))
+        while pending:
+            node, rank = pending.pop()
+            kind = type(node)
+            if kind in _LEAVES:
+                continue
+            if kind is exp.Column or kind in _EXACT_READERS:
+                value = _exact(node, self.scope)
+                if value is not None:
+                    self.add(value, rank)
+                    continue
+            if visit := _VISITORS.get(kind):
+                visit(self, node, rank)
+                continue
+            if isinstance(node, exp.AggFunc) and not isinstance(node, _NAVIGATION):
+                rank = _within(rank, AGGREGATION)
+            for child in node.iter_expressions(reverse=True):
+                pending.append((child, rank))
+
+    def add(self, value: Value, rank: int) -> None:
+        if value.shape is not None:
+            for wildcard in value.shape.wildcards:
+                self.scope.reading.unresolved(wildcard, self.site)
+        add_sources(self.sources, value.sources, rank, self.site)
+
+    def push(self, rank: int, *nodes: exp.Expr | None) -> None:
+        self.pending += [(node, rank) for node in reversed(nodes) if isinstance(node, exp.Expr)]

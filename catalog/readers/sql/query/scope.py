@@ -1,0 +1,304 @@
+"""Finds what a name in a query refers to."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from catalog.readers.sql.model import GapKind, RefKind
+from catalog.readers.sql.query.values import (
+    CONSTANT,
+    IDENTITY,
+    Entry,
+    Field,
+    Relation,
+    Rows,
+    Table,
+    Value,
+    Wildcard,
+    merged,
+)
+from catalog.readers.sql.reading import Reading
+
+_NILADIC = {"current_user", "session_user", "current_role", "current_schema", "current_catalog"}
+_NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default", "rownum"}
+_PSEUDO_COLUMNS = {
+    "oracle": {"rowid", "level", "user", "uid", "ora_rowscn", "sqlerrm", "sqlcode"}
+    | {"connect_by_isleaf", "connect_by_iscycle"},
+    "postgres": {"ctid", "xmin", "xmax", "tableoid", "user", "found", "sqlerrm", "tg_op"},
+    "bigquery": {"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
+    "spark": {"_metadata", "input__file__name", "grouping__id"},
+    "tsql": {"system_user", "user", "$action"},
+    "snowflake": {"sqlrowcount", "sqlerrm", "sqlcode"},
+    "sqlite": {"rowid"},
+}
+
+
+@dataclass(slots=True)
+class Source:
+    """One item of a FROM clause."""
+
+    alias: str | None
+    relation: Relation
+    table: Table | None = None
+    # What its bare name means, for an item such as `UNNEST(tags) AS tag`.
+    element: Value | None = None
+
+
+@dataclass(slots=True)
+class Cte:
+    relation: Relation
+    was_read: bool = False
+
+
+class Scope:
+    def __init__(self, reading: Reading, parent: "Scope | None" = None) -> None:
+        self.reading = reading
+        self.parent = parent
+        self.rows = Rows()
+        self.sources: list[Source] = []
+        # What `*` stands for.
+        self.star: list[Entry] = []
+        # Names that hide the sources' columns: USING columns, and a lambda's parameters.
+        self.locals: dict[str, Value] = {}
+        # The names given in the select list so far.
+        self.aliases: dict[str, Value] = {}
+        # Whether an alias is meant rather than a column of a table whose columns are unknown.
+        self.prefers_aliases = False
+        self.windows: dict[str, exp.Window] = {}
+        self.ctes: dict[str, Cte] = {}
+        self.has_levels = False
+
+    def child(self) -> "Scope":
+        return Scope(self.reading, self)
+
+    def inner(self) -> "Scope":
+        """A scope for a part of one expression, whose rows are this one's."""
+        scope = self.child()
+        scope.rows, scope.windows, scope.star = self.rows, self.windows, self.star
+        return scope
+
+    def add(self, source: Source) -> None:
+        self.sources.append(source)
+        self.star += source.relation.entries
+        self.rows.parents.append(source.relation.rows)
+
+    def cte(self, name: str) -> Cte | None:
+        scope: Scope | None = self
+        while scope and name not in scope.ctes:
+            scope = scope.parent
+        return scope.ctes[name] if scope else None
+
+    def source(self, qualifier: list[str]) -> Source | None:
+        """The item that `qualifier`, in lower case, names: by alias, or else by table name."""
+        scope: Scope | None = self
+        while scope and len(qualifier) == 1:
+            for source in scope.sources:
+                if source.alias == qualifier[0]:
+                    return source
+            scope = scope.parent
+        scope = self
+        while scope:
+            for source in scope.sources:
+                if source.table and _ends_alike(source.table, qualifier):
+                    return source
+            scope = scope.parent
+        return None
+
+    def variable(self, name: str) -> Value | None:
+        variable = self.reading.session.variables.get(name.lower())
+        if variable is None:
+            return None
+        self.rows.parents.append(variable.rows)
+        self.reading.depend_on(variable.rows)
+        return variable.value
+
+    def resolve(self, names: list[str], site: exp.Expr) -> Value:
+        """The value of a dotted name: a qualifier, a column, then fields, each end optional."""
+        if len(names) == 1:
+            return self.column(names[0], site)
+        keys = [name.lower() for name in names]
+        value, rest = self._local(keys[0]), names[1:]
+        if value is None:
+            for length in range(min(len(names) - 1, 4), 0, -1):
+                if source := self.source(keys[:length]):
+                    value, rest = self.column_of(source, names[length], site), names[length + 1 :]
+                    break
+            else:
+                value = self._record(names, site)
+        for name in rest:
+            value = value.member(name, site)
+        return value
+
+    def _local(self, key: str) -> Value | None:
+        return self.locals.get(key) if not self.sources else None
+
+    def _record(self, names: list[str], site: exp.Expr) -> Value:
+        """The first of `names`, when it names no item of a FROM clause."""
+        if names[-1].lower() in {"nextval", "currval"}:
+            return CONSTANT
+        if (variable := self.variable(names[0])) is not None:
+            return variable
+        if self.reading.grammar.has_dotted_fields or self._knows(names[0]):
+            return self.column(names[0], site)
+        message = f"{'.'.join(names)}: no table or alias is named {names[0]}."
+        self.reading.gap(GapKind.UNKNOWN_COLUMN, message, site)
+        return CONSTANT
+
+    def _knows(self, name: str) -> bool:
+        if name.lower() in self.locals or any(s.relation.find(name) for s in self.sources):
+            return True
+        return self.parent is not None and self.parent._knows(name)
+
+    def column_of(self, source: Source, name: str, site: exp.Expr) -> Value:
+        if field := source.relation.find(name):
+            if source.element is None or field.value is not source.element:
+                return field.value
+            if source.relation.wildcards and not source.element.shape:
+                return field.value
+        if source.relation.wildcards:
+            return self._from_wildcards(source.relation.wildcards, name, site) or CONSTANT
+        if source.element is not None:
+            return source.element.member(name, site)
+        return self._unlisted([source], name, site)
+
+    def column(self, name: str, site: exp.Expr) -> Value:
+        key = name.lower()
+        scope: Scope | None = self
+        while scope:
+            value = scope._known(name, key, site)
+            if value is not None:
+                return value
+            wildcards = [each for source in scope.sources for each in source.relation.wildcards]
+            if wildcards or scope.aliases or scope.sources:
+                value = scope._unknown(wildcards, name, key, site, self)
+                if value is not None:
+                    return value
+            scope = scope.parent
+        value = self._not_a_column(key)
+        if value is not None:
+            return value
+        scope = self
+        while scope.parent and not scope.sources:
+            scope = scope.parent
+        return self._unlisted(scope.sources, name, site)
+
+    def _known(self, name: str, key: str, site: exp.Expr) -> Value | None:
+        if key in self.locals:
+            return self.locals[key]
+        found: Field | None = None
+        for source in self.sources:
+            if key in source.relation.index:
+                field = source.relation.find(name)
+                if found and field and found.value.sources.keys() != field.value.sources.keys():
+                    labels = [_label(each) for each in self.sources if key in each.relation.index]
+                    self._ambiguous(name, labels, site, [])
+                    return CONSTANT
+                found = field
+        return found.value if found else None
+
+    def _unknown(
+        self, wildcards: list[Wildcard], name: str, key: str, site: exp.Expr, asker: "Scope"
+    ) -> Value | None:
+        """A name that is no known column of this scope."""
+        candidates = [each for each in wildcards if key not in each.excluded]
+        is_proven = any(key in table.mentioned for each in candidates for table in each.tables)
+        if not is_proven:
+            if key in self.aliases and self._means_alias(candidates, name, site):
+                return self.aliases[key]
+            if (row := self._whole_row(key, bool(candidates))) is not None:
+                return row
+            if (value := asker._not_a_column(key)) is not None:
+                return value
+        return self._from_wildcards(candidates, name, site)
+
+    def _means_alias(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:
+        tables = [table for wildcard in candidates for table in wildcard.tables]
+        if not tables or self.prefers_aliases:
+            return True
+        grammar = self.reading.grammar
+        if not grammar.has_lateral_aliases:
+            return False
+        # With no dialect to go by: a plain rename is rarely worth referring back to.
+        steps = self.aliases[name.lower()].sources.values()
+        is_alias = grammar.name != "generic" or not steps or any(s[0] != IDENTITY for s in steps)
+        meaning = "the alias before it" if is_alias else "a column, not the alias before it"
+        message = f"{name} is taken to be {meaning}: the columns of {_names(tables)} are not known."
+        self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
+        return is_alias
+
+    def _whole_row(self, key: str, may_be_column: bool) -> Value | None:
+        for source in self.sources:
+            if source.alias == key:
+                if source.element is not None:
+                    return source.element
+                is_table_name = source.table and source.table.ref.parts[-1].lower() == key
+                if self.reading.grammar.has_row_values and not (may_be_column and is_table_name):
+                    return source.relation.as_value()
+        return None
+
+    def _not_a_column(self, key: str) -> Value | None:
+        if key in _NILADIC or key in _PSEUDO_COLUMNS.get(self.reading.grammar.family, ()):
+            return CONSTANT
+        if key.startswith("metadata$") or (key == "level" and self.has_levels):
+            return CONSTANT
+        return self.variable(key)
+
+    def _from_wildcards(self, wildcards: list[Wildcard], name: str, site: exp.Expr) -> Value | None:
+        key = name.lower()
+        candidates = [each for each in wildcards if key not in each.excluded]
+        if len(candidates) > 1:
+            candidates = [each for each in candidates if not each.is_last_resort] or candidates
+            # Were it in two of them, the engine would refuse the query.
+            proven = [each for each in candidates if any(key in t.mentioned for t in each.tables)]
+            candidates = proven or candidates
+            if len({each.tables or each for each in candidates}) > 1:
+                tables = [table for each in candidates for table in each.tables]
+                self._ambiguous(name, [each.label for each in candidates], site, tables)
+                return CONSTANT
+        if not candidates:
+            return None
+        wildcard = candidates[0]
+        if wildcard.is_positional:
+            message = f"The columns of {wildcard.label} are taken to have the same names and order."
+            self.reading.gap(GapKind.ASSUMPTION, message, site, wildcard.tables)
+        return wildcard.column(name, site)
+
+    def _ambiguous(self, name: str, labels: list[str], site: exp.Expr, tables: list[Table]) -> None:
+        message = f"{name} may be a column of {' or '.join(dict.fromkeys(labels))}."
+        self.reading.gap(GapKind.AMBIGUOUS_COLUMN, message, site, tables)
+
+    def _unlisted(self, sources: list[Source], name: str, site: exp.Expr) -> Value:
+        """A schema may be partial, so a name that can only be one table's is that table's."""
+        if (value := self._not_a_column(name.lower())) is not None:
+            return value
+        tables = [source.table for source in sources if source.table]
+        if len(sources) == 1 and tables and tables[0].ref.kind is RefKind.TABLE:
+            table = tables[0]
+            if table not in self.reading.session.temporaries:
+                message = f"{name} is taken to be a column of {table.ref.name}, whose schema lacks it."
+                self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
+                return Wildcard(table.ref.name, (table,)).column(name, site)
+        where = " or ".join(map(_label, sources)) or "any table"
+        self.reading.gap(GapKind.UNKNOWN_COLUMN, f"{name} is not a column of {where}.", site, tables)
+        return CONSTANT
+
+    def shared_column(self, sources: list[Source], name: str, site: exp.Expr) -> Value:
+        """The column that one side of a join brings to USING."""
+        fields = [field for source in sources if (field := source.relation.find(name))]
+        if fields:
+            return merged(field.value.at(site) for field in fields)
+        wildcards = [each for source in sources for each in source.relation.wildcards]
+        return self._from_wildcards(wildcards, name, site) or self._unlisted(sources, name, site)
+
+
+def _ends_alike(table: Table, qualifier: list[str]) -> bool:
+    pairs = zip(reversed(table.ref.parts), reversed(qualifier), strict=False)
+    return all(part.lower() == key for part, key in pairs)
+
+
+def _label(source: Source) -> str:
+    return source.table.ref.name if source.table else source.alias or "a subquery"
+
+
+def _names(tables: list[Table]) -> str:
+    return ", ".join(dict.fromkeys(table.ref.name for table in tables))

@@ -1,0 +1,258 @@
+"""What is known of a value, a relation and its rows while a query is resolved.
+
+Values are never changed once made, so a plain copy of a column shares its source's value.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Final
+
+from sqlglot import exp
+
+from catalog.facts import FlowType
+from catalog.readers.sql.model import Column, TableRef
+
+# Of two ways from one column to another, the higher rank is reported.
+CONDITIONAL: Final = 0
+WINDOW: Final = 1
+IDENTITY: Final = 2
+# A field or element, taken unchanged: the path into the source column can still grow.
+PART: Final = 3
+TRANSFORMATION: Final = 4
+AGGREGATION: Final = 5
+FLOW_TYPES = (
+    FlowType.CONDITIONAL,
+    FlowType.WINDOW,
+    FlowType.IDENTITY,
+    FlowType.TRANSFORMATION,
+    FlowType.TRANSFORMATION,
+    FlowType.AGGREGATION,
+)
+
+
+class Table:
+    """A dataset, one object for all of its mentions in a script."""
+
+    __slots__ = ("columns", "generated", "is_settled", "mentioned", "ref", "relation")
+
+    def __init__(self, ref: TableRef) -> None:
+        self.ref = ref
+        self.columns: tuple[Column, ...] | None = None
+        # The columns were looked up or defined, be they known or not.
+        self.is_settled = False
+        # Columns that an INSERT by position passes over.
+        self.generated: frozenset[str] = frozenset()
+        # The columns that the script shows it to have, by their lower-case names.
+        self.mentioned: dict[str, str] = {}
+        self.relation: Relation | None = None
+
+
+# A table, its column, and the path inside that column.
+Origin = tuple[Table, str, str | None]
+# A rank, and the expression that gave it.
+Step = tuple[int, exp.Expr | None]
+Sources = dict[Origin, Step]
+UNPLACED: Step = (IDENTITY, None)
+
+
+def add_sources(into: Sources, sources: Sources, rank: int, site: exp.Expr | None) -> None:
+    """Adds `sources` as seen through an expression of the given rank."""
+    outer = (rank, site)
+    for origin, step in sources.items():
+        inner = step[0]
+        if rank < IDENTITY or step[1] is None or (IDENTITY <= inner <= rank and rank > IDENTITY):
+            step = outer
+        known = into.get(origin)
+        if known is None or known[0] < step[0]:
+            into[origin] = step
+
+
+class Value:
+    __slots__ = ("shape", "sources", "type")
+
+    def __init__(
+        self, sources: Sources, shape: "Relation | None" = None, type: str | None = None
+    ) -> None:
+        self.sources = sources
+        # The fields of a struct, or of each struct in an array.
+        self.shape = shape
+        self.type = type
+
+    def at(self, site: exp.Expr) -> "Value":
+        """The same value; a table's own column gets `site` as its expression."""
+        if len(self.sources) == 1:
+            for origin, step in self.sources.items():
+                if step is UNPLACED:
+                    return Value({origin: (IDENTITY, site)}, self.shape, self.type)
+        return self
+
+    def through(self, rank: int, site: exp.Expr | None) -> "Value":
+        sources: Sources = {}
+        add_sources(sources, self.sources, rank, site)
+        return Value(sources, self.shape)
+
+    def member(self, name: str, site: exp.Expr) -> "Value":
+        if self.shape is not None:
+            if field := self.shape.find(name):
+                return field.value.at(site)
+            if len(self.shape.wildcards) == 1:
+                return self.shape.wildcards[0].column(name, site).at(site)
+        sources: Sources = {}
+        for (table, column, path), step in self.sources.items():
+            if step[0] in (IDENTITY, PART):
+                sources[table, column, f"{path}.{name}" if path else name] = (PART, site)
+            else:
+                sources[table, column, path] = step
+        return Value(sources)
+
+
+CONSTANT = Value({})
+
+
+def merged(values: Iterable[Value]) -> Value:
+    """A value that is any one of `values`."""
+    distinct = list({id(value): value for value in values if value.sources or value.shape}.values())
+    if len(distinct) <= 1:
+        return distinct[0] if distinct else CONSTANT
+    sources: Sources = {}
+    for value in distinct:
+        for origin, step in value.sources.items():
+            if origin not in sources or sources[origin][0] < step[0]:
+                sources[origin] = step
+    shapes = [value.shape for value in distinct if value.shape]
+    shape = Relation(by_name(shapes), Rows()) if len(shapes) == len(distinct) else None
+    return Value(sources, shape, distinct[0].type)
+
+
+@dataclass(slots=True)
+class Field:
+    # None for an expression with no alias.
+    name: str | None
+    value: Value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Wildcard:
+    """Columns of unknown names: those of each of `tables`, or the parts of `value`."""
+
+    label: str
+    tables: tuple[Table, ...] = ()
+    value: Value = CONSTANT
+    excluded: frozenset[str] = frozenset()
+    # Only tried for a name that nothing else can have.
+    is_last_resort: bool = False
+    # The tables are branches of a union, which pairs their columns by position.
+    is_positional: bool = False
+
+    def column(self, name: str, site: exp.Expr) -> Value:
+        key = name.lower()
+        sources: Sources = {}
+        for table in self.tables:
+            sources[table, table.mentioned.setdefault(key, name), None] = (IDENTITY, site)
+        if self.value is CONSTANT:
+            return Value(sources)
+        return merged([Value(sources), self.value.member(name, site)])
+
+    def without(self, keys: Iterable[str]) -> "Wildcard":
+        return replace(self, excluded=self.excluded.union(keys))
+
+
+Entry = Field | Wildcard
+
+
+class Rows:
+    """What decides the rows of a relation. Linked and not copied, so long chains stay linear."""
+
+    __slots__ = ("influences", "parents", "table")
+
+    def __init__(self, *parents: "Rows", table: Table | None = None) -> None:
+        self.parents = list(parents)
+        self.table = table
+        self.influences: list[tuple[FlowType, Sources, exp.Expr]] = []
+
+    def influence(self, kind: FlowType, sources: Sources, site: exp.Expr) -> None:
+        if sources:
+            self.influences.append((kind, sources, site))
+
+    def ancestry(self) -> Iterator["Rows"]:
+        seen, stack = {self}, [self]
+        while stack:
+            rows = stack.pop()
+            yield rows
+            for parent in reversed(rows.parents):
+                if parent not in seen:
+                    seen.add(parent)
+                    stack.append(parent)
+
+
+class Relation:
+    __slots__ = ("_has_twins", "entries", "index", "rows", "wildcards")
+
+    def __init__(self, entries: list[Entry], rows: Rows) -> None:
+        self.entries = entries
+        self.rows = rows
+        self.index: dict[str, Field] = {}
+        self.wildcards: list[Wildcard] = []
+        self._has_twins = False
+        for entry in entries:
+            if isinstance(entry, Wildcard):
+                self.wildcards.append(entry)
+            elif entry.name and self.index.setdefault(entry.name.lower(), entry) is not entry:
+                self._has_twins = True
+
+    @property
+    def fields(self) -> list[Field]:
+        return [entry for entry in self.entries if isinstance(entry, Field)]
+
+    def find(self, name: str) -> Field | None:
+        """Letter case only counts between columns that differ in nothing else."""
+        if self._has_twins:
+            for field in self.fields:
+                if field.name == name:
+                    return field
+        return self.index.get(name.lower())
+
+    def as_value(self) -> Value:
+        """A whole row, as a struct."""
+        values = [field.value for field in self.fields] + [rest.value for rest in self.wildcards]
+        return Value(merged(values).sources, self)
+
+
+def by_name(relations: list[Relation], is_positional: bool = False) -> list[Entry]:
+    """The columns of all the relations, with those of one name made one."""
+    names: dict[str, str] = {}
+    for relation in relations:
+        for key, field in relation.index.items():
+            names.setdefault(key, field.name or key)
+    entries: list[Entry] = []
+    for key, name in names.items():
+        entries.append(Field(name, merged(_named(each, key) for each in relations)))
+    wildcards = [wildcard for relation in relations for wildcard in relation.wildcards]
+    if any(len(relation.wildcards) > 1 for relation in relations):
+        return [*entries, *wildcards]
+    return [*entries, united(wildcards, is_positional)] if wildcards else entries
+
+
+def _named(relation: Relation, key: str) -> Value:
+    if key in relation.index:
+        return relation.index[key].value
+    proven = [
+        table
+        for wildcard in relation.wildcards
+        for table in wildcard.tables
+        if key in table.mentioned and key not in wildcard.excluded
+    ]
+    return Value({(table, table.mentioned[key], None): UNPLACED for table in proven})
+
+
+def united(wildcards: list[Wildcard], is_positional: bool) -> Wildcard:
+    if len(wildcards) == 1:
+        return wildcards[0]
+    tables = tuple(dict.fromkeys(table for wildcard in wildcards for table in wildcard.tables))
+    return Wildcard(
+        label=", ".join(table.ref.name for table in tables[:5]) or wildcards[0].label,
+        tables=tables,
+        value=merged(wildcard.value for wildcard in wildcards),
+        excluded=frozenset.intersection(*(wildcard.excluded for wildcard in wildcards)),
+        is_positional=is_positional and len(tables) > 1,
+    )

@@ -1,0 +1,173 @@
+"""Gathers the answer for one statement."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel
+
+from catalog.readers.sql.model import (
+    Change,
+    Column,
+    Flow,
+    Gap,
+    GapKind,
+    ObjectKind,
+    RefKind,
+    StatementKind,
+    Write,
+)
+from catalog.readers.sql.query.values import FLOW_TYPES, Field, Relation, Rows, Table, Wildcard
+from catalog.readers.sql.session import Session, Temporary
+from catalog.readers.sql.syntax.split import Piece
+
+if TYPE_CHECKING:
+    from catalog.readers.sql.query.scope import Scope
+
+_LONGEST_EXPRESSION = 2000
+_MOST_GAPS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Readers:
+    """Expressions hold queries and queries hold statements, so these are passed down."""
+
+    query: Callable[[exp.Expr, "Scope"], Relation]
+    modification: Callable[[exp.Expr, "Scope"], Relation]
+
+
+class Reading:
+    def __init__(self, session: Session, piece: Piece, readers: Readers) -> None:
+        self.session = session
+        self.source = piece.source
+        self.grammar = piece.source.grammar
+        self.readers = readers
+        self.start = piece.source.position(piece.tokens[0].start)
+        self.kind = StatementKind.OTHER
+        self.reads: dict[Table, None] = {}
+        # With each, the temporary table that it touches: if that is read later, it is left out.
+        self.writes: list[tuple[Write, Temporary | None]] = []
+        self.changes: list[tuple[Change, Temporary | None]] = []
+        self.result: tuple[Flow, ...] = ()
+        self.result_columns: tuple[Column, ...] = ()
+        self.gaps: dict[str, Gap] = {}
+        self._described: dict[int, tuple[str, int, exp.Expr]] = {}
+        self._generator = self.grammar.dialect.generator(
+            comments=False, unsupported_level=ErrorLevel.IGNORE
+        )
+
+    def gap(
+        self, kind: GapKind, message: str, at: exp.Expr | None = None, lacking: Iterable[Table] = ()
+    ) -> None:
+        """`lacking` are the tables whose columns would have closed the gap."""
+        for table in lacking:
+            if table.ref.kind is RefKind.TABLE:
+                self.session.missing[table] = None
+        if message not in self.gaps and len(self.gaps) < _MOST_GAPS:
+            self.gaps[message] = Gap(kind, message, *self._position(at))
+
+    def unresolved(self, wildcard: Wildcard, at: exp.Expr | None = None) -> None:
+        message = f"Cannot expand *: the columns of {wildcard.label} are not known."
+        self.gap(GapKind.UNRESOLVED_STAR, message, at, wildcard.tables)
+
+    def _position(self, node: exp.Expr | None) -> tuple[int, int]:
+        placed = _first_placed(node) if node else None
+        return self.source.position(placed.meta["start"]) if placed else self.start
+
+    def read(self, table: Table) -> Relation:
+        if temporary := self.session.temporaries.get(table):
+            temporary.was_read = True
+            self.depend_on(temporary.content.rows)
+        else:
+            self.reads[table] = None
+        return self.session.relation(table)
+
+    def depend_on(self, rows: Rows) -> None:
+        self.reads.update((each.table, None) for each in rows.ancestry() if each.table)
+
+    def change(self, change: Change, table: Table | None = None) -> None:
+        self.changes.append((change, self.session.temporaries.get(table) if table else None))
+
+    def write(
+        self,
+        target: Table,
+        content: Relation,
+        *,
+        kind: ObjectKind = ObjectKind.TABLE,
+        replaces: bool = False,
+    ) -> None:
+        """Reports that the named fields of `content` are written to `target`."""
+        fields = [field for field in content.fields if field.name]
+        if target.ref.kind is not RefKind.TABLE:
+            kind = ObjectKind.VOLUME
+        if target.ref.kind is RefKind.STAGE:
+            fields = []
+        flows, inputs = self.flows(fields, content.rows)
+        self.reads.update(inputs)
+        columns = tuple({f.name: Column(f.name, f.value.type) for f in fields if f.name}.values())
+        refs = tuple(table.ref for table in inputs)
+        write = Write(target.ref, kind, refs, flows, replaces, columns)
+        self.writes.append((write, self.session.temporaries.get(target)))
+
+    def flows(self, fields: list[Field], rows: Rows) -> tuple[tuple[Flow, ...], dict[Table, None]]:
+        """The flows into `fields` and the influences on `rows`, and the tables behind them."""
+        flows: list[Flow] = []
+        inputs: dict[Table, None] = {}
+        ancestry = list(rows.ancestry())
+        inputs.update((each.table, None) for each in ancestry if each.table)
+        for field in fields:
+            for wildcard in field.value.shape.wildcards if field.value.shape else ():
+                self.unresolved(wildcard)
+            for (table, column, path), (rank, site) in field.value.sources.items():
+                text, line = self._describe(site, column)
+                inputs[table] = None
+                flows.append(Flow(table.ref, column, field.name, FLOW_TYPES[rank], text, line, path))
+        seen = set()
+        for each in ancestry:
+            for kind, sources, clause in each.influences:
+                for origin in sources:
+                    if (origin, kind) not in seen:
+                        seen.add((origin, kind))
+                        table, column, path = origin
+                        text, line = self._describe(clause, column)
+                        inputs[table] = None
+                        flows.append(Flow(table.ref, column, None, kind, text, line, path))
+        return tuple(flows), inputs
+
+    def _describe(self, site: exp.Expr | None, column: str) -> tuple[str, int]:
+        if site is None:
+            return column, self.start[0]
+        known = self._described.get(id(site))
+        if known is None:
+            placed = _first_placed(site)
+            line = placed.meta["line"] if placed else self.start[0]
+            known = self._described[id(site)] = self._text(site), line, site
+        return known[0] or column, known[1]
+
+    def _text(self, site: exp.Expr) -> str:
+        if isinstance(site, exp.Star | exp.Query) or (type(site) is exp.Column and site.is_star):
+            return "" if not isinstance(site, exp.Subquery) else self._generated(site)
+        return self._generated(site)
+
+    def _generated(self, site: exp.Expr) -> str:
+        try:
+            text = self._generator.sql(site)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            # A relative's parser can build what this dialect's generator cannot write.
+            text = site.sql(comments=False, unsupported_level=ErrorLevel.IGNORE)
+        return text if len(text) <= _LONGEST_EXPRESSION else text[:_LONGEST_EXPRESSION] + "…"
+
+
+def _first_placed(node: exp.Expr) -> exp.Expr | None:
+    """The leftmost part of `node` whose place the parser kept."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if node.meta_get("line") is not None:
+            return node
+        if type(node) is exp.Column:
+            stack.append(node.parts[0] if node.parts else node.this)
+        else:
+            stack.extend(node.iter_expressions(reverse=True))
+    return None

@@ -1,0 +1,187 @@
+"""What a script knows as it goes: its defaults, its tables and its variables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from catalog.readers.sql.dialects import Grammar
+from catalog.readers.sql.model import Column, ColumnTypes, RefKind, Schemas, TableRef
+from catalog.readers.sql.query.values import (
+    UNPLACED,
+    Entry,
+    Field,
+    Relation,
+    Rows,
+    Table,
+    Value,
+    Wildcard,
+)
+from catalog.readers.sql.syntax.cursor import Name, Part, split_name
+
+_SYSTEM_SCHEMAS = {
+    "postgres": {"pg_catalog"},
+    "redshift": {"pg_catalog", "pg_internal"},
+    "duckdb": {"pg_catalog"},
+    "generic": {"pg_catalog"},
+    "tsql": {"sys"},
+    "oracle": {"sys"},
+    "mysql": {"mysql", "performance_schema", "sys"},
+    "teradata": {"dbc"},
+    "clickhouse": {"system"},
+    "databend": {"system"},
+}
+_SYSTEM_CATALOGS = {"snowflake": "snowflake", "spark": "system", "trino": "system"}
+_SYSTEM_PREFIXES = {
+    "postgres": ("pg_",),
+    "redshift": ("pg_", "stl_", "stv_", "svl_", "svv_", "sys_"),
+    "oracle": ("v$", "gv$", "dba_"),
+    "sqlite": ("sqlite_",),
+}
+_IMPLIED_SCHEMAS = {"tsql": "dbo", "snowflake": "PUBLIC"}
+
+
+@dataclass(slots=True)
+class Temporary:
+    """A temporary table, as the lineage of what it holds."""
+
+    table: Table
+    content: Relation
+    was_read: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    value: Value
+    rows: Rows
+
+
+class Session:
+    def __init__(
+        self, grammar: Grammar, catalog: str | None, schema: str | None, schemas: Schemas | None
+    ) -> None:
+        self.grammar = grammar
+        self.catalog = _default(catalog)
+        self.schema = _default(schema)
+        self.temporaries: dict[Table, Temporary] = {}
+        self.variables: dict[str, Variable] = {}
+        # Names that stand for a table: a trigger's `inserted`.
+        self.synonyms: dict[str, Table] = {}
+        self.missing: dict[Table, None] = {}
+        self._tables: dict[tuple[RefKind, tuple[str, ...]], Table] = {}
+        self._written_names: dict[Table, str] = {}
+        self._lookup = None if isinstance(schemas, Mapping) else schemas
+        self._schemas = schemas if isinstance(schemas, Mapping) else {}
+        self._folded_schemas: dict[str, ColumnTypes] | None = None
+
+    def qualified(self, name: Name) -> Name:
+        if len(name) == 3 and not name[1].text:
+            implied = Part(_IMPLIED_SCHEMAS.get(self.grammar.family, ""))
+            name = (name[0], self.schema or implied, name[2])
+        defaults = [self.catalog, self.schema][: max(3 - len(name), 0)]
+        if len(name) == 3 and self.grammar.family == "bigquery" and _in_information_schema(name):
+            defaults = [self.catalog]
+        return tuple(part for part in (*defaults, *name) if part and part.text)
+
+    def table(self, name: Name, kind: RefKind = RefKind.TABLE) -> Table:
+        full = self.qualified(name)
+        key = kind, tuple([self.grammar.fold(*part) for part in full])
+        table = self._tables.get(key)
+        if table is None:
+            ref = TableRef(
+                parts=tuple([part.text for part in full]),
+                kind=kind,
+                quoted=tuple([part.quoted for part in full]),
+                system=self._is_system(name, full),
+                temporary=name[-1].text.startswith(("#", "@")),
+            )
+            table = self._tables[key] = Table(ref)
+            self._written_names[table] = ".".join([part.text for part in name])
+        return table
+
+    def place(self, location: str) -> Table:
+        """A stage, if `location` starts with @, and otherwise a path."""
+        if location.startswith("@") and self.grammar.has_stages:
+            stage = location[1:].partition("/")[0]
+            if stage != "~":
+                return self.table(split_name(stage), RefKind.STAGE)
+            ref = TableRef((stage,), RefKind.STAGE, (False,))
+        else:
+            ref = TableRef((location,), RefKind.PATH, (True,))
+        return self._tables.setdefault((ref.kind, ref.parts), Table(ref))
+
+    def _is_system(self, written: Name, full: Name) -> bool:
+        family = self.grammar.family
+        *containers, last = (part.text.lower() for part in full)
+        if len(written) == 1 and (
+            last == "dual" or last.startswith(_SYSTEM_PREFIXES.get(family, ()))
+        ):
+            return True
+        if len(containers) == 2 and containers[0] == _SYSTEM_CATALOGS.get(family):
+            return True
+        return bool(containers) and (
+            containers[-1] == "information_schema"
+            or containers[-1] in _SYSTEM_SCHEMAS.get(family, ())
+        )
+
+    def columns(self, table: Table) -> tuple[Column, ...] | None:
+        if not table.is_settled:
+            table.is_settled = True
+            if table.ref.kind is RefKind.TABLE and (types := self._look_up(table)):
+                table.columns = _top_level_columns(types)
+        return table.columns
+
+    def _look_up(self, table: Table) -> ColumnTypes | None:
+        if self._lookup:
+            return self._lookup(table.ref.parts)
+        if not self._schemas or table.ref.name in self._schemas:
+            return self._schemas.get(table.ref.name)
+        if self._folded_schemas is None:
+            self._folded_schemas = {name.lower(): types for name, types in self._schemas.items()}
+        # A schema may be listed without the parts that the defaults supply.
+        parts = [part.lower() for part in table.ref.parts]
+        spare = len(parts) - self._written_names[table].count(".")
+        names = (".".join(parts[start:]) for start in range(max(spare, 1)))
+        return next(filter(None, map(self._folded_schemas.get, names)), None)
+
+    def define(self, table: Table, columns: tuple[Column, ...] | None) -> None:
+        table.columns, table.is_settled = columns or None, True
+        table.relation, table.mentioned, table.generated = None, {}, frozenset()
+
+    def make_temporary(self, table: Table, content: Relation) -> Temporary:
+        table.ref = replace(table.ref, temporary=True)
+        temporary = self.temporaries[table] = Temporary(table, content)
+        return temporary
+
+    def relation(self, table: Table) -> Relation:
+        if temporary := self.temporaries.get(table):
+            return temporary.content
+        if table.relation is None:
+            entries: list[Entry]
+            if columns := self.columns(table):
+                entries = [
+                    Field(each.name, Value({(table, each.name, None): UNPLACED}, None, each.type))
+                    for each in columns
+                ]
+            else:
+                has_columns = table.ref.kind is not RefKind.STAGE
+                entries = [Wildcard(table.ref.name, (table,) if has_columns else ())]
+            table.relation = Relation(entries, Rows(table=table))
+        return table.relation
+
+
+def _default(text: str | None) -> Part | None:
+    if not text:
+        return None
+    return split_name(text)[0] if text[0] in '"`[' else Part(text)
+
+
+def _in_information_schema(name: Name) -> bool:
+    return name[-2].text.lower() == "information_schema"
+
+
+def _top_level_columns(types: ColumnTypes) -> tuple[Column, ...]:
+    """Catalogs list a struct's fields as `parent.field`, beside the parent."""
+    return tuple(
+        Column(name, kind)
+        for name, kind in types.items()
+        if "." not in name or name.partition(".")[0] not in types
+    )

@@ -1,0 +1,232 @@
+"""Reads a statement's tokens by hand, where only a few of its many clauses matter."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from sqlglot.tokens import Token, TokenType
+
+from catalog.readers.sql.syntax.source import Source
+
+STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
+_QUOTED = STRINGS | {TokenType.IDENTIFIER}
+OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
+CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT"})
+_ENDS_NAME = frozenset({"(", ")", ",", ";", "=", ":=", "*"})
+_NAME_PART = re.compile(
+    r"""\s*(?:"((?:[^"]|"")*)"|`((?:[^`]|``)*)`|\[((?:[^\]]|\]\])*)\]|((?:\$\{.*?\}|[^.])*))\s*(\.|$)"""
+)
+
+
+class Part(NamedTuple):
+    text: str
+    quoted: bool = False
+
+
+Name = tuple[Part, ...]
+
+
+class SqlSyntaxError(Exception):
+    def __init__(self, message: str, line: int, column: int) -> None:
+        super().__init__(message)
+        self.line = line
+        self.column = column
+
+
+def word(token: Token) -> str:
+    """A keyword, bare name or sign in upper case; nothing for a string or a quoted name."""
+    return "" if token.token_type in _QUOTED else token.text.upper()
+
+
+def split_name(text: str, family: str = "") -> Name:
+    parts: list[Part] = []
+    for double, backtick, bracket, bare, dot in _NAME_PART.findall(text):
+        if backtick and family == "bigquery":
+            parts += [Part(piece, True) for piece in backtick.split(".")]
+        else:
+            quoted = double.replace('""', '"') or backtick.replace("``", "`")
+            quoted = quoted or bracket.replace("]]", "]")
+            parts.append(Part(quoted or bare.strip(), bool(quoted)))
+        if not dot:
+            break
+    return tuple(parts)
+
+
+def top_level(tokens: list[Token], start: int = 0) -> Iterator[tuple[int, str]]:
+    """Each word outside brackets and CASE, with its index. An opening bracket is one."""
+    depth = cases = 0
+    for index in range(start, len(tokens)):
+        kind = tokens[index].token_type
+        if kind in CLOSERS:
+            depth -= 1
+        elif depth <= 0:
+            if not cases:
+                yield index, word(tokens[index])
+            if kind is TokenType.CASE:
+                cases += 1
+            elif cases and kind is TokenType.END:
+                cases -= 1
+        if kind in OPENERS:
+            depth += 1
+
+
+def find_word(tokens: list[Token], words: Container[str], start: int = 0) -> int:
+    """The index of the first of `words` at the top level, or else the number of tokens."""
+    return next((index for index, text in top_level(tokens, start) if text in words), len(tokens))
+
+
+def closing(tokens: list[Token], opening: int) -> int:
+    depth = 0
+    for index in range(opening, len(tokens)):
+        kind = tokens[index].token_type
+        depth += (kind in OPENERS) - (kind in CLOSERS)
+        if not depth:
+            return index
+    return len(tokens)
+
+
+def made_token(kind: TokenType, text: str, near: Token) -> Token:
+    return Token(kind, text, near.line, near.col, near.start, near.end)
+
+
+class Cursor:
+    def __init__(self, source: Source, tokens: list[Token], index: int = 0) -> None:
+        self.source = source
+        self.tokens = tokens
+        self.index = index
+
+    def fork(self, tokens: list[Token] | None = None) -> "Cursor":
+        """A cursor on other tokens, or a second one at this place."""
+        if tokens is None:
+            return Cursor(self.source, self.tokens, self.index)
+        return Cursor(self.source, tokens)
+
+    @property
+    def done(self) -> bool:
+        return self.index >= len(self.tokens)
+
+    @property
+    def at_string(self) -> bool:
+        return not self.done and self.tokens[self.index].token_type in STRINGS
+
+    @property
+    def at_query(self) -> bool:
+        ahead = 0
+        while self.peek(ahead) == "(":
+            ahead += 1
+        return self.peek(ahead) in QUERY_WORDS
+
+    def peek(self, ahead: int = 0) -> str:
+        index = self.index + ahead
+        return word(self.tokens[index]) if 0 <= index < len(self.tokens) else ""
+
+    def next(self) -> Token:
+        if self.done:
+            raise self.error("The statement ends too soon")
+        self.index += 1
+        return self.tokens[self.index - 1]
+
+    def rest(self) -> list[Token]:
+        return self.tokens[self.index :]
+
+    def take(self, *phrases: str) -> str:
+        """Moves past the first of `phrases` that comes next, and returns it."""
+        for phrase in phrases:
+            # Some phrases are one token in one dialect, and several in another.
+            rest, ahead = phrase + " ", 0
+            while rest and (text := self.peek(ahead)) and rest.startswith(text + " "):
+                rest, ahead = rest[len(text) + 1 :], ahead + 1
+            if not rest:
+                self.index += ahead
+                return phrase
+        return ""
+
+    def take_all(self, *phrases: str) -> set[str]:
+        return set(iter(lambda: self.take(*phrases), ""))
+
+    def expect(self, *phrases: str) -> str:
+        if found := self.take(*phrases):
+            return found
+        raise self.error(f"Expected {' or '.join(phrases)}")
+
+    def seek(self, *phrases: str) -> str:
+        """Moves past the first of `phrases` at the top level; stays if there is none."""
+        start = self.index
+        heads = {phrase.split()[0] for phrase in phrases} | set(phrases)
+        for self.index, text in top_level(self.tokens, start):  # noqa: B020
+            if text in heads and (found := self.take(*phrases)):
+                return found
+        self.index = start
+        return ""
+
+    def until(self, *words: str) -> list[Token]:
+        start, self.index = self.index, find_word(self.tokens, words, self.index)
+        return self.tokens[start : self.index]
+
+    def group(self) -> "Cursor":
+        """Moves past a bracket, and returns a cursor on what it holds."""
+        end = closing(self.tokens, self.index)
+        if end == len(self.tokens):
+            raise self.error("This bracket is never closed")
+        inner, self.index = self.tokens[self.index + 1 : end], end + 1
+        return self.fork(inner)
+
+    def items(self) -> list["Cursor"]:
+        """The rest, split at commas. Those in a type such as MAP<K, V> do not count."""
+        items, angles, start = [], 0, self.index
+        for index, text in top_level(self.tokens, start):
+            if text == "<" and word(self.tokens[index - 1]) in {"ARRAY", "MAP", "STRUCT", "TABLE"}:
+                angles += 1
+            elif text in {">", ">>"}:
+                angles = max(angles - len(text), 0)
+            elif text == "," and not angles:
+                items.append(self.tokens[start:index])
+                start = index + 1
+        items.append(self.tokens[start:])
+        self.index = len(self.tokens)
+        return [self.fork(item) for item in items if item]
+
+    def unbroken_text(self, stops: Container[str] = _ENDS_NAME) -> str:
+        """The text up to the next space, which for a name may stand beside a dot."""
+        if self.done or self.peek() in stops:
+            raise self.error("Expected a name")
+        run = [self.next()]
+        while not self.done and self.peek() not in stops and not self.at_string:
+            dotted = "." in (self.peek(), self.peek(-1))
+            if self.tokens[self.index].start > run[-1].end + 1 and not dotted:
+                break
+            run.append(self.next())
+        return self.source.span(run)
+
+    def name(self) -> Name:
+        family = self.source.grammar.family
+        if self.peek() in {"IDENTIFIER", "TABLE"} and self.peek(1) == "(":
+            self.next()
+            inner = self.group()
+            if inner.at_string and len(inner.tokens) == 1:
+                return split_name(inner.next().text, family)
+            return (Part(f"${{{self.source.span(inner.tokens)}}}"),)
+        if self.at_string:
+            return split_name(self.next().text, family)
+        return split_name(self.unbroken_text(), family)
+
+    def column_name(self) -> str:
+        return self.name()[-1].text
+
+    def setting(self, *keys: str) -> str | None:
+        """The string after the first of `keys` that has one, at any depth. Does not move."""
+        for index in range(self.index, len(self.tokens)):
+            if self.tokens[index].text.upper() in keys:
+                value = Cursor(self.source, self.tokens, index + 1)
+                value.take_all("=", "=>", "[", "(")
+                if value.at_string:
+                    return value.next().text
+        return None
+
+    def error(self, message: str) -> SqlSyntaxError:
+        if not self.tokens:
+            return SqlSyntaxError(f"{message}.", *self.source.position(0))
+        token = self.tokens[min(self.index, len(self.tokens) - 1)]
+        near = self.source.span([token])[:40]
+        return SqlSyntaxError(f"{message} near {near!r}.", *self.source.position(token.start))

@@ -1,0 +1,72 @@
+"""Hands tokens to sqlglot, and words its refusals."""
+
+import re
+
+from sqlglot import exp
+from sqlglot.errors import ParseError
+from sqlglot.tokens import Token, TokenType
+
+from catalog.readers.sql.dialects import Grammar, grammar_for
+from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, made_token
+from catalog.readers.sql.syntax.rewrite import simplified, without_rare_clauses
+from catalog.readers.sql.syntax.source import Source
+
+_INTERNALS = re.compile(r"<Token token_type: [^,]*, text: (.*?), line: .*>|<class '.*\.(\w+)'>")
+
+
+def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
+    """A query, or an INSERT, UPDATE, DELETE or MERGE."""
+    if not tokens:
+        raise Cursor(source, tokens).error("Expected a query")
+    tokens = simplified(source, tokens)
+    try:
+        return _parse(source, tokens, source.grammar)
+    except SqlSyntaxError as error:
+        first_error = error
+    plainer = without_rare_clauses(source, tokens)
+    grammars = [grammar_for(name) for name in source.grammar.relatives]
+    if plainer != tokens:
+        grammars.insert(0, source.grammar)
+    for grammar in grammars:
+        try:
+            return _parse(source, plainer, grammar)
+        except SqlSyntaxError:
+            continue
+    raise first_error
+
+
+def parse_value(source: Source, tokens: list[Token]) -> exp.Expr:
+    """A query as it is, and any other expression as the query that selects it."""
+    if not tokens or Cursor(source, tokens).peek() in {"SELECT", "WITH"}:
+        return parse_statement(source, tokens)
+    select = made_token(TokenType.SELECT, "SELECT", tokens[0])
+    opening = made_token(TokenType.L_PAREN, "(", tokens[0])
+    return parse_statement(
+        source, [select, opening, *tokens, made_token(TokenType.R_PAREN, ")", tokens[-1])]
+    )
+
+
+def _parse(source: Source, tokens: list[Token], grammar: Grammar) -> exp.Expr:
+    try:
+        trees = grammar.dialect.parser().parse(tokens, source.text)
+    except ParseError as error:
+        raise _located(source, tokens, error) from None
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        # sqlglot builds some functions without first checking their arguments.
+        raise Cursor(source, tokens).error("Cannot parse the statement") from None
+    if not trees or trees[0] is None or isinstance(trees[0], exp.Command):
+        raise Cursor(source, tokens).error("Cannot parse the statement")
+    return trees[0]
+
+
+def _located(source: Source, tokens: list[Token], error: ParseError) -> SqlSyntaxError:
+    detail = error.errors[0] if error.errors else {}
+    place = detail.get("line"), detail.get("col")
+    index = next((i for i, token in enumerate(tokens) if (token.line, token.col) == place), 0)
+    message = detail.get("description") or "Cannot parse the statement"
+    if message.startswith("Required keyword"):
+        message = "An expression is incomplete"
+    elif message.startswith("Invalid expression"):
+        message = "Unexpected text"
+    message = _INTERNALS.sub(lambda match: match[2] or "", message.partition(" but got")[0])
+    return Cursor(source, tokens, index).error(message.rstrip(". "))

@@ -1,0 +1,103 @@
+"""Text and its tokens, with positions that count from the start of the script."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from sqlglot.errors import TokenError
+from sqlglot.tokens import Token, TokenType
+
+from catalog.readers.sql.dialects import Grammar
+
+_DELIMITER = re.compile(r"^[ \t]*DELIMITER[ \t]+(\S+)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_COPY_DATA = re.compile(
+    r"(^COPY\b[^;]*\bFROM\s+stdin\b[^;]*;)(.*?^\\\.$)", re.IGNORECASE | re.MULTILINE | re.DOTALL
+)
+_PSQL_COPY = re.compile(r"^\\(copy\b.*)$", re.IGNORECASE | re.MULTILINE)
+_CLIENT_LINES = {
+    "postgres": r"\\\w",
+    "redshift": r"\\\w",
+    "oracle": r"(?:PROMPT|REM|REMARK|SPOOL|WHENEVER|SHOW\s+ERRORS|SET\s+(?:SERVEROUTPUT|DEFINE|ECHO"
+    r"|FEEDBACK|VERIFY|TIMING|LINESIZE|PAGESIZE|HEADING|TERMOUT))\b(?![ \t]*[,=(])",
+    "tsql": r":(?:setvar|on\s+error|connect|r)\b",
+    "teradata": r"\.(?:LOGON|LOGOFF|IF|SET|QUIT|EXIT|LABEL|GOTO|RUN|EXPORT|IMPORT|OS)\b",
+    "snowflake": r"!(?:set|define|print|source)\b",
+    "sqlite": r"\.(?:mode|headers?|import|read|output|open|timer)\b",
+    "duckdb": r"\.(?:mode|headers?|import|read|output|open|timer)\b",
+}
+# Editors and web pages leave these where a space was meant.
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060\0]")
+
+
+class Source:
+    """A script, or a routine's body that starts at `line` and `column` of the script."""
+
+    def __init__(self, text: str, grammar: Grammar, line: int = 1, column: int = 1) -> None:
+        self.text = text
+        self.grammar = grammar
+        self._line = line
+        self._column = column
+
+    def tokens(self) -> list[Token]:
+        """Text that cannot be split up, to the next semicolon, becomes one UNKNOWN token."""
+        tokens: list[Token] = []
+        offset = 0
+        while offset < len(self.text):
+            tokenizer = self.grammar.tokenizer()
+            try:
+                return tokens + self._shifted(tokenizer.tokenize(self.text[offset:]), offset)
+            except TokenError:
+                found = self._shifted(tokenizer.tokens, offset)
+            rest = self.text[found[-1].end + 1 if found else offset :]
+            start = len(self.text) - len(rest.lstrip())
+            end = self.text.find(";", start + 1)
+            offset = len(self.text) if end < 0 else end
+            line, column = self.position(start)
+            tokens += [*found, Token(TokenType.UNKNOWN, "", line, column, start, offset - 1)]
+        return tokens
+
+    def _shifted(self, tokens: list[Token], offset: int) -> list[Token]:
+        if offset or self._line > 1:
+            lines = self.position(offset)[0] - 1
+            for token in tokens:
+                token.start += offset
+                token.end += offset
+                token.line += lines
+        return tokens
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        index = bisect_right(self._line_starts, offset) - 1
+        return self._line + index, offset - self._line_starts[index] + (1 if index else self._column)
+
+    def span(self, tokens: list[Token]) -> str:
+        return self.text[tokens[0].start : tokens[-1].end + 1] if tokens else ""
+
+    def inside(self, string: Token) -> "Source":
+        """The SQL that a string holds."""
+        opening = max(self.span([string]).find(string.text[:8]), 1)
+        return Source(string.text, self.grammar, *self.position(string.start + opening))
+
+
+def script_source(sql: str, grammar: Grammar) -> Source:
+    """The script without what is meant for its client program. Every line keeps its number."""
+    text = _INVISIBLE.sub(" ", sql.replace("\r\n", "\n").replace("\r", "\n"))
+    if grammar.family == "mysql":
+        text = _with_semicolons(text)
+    if "\\" in text and grammar.family in {"postgres", "redshift", "generic"}:
+        text = _COPY_DATA.sub(lambda match: match[1] + "\n" * match[2].count("\n"), text)
+        text = _PSQL_COPY.sub(r" \1;", text)
+    if pattern := _CLIENT_LINES.get(grammar.family):
+        text = re.sub(rf"(?im)^{pattern}.*$", "", text)
+    return Source(text, grammar)
+
+
+def _with_semicolons(text: str) -> str:
+    first, *rest = _DELIMITER.split(text)
+    sections = zip(rest[0::2], rest[1::2], strict=True)
+    return first + "".join(
+        re.sub(rf"(?m){re.escape(mark)}(?=[ \t]*(?:$|--|#))", ";", part) for mark, part in sections
+    )
