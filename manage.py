@@ -1,10 +1,10 @@
 #!/usr/bin/env python
 """Django's own commands, for development."""
 
-import os
-
 from django.core.management import execute_from_command_line
 
+from lineage_app import use_settings
+
 if __name__ == "__main__":
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lineage_app.settings")
+    use_settings()
     execute_from_command_line()

@@ -92,6 +92,10 @@ class Access:
         if self.token and self.token.scope not in (Token.Scope.ALL, needed):
             raise ForbiddenError(f"This token is limited to the scope `{self.token.scope}`.")
 
+    def require_unlimited(self) -> None:
+        if self.token and self.token.sources:
+            raise ForbiddenError("This token is limited to some sources.")
+
     def datasets(self) -> QuerySet[Dataset]:
         standing = Dataset.objects.filter(merged_into=None)
         return standing if self.is_admin else standing.filter(self._seen.datasets)

@@ -4,6 +4,7 @@ Types that take `D` name datasets by `DatasetName` when read, and by row number 
 Stored facts are arrays, so a new field goes last and has a default.
 """
 
+import re
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum, StrEnum
 from typing import Any, Generic, TypeVar
@@ -32,6 +33,19 @@ class BadInputError(ValueError):
 class LimitError(BadInputError):
     def __init__(self, what: str, setting: str, value: int) -> None:
         super().__init__(f"{what} is over the limit HEADWATER_{setting} = {value}.")
+
+
+def parse_moment(text: str, place: str) -> int:
+    """An ISO 8601 time, or the start of a date."""
+    # In a query string, the plus of an offset arrives as a space.
+    spelled = re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text.strip().upper())
+    try:
+        time = datetime.fromisoformat(spelled)
+        if 1 < time.year < 9999:
+            return to_moment(time)
+    except ValueError:
+        pass
+    raise BadInputError(f"Expected an ISO 8601 time, got {text[:60]!r} - at {place}")
 
 
 class FlowType(StrEnum):

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from hashlib import sha256
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
@@ -24,6 +25,16 @@ class LinkSigner(PasswordResetTokenGenerator):
 
 def link_path(user: User) -> str:
     return f"/sign-in/{user.pk}/{LinkSigner().make_token(user)}"
+
+
+def remember_address(url: str) -> None:
+    (settings.HOME / "address").write_text(url)
+
+
+def served_at() -> str | None:
+    """Where a server last ran from this home, for the links that commands print."""
+    path = settings.HOME / "address"
+    return path.read_text() if path.exists() else None
 
 
 def user_of_link(user_id: int, signature: str) -> User | None:

@@ -31,13 +31,15 @@ def _send_to_workers() -> None:
 
 
 def _dispatch() -> None:
+    """Keeps its connection: when SQLite's last one closes, it rewrites the whole log."""
     try:
         if not settings.CELERY_BROKER_URL:
             draining.drain()
         elif draining.waiting().exists():
             _send_to_workers()
-    finally:
+    except Exception:
         connections.close_all()
+        raise
 
 
 def _repeat(action: Callable[[], None]) -> None:

@@ -1,0 +1,11 @@
+import os
+
+
+def use_settings() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lineage_app.settings")
+
+
+def use_server_settings() -> None:
+    """Each request has a thread of its own, so a server shares a pool of connections."""
+    os.environ.setdefault("HEADWATER_DATABASE_POOL_SIZE", "20")
+    use_settings()

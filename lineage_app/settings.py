@@ -67,6 +67,8 @@ else:
     _options["options"] = f"-c jit=off {_options.get('options', '')}"
     _options.setdefault("connect_timeout", max(2, int(DATABASE_WAIT_SECONDS)))
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    if _pool_size := env.int("DATABASE_POOL_SIZE", 0):
+        _options["pool"] = {"min_size": 1, "max_size": _pool_size, "timeout": DATABASE_WAIT_SECONDS}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("BROKER_URL", "")
@@ -82,20 +84,17 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "rest_framework",
-    "drf_spectacular",
     "drf_spectacular_sidecar",
     "catalog",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "catalog.views.middleware.ContentSecurityPolicy",
-    "catalog.views.middleware.DatabaseAway",
+    "catalog.views.middleware.Guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
 ROOT_URLCONF = "lineage_app.urls"
 APPEND_SLASH = False
@@ -134,27 +133,13 @@ WHITENOISE_MAX_AGE = 0
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "catalog.api.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "catalog.api.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["catalog.api.authentication.WithinScope"],
-    "DEFAULT_RENDERER_CLASSES": ["catalog.api.rendering.JsonRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["catalog.api.rendering.JsonParser"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "catalog.api.rendering.AlwaysJson",
-    "DEFAULT_PAGINATION_CLASS": "catalog.api.rendering.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "catalog.api.negotiation.AnyAccept",
+    "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "catalog.api.errors.problem_response",
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "Headwater",
-    "DESCRIPTION": "How tables and columns feed each other. Times are ISO 8601, in UTC.",
-    "VERSION": "1",
-    "SCHEMA_PATH_PREFIX": "/api/v1",
-    "SERVE_INCLUDE_SCHEMA": False,
-    "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "POSTPROCESSING_HOOKS": [],
 }
 
 LOGGING = {

@@ -1,15 +1,16 @@
 """The catalog tree and the lists of processes."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 
 from catalog.access import Access
-from catalog.facts import ProcessType
+from catalog.facts import ProcessType, to_time
 from catalog.graph import shapes
 from catalog.graph.summaries import ref
-from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace
+from catalog.models import Catalog, Dataset, Observation, Process, Schema, Source, Workspace
 
 
 def datasets(access: Access) -> QuerySet[Dataset]:
@@ -37,6 +38,25 @@ def sources(access: Access) -> QuerySet[Source]:
 
 def processes(access: Access) -> QuerySet[Process]:
     return access.processes().exclude(type=ProcessType.DEFINITION)
+
+
+def top_level(
+    access: Access, rows: QuerySet[Process], *, within_workspace: bool
+) -> QuerySet[Process]:
+    """Those that cannot be reached through a parent in the same list."""
+    parents = access.processes().filter(pk=OuterRef("parent"))
+    if within_workspace:
+        parents = parents.filter(workspace=OuterRef("workspace"))
+    return rows.exclude(Exists(parents))
+
+
+def last_captured(access: Access) -> datetime | None:
+    """The latest event time in what was recorded lately; no index orders all by time."""
+    seen = Observation.objects.all()
+    if not access.is_admin:
+        seen = seen.filter(process__in=access.processes())
+    moment = seen.order_by("-pk")[:2000].aggregate(latest=Max("moment"))["latest"]
+    return None if moment is None else to_time(moment)
 
 
 def workspaces(access: Access) -> QuerySet[Workspace]:

@@ -81,7 +81,9 @@ class ColumnWalk:
         flows = list(flows_on(lineage, links))
         self.links.update(links)
         spoken_of = {flow.link.statement for flow in flows}
-        self.blind.update(x for x in links if x.source and x.target and x.statement not in spoken_of)
+        self.blind.update(
+            x for x in links if x.source and x.target and x.statement not in spoken_of
+        )
         row_deciders: dict[int, list[LinkedFlow]] = defaultdict(list)
         for linked in flows:
             _, source, target, flow = linked

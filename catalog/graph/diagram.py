@@ -241,7 +241,10 @@ def trace(
         "edges": edges,
         "hidden": hidden,
         "truncated": left_out > 0,
-        "gaps": [*gaps.of_limits(hidden, left_out), *gaps.capped(walks[1].gaps() + walks[0].gaps())],
+        "gaps": [
+            *gaps.of_limits(hidden, left_out),
+            *gaps.capped(walks[1].gaps() + walks[0].gaps()),
+        ],
         "columns": traced,
         "flows": columns.present_flows(lineage, walks[0].flows | walks[1].flows),
     }

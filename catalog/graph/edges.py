@@ -25,7 +25,9 @@ def _sql(lineage: Lineage, statement: Statement) -> str | None:
     )
     if statement.target_id:
         names = Dataset.objects.filter(Q(pk=claim.written_as) | Q(merged_into=claim.written_as))
-        writes = Mention.objects.filter(dataset__in=names, writes=True, process=statement.process_id)
+        writes = Mention.objects.filter(
+            dataset__in=names, writes=True, process=statement.process_id
+        )
         # The SQL may be on one event of a run, and the output on another.
         writing = observations.filter(report__in=writes.values("report"))
         observations = observations.filter(Q(pk__in=writing) | Q(run__in=writing.values("run")))

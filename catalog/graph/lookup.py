@@ -141,7 +141,9 @@ def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | Non
             return found[0]
         if found:
             candidates = sorted(map(_candidate, found), key=lambda c: (c["namespace"], c["name"]))
-            listed = "; ".join(f"{c['name']} in {c['namespace']} (ID {c['id']})" for c in candidates)
+            listed = "; ".join(
+                f"{c['name']} in {c['namespace']} (ID {c['id']})" for c in candidates
+            )
             raise AmbiguousError(
                 f"{text!r} is ambiguous. Give a namespace or an ID: {listed}.", candidates
             )

@@ -47,7 +47,14 @@ def _best(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
 
 
 def _hit(uid: str, kind: str, name: str, label: str, context: str) -> SearchHit:
-    return {"id": uid, "kind": kind, "name": name, "label": label, "column": None, "context": context}
+    return {
+        "id": uid,
+        "kind": kind,
+        "name": name,
+        "label": label,
+        "column": None,
+        "context": context,
+    }
 
 
 def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit]:

@@ -69,6 +69,26 @@ class Identifier(TypedDict):
     name: str
 
 
+class Alias(TypedDict):
+    id: str
+    first: Identifier
+    second: Identifier
+
+
+class InboxEvent(TypedDict):
+    id: int
+    state: str
+    received_at: datetime
+    subject: str
+    sender: str | None
+    attempts: int
+    reason: str | None
+
+
+class InboxEventDetail(InboxEvent):
+    body: str
+
+
 class RunSummary(TypedDict):
     id: str
     state: str

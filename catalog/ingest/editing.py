@@ -1,6 +1,7 @@
 """What users change by hand."""
 
 from catalog.access import Access, ForbiddenError
+from catalog.facts import BadInputError
 from catalog.ingest.recorder import set_alias
 from catalog.models import Alias, Dataset, Process
 
@@ -18,6 +19,8 @@ def describe(access: Access, entity: Dataset | Process, description: str | None)
 
 
 def alias(access: Access, first: Dataset, second: Dataset, *, removed: bool = False) -> Alias:
+    if first == second:
+        raise BadInputError("An alias joins two identifiers, and these are one and the same.")
     ends = {end.merged_into_id or end.pk for end in (first, second)}
     if access.modifiable(ends) != ends:
         raise ForbiddenError("An alias needs MODIFY on both of its ends.")

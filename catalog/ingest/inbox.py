@@ -52,6 +52,10 @@ def replay(events: QuerySet[InboxEvent]) -> int:
     return failed.update(state=State.PENDING, attempts=0, leased_until=0, reason=None)
 
 
+def discard(events: QuerySet[InboxEvent]) -> int:
+    return events.filter(state=State.FAILED).delete()[0]
+
+
 def _check(
     events: Sequence[bytes], access: Access
 ) -> tuple[dict[str, Checked], dict[int, Refusal]]:

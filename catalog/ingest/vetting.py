@@ -50,7 +50,9 @@ class Vetting:
 
     def _may_modify(self, name: DatasetName) -> bool:
         if name not in self._datasets:
-            row = Dataset.objects.filter(source__name=name.namespace, key=identity_key(name)).first()
+            row = Dataset.objects.filter(
+                source__name=name.namespace, key=identity_key(name)
+            ).first()
             self._datasets[name] = (
                 bool(self._access.modifiable([row.merged_into_id or row.pk]))
                 if row

@@ -56,6 +56,11 @@ def among(values: Iterable[int]) -> RawSQL:
     return RawSQL(*numbers(values))
 
 
+def of(values: Iterable[str]) -> RawSQL:
+    """`among` for texts."""
+    return RawSQL(*texts(values))
+
+
 def _bound(sql: str, arguments: Mapping[str, Any]) -> Fragment:
     """Replaces each `{name}` with a parameter, or with a parenthesised fragment."""
     head, *pieces = sql.split("{")
@@ -86,7 +91,10 @@ def insert(model: type[models.Model], columns: str, rows: Collection[Sequence[An
     names, table = ", ".join(_quoted(columns.split())), model._meta.db_table
     with connection.cursor() as cursor:
         if _is_postgres():
-            with connection.wrap_database_errors, cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
+            with (
+                connection.wrap_database_errors,
+                cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy,
+            ):
                 for row in rows:
                     copy.write_row(row)
         else:

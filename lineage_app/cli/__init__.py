@@ -7,6 +7,14 @@ import click
 # Loaded on demand, so that `analyze` starts without Django.
 COMMANDS = {
     "analyze": "analyze:analyze",
+    "grant": "people:grant",
+    "impact": "impact:impact",
+    "import": "importing:import_",
+    "revoke": "people:revoke",
+    "serve": "serving:serve",
+    "token": "people:token",
+    "user": "people:user",
+    "worker": "serving:worker",
 }
 
 

@@ -53,7 +53,9 @@ def _columns(fields: list[spec.Field]) -> tuple[Column, ...]:
     if all(field.ordinal_position is not None for field in fields):
         fields = sorted(fields, key=lambda field: field.ordinal_position or 0)
     return tuple(
-        Column(f.name, f.type or None, f.description or None, _columns(f.fields) if f.fields else ())
+        Column(
+            f.name, f.type or None, f.description or None, _columns(f.fields) if f.fields else ()
+        )
         for f in fields
     )
 

@@ -1,7 +1,5 @@
 """Turns one event into one observation."""
 
-from datetime import datetime
-
 import msgspec
 from msgspec.structs import replace
 
@@ -19,7 +17,7 @@ from catalog.facts import (
     Report,
     Trait,
     WriteMode,
-    to_moment,
+    parse_moment,
 )
 from catalog.readers.names import full_name
 from catalog.readers.openlineage import datasets, feeds, jobs, spec
@@ -49,18 +47,6 @@ def read_event(text: bytes) -> Observation:
     raise BadInputError(
         "Object missing required field `job`" + ("" if event.run else " or `dataset`")
     )
-
-
-def _moment(text: str) -> int:
-    try:
-        time = datetime.fromisoformat(text.strip().upper())
-        if not 1 < time.year < 9999:
-            raise ValueError(text)
-    except ValueError:
-        raise BadInputError(
-            f"Expected an ISO 8601 time, got {text[:60]!r} - at `$.eventTime`"
-        ) from None
-    return to_moment(time)
 
 
 class _Datasets:
@@ -137,7 +123,7 @@ def _job_event(event: spec.Event, job: spec.Job) -> Observation:
         found.add_lineage(feeds.LineageFacet(entries, jobs.process_name(job)))
     sql = facets.sql if facets.sql and not facets.sql.deleted else None
     return Observation(
-        moment=_moment(event.event_time),
+        moment=parse_moment(event.event_time, "`$.eventTime`"),
         process=process,
         run=run,
         report=found.report(
@@ -164,7 +150,7 @@ def _dataset_event(event: spec.Event, dataset: spec.Dataset) -> Observation:
     if not found.changes:
         found.changes.append(Change(ChangeKind.DECLARE, name))
     return Observation(
-        moment=_moment(event.event_time),
+        moment=parse_moment(event.event_time, "`$.eventTime`"),
         process=definition_of(name),
         report=found.report(),
         traits=tuple(found.traits),

@@ -83,7 +83,9 @@ def from_column_lineage(target: DatasetName, facet: spec.ColumnLineageFacet) -> 
     for column, field in (facet.fields or {}).items():
         for read in field.input_fields or ():
             source = identifier(read.namespace, read.name)
-            builder.add_field(source, read.field, column, read.transformations or _older_form(field))
+            builder.add_field(
+                source, read.field, column, read.transformations or _older_form(field)
+            )
     for read in facet.dataset or ():
         source = identifier(read.namespace, read.name)
         builder.add_field(source, read.field, None, read.transformations or UNSTATED)

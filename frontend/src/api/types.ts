@@ -113,6 +113,8 @@ export interface Tag {
 export interface Dataset extends DatasetSummary {
   description: string | null;
   updated_at: string | null;
+  /** When a run or a logged query last read it. */
+  last_read_at: string | null;
   owners: string[];
   tags: Tag[];
   /** What else was reported, such as the storage layer: label to value. */
@@ -357,4 +359,40 @@ export interface Impact {
   hidden: number;
   truncated: boolean;
   gaps: Gap[];
+}
+
+/** GET sql/dialects */
+export interface Dialects {
+  dialects: string[];
+}
+
+/**
+ * POST sql, with `{sql, dialect, namespace, process, default_catalog, default_schema, dry_run}`; all
+ * but `sql` are optional. A dry run stores nothing, so the IDs of what is new in it lead nowhere.
+ */
+export interface SqlResult {
+  recorded: boolean;
+  /** The process that the script is; null if it only defines views. */
+  process: Ref | null;
+  statements: number;
+  reads: DatasetSummary[];
+  writes: DatasetSummary[];
+  /** Lines count from 1, in the SQL that was sent. */
+  gaps: Gap[];
+  /** The script's own edges, anchored on its last output; null if it names no dataset. */
+  graph: Graph | null;
+  columns: GraphColumns;
+}
+
+/** GET queries?dataset=ID&process=ID&q=TEXT gives a `Page` of recorded statements, newest first. */
+export interface QueryRecord {
+  id: string;
+  text: string;
+  /** Such as `select`, `insert` or `create`. */
+  kind: string;
+  user: string | null;
+  at: string;
+  process: Ref | null;
+  reads: Ref[];
+  writes: Ref[];
 }

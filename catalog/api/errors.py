@@ -1,0 +1,57 @@
+"""Every refusal is JSON with a `detail`."""
+
+import logging
+from typing import Any, NotRequired, TypedDict
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import InterfaceError, OperationalError
+from django.http import HttpResponse
+from rest_framework.exceptions import APIException, NotAuthenticated
+
+from catalog.access import ForbiddenError
+from catalog.api.routing import json_response
+from catalog.facts import BadInputError, LimitError
+from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
+
+RETRY_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class Problem(TypedDict):
+    detail: str
+    candidates: NotRequired[list[Candidate]]
+
+
+def problem(status: int, detail: str) -> HttpResponse:
+    response = json_response({"detail": detail}, status)
+    if status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def database_away(error: Exception) -> HttpResponse:
+    logger.warning("The database is away or busy: %s", error)
+    response = problem(503, "The database is away or busy. Nothing was stored; try again.")
+    response["Retry-After"] = str(RETRY_SECONDS)
+    return response
+
+
+def problem_response(error: Exception, _context: Any) -> HttpResponse | None:
+    match error:
+        case NameLookupError():
+            status = 409 if isinstance(error, AmbiguousError) else 404
+            return json_response({"detail": str(error), "candidates": error.candidates}, status)
+        case BadInputError():
+            return problem(413 if isinstance(error, LimitError) else 400, str(error))
+        case ForbiddenError():
+            return problem(403, str(error))
+        case ObjectDoesNotExist():
+            return problem(404, "Nothing has this ID.")
+        case OperationalError() | InterfaceError():
+            return database_away(error)
+        case NotAuthenticated():
+            return problem(401, "Send `Authorization: Bearer TOKEN`. `headwater token` makes one.")
+        case APIException():
+            return problem(error.status_code, str(error.detail))
+    return None

@@ -1,0 +1,89 @@
+"""The OpenAPI document, made from the routes' own annotations."""
+
+import inspect
+from collections.abc import Sequence
+from http import HTTPStatus
+from importlib.metadata import version
+from types import NoneType
+from typing import Any
+
+import msgspec
+
+from catalog.api.errors import Problem
+from catalog.api.routing import Route, Router
+
+Json = dict[str, Any]
+REFERENCE = "#/components/schemas/{name}"
+
+
+def _content(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}
+
+
+def _query_parameters(shape: Any) -> list[Json]:
+    _, components = msgspec.json.schema_components([shape], ref_template=REFERENCE)
+    schema = components[shape.__name__]
+    parameters = []
+    for name, field in schema["properties"].items():
+        # A query string cannot say null; the parameter is left out instead.
+        kinds = [kind for kind in field.get("anyOf", [field]) if kind.get("type") != "null"]
+        kind = dict(kinds[0])
+        kind |= components.get(kind.pop("$ref", "").rpartition("/")[2], {})
+        described = {"description": kind.pop("description")} if "description" in kind else {}
+        required = name in schema["required"]
+        parameters.append(
+            {"name": name, "in": "query", "required": required, "schema": kind, **described}
+        )
+    return parameters
+
+
+def _operation(tag: str, route: Route, takes: Json | None, gives: Json | None) -> Json:
+    summary, _, description = (inspect.getdoc(route.function) or "").partition("\n\n")
+    parts = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in route.parts
+    ]
+    query = _query_parameters(route.types["query"]) if "query" in route.types else []
+    success = {"description": HTTPStatus(route.status).phrase}
+    refusal = _content({"$ref": REFERENCE.format(name=Problem.__name__)})
+    return {
+        "operationId": route.function.__name__,
+        "tags": [tag],
+        "summary": summary,
+        "description": description,
+        "parameters": parts + query,
+        "security": [{"bearer": []}] if route.scope else [],
+        "responses": {
+            str(route.status): success | ({"content": _content(gives)} if gives else {}),
+            "default": {"description": "Refused, with the reason.", "content": refusal},
+        },
+    } | ({"requestBody": {"required": True, "content": _content(takes)}} if takes else {})
+
+
+def document(routers: Sequence[Router]) -> Json:
+    routes = [(router.tag, route) for router in routers for route in router.routes]
+    bodies = [
+        (route.takes or route.types.get("body", NoneType), route.gives or route.types["return"])
+        for _, route in routes
+    ]
+    shapes = list({Problem: None} | {x: None for pair in bodies for x in pair if x is not NoneType})
+    schemas, components = msgspec.json.schema_components(shapes, ref_template=REFERENCE)
+    schema_of = dict(zip(shapes, schemas, strict=True))
+    paths: dict[str, Json] = {}
+    for (tag, route), (takes, gives) in zip(routes, bodies, strict=True):
+        operation = _operation(tag, route, schema_of.get(takes), schema_of.get(gives))
+        paths.setdefault(f"/api/{route.path}", {})[route.method.lower()] = operation
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Headwater",
+            "version": version("headwater"),
+            "description": "How tables and columns feed each other. Times are ISO 8601, in UTC.",
+        },
+        "tags": [{"name": router.tag} for router in routers],
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+        },
+    }

@@ -1,0 +1,92 @@
+"""The caller: preferences, tokens, and what has been captured for them."""
+
+from datetime import datetime
+from typing import Annotated, Literal, TypedDict, cast
+
+from django.db import transaction
+from msgspec import Meta, Struct
+
+from catalog import people
+from catalog.api.routes.events import backlog
+from catalog.api.routing import Call, Router, Scope
+from catalog.graph import browse
+from catalog.models import Profile
+
+router = Router("Account")
+Depth = Annotated[int, Meta(ge=0, le=100)]
+
+
+class Preferences(TypedDict, total=False):
+    upstream_depth: Depth
+    downstream_depth: Depth
+    theme: Literal["system", "light", "dark"]
+
+
+DEFAULTS: Preferences = {"upstream_depth": 3, "downstream_depth": 3, "theme": "system"}
+
+
+class Me(TypedDict):
+    username: str
+    is_admin: bool
+    has_password: bool
+    preferences: Preferences
+
+
+class Overview(TypedDict):
+    has_datasets: bool
+    last_captured_at: datetime | None
+    pending: int
+    failed: int
+
+
+class TokenRequest(Struct):
+    name: Annotated[str, Meta(max_length=200)] = ""
+    scope: Literal["all", "ingest", "read"] = "all"
+    sources: Annotated[
+        list[str], Meta(description="If given, the only sources whose lineage it may state.")
+    ] = []
+
+
+class NewToken(TypedDict):
+    token: str
+
+
+@router.get("v1/me")
+def get_me(call: Call) -> Me:
+    """Who you are."""
+    chosen = Profile.objects.filter(user=call.user).values_list("preferences", flat=True).first()
+    return {
+        "username": call.user.username,
+        "is_admin": call.access.is_admin,
+        "has_password": call.user.has_usable_password(),
+        "preferences": DEFAULTS | cast(Preferences, chosen or {}),
+    }
+
+
+@router.route("PATCH", "v1/me/preferences", Scope.ALL)
+def set_preferences(call: Call, body: Preferences) -> Preferences:
+    """Change some of your preferences."""
+    with transaction.atomic():
+        profile, _ = Profile.objects.select_for_update().get_or_create(user=call.user)
+        profile.preferences |= body
+        profile.save()
+    return DEFAULTS | cast(Preferences, profile.preferences)
+
+
+@router.get("v1/overview")
+def get_overview(call: Call) -> Overview:
+    """Whether anything has been captured, when, and how many of your events are undone."""
+    pending, failed = backlog(call.access.events())
+    return {
+        "has_datasets": browse.catalogs(call.access).exists(),
+        "last_captured_at": browse.last_captured(call.access),
+        "pending": pending,
+        "failed": failed,
+    }
+
+
+@router.route("POST", "v1/tokens", Scope.ALL, 201)
+def add_token(call: Call, body: TokenRequest) -> NewToken:
+    """Make a bearer token that acts as you. It is shown once."""
+    call.access.require_unlimited()
+    return {"token": people.new_token(call.user, body.name, body.scope, body.sources)}

@@ -1,0 +1,159 @@
+"""The master catalog: sources, catalogs, schemas, datasets and their other names."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from django.db.models.functions import Lower
+from msgspec import Meta, Struct
+
+from catalog.api.parameters import Dated, Name, Page, Paged, Words, lineage_at, page
+from catalog.api.routing import Call, Router, Scope
+from catalog.facts import DatasetKind
+from catalog.graph import aliases, browse, datasets, lookup, search, shapes, summaries
+from catalog.ingest import editing
+
+router = Router("Catalog")
+
+
+class CatalogQuery(Paged):
+    source: str | None = None
+
+
+class SchemaQuery(Paged):
+    catalog: str | None = None
+
+
+class DatasetQuery(SchemaQuery):
+    schema: str | None = None
+    kind: DatasetKind | None = None
+    q: Words = ""
+
+
+class SearchQuery(Paged):
+    q: Words = ""
+    kind: (
+        Literal["table", "view", "volume", "stream", "dashboard"]
+        | Literal["process", "column", "schema", "catalog"]
+        | None
+    ) = None
+
+
+class Description(Struct):
+    """Null returns to the reported description."""
+
+    description: Annotated[str, Meta(max_length=100_000)] | None
+
+
+class AliasEnd(Struct):
+    name: Name
+    namespace: str | None = None
+
+
+class AliasRequest(Struct):
+    first: AliasEnd
+    second: AliasEnd
+
+
+class AliasQuery(Paged):
+    dataset: Name | None = None
+
+
+@router.get("v1/search")
+def search_names(call: Call, query: SearchQuery) -> Page[shapes.SearchHit]:
+    """Datasets, columns, processes, schemas and catalogs by name, best first; at most 1,000."""
+    return page(call, query, search.search(call.access, query.q, query.kind), list)
+
+
+@router.get("v1/sources")
+def list_sources(call: Call, query: Paged) -> Page[shapes.Ref]:
+    """Sources: servers, accounts and buckets, each one OpenLineage namespace."""
+    return page(call, query, browse.sources(call.access), lambda x: list(map(summaries.ref, x)))
+
+
+@router.get("v1/sources/{id}")
+def get_source(call: Call, id: str) -> shapes.Ref:
+    """One source."""
+    return summaries.ref(call.access.sources().get(uid=id))
+
+
+@router.get("v1/catalogs")
+def list_catalogs(call: Call, query: CatalogQuery) -> Page[shapes.Catalog]:
+    """Catalogs, by name."""
+    rows = browse.catalogs(call.access)
+    rows = rows.filter(source__uid=query.source) if query.source else rows
+    return page(call, query, rows, partial(browse.present_catalogs, call.access))
+
+
+@router.get("v1/catalogs/{id}")
+def get_catalog(call: Call, id: str) -> shapes.Catalog:
+    """One catalog."""
+    return browse.present_catalogs(call.access, [call.access.catalogs().get(uid=id)])[0]
+
+
+@router.get("v1/schemas")
+def list_schemas(call: Call, query: SchemaQuery) -> Page[shapes.Schema]:
+    """Schemas, by name. For volumes, a schema is a folder."""
+    rows = browse.schemas(call.access)
+    rows = rows.filter(catalog__uid=query.catalog) if query.catalog else rows
+    return page(call, query, rows, partial(browse.present_schemas, call.access))
+
+
+@router.get("v1/schemas/{id}")
+def get_schema(call: Call, id: str) -> shapes.Schema:
+    """One schema."""
+    return browse.present_schemas(call.access, [call.access.schemas().get(uid=id)])[0]
+
+
+@router.get("v1/datasets")
+def list_datasets(call: Call, query: DatasetQuery) -> Page[shapes.DatasetSummary]:
+    """Live datasets, by name."""
+    given = {"schema__uid": query.schema, "schema__catalog__uid": query.catalog, "kind": query.kind}
+    rows = browse.datasets(call.access).filter(**{k: v for k, v in given.items() if v})
+    rows = search.named(rows, query.q) if query.q else rows
+
+    def present(ids: list[int]) -> list[shapes.DatasetSummary]:
+        found = summaries.datasets(call.lineage, ids)
+        return [found[pk] for pk in ids if pk in found]
+
+    ids = rows.order_by(Lower("name"), "pk").values_list("pk", flat=True)
+    return page(call, query, ids, present)
+
+
+@router.get("v1/datasets/{id}")
+def get_dataset(call: Call, id: str, query: Dated) -> shapes.Dataset:
+    """One dataset, with its columns."""
+    lineage = lineage_at(call, query.as_of)
+    return datasets.detail(lineage, lookup.find_dataset(lineage, id))
+
+
+@router.route("PATCH", "v1/datasets/{id}", Scope.ALL)
+def describe_dataset(call: Call, id: str, body: Description) -> shapes.Dataset:
+    """Edit a dataset's description."""
+    dataset = lookup.find_dataset(call.lineage, id)
+    editing.describe(call.access, dataset, body.description)
+    return datasets.detail(call.lineage, dataset)
+
+
+@router.get("v1/aliases")
+def list_aliases(call: Call, query: AliasQuery) -> Page[shapes.Alias]:
+    """The records that two identifiers are one dataset."""
+    dataset = lookup.find_dataset(call.lineage, query.dataset) if query.dataset else None
+    rows = aliases.in_effect(call.access, dataset)
+    return page(call, query, rows, lambda found: list(map(aliases.present, found)))
+
+
+@router.route("POST", "v1/aliases", Scope.ALL, 201)
+def add_alias(call: Call, body: AliasRequest) -> shapes.Alias:
+    """State that two identifiers are one dataset, in the past too."""
+    first, second = (
+        aliases.identifier(call.lineage, end.name, end.namespace)
+        for end in (body.first, body.second)
+    )
+    return aliases.present(editing.alias(call.access, first, second))
+
+
+@router.route("DELETE", "v1/aliases/{id}", Scope.ALL, 204)
+def remove_alias(call: Call, id: str) -> None:
+    """Part two identifiers again. Later events do not restore the alias."""
+    alias = aliases.in_effect(call.access).get(uid=id)
+    editing.alias(call.access, alias.first, alias.second, removed=True)

@@ -1,0 +1,143 @@
+"""Questions about the graph."""
+
+import re
+from collections.abc import AsyncIterator, Iterable
+from typing import Annotated, Literal
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from msgspec import Meta, Struct
+
+from catalog import spreadsheet
+from catalog.api.parameters import Count, Dated, Name, Page, Paged, Time, Words, lineage_at, page
+from catalog.api.routing import Call, Router, Scope
+from catalog.graph import diagram, edges, impact, lookup, shapes
+from catalog.graph.shapes import Direction
+from catalog.models import bulk
+
+router = Router("Lineage")
+Cap = Annotated[int, Meta(ge=1, le=20_000)]
+Ids = Annotated[list[str], Meta(max_length=20_000)]
+
+
+class Anchored(Dated, kw_only=True):
+    anchor: Name
+    namespace: Annotated[str, Meta(description="Chooses between equal names.")] | None = None
+
+
+class GraphQuery(Anchored):
+    upstream: Count = 3
+    downstream: Count = 3
+    fan_out: Annotated[Cap, Meta(description="The most new neighbours of a dataset.")] | None = None
+    limit: Annotated[Cap, Meta(description="The most datasets.")] = 1000
+
+
+class ImpactQuery(Anchored):
+    column: str | None = None
+    direction: Literal["upstream", "downstream", "both"] = "both"
+    depth: Count | None = None
+    influences: Annotated[bool, Meta(description="Follow row influences too.")] = False
+    q: Words = ""
+    kind: Literal["table", "view", "volume", "stream", "dashboard", "process"] | None = None
+    limit: Count | None = None
+    offset: Count = 0
+    format: Literal["json", "csv"] = "json"
+
+
+class TraceQuery(Anchored, kw_only=True):
+    column: str
+    influences: bool = False
+    limit: Cap = 1000
+
+
+class NeighbourQuery(Paged, kw_only=True):
+    anchor: Name
+    direction: Direction
+    q: Words = ""
+    as_of: Time | None = None
+
+
+class ColumnsRequest(Struct):
+    datasets: Ids
+    among: Ids | None = None
+    as_of: Time | None = None
+
+
+@router.get("v1/graph")
+def get_graph(call: Call, query: GraphQuery) -> shapes.Graph:
+    """The datasets and processes around a dataset or a process."""
+    lineage = lineage_at(call, query.as_of)
+    anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
+    depths = {Direction.UPSTREAM: query.upstream, Direction.DOWNSTREAM: query.downstream}
+    return diagram.graph(lineage, anchor, depths, query.fan_out, query.limit)
+
+
+@router.get("v1/impact", gives=shapes.Impact)
+def get_impact(call: Call, query: ImpactQuery) -> shapes.Impact | StreamingHttpResponse:
+    """All that is upstream or downstream of a dataset, a column or a process.
+
+    Every row is returned unless `limit` is given. `format=csv` downloads them.
+    """
+    lineage = lineage_at(call, query.as_of)
+    anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
+    answer = impact.impact(
+        lineage,
+        anchor,
+        column=query.column,
+        direction=query.direction,
+        depth=query.depth,
+        influences=query.influences,
+    )
+    answer = impact.narrowed(answer, query.q, query.kind)
+    if query.format == "csv":
+        subject = "-".join(filter(None, (anchor.name[-100:], query.column, query.direction)))
+        return _download(f"impact-{subject}", answer["results"])
+    end = None if query.limit is None else query.offset + query.limit
+    return {**answer, "results": answer["results"][query.offset : end]}
+
+
+def _download(name: str, rows: Iterable[shapes.ImpactRow]) -> StreamingHttpResponse:
+    async def chunks() -> AsyncIterator[str]:
+        yield spreadsheet.BOM
+        for chunk in spreadsheet.csv_chunks(spreadsheet.IMPACT_COLUMNS, rows):
+            yield chunk
+
+    file = re.sub(r"[^\w.-]+", "_", name)[:150] + ".csv"
+    headers = {"Content-Disposition": content_disposition_header(True, file)}
+    return StreamingHttpResponse(chunks(), "text/csv; charset=utf-8", headers=headers)
+
+
+@router.get("v1/trace")
+def trace_column(call: Call, query: TraceQuery) -> shapes.Trace:
+    """A column's whole path, both ways, as a graph."""
+    lineage = lineage_at(call, query.as_of)
+    dataset = lookup.find_dataset(lineage, query.anchor, query.namespace)
+    return diagram.trace(
+        lineage, dataset, query.column, influences=query.influences, limit=query.limit
+    )
+
+
+@router.get("v1/neighbours")
+def list_neighbours(call: Call, query: NeighbourQuery) -> Page[shapes.Neighbour]:
+    """The datasets next to the anchor on one side, with the edges that join them."""
+    lineage, side = lineage_at(call, query.as_of), query.direction
+    anchor = lookup.find_anchor(lineage, query.anchor)
+    found = diagram.neighbour_ids(lineage, anchor, side, query.q)
+    return page(call, query, found, lambda ids: diagram.neighbours(lineage, anchor, side, ids))
+
+
+@router.route("POST", "v1/graph/columns", Scope.READ)
+def get_columns(call: Call, body: ColumnsRequest) -> shapes.GraphColumns:
+    """The columns of `datasets`, and their flows to and from `among`, or any dataset."""
+
+    def visible(ids: list[str]) -> dict[int, str]:
+        return dict(call.access.datasets().filter(uid__in=bulk.of(ids)).values_list("pk", "uid"))
+
+    among = None if body.among is None else visible(body.among)
+    return diagram.graph_columns(lineage_at(call, body.as_of), visible(body.datasets), among)
+
+
+@router.get("v1/edges/{id}")
+def get_edge(call: Call, id: str, query: Dated) -> shapes.EdgeDetail:
+    """The process behind an edge, its SQL and its column mappings."""
+    return edges.find(lineage_at(call, query.as_of), id)

@@ -1,0 +1,35 @@
+"""Signing in by a one-time link, and setting a password."""
+
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from catalog import people
+
+
+@require_GET
+def sign_in_by_link(request: HttpRequest, user_id: int, signature: str) -> HttpResponse:
+    user = people.user_of_link(user_id, signature)
+    if user is None:
+        if request.user.pk == user_id:
+            return redirect("/")
+        return render(request, "sign_in_link.html", status=410)
+    login(request, user)
+    return redirect("/account/password" if "set-password" in request.GET else "/")
+
+
+@require_http_methods(["GET", "POST"])
+@login_required
+def password(request: HttpRequest) -> HttpResponse:
+    user = request.user
+    assert isinstance(user, User)
+    kind = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form = kind(user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        return redirect("/")
+    return render(request, "set_password.html", {"form": form})

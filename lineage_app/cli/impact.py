@@ -1,0 +1,67 @@
+"""`headwater impact`."""
+
+from typing import Any
+
+import click
+import msgspec
+
+from catalog import spreadsheet
+from catalog.facts import parse_moment
+from lineage_app.cli.local import as_user, database
+from lineage_app.cli.remote import chosen_server
+from lineage_app.cli.reporting import printable, time_option
+
+
+@click.command()
+@click.argument("name")
+@click.option("--column", help="Follow one column.")
+@click.option("--direction", type=click.Choice(["upstream", "downstream", "both"]), default="both")
+@click.option("--depth", type=click.IntRange(0, 2**31 - 1), help="The most hops; all by default.")
+@click.option("--influences", is_flag=True, help="Also follow filter, join, group and sort keys.")
+@time_option("--as-of", help="Answer as things stood then.")
+@click.option("--namespace", help="Chooses between equal names.")
+@click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
+@as_user
+def impact(
+    name: str,
+    as_of: str | None,
+    namespace: str | None,
+    style: str,
+    user: str | None,
+    **options: Any,
+) -> None:
+    """List all that is upstream and downstream of a dataset, a column or a process."""
+    if server := chosen_server(user):
+        query = {"anchor": name, "as_of": as_of, "namespace": namespace, **options}
+        answer = server.get("impact", query)
+    else:
+        with database(user) as access:
+            from catalog.graph import impact, lookup
+            from catalog.graph.lineage import Lineage
+
+            lineage = Lineage(access, parse_moment(as_of, "--as-of")) if as_of else Lineage(access)
+            answer = impact.impact(lineage, lookup.find_anchor(lineage, name, namespace), **options)
+    if style == "json":
+        click.echo(msgspec.json.encode(answer))
+        return
+    if style == "csv":
+        for chunk in spreadsheet.csv_chunks(spreadsheet.IMPACT_COLUMNS, answer["results"]):
+            click.echo(chunk.encode(), nl=False)
+    else:
+        _print_rows(answer["results"])
+    for gap in answer["gaps"]:
+        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+
+
+def _print_rows(rows: list[dict[str, Any]]) -> None:
+    if not rows:
+        click.echo("Nothing is related.", err=True)
+        return
+    lines = [f"{'DIRECTION':<11} {'DISTANCE':>8}  {'KIND':<10} NAME"]
+    for row in rows:
+        name = ".".join(filter(None, (row["name"], row["column"])))
+        note = " (dropped)" if row["dropped"] else ""
+        lines.append(
+            f"{row['direction']:<11} {row['distance']:>8}  {row['kind']:<10} {printable(name)}{note}"
+        )
+    click.echo("\n".join(lines))

@@ -1,0 +1,85 @@
+"""`headwater import events`."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import click
+import msgspec
+
+from catalog.facts import BadInputError
+from catalog.readers.openlineage.files import split_events
+from lineage_app.cli.importing.files import Importing, files_in, paths_argument
+from lineage_app.cli.local import as_user, database
+from lineage_app.cli.remote import Server, chosen_server
+from lineage_app.cli.reporting import counted
+
+#: Records events, and returns the reasons against some by position.
+Recorder = Callable[[Sequence[bytes]], Mapping[int, object]]
+SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz")
+BATCH_EVENTS = 1000
+BATCH_BYTES = 8 * 1024 * 1024
+DEFAULT_EVENT_BYTES = 32 * 1024 * 1024
+
+
+@click.command()
+@paths_argument
+@as_user
+def events(paths: tuple[Path, ...], user: str | None) -> None:
+    """OpenLineage events: JSON, a JSON array or JSON Lines, gzipped or not."""
+    files = [file for path in paths for file in files_in(path, SUFFIXES)]
+    recorded = 0
+    with _recorder(user) as record, Importing(files) as importing:
+        for batch in _batches(files, importing):
+            refusals = record(list(batch.values()))
+            places = list(batch)
+            for position, reason in sorted(refusals.items()):
+                importing.refuse(places[position][0], reason)
+            recorded += len(batch) - len(refusals)
+    importing.finish(f"Recorded {counted(recorded, 'event')}")
+
+
+@contextmanager
+def _recorder(user: str | None) -> Iterator[Recorder]:
+    if server := chosen_server(user):
+        yield partial(_send, server)
+        return
+    with database(user) as access:
+        from catalog.ingest import inbox
+
+        yield partial(inbox.record_now, access=access)
+
+
+def _send(server: Server, batch: Sequence[bytes]) -> dict[int, object]:
+    refusals: dict[int, object] = {}
+    for position, event in enumerate(batch):
+        try:
+            # One malformed event would spoil the whole array.
+            msgspec.json.decode(event, type=msgspec.Raw)
+        except (msgspec.DecodeError, RecursionError) as error:
+            refusals[position] = error
+    sent = [position for position in range(len(batch)) if position not in refusals]
+    body = b"[" + b",".join(batch[position] for position in sent) + b"]"
+    failed = server.post("lineage/batch?wait=true", body)["failed_events"]
+    return refusals | {sent[event["index"]]: event["reason"] for event in failed}
+
+
+def _batches(files: Sequence[Path], importing: Importing) -> Iterator[dict[tuple[str, int], bytes]]:
+    """Events by their place, and their number in the batch."""
+    limit = int(os.environ.get("HEADWATER_MAX_EVENT_BYTES") or DEFAULT_EVENT_BYTES)
+    batch, size = dict[tuple[str, int], bytes](), 0
+    for path in files:
+        with importing.reading(path) as file:
+            for line, event in split_events(file, limit):
+                if isinstance(event, BadInputError):
+                    importing.refuse(f"{path}:{line}", event)
+                    continue
+                batch[f"{path}:{line}", len(batch)] = event
+                size += len(event)
+                if len(batch) == BATCH_EVENTS or size > BATCH_BYTES:
+                    yield batch
+                    batch, size = {}, 0
+    if batch:
+        yield batch

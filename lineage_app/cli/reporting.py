@@ -1,0 +1,33 @@
+"""What commands share in talking to the terminal."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from catalog.facts import BadInputError, parse_moment
+
+F = TypeVar("F", bound=Callable[..., Any])
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """A name must not be able to move the cursor or begin a new line."""
+    return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def time_option(flag: str, help: str) -> Callable[[F], F]:
+    def check(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+        try:
+            if text is not None:
+                parse_moment(text, flag)
+        except BadInputError as error:
+            raise click.UsageError(str(error)) from None
+        return text
+
+    return click.option(flag, metavar="TIME", callback=check, help=help)

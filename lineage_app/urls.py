@@ -1,0 +1,31 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+
+from catalog.api.routes import ROUTERS
+from catalog.api.routing import url_patterns
+from catalog.views import accounts, pages
+
+APP_PAGES = [
+    "",
+    "lineage",
+    "workflows",
+    "events",
+    "sql",
+    *(f"{kind}/<id>" for kind in ("catalogs", "schemas", "datasets")),
+    *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs")),
+]
+
+urlpatterns = [
+    path("api/", include(url_patterns(ROUTERS))),
+    path("api/v1/openapi.json", pages.OpenApiDocument.as_view()),
+    path("api/docs", pages.api_reference),
+    path("sign-in", LoginView.as_view(template_name="sign_in.html")),
+    path("sign-in/<int:user_id>/<signature>", accounts.sign_in_by_link),
+    path("sign-out", LogoutView.as_view()),
+    path("account/password", accounts.password),
+    *(path(page, pages.app) for page in APP_PAGES),
+]
+
+handler400 = pages.bad_request
+handler404 = pages.not_found
+handler500 = pages.server_error

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.support.server import Server
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """`new_server("--demo", MAX_EVENT_BYTES=1000)` starts a server for this test alone."""
+    started = []
+
+    def start(*options, **settings):
+        started.append(Server(tmp_path / f"home-{len(started)}", *options, **settings))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()
