@@ -19,7 +19,7 @@ FIRST_ADMINISTRATOR = "admin"
 class LinkSigner(PasswordResetTokenGenerator):
     """A link stops working once its user has signed in, even within the same second."""
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{user.pk}:{user.password}:{user.last_login}:{timestamp}"
 
 

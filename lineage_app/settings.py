@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -28,10 +29,9 @@ def _stored_secret_key() -> str:
         with NamedTemporaryFile("w", dir=HOME) as draft:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
-            try:
+            # If another process started at the same time, its key stands.
+            with suppress(FileExistsError):
                 os.link(draft.name, path)
-            except FileExistsError:
-                pass  # Another process started at the same time, and its key stands.
     return path.read_text().strip()
 
 

@@ -47,7 +47,8 @@ class Diagram:
         cards = summaries.datasets(lineage, self.datasets)
         ids = {pk: lineage.access.masked_id(pk) for pk in self.datasets.keys() - cards.keys()}
         nodes: list[Node] = [
-            {"id": uid, "kind": "restricted", **self.datasets[pk]} for pk, uid in ids.items()
+            cast(Node, {"id": uid, "kind": "restricted", **self.datasets[pk]})
+            for pk, uid in ids.items()
         ]
         counts = self._counts(cards)
         nodes += (cast(Node, {**x, **self.datasets[pk], **counts[pk]}) for pk, x in cards.items())
@@ -75,7 +76,7 @@ class Diagram:
 
     def _counts(self, datasets: Collection[int]) -> dict[int, dict[str, int]]:
         lineage = self._lineage
-        columns_of = dict(
+        columns_of: dict[int, int] = dict(
             bulk.fetch(
                 "SELECT t.dataset_id, d.column_count FROM {ids} n CROSS JOIN catalog_trait t "
                 "CROSS JOIN catalog_document d WHERE t.dataset_id = n.value AND t.key = {key} "

@@ -21,7 +21,8 @@ def datasets(lineage: Lineage, ids: Collection[int]) -> dict[int, DatasetSummary
         "s.uid, s.name, c.uid, c.name, o.uid, o.name "
         "FROM {ids} n CROSS JOIN catalog_dataset d CROSS JOIN catalog_schema s "
         "CROSS JOIN catalog_catalog c CROSS JOIN catalog_source o "
-        "WHERE d.id = n.value AND s.id = d.schema_id AND c.id = s.catalog_id AND o.id = c.source_id",
+        "WHERE d.id = n.value AND s.id = d.schema_id AND c.id = s.catalog_id "
+        "AND o.id = c.source_id",
         ids=bulk.numbers(ids),
     )
     return {

@@ -60,8 +60,6 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     lines = [f"{'DIRECTION':<11} {'DISTANCE':>8}  {'KIND':<10} NAME"]
     for row in rows:
         name = ".".join(filter(None, (row["name"], row["column"])))
-        note = " (dropped)" if row["dropped"] else ""
-        lines.append(
-            f"{row['direction']:<11} {row['distance']:>8}  {row['kind']:<10} {printable(name)}{note}"
-        )
+        name = printable(name) + (" (dropped)" if row["dropped"] else "")
+        lines.append(f"{row['direction']:<11} {row['distance']:>8}  {row['kind']:<10} {name}")
     click.echo("\n".join(lines))

@@ -93,7 +93,10 @@ def event(
     }
     if kind:
         made["eventType"] = kind
-        made["run"] = {"runId": run_id(run or (job, made["eventTime"])), "facets": facets(on_run)}
+        made["run"] = {
+            "runId": run_id((job, made["eventTime"]) if run is None else run),
+            "facets": facets(on_run),
+        }
     return made
 
 

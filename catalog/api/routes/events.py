@@ -79,7 +79,7 @@ def send_event(call: Call) -> Accepted:
 def send_events(call: Call, query: BatchQuery) -> BatchResult:
     """Send an array of OpenLineage events.
 
-    The good ones are kept, and the bad ones listed. With `wait`, they are recorded before the answer.
+    The good ones are kept, and the bad ones listed. With `wait`, they are recorded at once.
     """
     events = decoded(read_body(call.request, "The batch", "MAX_BATCH_BYTES"), list[msgspec.Raw])
     if len(events) > settings.MAX_BATCH_EVENTS:

@@ -112,7 +112,7 @@ class LineageFacet:
 
     def outputs(self) -> Iterator[Output[DatasetName]]:
         for target, entries in self._targets.items():
-            builder, gaps, exact = FeedBuilder(), {}, True
+            builder, gaps, exact = FeedBuilder(), dict[Gap, None](), True
             for column, source in self._sources(entries):
                 if not _is_job(source):
                     if source.field:

@@ -68,9 +68,8 @@ def _lines(head: str, rest: TextIO, limit: int) -> Iterator[Piece]:
         elif len(line) > limit + ended:
             is_overlong = not ended
             yield Piece(number, _too_large(limit))
-        elif event := line.strip().strip("\ufeff\x1a,"):
-            if not _is_heading(event, number):
-                yield Piece(number, event.encode())
+        elif (event := line.strip().strip("\ufeff\x1a,")) and not _is_heading(event, number):
+            yield Piece(number, event.encode())
         number += ended
 
 

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: install demo test lint frontend
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Headwater needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test,lint]'
+	@touch $@
+
+demo: install
+	HEADWATER_HOME="$${HEADWATER_HOME:-$(CURDIR)/.headwater}" $(BIN)/headwater serve --demo --port $(PORT)
+
+test: install
+	scripts/install-test-programs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --postgresql tests/service
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+
+frontend: frontend/node_modules/.package-lock.json
+	cd frontend && npm run build
+
+lint: install frontend/node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	HEADWATER_HOME="$(CURDIR)/.headwater" $(BIN)/mypy
+	$(BIN)/lint-imports
+	HEADWATER_HOME="$(CURDIR)/.headwater" $(BIN)/python manage.py makemigrations --check --dry-run
+	cd frontend && npm run lint && npm run typecheck && npm test

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+
+from catalog.readers.redact import redact_json, redact_sql
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE USER u WITH PASSWORD 'hunter2'",
+        "CREATE USER u IDENTIFIED BY hunter2",
+        "COPY t FROM 's3://b' CREDENTIALS 'aws_access_key_id=A;aws_secret_access_key=hunter2'",
+        "CREATE STAGE s URL = 'azure://a/c?sv=1&sig=hunter2'",
+        "CREATE TABLE t USING jdbc OPTIONS (url 'jdbc:mysql://u:hunter2@h/d')",
+        'CREATE TABLE t USING jdbc OPTIONS (user "u", password "hunter2")',
+        "SET fs.s3a.secret.key=hunter2",
+    ],
+)
+def test_secrets_leave_sql(sql):
+    assert "hunter2" not in redact_sql(sql)
+    assert redact_sql(sql).split()[0] == sql.split()[0]
+
+
+def test_columns_named_like_secrets_stay():
+    sql = 'SELECT password, u.token AS "secret" FROM u JOIN k ON u.api_key=k.api_key'
+    assert redact_sql(sql) == sql
+
+
+def test_secrets_leave_facets():
+    facet = {"vars": [{"name": "DB_PASSWORD", "value": "hunter2"}], "url": "ftp://u:hunter2@h/x"}
+    assert json.loads(redact_json(json.dumps(facet).encode())) == {
+        "vars": [{"name": "DB_PASSWORD", "value": "***"}],
+        "url": "ftp://u:***@h/x",
+    }

@@ -1,0 +1,159 @@
+"""Every request is authenticated, and sees and changes only what it was granted."""
+
+import json
+import re
+
+import pytest
+from django.test import Client
+
+from catalog import grants, people
+from catalog.access import Access
+from catalog.api.routes import ROUTERS
+from catalog.ingest import draining
+from tests.service.caller import Caller
+from tests.support.events import WAREHOUSE, at, dataset, event, symlink
+
+ROUTES = [route for router in ROUTERS for route in router.routes]
+
+
+@pytest.fixture
+def chain(api):
+    """An open table, a secret one made from it, and an open one made from that."""
+    api.send(
+        event(
+            "secret_job",
+            "dw.open.a",
+            [dataset("dw.secret.t", "secret_c", {"secret_c": "dw.open.a.x"})],
+        ),
+        event(
+            "publish",
+            "dw.secret.t",
+            [dataset("dw.open.b", "y", {"y": "dw.secret.t.secret_c"})],
+            workspace="public",
+            sql={"query": "SELECT secret_c AS y FROM dw.secret.t"},
+        ),
+    )
+
+
+def test_only_health_is_open_to_all(db):
+    statuses = {
+        route.path: Client()
+        .generic(route.method, "/api/" + re.sub("{.*}", "1", route.path))
+        .status_code
+        for route in ROUTES
+    }
+    assert {path for path, status in statuses.items() if status != 401} == {"v1/health"}
+    assert Client().get("/api/docs").status_code == 401
+    assert Client().get("/lineage?anchor=x").url == "/sign-in?next=/lineage%3Fanchor%3Dx"
+
+
+def test_a_new_user_sees_nothing(chain, new_user):
+    ana = new_user()
+    for path in ("sources", "catalogs", "schemas", "datasets", "processes", "runs", "events"):
+        assert ana.rows(path) == []
+    assert ana.get("impact", 404, anchor="dw.open.a")["candidates"] == []
+
+
+def test_a_hidden_neighbour_is_masked_and_leads_nowhere(chain, new_user):
+    ana = new_user("BROWSE dw.open")
+    graph = ana.get("graph", anchor="dw.open.b")
+    assert [node["kind"] for node in graph["nodes"]] == ["table", "restricted"]
+    assert (graph["hidden"], graph["gaps"][0]["kind"]) == (1, "hidden")
+    assert ana.upstream("dw.open.b") == ana.upstream("dw.open.b", column="y") == {}
+    ana.get("graph", 404, anchor=graph["nodes"][1]["id"])
+
+
+def test_no_read_route_shows_a_hidden_name(api, chain, new_user):
+    ana = new_user("BROWSE dw.open", "BROWSE workspace:public")
+    lists = (
+        "sources",
+        "catalogs",
+        "schemas",
+        "datasets",
+        "workspaces",
+        "processes",
+        "runs",
+        "events",
+    )
+    ids = [str(row["id"]) for path in lists for row in api.rows(path)]
+    for caller in (api, ana):
+        ids += [edge["id"] for edge in caller.get("graph", anchor="dw.open.b")["edges"]]
+    query = {"anchor": "dw.open.b", "column": "y", "direction": "upstream", "q": "t"}
+    answers = [
+        ana.request("GET", route.path[3:].replace("{id}", id), query_params=query).content
+        for route in ROUTES
+        if route.method == "GET"
+        for id in (ids if route.parts else [""])
+    ]
+    answers.append(ana.request("POST", "graph/columns", {"datasets": ids}).content)
+    assert any(b"dw.open.b" in answer for answer in answers)
+    assert [answer for answer in answers if b"secret" in answer] == []
+
+
+def test_stating_lineage_needs_modify_on_the_outputs(chain, new_user):
+    ana = new_user("MODIFY dw.open")
+    refusal = ana.call("POST", "lineage", event("mine", "dw.open.a", "dw.secret.t"), 403)
+    assert "MODIFY on the output dw.secret.t" in refusal["detail"]
+    ana.send(event("mine", "dw.open.a", "dw.open.new"))
+    assert ana.upstream("dw.open.new") == {"dw.open.a": 1}
+    new_user("BROWSE dw").call("POST", "lineage", event("mine", [], "dw.open.a"), 403)
+
+
+def test_a_user_cannot_retire_lineage_by_speaking_for_another_job(chain, new_user):
+    forged = event("secret_job", [], "dw.open.new", time=at(days=99))
+    new_user("MODIFY dw.open").call("POST", "lineage", forged, 403)
+
+
+def test_an_alias_needs_modify_on_both_ends(api, chain, new_user):
+    ana = new_user("MODIFY dw.open", "BROWSE dw")
+    ends = {"first": {"name": "dw.open.a"}, "second": {"name": "dw.secret.t"}}
+    ana.call("POST", "aliases", ends, 403)
+    ana.send(event("mine", [], [dataset("dw.open.new", symlinks=symlink("dw.secret.t"))]))
+    assert api.rows("aliases") == []
+
+
+def test_a_privilege_lost_while_an_event_waits_fails_it(api, chain, new_user):
+    ana = new_user("MODIFY dw.open")
+    ana.call("POST", "lineage", event("mine", [], "dw.open.new"))
+    grants.revoke(Access(), "MODIFY", "dw.open", ana.user.username)
+    draining.drain()
+    assert "needs MODIFY" in api.rows("events", state="failed")[0]["reason"]
+
+
+def test_tokens_keep_to_their_scope_and_sources(api):
+    reader, sender = Caller(api.user, "read"), Caller(api.user, "ingest", [WAREHOUSE])
+    reader.call("POST", "lineage", event("j", "a", "b"), 403)
+    reader.call("POST", "tokens", {}, 403)
+    sender.get("datasets", 403)
+    sender.call("POST", "lineage", event("j", "a", "b"))
+    sender.call("POST", "lineage", event("j", "a", [dataset("b", namespace="other")]), 403)
+    Caller(api.user, "all", [WAREHOUSE]).call("POST", "tokens", {}, 403)
+
+
+def test_a_link_signs_in_once(api):
+    link, browser = people.link_path(api.user), Client()
+    assert browser.get(link).url == "/"
+    assert browser.get("/api/v1/me").json()["username"] == "root"
+    assert Client().get(link).status_code == 410
+
+
+def test_a_session_needs_the_csrf_token_to_write(api):
+    browser = Client(enforce_csrf_checks=True)
+    browser.get(people.link_path(api.user), follow=True)
+    body = json.dumps(event("j", "a", "b"))
+    assert browser.post("/api/v1/lineage", body, "application/json").status_code == 403
+    headers = {"X-CSRFToken": browser.cookies["csrftoken"].value}
+    assert (
+        browser.post("/api/v1/lineage", body, "application/json", headers=headers).status_code
+        == 200
+    )
+
+
+def test_setting_a_password_ends_the_first_links(db):
+    browser = Client()
+    browser.get(people.link_path(people.administrator_without_password()))
+    browser.post(
+        "/account/password", dict.fromkeys(["new_password1", "new_password2"], "x7!long-enough")
+    )
+    assert people.administrator_without_password() is None
+    assert Client().post("/sign-in", {"username": "admin", "password": "x7!long-enough"}).url == "/"

@@ -1,0 +1,93 @@
+"""PostgreSQL and Redis servers of the tests' own, on free loopback ports."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+from tests.support.server import stop, wait_until
+
+FOLDERS = [Path(sys.prefix, "conda/bin"), *sorted(Path("/usr/lib/postgresql").glob("*/bin"))]
+
+
+def program(name):
+    search = os.pathsep.join([*map(str, FOLDERS), os.environ["PATH"]])
+    found = shutil.which(name, path=search)
+    assert found, f"{name} is not installed. `make test` installs it."
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Postgres:
+    def __enter__(self):
+        self.folder, self.port = Path(tempfile.mkdtemp()), free_port()
+        self._numbers = count()
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        self._run(
+            "initdb", "-U", "headwater", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N"
+        )
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def _run(self, name, *arguments):
+        command = [program(name), "-D", self.folder / "data", *arguments]
+        subprocess.run(command, user=self._user, cwd=self.folder, check=True, capture_output=True)
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+        self._run("pg_ctl", "start", "-w", "-o", options, "-l", self.folder / "log")
+
+    def stop(self):
+        if (self.folder / "data/postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "-w", "-m", "fast")
+
+    def url(self, database="postgres"):
+        return f"postgresql://headwater@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"lineage_{next(self._numbers)}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+class Redis:
+    def __enter__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._process = subprocess.Popen(
+            [program("redis-server"), *options], stdout=subprocess.DEVNULL
+        )
+        wait_until(self._is_listening, "Redis to start")
+
+    def stop(self):
+        stop(self._process)
+
+    def _is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
