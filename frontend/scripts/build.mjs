@@ -38,7 +38,11 @@ const bundled = await build({
 });
 const standalone = await build({
   ...common,
-  entryPoints: { theme: "src/firstPaint.ts", logo: "src/logo.svg" },
+  entryPoints: {
+    theme: "src/firstPaint.ts",
+    reference: "src/reference/main.ts",
+    logo: "src/logo.svg",
+  },
   loader: { ".svg": "copy" },
 });
 

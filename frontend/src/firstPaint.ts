@@ -1,4 +1,7 @@
 /** Runs before the first paint, on every page, so that a dark page never flashes white. */
-import { applyTheme, rememberedTheme } from "./ui/theme";
+import { applyTheme, rememberedTheme, systemDark } from "./ui/theme";
 
-applyTheme(rememberedTheme());
+const apply = () => applyTheme(rememberedTheme());
+
+apply();
+systemDark.addEventListener("change", apply);
