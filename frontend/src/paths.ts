@@ -12,6 +12,13 @@ export const runPath = page("runs");
 
 export const lineagePath = (anchor: string) => `/lineage?${new URLSearchParams({ anchor })}`;
 
+/** The explorer, with a column's whole path traced. Dots separate the parts of `path`. */
+export function tracePath(anchor: string, column: string): string {
+  const escaped = column.replaceAll("%", "%25").replaceAll(".", "%2E");
+  const path = `whole.${anchor}.${escaped}`;
+  return `/lineage?${new URLSearchParams({ anchor, open: anchor, path })}`;
+}
+
 /** The own page of anything that search or the graph can name. */
 export function assetPath(asset: {
   id: string;

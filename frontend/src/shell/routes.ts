@@ -5,6 +5,7 @@ import { SchemaPage } from "../pages/catalog/SchemaPage";
 import { EventsPage } from "../pages/events/EventsPage";
 import { HomePage } from "../pages/home/HomePage";
 import { LineagePage } from "../pages/LineagePage";
+import { SqlPage } from "../pages/sql/SqlPage";
 import { ProcessPage } from "../pages/workflows/ProcessPage";
 import { RunPage } from "../pages/workflows/RunPage";
 import { WorkflowsPage } from "../pages/workflows/WorkflowsPage";
@@ -40,6 +41,7 @@ export const SECTIONS: Section[] = [
       "/runs/:id": RunPage,
     },
   },
+  { label: "SQL", href: "/sql", pages: { "/sql": SqlPage } },
   { label: "Events", href: "/events", pages: { "/events": EventsPage } },
 ];
 

@@ -7,7 +7,7 @@ import type { NodeRow, RestRow } from "./rows";
 
 /** Names differ most at their ends, so a long one gives way in the middle. */
 function Label({ text }: { text: string }) {
-  const [, head, tail] = /^(.{12,})([_./-][^_./-]{1,8})$/.exec(text) ?? [];
+  const [, head, tail] = /^(.{12,})([_/-][^_/-]{1,8})$/.exec(text) ?? [];
   return (
     <span class="tree-label">
       <span class="truncate">{head ?? text}</span>

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { Column, Dataset, FlowType } from "../../api/types";
 import { useLoad } from "../../api/useResource";
-import { assetPath } from "../../paths";
+import { assetPath, tracePath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
@@ -12,6 +12,7 @@ import { counted } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { tagChips } from "../parts/Facts";
 import { flowLabel } from "../parts/flows";
+import { ExplorerLink } from "../parts/links";
 import { NoMatch, Table, type TableColumn } from "../parts/Table";
 import { type ColumnSource, loadColumnSources } from "./columnSources";
 
@@ -141,6 +142,11 @@ export function Columns({ dataset }: { dataset: Dataset }) {
     };
     layout.push({ heading: "Comes from", cell });
   }
+  layout.push({
+    heading: "Trace",
+    layout: "end",
+    cell: ({ name }) => <ExplorerLink href={tracePath(id, name)} label={`Trace ${name}`} />,
+  });
 
   const field = <SearchField label="Find column" value={text} onChange={search} />;
   return (

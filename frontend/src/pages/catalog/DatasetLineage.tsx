@@ -47,7 +47,10 @@ function NeighbourRow({ neighbour: { node, edges, processes } }: { neighbour: Ne
         <DatasetLink dataset={node} />
         {edges.every((edge) => edge.stale) && <span class="badge badge-warning">Stale</span>}
       </div>
-      <ProcessPills processes={processes.filter((process) => process.type !== "definition")} />
+      <ProcessPills
+        withJob
+        processes={processes.filter((process) => process.type !== "definition")}
+      />
     </li>
   );
 }
@@ -73,7 +76,14 @@ function LooseProcesses({ title, processes }: { title: string; processes: Proces
   );
 }
 
-function Side({ id, direction, graph }: { id: string; direction: Direction; graph?: Graph }) {
+interface NeighboursProps {
+  id: string;
+  direction: Direction;
+  /** One step either side, for the processes that lead to no dataset. */
+  graph?: Graph;
+}
+
+export function Neighbours({ id, direction, graph }: NeighboursProps) {
   const { title, icon, empty, loose } = SIDES[direction];
   const { text, field } = useTextFilter(`Find ${direction}`);
   const list = usePaged<Neighbour>("neighbours", { anchor: id, direction, q: text }, 25);
@@ -117,8 +127,8 @@ export function DatasetLineage({ dataset: { id, label } }: { dataset: Dataset })
       </div>
       <Gaps gaps={gaps} />
       <div class="side-by-side">
-        <Side id={id} direction="upstream" graph={graph.data} />
-        <Side id={id} direction="downstream" graph={graph.data} />
+        <Neighbours id={id} direction="upstream" graph={graph.data} />
+        <Neighbours id={id} direction="downstream" graph={graph.data} />
       </div>
       {graph.error && <ErrorState error={graph.error} onRetry={graph.reload} />}
     </PageBody>

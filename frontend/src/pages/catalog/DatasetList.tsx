@@ -3,6 +3,7 @@ import { usePaged } from "../../api/usePaged";
 import { datasetPath, schemaPath } from "../../paths";
 import { KINDS } from "../../ui/kinds";
 import { EmptyState } from "../../ui/States";
+import { formatLabel } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { useKindFilter, useTextFilter } from "../parts/filters";
 import { AssetLink, LineageShortcut } from "../parts/links";
@@ -20,7 +21,7 @@ const SCHEMA: TableColumn<DatasetSummary> = {
 };
 const DETAILS: TableColumn<DatasetSummary>[] = [
   { heading: "Type", cell: ({ kind }) => KINDS[kind].label },
-  { heading: "Format", cell: ({ format }) => format },
+  { heading: "Format", cell: ({ format }) => format && formatLabel(format) },
   { heading: "Lineage", layout: "end", cell: (dataset) => <LineageShortcut of={dataset} /> },
 ];
 

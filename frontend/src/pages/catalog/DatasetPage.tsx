@@ -6,28 +6,31 @@ import { pathToDataset } from "../../tree/rows";
 import { useRevealInTree } from "../../tree/store";
 import { KINDS } from "../../ui/kinds";
 import { Moment } from "../../ui/Moment";
+import { formatLabel } from "../../ui/text";
 import { AssetActions } from "../parts/AssetActions";
 import { Card } from "../parts/Card";
 import { Description } from "../parts/Description";
 import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
+import { LongName } from "../parts/LongName";
 import { ProcessPills } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { PageTabs } from "../parts/PageTabs";
 import { Reach } from "../parts/Reach";
+import { Queries } from "../sql/Queries";
 import { Columns } from "./Columns";
-import { DatasetLineage } from "./DatasetLineage";
+import { DatasetLineage, Neighbours } from "./DatasetLineage";
 
 function Details({ dataset }: { dataset: Dataset }) {
-  const { updated_at, written_by, properties } = dataset;
+  const { format, updated_at, last_read_at, written_by, properties } = dataset;
   const facts: Fact[] = [
-    ["Full name", dataset.name],
-    ["Source", dataset.source.name],
-    ["Format", dataset.format],
+    ["Full name", <LongName name={dataset.name} />],
+    ["Format", format && formatLabel(format)],
     ["Updated", updated_at && <Moment at={updated_at} />],
+    ["Last read", last_read_at && <Moment at={last_read_at} />],
     ["Written by", written_by.length > 0 && <ProcessPills processes={written_by} />],
     ["Owners", chips(dataset.owners)],
     ["Tags", tagChips(dataset.tags.filter((tag) => tag.column === null))],
-    ...Object.entries(properties),
+    ...Object.entries(properties).filter(([, value]) => value !== format),
   ];
   return (
     <Card title="Details">
@@ -43,7 +46,9 @@ function OtherNames({ names }: { names: Dataset["other_names"] }) {
       <ul class="other-names">
         {names.map(({ namespace, name }) => (
           <li key={`${namespace} ${name}`}>
-            <div>{name}</div>
+            <div>
+              <LongName name={name} />
+            </div>
             <div class="muted">{namespace}</div>
           </li>
         ))}
@@ -53,6 +58,7 @@ function OtherNames({ names }: { names: Dataset["other_names"] }) {
 }
 
 function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dataset) => void }) {
+  const isBareDashboard = dataset.kind === "dashboard" && dataset.columns.length === 0;
   const aside = (
     <>
       <Reach id={dataset.id} />
@@ -63,7 +69,11 @@ function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dat
   return (
     <PageBody aside={aside}>
       <Description route={`datasets/${dataset.id}`} asset={dataset} onSaved={onSaved} />
-      <Columns dataset={dataset} />
+      {isBareDashboard ? (
+        <Neighbours id={dataset.id} direction="upstream" />
+      ) : (
+        <Columns dataset={dataset} />
+      )}
     </PageBody>
   );
 }
@@ -95,6 +105,7 @@ export function DatasetPage({ id }: { id: string }) {
                 panel: <Overview dataset={dataset} onSaved={resource.set} />,
               },
               { id: "lineage", label: "Lineage", panel: <DatasetLineage dataset={dataset} /> },
+              { id: "queries", label: "Queries", panel: <Queries of={{ dataset: id }} /> },
             ]}
           />
         </Page>

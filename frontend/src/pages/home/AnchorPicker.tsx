@@ -1,10 +1,12 @@
 import type { SearchHit } from "../../api/types";
-import { assetPath, lineagePath } from "../../paths";
+import { assetPath, lineagePath, tracePath } from "../../paths";
 import { useTitle } from "../../ui/useTitle";
 import { SearchHero } from "./SearchHero";
 
-const hrefOf = (hit: SearchHit) =>
-  hit.kind === "catalog" || hit.kind === "schema" ? assetPath(hit) : lineagePath(hit.id);
+function hrefOf(hit: SearchHit): string {
+  if (hit.kind === "catalog" || hit.kind === "schema") return assetPath(hit);
+  return hit.column ? tracePath(hit.id, hit.column) : lineagePath(hit.id);
+}
 
 export function AnchorPicker() {
   useTitle("Explorer");

@@ -15,7 +15,7 @@ function Catalogs() {
   const tile = ({ id, name, source, dataset_count }: Catalog) => ({
     href: catalogPath(id),
     label: name,
-    detail: `${counted(dataset_count, "dataset")} · ${source.name}`,
+    detail: counted(dataset_count, "dataset") + (source.name === name ? "" : ` · ${source.name}`),
   });
   return (
     <section class="stack" aria-labelledby="catalogs-title">
@@ -39,7 +39,7 @@ export function HomePage() {
       hrefOf={assetPath}
     >
       <Catalogs />
-      <RunList title="Latest runs" query={{}} pageSize={6} />
+      <RunList title="Latest runs" query={{ top_level: true }} pageSize={6} />
     </SearchHero>
   );
 }

@@ -35,10 +35,8 @@ export function FlowTable({ flows, datasetLabels }: FlowTableProps) {
     { heading: "To", cell: ({ target }) => end(target) },
     { heading: "How", layout: "fit", cell: how },
     { heading: "Expression", cell: ({ expression }) => expression && <code>{expression}</code> },
+    { heading: "Line", layout: "end", optional: true, cell: ({ line }) => line },
   ];
-  if (flows.some(({ line }) => line !== null)) {
-    columns.push({ heading: "Line", layout: "end", cell: ({ line }) => line });
-  }
   // Row influences go last: most readers come for the values.
   const sorted = flows.toSorted(
     (a, b) => Number(a.target.column === null) - Number(b.target.column === null),

@@ -10,6 +10,8 @@ export interface TableColumn<T> {
   cell: (row: T) => ComponentChildren;
   /** `fit` takes no more room than its content; `end` also aligns it right. */
   layout?: "fit" | "end";
+  /** The column is left out when no row has anything in it. */
+  optional?: boolean;
 }
 
 interface TableProps<T> {
@@ -19,7 +21,8 @@ interface TableProps<T> {
   isMarked?: (row: T) => boolean;
 }
 
-export function Table<T>({ columns, rows, rowKey, isMarked }: TableProps<T>) {
+export function Table<T>({ columns: offered, rows, rowKey, isMarked }: TableProps<T>) {
+  const columns = offered.filter(({ optional, cell }) => !optional || rows.some(cell));
   const cellClass = ({ layout }: TableColumn<T>) => classes(layout && `cell-${layout}`);
   return (
     <table class="data-table">

@@ -5,6 +5,7 @@ import { Icon } from "../../ui/Icon";
 import { KindIcon, KindTile } from "../../ui/KindIcon";
 import type { Kind } from "../../ui/kinds";
 import { StatusDot } from "../../ui/StatusDot";
+import { placeOf } from "./place";
 
 interface AssetLinkProps {
   href: string;
@@ -26,41 +27,49 @@ export function AssetLink({ href, kind, label, context }: AssetLinkProps) {
   );
 }
 
-export function placeOf({ kind, catalog, schema }: DatasetSummary): string {
-  return [catalog.name, schema.name].join(kind === "volume" ? " / " : ".");
-}
-
 export function DatasetLink({ dataset }: { dataset: DatasetSummary }) {
   const { id, kind, label, dropped } = dataset;
   const context = placeOf(dataset) + (dropped ? " · dropped" : "");
   return <AssetLink href={datasetPath(id)} kind={kind} label={label} context={context} />;
 }
 
-export function ProcessPill({ process }: { process: ProcessSummary }) {
+interface PillOptions {
+  /** A task or a notebook is shown after the job that runs it. */
+  withJob?: boolean;
+}
+
+export function ProcessPill({ process, withJob }: PillOptions & { process: ProcessSummary }) {
   return (
     <a href={processPath(process.id)} class="process-link" title={process.name}>
       <KindIcon kind={process.type} size={13} />
+      {withJob && process.parent && <span class="process-job truncate">{process.parent.name}</span>}
       <span class="truncate">{process.label}</span>
       {process.latest_run && <StatusDot state={process.latest_run.state} />}
     </a>
   );
 }
 
-export function ProcessPills({ processes }: { processes: ProcessSummary[] }) {
+export function ProcessPills({
+  processes,
+  withJob,
+}: PillOptions & { processes: ProcessSummary[] }) {
   return (
     <div class="process-links">
       {processes.map((process) => (
-        <ProcessPill key={process.id} process={process} />
+        <ProcessPill key={process.id} process={process} withJob={withJob} />
       ))}
     </div>
   );
 }
 
 export function LineageShortcut({ of }: { of: { id: string; label: string } }) {
-  const label = `Lineage of ${of.label}`;
+  return <ExplorerLink href={lineagePath(of.id)} label={`Lineage of ${of.label}`} />;
+}
+
+export function ExplorerLink({ href, label }: { href: string; label: string }) {
   return (
     <a
-      href={lineagePath(of.id)}
+      href={href}
       class="button button-ghost button-small button-icon"
       aria-label={label}
       title={label}

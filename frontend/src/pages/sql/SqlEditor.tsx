@@ -2,6 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { Gap } from "../../api/types";
 import { editorTheme } from "./editorTheme";
 import { gapLines, setGapLines } from "./gapLines";
 import { sqlLanguage } from "./sqlLanguage";
@@ -11,7 +12,8 @@ interface SqlEditorProps {
   onChange: (text: string) => void;
   /** Ctrl+Enter or Cmd+Enter. */
   onSubmit: () => void;
-  gapLines: number[];
+  /** Of the last answer. Their lines are tinted. */
+  gaps: Gap[] | undefined;
 }
 
 export function SqlEditor(props: SqlEditorProps) {
@@ -42,7 +44,9 @@ export function SqlEditor(props: SqlEditorProps) {
         gapLines,
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) latest.current.onChange(state.doc.toString());
+          if (!docChanged) return;
+          const text = state.doc.toString();
+          if (text !== latest.current.text) latest.current.onChange(text);
         }),
       ],
     });
@@ -57,8 +61,9 @@ export function SqlEditor(props: SqlEditorProps) {
   }, [props.text]);
 
   useEffect(() => {
-    view.current?.dispatch({ effects: setGapLines.of(props.gapLines) });
-  }, [props.gapLines.join()]);
+    const lines = props.gaps?.flatMap(({ line }) => line ?? []) ?? [];
+    view.current?.dispatch({ effects: setGapLines.of(lines) });
+  }, [props.gaps]);
 
   return <div ref={host} class="sql-editor" />;
 }

@@ -1,14 +1,16 @@
 import { CircleAlert } from "lucide";
-import type { ComponentChildren } from "preact";
+import { runPath } from "../../paths";
+import { LinkButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 
 interface FailureProps {
   title: string;
   message: string;
-  action?: ComponentChildren;
+  /** The ID of the run that failed, unless this is its page. */
+  run?: string;
 }
 
-export function Failure({ title, message, action }: FailureProps) {
+export function Failure({ title, message, run }: FailureProps) {
   return (
     <section class="failure" aria-label={title}>
       <Icon icon={CircleAlert} size={18} />
@@ -16,7 +18,11 @@ export function Failure({ title, message, action }: FailureProps) {
         <h2>{title}</h2>
         <p>{message}</p>
       </div>
-      {action}
+      {run && (
+        <LinkButton small href={runPath(run)}>
+          See the run
+        </LinkButton>
+      )}
     </section>
   );
 }

@@ -1,7 +1,6 @@
 import type { Process } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { processPath, runPath, workspacePath } from "../../paths";
-import { LinkButton } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { KINDS } from "../../ui/kinds";
 import { Moment } from "../../ui/Moment";
@@ -10,9 +9,11 @@ import { AssetActions } from "../parts/AssetActions";
 import { Card } from "../parts/Card";
 import { Description } from "../parts/Description";
 import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
+import { LongName } from "../parts/LongName";
 import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
 import { PageTabs } from "../parts/PageTabs";
 import { Reach } from "../parts/Reach";
+import { Queries } from "../sql/Queries";
 import { Failure } from "./Failure";
 import { ProcessLineage } from "./ProcessLineage";
 import { ProcessList } from "./ProcessList";
@@ -24,7 +25,7 @@ import { StateBadge } from "./StateBadge";
 function Details({ process }: { process: Process }) {
   const { latest_run: run, parent_run, parent, workspace } = process;
   const facts: Fact[] = [
-    ["Full name", process.name],
+    ["Full name", <LongName name={process.name} />],
     ["Workspace", <a href={workspacePath(workspace.id)}>{workspace.name}</a>],
     ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
     ["Job status", parent_run && <Status state={parent_run.state} />],
@@ -68,15 +69,7 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
   return (
     <PageBody aside={aside}>
       {error && latest_run && (
-        <Failure
-          title="The latest run reported an error"
-          message={error}
-          action={
-            <LinkButton small href={runPath(latest_run.id)}>
-              See the run
-            </LinkButton>
-          }
-        />
+        <Failure title="The latest run reported an error" message={error} run={latest_run.id} />
       )}
       <Description route={`processes/${id}`} asset={process} onSaved={onSaved} />
       {process.task_count > 0 && <ProcessList title="Tasks" scope={{ parent: id }} />}
@@ -117,6 +110,7 @@ export function ProcessPage({ id }: { id: string }) {
                 panel: <Overview process={process} onSaved={resource.set} />,
               },
               { id: "lineage", label: "Lineage", panel: <ProcessLineage process={process} /> },
+              { id: "queries", label: "Queries", panel: <Queries of={{ process: id }} /> },
             ]}
           />
         </Page>

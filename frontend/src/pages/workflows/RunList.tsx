@@ -41,15 +41,15 @@ const OF_MANY: TableColumn<Run>[] = [
 ];
 
 const OF_ONE: TableColumn<Run>[] = [
+  { heading: "Started", cell: (run) => runLink(run, <Moment at={run.started_at} />) },
   {
-    heading: "Started",
-    layout: "fit",
-    cell: (run) => runLink(run, <Moment at={run.started_at} />),
+    heading: "Error",
+    optional: true,
+    cell: (run) => run.error && <span class="clamped">{run.error}</span>,
   },
+  { heading: "Compute", layout: "fit", optional: true, cell: (run) => run.compute },
   RUN_STATUS,
   RUN_DURATION,
-  { heading: "Compute", layout: "fit", cell: (run) => run.compute },
-  { heading: "Error", cell: (run) => run.error && <span class="clamped">{run.error}</span> },
 ];
 
 export function RunList(props: { title: string; query: Query; pageSize?: number }) {

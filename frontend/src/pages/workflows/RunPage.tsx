@@ -1,6 +1,6 @@
 import { Waypoints } from "lucide";
-import type { DatasetSummary, Run, RunDetail } from "../../api/types";
-import { usePaged } from "../../api/usePaged";
+import type { Run, RunDetail } from "../../api/types";
+import { type Paged, usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
 import { lineagePath, processPath, runPath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
@@ -8,8 +8,8 @@ import { CodeBlock } from "../../ui/CodeBlock";
 import { Moment } from "../../ui/Moment";
 import { formatTime } from "../../ui/time";
 import { Card } from "../parts/Card";
+import { DatasetsCard } from "../parts/DatasetsCard";
 import { type Fact, Facts, tagChips } from "../parts/Facts";
-import { DatasetLink, LineageShortcut } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { PagedList, Table } from "../parts/Table";
 import { Failure } from "./Failure";
@@ -38,8 +38,7 @@ function Details({ run }: { run: RunDetail }) {
   );
 }
 
-function Steps({ run }: { run: Run }) {
-  const list = usePaged<Run>("runs", { parent: run.id });
+function Steps({ run, list }: { run: Run; list: Paged<Run> }) {
   if (!list.error && !list.data?.count) return null;
 
   const table = (steps: Run[]) => {
@@ -63,19 +62,39 @@ function Steps({ run }: { run: Run }) {
   );
 }
 
-function Datasets({ title, datasets }: { title: string; datasets: DatasetSummary[] }) {
+function Body({ run }: { run: RunDetail }) {
+  const steps = usePaged<Run>("runs", { parent: run.id });
+  // A job's own run seldom says why it failed, or what it read: its steps do.
+  const failedStep = steps.data?.results.findLast((step) => step.error);
+  const namesDatasets = run.inputs.length + run.outputs.length > 0;
   return (
-    <Card title={title} count={datasets.length} flush>
-      <ul class="row-list">
-        {datasets.length === 0 && <li class="muted">None reported.</li>}
-        {datasets.map((dataset) => (
-          <li key={dataset.id}>
-            <DatasetLink dataset={dataset} />
-            <LineageShortcut of={dataset} />
-          </li>
-        ))}
-      </ul>
-    </Card>
+    <PageBody aside={<Details run={run} />}>
+      {run.error && <Failure title="Error" message={run.error} />}
+      {!run.error && failedStep?.error && (
+        <Failure
+          title={`Error in ${failedStep.action ?? failedStep.process.name}`}
+          message={failedStep.error}
+          run={failedStep.id}
+        />
+      )}
+      <Steps run={run} list={steps} />
+      {(namesDatasets || steps.data?.count === 0) && (
+        <div class="side-by-side">
+          <DatasetsCard title="Inputs" datasets={run.inputs} />
+          <DatasetsCard title="Outputs" datasets={run.outputs} />
+        </div>
+      )}
+      {run.sql && (
+        <Card title="SQL">
+          <CodeBlock label="SQL" text={run.sql} sql />
+        </Card>
+      )}
+      {run.stack_trace && (
+        <Card title="Stack trace">
+          <CodeBlock label="Stack trace" text={run.stack_trace} />
+        </Card>
+      )}
+    </PageBody>
   );
 }
 
@@ -96,24 +115,7 @@ export function RunPage({ id }: { id: string }) {
             </LinkButton>
           }
         >
-          <PageBody aside={<Details run={run} />}>
-            {run.error && <Failure title="Error" message={run.error} />}
-            <Steps run={run} />
-            <div class="side-by-side">
-              <Datasets title="Inputs" datasets={run.inputs} />
-              <Datasets title="Outputs" datasets={run.outputs} />
-            </div>
-            {run.sql && (
-              <Card title="SQL">
-                <CodeBlock label="SQL" text={run.sql} sql />
-              </Card>
-            )}
-            {run.stack_trace && (
-              <Card title="Stack trace">
-                <CodeBlock label="Stack trace" text={run.stack_trace} />
-              </Card>
-            )}
-          </PageBody>
+          <Body run={run} />
         </Page>
       )}
     </LoadedPage>

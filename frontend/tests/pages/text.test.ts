@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { readLink } from "../../src/explorer/model/link";
+import { placeOf } from "../../src/pages/parts/place";
+import { decodeText } from "../../src/pages/sql/decodeText";
+import { tracePath } from "../../src/paths";
+
+const decoded = (bytes: Iterable<number>) => decodeText(Uint8Array.from(bytes).buffer);
+
+test("a file is read in the encoding that it was saved in", () => {
+  const text = "SELECT größe";
+  assert.equal(decoded(Buffer.from(text)), text);
+  assert.equal(decoded(Buffer.from(`\ufeff${text}`)), text);
+  assert.equal(decoded(Buffer.from(`\ufeff${text}`, "utf16le")), text);
+  assert.equal(decoded(Buffer.from(`\ufeff${text}`, "utf16le").swap16()), text);
+  assert.equal(decoded(Buffer.from(text, "latin1")), text);
+});
+
+test("a catalog that is named after its source is not joined to the schema by a dot", () => {
+  const place = (source: string, catalog: string, schema: string) =>
+    placeOf({
+      source: { id: "1", name: source },
+      catalog: { id: "2", name: catalog },
+      schema: { id: "3", name: schema },
+    });
+  assert.equal(place("postgres://db", "shop", "sales"), "shop.sales");
+  assert.equal(place("s3://lake", "s3://lake", "raw"), "s3://lake / raw");
+  assert.equal(place("superset://bi", "superset://bi", "default"), "superset://bi");
+});
+
+test("the explorer reads a link to a traced column, whatever its name", () => {
+  const column = "a.b %2E&c";
+  const { search } = new URL(tracePath("abc", column), "http://localhost");
+  const { view } = readLink(search, { upstream: 3, downstream: 3 });
+  assert.deepEqual(view.paths, [{ dataset: "abc", column, whole: true }]);
+});
