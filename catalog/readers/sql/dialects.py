@@ -8,7 +8,8 @@ from typing import Any
 
 from sqlglot.dialects import DIALECT_MODULE_NAMES
 from sqlglot.dialects.dialect import Dialect
-from sqlglot.tokens import Tokenizer, TokenType
+from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokens import Tokenizer
 
 from catalog.facts import BadInputError
 
@@ -88,6 +89,7 @@ class Grammar:
             *(GENERIC, "mysql", "spark", "clickhouse", "teradata", "databend", "trino", "sqlite")
         }
         self.has_declare_section = family in {"oracle", "postgres", "redshift", "snowflake"}
+        self.keeps_using_in_place = family in {"duckdb", "sqlite", "clickhouse"}
         self.has_stages = family in {GENERIC, "snowflake", "databend"}
 
     def tokenizer(self) -> Tokenizer:
@@ -137,3 +139,8 @@ def grammar_of_script(sql: str, dialect: str | None) -> Grammar:
             if re.search(cue, sql, re.IGNORECASE | re.MULTILINE):
                 return _grammar(name)
     return grammar
+
+
+def dialect_name(dialect: str | None) -> str:
+    """The one name of a dialect that has several. Raises BadInputError for an unknown one."""
+    return grammar_for(dialect).name

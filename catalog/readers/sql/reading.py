@@ -20,6 +20,7 @@ from catalog.readers.sql.model import (
 )
 from catalog.readers.sql.query.values import FLOW_TYPES, Field, Relation, Rows, Table, Wildcard
 from catalog.readers.sql.session import Session, Temporary
+from catalog.readers.sql.syntax.cursor import Cursor, Name
 from catalog.readers.sql.syntax.split import Piece
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 
 _LONGEST_EXPRESSION = 2000
 _MOST_GAPS = 100
+
+
+class AbandonedError(Exception):
+    """The statement cannot be read further, and a gap already says why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,7 @@ class Reading:
         self.session = session
         self.source = piece.source
         self.grammar = piece.source.grammar
+        self.tokens = piece.tokens
         self.readers = readers
         self.start = piece.source.position(piece.tokens[0].start)
         self.kind = StatementKind.OTHER
@@ -52,10 +58,15 @@ class Reading:
         self.result: tuple[Flow, ...] = ()
         self.result_columns: tuple[Column, ...] = ()
         self.gaps: dict[str, Gap] = {}
+        # Gaps about a `*` that a temporary table takes in whole: its reader reports those.
+        self.passed_on: dict[str, Temporary] = {}
         self._described: dict[int, tuple[str, int, exp.Expr]] = {}
         self._generator = self.grammar.dialect.generator(
             comments=False, unsupported_level=ErrorLevel.IGNORE
         )
+
+    def begins(self, phrase: str) -> bool:
+        return bool(Cursor(self.source, self.tokens).take(phrase))
 
     def gap(
         self, kind: GapKind, message: str, at: exp.Expr | None = None, lacking: Iterable[Table] = ()
@@ -67,13 +78,33 @@ class Reading:
         if message not in self.gaps and len(self.gaps) < _MOST_GAPS:
             self.gaps[message] = Gap(kind, message, *self._position(at))
 
-    def unresolved(self, wildcard: Wildcard, at: exp.Expr | None = None) -> None:
+    def unresolved(
+        self, wildcard: Wildcard, at: exp.Expr | None = None, holder: Temporary | None = None
+    ) -> None:
         message = f"Cannot expand *: the columns of {wildcard.label} are not known."
+        if holder and message not in self.gaps:
+            self.passed_on[message] = holder
         self.gap(GapKind.UNRESOLVED_STAR, message, at, wildcard.tables)
 
     def _position(self, node: exp.Expr | None) -> tuple[int, int]:
         placed = _first_placed(node) if node else None
         return self.source.position(placed.meta["start"]) if placed else self.start
+
+    def is_dynamic(self, name: str, at: exp.Expr | None = None) -> bool:
+        """Whether the name is all a variable, which is reported as a gap."""
+        if found := name.startswith("${") and name.endswith("}"):
+            self.gap(GapKind.DYNAMIC_SQL, f"The name {name[2:-1]} is only known at run time.", at)
+        return found
+
+    def table(self, name: Name, at: exp.Expr | None = None) -> Table:
+        """Raises AbandonedError if the name is a variable."""
+        if self.is_dynamic(name[-1].text, at):
+            raise AbandonedError
+        table = self.session.table(name)
+        if "${" in table.ref.name:
+            message = f"{table.ref.name} holds a variable, and is reported as it is written."
+            self.gap(GapKind.DYNAMIC_SQL, message, at)
+        return table
 
     def read(self, table: Table) -> Relation:
         if temporary := self.session.temporaries.get(table):
@@ -122,7 +153,9 @@ class Reading:
             for (table, column, path), (rank, site) in field.value.sources.items():
                 text, line = self._describe(site, column)
                 inputs[table] = None
-                flows.append(Flow(table.ref, column, field.name, FLOW_TYPES[rank], text, line, path))
+                flows.append(
+                    Flow(table.ref, column, field.name, FLOW_TYPES[rank], text, line, path)
+                )
         seen = set()
         for each in ancestry:
             for kind, sources, clause in each.influences:
@@ -146,11 +179,12 @@ class Reading:
         return known[0] or column, known[1]
 
     def _text(self, site: exp.Expr) -> str:
-        if isinstance(site, exp.Star | exp.Query) or (type(site) is exp.Column and site.is_star):
-            return "" if not isinstance(site, exp.Subquery) else self._generated(site)
-        return self._generated(site)
+        """Nothing where the column's own name says more."""
+        if isinstance(site, exp.Star | exp.SetOperation) or site.is_star:
+            return ""
+        return self.sql_of(site)
 
-    def _generated(self, site: exp.Expr) -> str:
+    def sql_of(self, site: exp.Expr) -> str:
         try:
             text = self._generator.sql(site)
         except (AttributeError, KeyError, TypeError, ValueError):

@@ -39,6 +39,14 @@ _SYSTEM_PREFIXES = {
 _IMPLIED_SCHEMAS = {"tsql": "dbo", "snowflake": "PUBLIC"}
 
 
+class SchemaLookupError(Exception):
+    """Carries the caller's own failure out, so that it is not taken for a gap."""
+
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
 @dataclass(slots=True)
 class Temporary:
     """A temporary table, as the lineage of what it holds."""
@@ -62,6 +70,7 @@ class Session:
         self.catalog = _default(catalog)
         self.schema = _default(schema)
         self.temporaries: dict[Table, Temporary] = {}
+        self.ever_temporary: set[TableRef] = set()
         self.variables: dict[str, Variable] = {}
         # Names that stand for a table: a trigger's `inserted`.
         self.synonyms: dict[str, Table] = {}
@@ -131,7 +140,10 @@ class Session:
 
     def _look_up(self, table: Table) -> ColumnTypes | None:
         if self._lookup:
-            return self._lookup(table.ref.parts)
+            try:
+                return self._lookup(table.ref.parts)
+            except Exception as error:
+                raise SchemaLookupError(error) from error
         if not self._schemas or table.ref.name in self._schemas:
             return self._schemas.get(table.ref.name)
         if self._folded_schemas is None:
@@ -148,8 +160,14 @@ class Session:
 
     def make_temporary(self, table: Table, content: Relation) -> Temporary:
         table.ref = replace(table.ref, temporary=True)
+        self.ever_temporary.add(table.ref)
+        content = Relation(content.entries, Rows(content.rows, holder=table))
         temporary = self.temporaries[table] = Temporary(table, content)
         return temporary
+
+    def forget_temporary(self, table: Table) -> None:
+        if self.temporaries.pop(table, None):
+            table.ref = replace(table.ref, temporary=table.ref.parts[-1].startswith(("#", "@")))
 
     def relation(self, table: Table) -> Relation:
         if temporary := self.temporaries.get(table):

@@ -6,17 +6,14 @@ from typing import Any
 from sqlglot import exp
 
 from catalog.facts import FlowType
-from catalog.readers.sql.model import GapKind
 from catalog.readers.sql.query.names import column_names, output_name
 from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.stars import star_entries
 from catalog.readers.sql.query.values import (
     AGGREGATION,
-    CONDITIONAL,
     CONSTANT,
-    IDENTITY,
     PART,
     TRANSFORMATION,
-    WINDOW,
     Entry,
     Field,
     Relation,
@@ -27,19 +24,10 @@ from catalog.readers.sql.query.values import (
     add_sources,
     merged,
 )
-from catalog.readers.sql.syntax.cursor import Part, split_name
+from catalog.readers.sql.query.visitors import LEAVES, VISITORS, within
 
 # sqlglot counts these as aggregates, but each gives one row's value.
 _NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
-_AGGREGATE_ENDINGS = ("_agg", "state", "merge")
-_AGGREGATE_BEGINNINGS = (
-    *("sum", "avg", "uniq", "grouparray", "groupuniq", "quantile", "percentile", "approx_", "hll"),
-    *("argmax", "argmin", "anylast", "minif", "maxif", "collect", "listagg", "wm_concat", "bit_"),
-)
-_DATE_PARTS = frozenset(
-    {"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond"}
-    | {"microsecond", "dayofweek", "dayofyear", "weekday", "isoweek", "yy", "mm", "dd", "hh"}
-)
 _WRAPPERS = (exp.Paren, exp.Alias, exp.IgnoreNulls, exp.RespectNulls)
 _ONE_OF_ROWS = (exp.ArrayAgg, exp.AnyValue, exp.First, exp.Last, exp.ArgMax, exp.ArgMin)
 _JSON_ACCESS = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
@@ -52,13 +40,17 @@ def evaluate(node: exp.Expr, scope: Scope) -> Value:
     exact = _exact(node, scope)
     if exact is not None:
         return exact.at(node)
-    walk = _Walk(scope, node)
+    walk = Walk(scope, node)
     walk.run(node, TRANSFORMATION)
-    return Value(walk.sources, None, node.to.sql() if isinstance(node, exp.Cast) else None)
+    return Value(walk.sources, None, _cast_type(node, scope))
+
+
+def _cast_type(node: exp.Expr, scope: Scope) -> str | None:
+    return scope.reading.sql_of(node.to) if isinstance(node, exp.Cast) else None
 
 
 def sources_of(node: exp.Expr, scope: Scope) -> Sources:
-    walk = _Walk(scope, node)
+    walk = Walk(scope, node)
     walk.run(node, TRANSFORMATION)
     return walk.sources
 
@@ -82,36 +74,6 @@ def subquery(node: exp.Expr, scope: Scope) -> Relation:
     return relation
 
 
-def star_entries(node: exp.Expr, scope: Scope) -> list[Entry] | None:
-    """The columns that `*`, `t.*` or `struct.*` stands for; None for any other expression."""
-    if type(node) is exp.Star:
-        return list(scope.star)
-    if type(node) is exp.Column and type(node.this) is exp.Star:
-        names = column_names(node)[:-1]
-        source = scope.source([name.lower() for name in names])
-        if source and source.element is None:
-            return list(source.relation.entries)
-        return _members(scope.resolve(names, node), ".".join(names))
-    if type(node) is exp.Dot and type(node.expression) is exp.Star:
-        return _members(evaluate(node.this, scope), output_name(node.this) or "a struct")
-    return None
-
-
-def _members(value: Value, label: str) -> list[Entry]:
-    if value.shape:
-        return list(value.shape.entries)
-    if names := _struct_field_names(value.type):
-        return [Field(name, value.member(name, exp.column(name, label))) for name in names]
-    return [Wildcard(label, value=value)]
-
-
-def _struct_field_names(type_name: str | None) -> list[str]:
-    if not type_name or not type_name.lower().startswith(("struct", "row")):
-        return []
-    parsed = exp.DataType.build(type_name, dialect="trino" if "(" in type_name[:4] else None, udt=True)
-    return [field.name for field in parsed.expressions if isinstance(field, exp.ColumnDef)]
-
-
 def _exact(node: exp.Expr, scope: Scope) -> Value | None:
     """The value of an expression that passes a column, a field or a struct on unchanged."""
     kind = type(node)
@@ -128,7 +90,7 @@ def _column(node: exp.Expr, scope: Scope) -> Value | None:
             return scope.column(this.args["this"], node)
         return scope.resolve(column_names(node), node)
     if type(this) is exp.Parameter:
-        return _parameter(this, scope)
+        return _parameter(this, scope.only(node.text("table")))
     return None
 
 
@@ -137,6 +99,9 @@ def _dot(node: exp.Dot, scope: Scope) -> Value | None:
         return None
     if names := column_names(node):
         return scope.resolve(names, node)
+    if type(node.this) is exp.Placeholder:
+        # A trigger's `:new.total`.
+        return scope.resolve([node.this.name, node.expression.name], node)
     return evaluate(node.this, scope).member(node.expression.name, node)
 
 
@@ -165,7 +130,8 @@ def _struct(node: exp.Struct, scope: Scope) -> Value:
         if isinstance(item, exp.PropertyEQ):
             entries.append(Field(item.this.name, evaluate(item.expression, scope)))
         else:
-            entries += star_entries(item, scope) or [Field(output_name(item), evaluate(item, scope))]
+            expanded = star_entries(item, scope, evaluate)
+            entries += expanded or [Field(output_name(item), evaluate(item, scope))]
     return Relation(entries, Rows()).as_value().through(TRANSFORMATION, node)
 
 
@@ -240,7 +206,7 @@ _EXACT_READERS: dict[type, Callable[[Any, Scope], Value | None]] = {
 }
 
 
-class _Walk:
+class Walk:
     """Visits an expression without recursion: generated SQL chains thousands of operators."""
 
     __slots__ = ("pending", "scope", "site", "sources")
@@ -257,18 +223,18 @@ class _Walk:
         while pending:
             node, rank = pending.pop()
             kind = type(node)
-            if kind in _LEAVES:
+            if kind in LEAVES:
                 continue
             if kind is exp.Column or kind in _EXACT_READERS:
                 value = _exact(node, self.scope)
                 if value is not None:
                     self.add(value, rank)
                     continue
-            if visit := _VISITORS.get(kind):
+            if visit := VISITORS.get(kind):
                 visit(self, node, rank)
                 continue
             if isinstance(node, exp.AggFunc) and not isinstance(node, _NAVIGATION):
-                rank = _within(rank, AGGREGATION)
+                rank = within(rank, AGGREGATION)
             for child in node.iter_expressions(reverse=True):
                 pending.append((child, rank))
 
@@ -280,3 +246,22 @@ class _Walk:
 
     def push(self, rank: int, *nodes: exp.Expr | None) -> None:
         self.pending += [(node, rank) for node in reversed(nodes) if isinstance(node, exp.Expr)]
+
+    def evaluate(self, node: exp.Expr) -> Value:
+        return evaluate(node, self.scope)
+
+    def query(self, node: exp.Expr) -> Relation:
+        return subquery(node, self.scope)
+
+    def add_star(self, node: exp.Expr, rank: int) -> bool:
+        entries = star_entries(node, self.scope, evaluate)
+        if entries is not None:
+            self.add(Relation(entries, Rows()).as_value(), rank)
+        return entries is not None
+
+    def bound(self, names: list[str], body: exp.Expr, rank: int) -> None:
+        """Visits `body`, in which `names` are not columns."""
+        inner = Walk(self.scope.inner(), self.site)
+        inner.scope.locals = {name.lower(): CONSTANT for name in names}
+        inner.sources = self.sources
+        inner.run(body, rank)

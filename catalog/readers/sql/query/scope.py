@@ -18,6 +18,7 @@ from catalog.readers.sql.query.values import (
     merged,
 )
 from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.syntax.cursor import Name
 
 _NILADIC = {"current_user", "session_user", "current_role", "current_schema", "current_catalog"}
 _NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default", "rownum"}
@@ -66,6 +67,10 @@ class Scope:
         self.prefers_aliases = False
         self.windows: dict[str, exp.Window] = {}
         self.ctes: dict[str, Cte] = {}
+        # ClickHouse's `WITH expression AS name`, which is read in the query that follows.
+        self.macros: dict[str, exp.Expr] = {}
+        # What `COLUMNS(...)` stands for, while an expression is read once for each column.
+        self.chosen_column: Value | None = None
         self.has_levels = False
 
     def child(self) -> "Scope":
@@ -76,6 +81,30 @@ class Scope:
         scope = self.child()
         scope.rows, scope.windows, scope.star = self.rows, self.windows, self.star
         return scope
+
+    def only(self, alias: str) -> "Scope":
+        """A scope with just the item of that name; this one, if there is none."""
+        source = self.source([alias.lower()]) if alias else None
+        if source is None:
+            return self
+        scope = self.inner()
+        scope.sources, scope.star = [source], source.relation.entries
+        return scope
+
+    def read(self, name: Name, site: exp.Expr | None) -> Source:
+        """The CTE or table of that name."""
+        key = name[-1].text.lower()
+        if len(name) == 1 and (cte := self.cte(key)):
+            cte.was_read = True
+            return Source(key, cte.relation)
+        if self.reading.is_dynamic(name[-1].text, site):
+            return Source(None, Relation([Wildcard(name[-1].text)], Rows()))
+        session = self.reading.session
+        table = session.synonyms.get(key) if len(name) == 1 else None
+        table = table or self.reading.table(name, site)
+        if len(name) <= 2 and key == "dual" and table.ref.system:
+            return Source(key, Relation([], Rows()))
+        return Source(key, self.reading.read(table), table)
 
     def add(self, source: Source) -> None:
         self.sources.append(source)
@@ -138,16 +167,16 @@ class Scope:
             return CONSTANT
         if (variable := self.variable(names[0])) is not None:
             return variable
-        if self.reading.grammar.has_dotted_fields or self._knows(names[0]):
+        if self.reading.grammar.has_dotted_fields or self.knows(names[0]):
             return self.column(names[0], site)
         message = f"{'.'.join(names)}: no table or alias is named {names[0]}."
         self.reading.gap(GapKind.UNKNOWN_COLUMN, message, site)
         return CONSTANT
 
-    def _knows(self, name: str) -> bool:
+    def knows(self, name: str) -> bool:
         if name.lower() in self.locals or any(s.relation.find(name) for s in self.sources):
             return True
-        return self.parent is not None and self.parent._knows(name)
+        return self.parent is not None and self.parent.knows(name)
 
     def column_of(self, source: Source, name: str, site: exp.Expr) -> Value:
         if field := source.relation.find(name):
@@ -275,11 +304,15 @@ class Scope:
         if len(sources) == 1 and tables and tables[0].ref.kind is RefKind.TABLE:
             table = tables[0]
             if table not in self.reading.session.temporaries:
-                message = f"{name} is taken to be a column of {table.ref.name}, whose schema lacks it."
+                message = (
+                    f"{name} is taken to be a column of {table.ref.name}, whose schema lacks it."
+                )
                 self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
                 return Wildcard(table.ref.name, (table,)).column(name, site)
         where = " or ".join(map(_label, sources)) or "any table"
-        self.reading.gap(GapKind.UNKNOWN_COLUMN, f"{name} is not a column of {where}.", site, tables)
+        self.reading.gap(
+            GapKind.UNKNOWN_COLUMN, f"{name} is not a column of {where}.", site, tables
+        )
         return CONSTANT
 
     def shared_column(self, sources: list[Source], name: str, site: exp.Expr) -> Value:

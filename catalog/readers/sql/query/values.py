@@ -5,6 +5,7 @@ Values are never changed once made, so a plain copy of a column shares its sourc
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Final
 
 from sqlglot import exp
@@ -129,6 +130,10 @@ class Field:
     # None for an expression with no alias.
     name: str | None
     value: Value
+    # False for a column that stands somewhere among those of the wildcard before it.
+    is_placed: bool = True
+    # The expression, when it has no name.
+    site: exp.Expr | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -163,16 +168,32 @@ Entry = Field | Wildcard
 class Rows:
     """What decides the rows of a relation. Linked and not copied, so long chains stay linear."""
 
-    __slots__ = ("influences", "parents", "table")
+    __slots__ = ("holder", "influences", "parents", "table")
 
-    def __init__(self, *parents: "Rows", table: Table | None = None) -> None:
+    def __init__(
+        self, *parents: "Rows", table: Table | None = None, holder: Table | None = None
+    ) -> None:
         self.parents = list(parents)
         self.table = table
+        # The temporary table in which these rows are kept.
+        self.holder = holder
         self.influences: list[tuple[FlowType, Sources, exp.Expr]] = []
 
     def influence(self, kind: FlowType, sources: Sources, site: exp.Expr) -> None:
         if sources:
             self.influences.append((kind, sources, site))
+
+    def influence_by(self, kind: FlowType, entries: "list[Entry]", site: exp.Expr) -> None:
+        """Whole rows are compared, as by DISTINCT."""
+        for entry in entries:
+            self.influence(kind, entry.value.sources, site)
+
+    def base_table(self) -> Table | None:
+        """The first table of the innermost FROM: what a change through a CTE or view changes."""
+        rows = self
+        while rows.parents and not rows.holder:
+            rows = rows.parents[0]
+        return rows.holder or rows.table
 
     def ancestry(self) -> Iterator["Rows"]:
         seen, stack = {self}, [self]
@@ -256,3 +277,15 @@ def united(wildcards: list[Wildcard], is_positional: bool) -> Wildcard:
         excluded=frozenset.intersection(*(wildcard.excluded for wildcard in wildcards)),
         is_positional=is_positional and len(tables) > 1,
     )
+
+
+def aligned(entries: list[Entry], width: int) -> list[Field | None]:
+    """The field at each of `width` positions. Around a wildcard, they count from either end."""
+
+    def is_fixed(entry: Entry) -> bool:
+        return isinstance(entry, Field) and entry.is_placed
+
+    head = [entry for entry in takewhile(is_fixed, entries) if isinstance(entry, Field)][:width]
+    tail = [entry for entry in takewhile(is_fixed, entries[::-1]) if isinstance(entry, Field)]
+    tail = [] if len(tail) == len(entries) else tail[: width - len(head)]
+    return [*head, *[None] * (width - len(head) - len(tail)), *reversed(tail)]

@@ -1,6 +1,6 @@
 """Finds where a statement ends, also in T-SQL, which needs no semicolons."""
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.syntax.cursor import CLOSERS, OPENERS, closing, word
 

@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.dialects import Grammar, grammar_for
 from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, made_token

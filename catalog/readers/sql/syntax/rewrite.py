@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.syntax.cursor import Cursor, closing, find_word, made_token, word
 from catalog.readers.sql.syntax.source import Source
@@ -31,7 +31,7 @@ _TERADATA_PHRASES = frozenset({"TITLE", "FORMAT", "NAMED", "CASESPECIFIC", "CS",
 def simplified(source: Source, tokens: list[Token]) -> list[Token]:
     """What must be rewritten before the first attempt to parse."""
     if source.grammar.family == "teradata":
-        tokens = _without_column_phrases(tokens)
+        tokens = _without_column_phrases(_without_locks(tokens))
     if tokens[0].token_type is TokenType.SELECT:
         return tokens
     start = 0
@@ -77,10 +77,26 @@ def _starts(cursor: Cursor, *phrases: str) -> list[int]:
 
 
 def _update(cursor: Cursor) -> list[Token]:
-    tokens = cursor.rest()
-    if cursor.source.grammar.family == "tsql":
-        return _without_compound_assignments(tokens)
+    tokens = _with_plain_assignments(cursor)
+    from_, set_ = find_word(tokens, {"FROM"}), find_word(tokens, {"SET"})
+    if from_ < set_ < len(tokens):
+        # Teradata writes FROM before SET.
+        where = find_word(tokens, {"WHERE"}, set_)
+        return tokens[:from_] + tokens[set_:where] + tokens[from_:set_] + tokens[where:]
     return tokens
+
+
+def _with_plain_assignments(cursor: Cursor) -> list[Token]:
+    is_tsql = cursor.source.grammar.family == "tsql"
+    return _without_compound_assignments(cursor.rest()) if is_tsql else cursor.rest()
+
+
+def mutation_as_statement(cursor: Cursor) -> list[Token]:
+    """ClickHouse's `ALTER TABLE t UPDATE ...` and `... DELETE`, with the cursor at the verb."""
+    name = cursor.tokens[2 : min(cursor.index, find_word(cursor.tokens, {"ON"}))]
+    verb = cursor.next()
+    setter = [made_token(TokenType.SET, "SET", verb)] if word(verb) == "UPDATE" else []
+    return [verb, *name, *setter, *cursor.rest()]
 
 
 def _without_compound_assignments(tokens: list[Token]) -> list[Token]:
@@ -114,7 +130,7 @@ def _delete(cursor: Cursor) -> list[Token]:
 
 def _merge(cursor: Cursor) -> list[Token]:
     cursor.take("WITH SCHEMA EVOLUTION")
-    tokens = _update(cursor)
+    tokens = _with_plain_assignments(cursor)
     start = find_word(tokens, {"WHEN"})
     result = tokens[:start]
     while start < len(tokens):
@@ -148,6 +164,13 @@ _REWRITES: dict[str, Callable[[Cursor], list[Token]]] = {
     "DELETE": _delete,
     "MERGE": _merge,
 }
+
+
+def _without_locks(tokens: list[Token]) -> list[Token]:
+    """Teradata's `LOCKING ROW FOR ACCESS` comes before a statement."""
+    if word(tokens[0]) not in {"LOCKING", "LOCK"}:
+        return tokens
+    return tokens[find_word(tokens, {*_VERBS, *_SYNONYMS, "SELECT", "SEL", "WITH"}) :] or tokens
 
 
 def _without_column_phrases(tokens: list[Token]) -> list[Token]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from sqlglot.tokens import Token
+from sqlglot.tokenizer_core import Token
 
 from catalog.readers.sql.syntax.cursor import STRINGS, Cursor, Name, top_level, word
 

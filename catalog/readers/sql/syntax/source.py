@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.dialects import Grammar
 
@@ -71,7 +71,9 @@ class Source:
 
     def position(self, offset: int) -> tuple[int, int]:
         index = bisect_right(self._line_starts, offset) - 1
-        return self._line + index, offset - self._line_starts[index] + (1 if index else self._column)
+        return self._line + index, offset - self._line_starts[index] + (
+            1 if index else self._column
+        )
 
     def span(self, tokens: list[Token]) -> str:
         return self.text[tokens[0].start : tokens[-1].end + 1] if tokens else ""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.syntax.boundaries import is_batch_end, statement_end, tsql_statement_end
 from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, find_word, top_level
@@ -195,8 +195,10 @@ class _Splitter:
     def _declares_lone_cursor(self) -> bool:
         """Outside a routine, PostgreSQL's DECLARE is a statement, and opens no section."""
         is_postgres = self.source.grammar.family in {"postgres", "redshift"}
-        return is_postgres and self.tokens[0].token_type is not TokenType.DECLARE and (
-            self.outer is None and self.cursor.peek(2) in {"CURSOR", "SCROLL", "NO", "BINARY"}
+        return (
+            is_postgres
+            and self.tokens[0].token_type is not TokenType.DECLARE
+            and (self.outer is None and self.cursor.peek(2) in {"CURSOR", "SCROLL", "NO", "BINARY"})
         )
 
     def _routine(self, header: Header) -> Iterator[Piece]:

@@ -1,0 +1,185 @@
+"""UNNEST, EXPLODE, FLATTEN and other functions that make rows of values."""
+
+import re
+
+from sqlglot import exp
+
+from catalog.facts import FlowType
+from catalog.readers.sql.model import GapKind
+from catalog.readers.sql.query.expressions import evaluate, subquery
+from catalog.readers.sql.query.names import alias_columns, function_name, output_name, table_name
+from catalog.readers.sql.query.scope import Scope, Source
+from catalog.readers.sql.query.values import (
+    CONSTANT,
+    PART,
+    TRANSFORMATION,
+    Entry,
+    Field,
+    Relation,
+    Rows,
+    Value,
+    Wildcard,
+    merged,
+)
+
+_FLATTEN_COLUMNS = ["seq", "key", "path", "index", "value", "this"]
+_COLUMNS = {
+    **dict.fromkeys(
+        ("json_each", "jsonb_each", "json_each_text", "jsonb_each_text"), ("key", "value")
+    ),
+    **dict.fromkeys(("json_array_elements", "jsonb_array_elements", "string_split"), ("value",)),
+    **dict.fromkeys(("json_array_elements_text", "jsonb_array_elements_text"), ("value",)),
+    "split_to_table": ("seq", "index", "value"),
+    "strtok_split_to_table": ("seq", "index", "value"),
+    "open_j_s_o_n": ("key", "value", "type"),
+    "openjson": ("key", "value", "type"),
+}
+# All that these give comes from their arguments. Any other function may read tables of its own.
+_BUILT_IN = re.compile(
+    r".*(?:explode|unnest|flatten|json|xml|split|regexp|generat|series|sequence|inline).*"
+    r"|range|numbers|zeros|stack|nodes|open_j_s_o_n|parse_url_tuple|values|array_?join|each|table"
+)
+_DYNAMIC = frozenset(
+    {"openquery", "openrowset", "external_query", "dblink", "query", "result_scan"}
+)
+_DEFINITIONS = (exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef)
+
+
+def is_generator(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower() in {"arrayjoin", "json_tuple", "inline_outer"}
+    return isinstance(node, exp.Explode | exp.Unnest | exp.Inline | exp.Stack)
+
+
+def add_unnested(node: exp.Expr, scope: Scope) -> None:
+    """Adds an item of a FROM clause that is neither a dataset nor a query."""
+    call, alias, names, offset = _parts(node)
+    family = scope.reading.grammar.family
+    if isinstance(node, exp.Unnest) and not alias and len(names) == 1:
+        # BigQuery's alias names the element.
+        alias, names = names[0], []
+    if isinstance(call, exp.Explode) and not names and family in {"snowflake", "databend"}:
+        names = _FLATTEN_COLUMNS
+    listed = [each.name for each in call.find_all(*_DEFINITIONS) if each.name]
+    names = names or listed or list(_COLUMNS.get(function_name(call), ()))
+    elements = _elements(call, scope)
+    whole = merged(elements)
+    if names:
+        entries = _named(call, elements, names)
+    elif family == "spark" and isinstance(call, exp.Explode):
+        entries = [Field("col", whole), Wildcard(alias, value=whole, is_last_resort=True)]
+    elif whole.shape and family != "duckdb":
+        entries = list(whole.shape.entries)
+    else:
+        label = alias or function_name(call)
+        entries = [Field(label, whole), Wildcard(label, value=whole, is_last_resort=True)]
+    if offset:
+        entries.append(Field(offset, Value(whole.through(TRANSFORMATION, call).sources)))
+    source = Source(alias.lower() or None, Relation(entries, Rows()), None, whole)
+    scope.sources.append(source)
+    # An array's element may be a plain value or a struct; `*` is only sure to hold the first.
+    is_array = not names and (is_generator(call) or not isinstance(call, exp.Func))
+    is_plain = is_array or (not whole.sources and _BUILT_IN.fullmatch(function_name(call)))
+    scope.star += source.relation.fields if is_plain or names else entries[1:]
+
+
+def _parts(node: exp.Expr) -> tuple[exp.Expr, str, list[str], str]:
+    """The call, its alias, the names of its columns, and the name of its position column."""
+    if isinstance(node, exp.Pivot | exp.AtIndex):
+        call, alias, names, offset = _parts(node.this)
+        return call, alias, names, node.text("expression") or offset
+    if isinstance(node, exp.Table) and (functions := node.args.get("rows_from")):
+        call = exp.Unnest(expressions=[each.this.copy() for each in functions])
+    elif (
+        isinstance(node, exp.Table)
+        and isinstance(node.this, exp.Identifier | exp.Dot)
+        and (not node.find(exp.Func))
+    ):
+        call = exp.Dot.build([exp.to_identifier(part.text) for part in table_name(node, "")])
+    else:
+        is_wrapper = isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows | exp.Alias)
+        call = node.this if is_wrapper else node
+    while function_name(call) == "table" and isinstance(call, exp.Anonymous) and call.expressions:
+        call = call.expressions[0]
+    named = node if node.args.get("alias") else call
+    position = call.args.get("offset") if isinstance(call, exp.Unnest) else None
+    offset = position.name if isinstance(position, exp.Expr) else "ordinality" if position else ""
+    return call, named.alias, alias_columns(named), offset
+
+
+def generated_fields(call: exp.Expr, names: list[str], scope: Scope) -> list[Entry]:
+    """The columns that a generator adds to a select list."""
+    elements = _elements(call, scope)
+    whole = merged(elements)
+    if names:
+        return _named(call, elements, names)
+    if isinstance(call, exp.Inline) or (whole.shape and scope.reading.grammar.family == "duckdb"):
+        return list(whole.shape.entries) if whole.shape else [Wildcard("inline", value=whole)]
+    if isinstance(call, exp.Explode) and scope.reading.grammar.family == "spark":
+        return _named(
+            call, elements, ["pos", "col"] if isinstance(call, exp.Posexplode) else ["col"]
+        )
+    return [Field(None, whole, site=call)]
+
+
+def add_array_join(items: list[exp.Expr], scope: Scope) -> None:
+    for item in items:
+        value = merged(_elements(item.unalias(), scope))
+        if name := output_name(item):
+            scope.locals[name.lower()] = value
+
+
+def _elements(call: exp.Expr, scope: Scope) -> list[Value]:
+    """What each argument contributes to the rows, whose number they also decide."""
+    if isinstance(call, exp.Stack | exp.Unnest):
+        arrays = call.expressions
+    elif isinstance(call, exp.Explode | exp.Inline):
+        arguments = [call.this, *call.expressions]
+        inputs = [
+            a.expression for a in arguments if type(a) is exp.Kwarg and a.name.lower() == "input"
+        ]
+        arrays = inputs or arguments[:1]
+    elif isinstance(call, exp.Func | exp.Dot) and not output_name(call):
+        return [_function_value(call, scope)]
+    else:
+        arrays = [call]
+    values = [evaluate(array, scope).through(PART, call) for array in arrays]
+    if not isinstance(call, exp.Stack):
+        scope.rows.influence(FlowType.JOIN, merged(values).sources, call)
+    return values
+
+
+def _function_value(call: exp.Expr, scope: Scope) -> Value:
+    name, reading = function_name(call), scope.reading
+    tables = [
+        each
+        for each in call.walk(prune=lambda node: isinstance(node, exp.Query | exp.Table))
+        if isinstance(each, exp.Query | exp.Table)
+    ]
+    if name in _DYNAMIC:
+        reading.gap(GapKind.DYNAMIC_SQL, f"The query that {name} runs is not followed.", call)
+    elif not _BUILT_IN.fullmatch(name):
+        message = f"What the table function {name} reads and returns is not known."
+        reading.gap(GapKind.UNSUPPORTED, message, call)
+        for table in tables:
+            subquery(table, scope)
+    if name in _DYNAMIC or (tables and not _BUILT_IN.fullmatch(name)):
+        return CONSTANT
+    value = evaluate(call, scope)
+    scope.rows.influence(FlowType.JOIN, value.sources, call)
+    return value
+
+
+def _named(call: exp.Expr, elements: list[Value], names: list[str]) -> list[Entry]:
+    whole = merged(elements)
+    if isinstance(call, exp.Stack):
+        values = [merged(elements[index :: len(names)]) for index in range(len(names))]
+    elif len(elements) == len(names) and not isinstance(call, exp.Inline):
+        values = elements
+    elif (
+        whole.shape and len(whole.shape.fields) == len(names) and not isinstance(call, exp.Explode)
+    ):
+        values = [field.value.through(PART, call) for field in whole.shape.fields]
+    else:
+        values = [CONSTANT if name.lower() == "seq" else whole for name in names]
+    return [Field(name, value) for name, value in zip(names, values, strict=True)]

@@ -1,0 +1,88 @@
+"""The columns of a select list."""
+
+from sqlglot import exp
+
+from catalog.facts import FlowType
+from catalog.readers.sql.query.expressions import evaluate, sources_of
+from catalog.readers.sql.query.generators import generated_fields, is_generator
+from catalog.readers.sql.query.names import output_name
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.stars import star_entries, without
+from catalog.readers.sql.query.values import TRANSFORMATION, Entry, Field, Value
+
+
+def projections(node: exp.Expr, scope: Scope) -> list[Entry]:
+    entries: list[Entry] = []
+    for item in node.expressions:
+        if type(item) is exp.Column and type(item.this) is exp.Identifier:
+            entries.append(Field(item.name, evaluate(item, scope)))
+            continue
+        found = _entries(item, scope)
+        entries += found
+        if isinstance(item, exp.Alias | exp.Aliases):
+            for entry in found:
+                if isinstance(entry, Field) and entry.name:
+                    scope.aliases[entry.name.lower()] = entry.value
+    if excluded := node.args.get("exclude"):
+        return without(entries, {column.name.lower() for column in excluded})
+    return entries
+
+
+def _entries(item: exp.Expr, scope: Scope) -> list[Entry]:
+    inner = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
+    if (expanded := star_entries(inner, scope, evaluate)) is not None:
+        return expanded
+    if isinstance(item, exp.Aliases):
+        return generated_fields(inner, [name.name for name in item.expressions], scope)
+    if is_generator(inner):
+        return generated_fields(inner, [item.alias] if item.alias else [], scope)
+    if isinstance(inner, exp.QueryTransform):
+        return _script_output(inner, scope)
+    family = scope.reading.grammar.family
+    if family in {"duckdb", "clickhouse"} and (each := _for_each_column(inner, scope)) is not None:
+        return each
+    if family in {"duckdb", "clickhouse", "postgres"}:
+        # Elsewhere a generator cannot stand inside an expression.
+        for generator in filter(is_generator, inner.walk(prune=_is_query)):
+            scope.rows.influence(FlowType.JOIN, sources_of(generator, scope), generator)
+    name = output_name(item)
+    return [Field(name, evaluate(item, scope), site=None if name else item)]
+
+
+def _is_query(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Query)
+
+
+def _script_output(node: exp.QueryTransform, scope: Scope) -> list[Entry]:
+    """Hive's TRANSFORM: a script may make any output of any input."""
+    value = evaluate(exp.Tuple(expressions=[each.copy() for each in node.expressions]), scope)
+    schema = node.args.get("schema")
+    names = [column.name for column in schema.expressions] if schema else ["key", "value"]
+    return [Field(name, value.through(TRANSFORMATION, node)) for name in names]
+
+
+def _for_each_column(node: exp.Expr, scope: Scope) -> list[Entry] | None:
+    """`min(COLUMNS(*))` and `* APPLY(min)` make one column of each."""
+    if isinstance(node, exp.Apply):
+        entries = _entries(node.this, scope)
+        return [
+            Field(f"{node.expression.name}({e.name})", e.value.through(TRANSFORMATION, node))
+            if isinstance(e, Field)
+            else e
+            for e in entries
+        ]
+    choices = [each for each in node.walk(prune=_is_query) if type(each) is exp.Columns]
+    if not choices or choices[0].args.get("unpack"):
+        return None
+    return [
+        Field(entry.name, _with_column(node, entry.value, scope))
+        if isinstance(entry, Field)
+        else entry
+        for entry in star_entries(choices[0], scope, evaluate) or ()
+    ]
+
+
+def _with_column(node: exp.Expr, column: Value, scope: Scope) -> Value:
+    inner = scope.inner()
+    inner.chosen_column = column
+    return evaluate(node, inner)

@@ -1,0 +1,150 @@
+"""SELECT, VALUES and WITH: from a query to its relation."""
+
+from sqlglot import exp
+
+from catalog.readers.sql.query.clauses import apply_clauses, apply_ordering
+from catalog.readers.sql.query.expressions import evaluate
+from catalog.readers.sql.query.joins import add_from_item, add_joins, renamed
+from catalog.readers.sql.query.names import alias_columns
+from catalog.readers.sql.query.patterns import match_recognize
+from catalog.readers.sql.query.pivots import pivot_statement
+from catalog.readers.sql.query.projections import projections
+from catalog.readers.sql.query.scope import Cte, Scope, Source
+from catalog.readers.sql.query.set_operations import branches_of, combined
+from catalog.readers.sql.query.values import (
+    AGGREGATION,
+    CONSTANT,
+    TRANSFORMATION,
+    Entry,
+    Field,
+    Relation,
+    Value,
+    Wildcard,
+    merged,
+)
+
+_MODIFICATIONS = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
+
+
+def read_query(node: exp.Expr, outer: Scope) -> Relation:
+    if isinstance(node, _MODIFICATIONS):
+        return outer.reading.readers.modification(node, outer)
+    outer = with_ctes(node, outer)
+    if isinstance(node, exp.Select):
+        return read_select(node, outer.child())
+    if isinstance(node, exp.SetOperation):
+        first, operations = branches_of(node)
+        relation = combined(read_query(first, outer), operations, outer)
+    elif isinstance(node, exp.Values):
+        relation = _values(node, outer.child())
+    elif isinstance(node, exp.Subquery | exp.Paren) and not node.args.get("joins"):
+        relation = read_query(node.this, outer)
+    elif isinstance(node, exp.Pivot):
+        scope = outer.child()
+        add_from_item(node.this, scope)
+        relation = pivot_statement(node, scope)
+    else:
+        scope = outer.child()
+        add_from_item(node, scope)
+        return Relation(scope.star, scope.rows)
+    return _ordered(relation, node, outer)
+
+
+def _ordered(relation: Relation, node: exp.Expr, outer: Scope) -> Relation:
+    if not node.args.get("order"):
+        return relation
+    scope = outer.child()
+    scope.add(Source(None, relation))
+    apply_ordering(node, relation, scope)
+    return Relation(relation.entries, scope.rows)
+
+
+def read_select(node: exp.Select, scope: Scope) -> Relation:
+    """`scope` may already hold the FROM clause, which Hive writes once for several selects."""
+    args = node.args
+    if from_ := args.get("from_"):
+        add_from_item(from_.this, scope)
+    add_joins(node, scope)
+    if pattern := args.get("match"):
+        match_recognize(pattern, scope)
+    for name, expression in scope.parent.macros.items() if scope.parent else ():
+        scope.locals[name] = evaluate(expression, scope)
+    scope.has_levels = bool(args.get("connect"))
+    scope.windows = {window.name.lower(): window for window in args.get("windows") or ()}
+    relation = Relation(projections(node, scope), scope.rows)
+    apply_clauses(node, relation, scope)
+    if args.get("kind") == "VALUE" and len(relation.fields) == 1:
+        shape = relation.fields[0].value.shape
+        return Relation(shape.entries, scope.rows) if shape else relation
+    if args.get("for_") and args["for_"].text("kind").upper() in {"XML", "JSON"}:
+        return Relation([Field(None, _document(relation, node), site=node)], scope.rows)
+    return relation
+
+
+def _document(relation: Relation, node: exp.Select) -> Value:
+    from_all_rows = relation.as_value().through(AGGREGATION, node)
+    return Value(from_all_rows.sources, relation if relation.wildcards else None)
+
+
+def _values(node: exp.Values, scope: Scope) -> Relation:
+    columns: list[list[Value]] = []
+    for row in node.expressions:
+        cells = (
+            row.expressions if isinstance(row, exp.Tuple) or row.name.upper() == "ROW" else [row]
+        )
+        columns += [[] for _ in cells[len(columns) :]]
+        for column, cell in zip(columns, cells, strict=False):
+            if type(cell) is not exp.Literal:
+                column.append(evaluate(cell, scope))
+    return Relation([Field(None, merged(column)) for column in columns], scope.rows)
+
+
+def with_ctes(node: exp.Expr, outer: Scope) -> Scope:
+    """The scope in which the node's own CTEs are known."""
+    clause = node.args.get("with_")
+    if not clause:
+        return outer
+    scope = outer.child()
+    may_recurse = clause.args.get("recursive") or outer.reading.grammar.recurses_unasked
+    for cte in clause.expressions:
+        if cte.args.get("scalar"):
+            scope.macros[cte.alias.lower()] = cte.this
+        elif may_recurse and isinstance(cte.this.unnest(), exp.Union):
+            _recursive_cte(cte, scope)
+        else:
+            relation = renamed(read_query(cte.this, scope), alias_columns(cte), scope)
+            scope.ctes[cte.alias.lower()] = Cte(relation)
+    if search := clause.args.get("search"):
+        _add_search_columns(search, scope.ctes[clause.expressions[-1].alias.lower()])
+    return scope
+
+
+def _recursive_cte(node: exp.CTE, outer: Scope) -> None:
+    """Reads the recursive branches again until no column gains a source."""
+    union, name = node.this.unnest(), node.alias.lower()
+    scope = with_ctes(union, outer)
+    first, operations = branches_of(union)
+    relation = renamed(read_query(first, scope), alias_columns(node), scope)
+    while True:
+        cte = outer.ctes[name] = Cte(relation)
+        relation = combined(relation, operations, scope)
+        if not cte.was_read or _weight(relation.entries) == _weight(cte.relation.entries):
+            break
+    outer.ctes[name] = Cte(_ordered(relation, union, scope))
+
+
+def _weight(entries: list[Entry]) -> int:
+    """Grows when a column gains a source or a rank. Paths are left out: they can grow for ever."""
+    weight = sum(len(entry.tables) for entry in entries if isinstance(entry, Wildcard))
+    for entry in entries:
+        steps = {(table, name, step[0]) for (table, name, _), step in entry.value.sources.items()}
+        weight += sum(rank + 1 for _, _, rank in steps)
+    return weight
+
+
+def _add_search_columns(search: exp.Expr, cte: Cte) -> None:
+    """SEARCH and CYCLE add columns that are computed from a key."""
+    key = cte.relation.find(search.name)
+    value = key.value.through(TRANSFORMATION, search) if key else CONSTANT
+    added = [Field(name, value) for arg in ("expression", "using") if (name := search.text(arg))]
+    cte.relation = Relation([*cte.relation.entries, *added], cte.relation.rows)

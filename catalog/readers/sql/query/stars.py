@@ -1,0 +1,130 @@
+"""The columns that `*` and its relatives stand for."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from catalog.readers.sql.query.names import column_names, output_name
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.values import Entry, Field, Value, Wildcard
+
+Evaluate = Callable[[exp.Expr, Scope], Value]
+
+
+def star_entries(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Entry] | None:
+    """For `*`, `t.*`, `struct.*` or `COLUMNS(...)`; None for any other expression."""
+    if type(node) is exp.Star:
+        return _modified(list(scope.star), node, scope, evaluate)
+    if type(node) is exp.Column and type(node.this) is exp.Star:
+        return _modified(_qualified_star(node, scope), node.this, scope, evaluate)
+    if type(node) is exp.Dot and type(node.expression) is exp.Star:
+        entries = members(evaluate(node.this, scope), output_name(node.this) or "a struct")
+        return _modified(entries, node.expression, scope, evaluate)
+    if type(node) is exp.Columns:
+        return _chosen(node, scope, evaluate)
+    return None
+
+
+def _qualified_star(node: exp.Column, scope: Scope) -> list[Entry]:
+    names = column_names(node)[:-1]
+    source = scope.source([name.lower() for name in names])
+    if source and (source.element is None or scope.reading.grammar.family != "bigquery"):
+        return list(source.relation.entries)
+    return members(scope.resolve(names, node), ".".join(names))
+
+
+def members(value: Value, label: str) -> list[Entry]:
+    if value.shape:
+        return list(value.shape.entries)
+    if names := _struct_field_names(value.type):
+        return [Field(name, value.member(name, exp.column(name, label))) for name in names]
+    return [Wildcard(label, value=value)]
+
+
+def _struct_field_names(type_name: str | None) -> list[str]:
+    if not type_name or not type_name.lower().startswith(("struct", "row")):
+        return []
+    try:
+        dialect = "trino" if type_name.lower().startswith("row") else "duckdb"
+        parsed = exp.DataType.build(type_name.replace(":", " "), dialect=dialect, udt=True)
+    except SqlglotError:
+        return []
+    return [field.name for field in parsed.expressions if isinstance(field, exp.ColumnDef)]
+
+
+def _chosen(node: exp.Columns, scope: Scope, evaluate: Evaluate) -> list[Entry]:
+    if scope.chosen_column is not None:
+        return [Field(None, scope.chosen_column)]
+    choice = node.this
+    if (entries := star_entries(choice, scope, evaluate)) is not None:
+        return entries
+    if choice.is_string:
+        return _matching(scope.star, choice.name)
+    if isinstance(choice, exp.Array) and all(item.is_string for item in choice.expressions):
+        return [Field(item.name, scope.column(item.name, node)) for item in choice.expressions]
+    return [Wildcard(f"COLUMNS({choice.sql()})")]
+
+
+def _matching(entries: list[Entry], pattern: str) -> list[Entry]:
+    try:
+        search = re.compile(pattern).search
+    except re.error:
+        return [Wildcard(f"the pattern {pattern}")]
+    return [entry for entry in entries if isinstance(entry, Wildcard) or search(entry.name or "")]
+
+
+def _modified(
+    entries: list[Entry], star: exp.Expr, scope: Scope, evaluate: Evaluate
+) -> list[Entry]:
+    if not any(star.args.values()):
+        return entries
+    if pattern := star.args.get("ilike"):
+        wanted = re.escape(pattern.name).replace("%", ".*").replace("_", ".")
+        entries = _matching(entries, f"(?i)^{wanted}$")
+    for column in star.args.get("except_") or ():
+        entries = _excluding(entries, column, scope)
+    for item in star.args.get("replace") or ():
+        entries = _swapped(entries, item.alias, Field(item.alias, evaluate(item, scope)))
+    for item in star.args.get("rename") or ():
+        old = item.this.name
+        known = (e for e in entries if isinstance(e, Field) and _is_named(e, old))
+        value = next((field.value for field in known), None) or evaluate(item, scope)
+        entries = _swapped(entries, old, Field(item.alias, value))
+    return entries
+
+
+def _excluding(entries: list[Entry], column: exp.Expr, scope: Scope) -> list[Entry]:
+    *qualifier, name = column_names(column) or [column.name]
+    if not qualifier:
+        return without(entries, {name.lower()})
+    source = scope.source([part.lower() for part in qualifier])
+    if source is None:
+        # A field of a struct, whose column stays.
+        return entries
+    own = {id(entry) for entry in source.relation.entries}
+    return [
+        kept
+        for entry in entries
+        for kept in (without([entry], {name.lower()}) if id(entry) in own else [entry])
+    ]
+
+
+def without(entries: list[Entry], keys: set[str]) -> list[Entry]:
+    return [
+        entry.without(keys) if isinstance(entry, Wildcard) else entry
+        for entry in entries
+        if isinstance(entry, Wildcard) or (entry.name or "").lower() not in keys
+    ]
+
+
+def _is_named(entry: Entry, name: str) -> bool:
+    return isinstance(entry, Field) and (entry.name or "").lower() == name.lower()
+
+
+def _swapped(entries: list[Entry], name: str, field: Field) -> list[Entry]:
+    if any(_is_named(entry, name) for entry in entries):
+        return [field if _is_named(entry, name) else entry for entry in entries]
+    return [*without(entries, {name.lower()}), replace(field, is_placed=False)]

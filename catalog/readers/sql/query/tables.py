@@ -1,0 +1,157 @@
+"""Items of a FROM clause that name a dataset: tables, stages, files, and functions of them."""
+
+import re
+
+from sqlglot import exp
+
+from catalog.facts import FlowType
+from catalog.readers.sql.query.expressions import evaluate, influence
+from catalog.readers.sql.query.names import function_name, output_name, table_name
+from catalog.readers.sql.query.scope import Scope, Source
+from catalog.readers.sql.query.values import Entry, Field, Relation, Rows, by_name
+from catalog.readers.sql.syntax.cursor import Name
+
+FILE_FORMATS = frozenset(
+    {"parquet", "csv", "json", "orc", "avro", "text", "delta", "binaryfile", "iceberg", "xml"}
+)
+_FILE_NAME = re.compile(r"/|\.(?:csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
+_FILE_FUNCTION = re.compile(
+    r"read_?(?:csv|parquet|json|ndjson|text|blob|xlsx|avro|files)\w*|(?:parquet|delta|iceberg)_scan"
+    r"|cloud_files|s3|gcs|hdfs|file|url|deltalake|iceberg|st_read"
+)
+# Their first argument is a table, whose rows they give.
+_TABLE_FUNCTIONS = frozenset({"table_changes", "appends", "changes", "stream", "query_table"})
+_WINDOW_FUNCTIONS = frozenset({"tumble", "hop"})
+_REMOTE_FUNCTIONS = frozenset({"remote", "remotesecure", "cluster", "clusterallreplicas"})
+_TABLE_HINTS = frozenset(
+    {"nolock", "readuncommitted", "readcommitted", "readpast", "holdlock", "updlock", "rowlock"}
+    | {"tablock", "tablockx", "paglock", "nowait", "serializable", "xlock"}
+)
+_NAMES = (exp.Identifier, exp.Parameter, exp.Placeholder, exp.DynamicIdentifier)
+
+
+def table_source(node: exp.Expr, scope: Scope) -> Source | None:
+    """None for an item that makes rows of values, such as UNNEST."""
+    this = node.this
+    if isinstance(node, exp.TableFromRows):
+        if isinstance(this, exp.Column | exp.Literal | exp.Parameter | exp.Placeholder):
+            return scope.read(_name(this, scope), node)
+        return _function_source(this, node, scope)
+    if not isinstance(node, exp.Table) or this is None:
+        return None
+    if (path := path_of(node, scope)) is not None:
+        return _files([path], scope)
+    if isinstance(this, exp.SemanticView):
+        return _semantic_view(this, scope)
+    if isinstance(this.expression if isinstance(this, exp.Dot) else this, _NAMES):
+        name = _name(node, scope)
+        return None if _is_nested_array(name, scope) else scope.read(name, node)
+    return _function_source(this, node, scope)
+
+
+def _name(node: exp.Expr, scope: Scope) -> Name:
+    return table_name(node, scope.reading.grammar.family)
+
+
+def path_of(node: exp.Table, scope: Scope) -> str | None:
+    """The file, folder or stage that stands where a table's name might."""
+    this, family = node.this, scope.reading.grammar.family
+    if isinstance(this, exp.Var) or this.is_string:
+        return node.name
+    if isinstance(this, exp.Identifier) and this.quoted:
+        has_format = node.db.lower() in FILE_FORMATS and not node.catalog
+        if has_format and _FILE_NAME.search(node.name):
+            return node.name
+        if family == "duckdb" and not node.db and _FILE_NAME.search(node.name):
+            return node.name
+    return None
+
+
+def _is_nested_array(name: Name, scope: Scope) -> bool:
+    """`FROM orders o, o.items` unnests a column."""
+    if len(name) < 2 or scope.reading.grammar.family not in {"bigquery", "redshift"}:
+        return False
+    source = scope.source([name[0].text.lower()])
+    return (
+        source is not None
+        and source.alias == name[0].text.lower()
+        and not (source.table and source.table.ref.parts[-2:-1] == (name[0].text,))
+    )
+
+
+def _files(paths: list[str], scope: Scope) -> Source:
+    tables = [scope.reading.session.place(path) for path in paths]
+    relations = [scope.reading.read(table) for table in tables]
+    rows = Rows(*(relation.rows for relation in relations))
+    return Source(None, Relation(by_name(relations), rows), tables[0])
+
+
+def _function_source(call: exp.Expr, node: exp.Expr, scope: Scope) -> Source | None:
+    name, arguments = function_name(call), list(call.iter_expressions())
+    if isinstance(call, exp.Dot):
+        return None
+    if isinstance(call, exp.Anonymous):
+        arguments = call.expressions
+    if not arguments:
+        return None
+    first = arguments[0]
+    if _FILE_FUNCTION.fullmatch(name):
+        paths = [each.name for each in first.expressions or [first] if each.is_string]
+        return _files(paths, scope) if paths else None
+    if name == "openrowset" and first.name.upper() == "BULK" and len(arguments) > 1:
+        return _files([arguments[1].name], scope)
+    if isinstance(node, exp.Table) and all(each.name.lower() in _TABLE_HINTS for each in arguments):
+        # T-SQL's old hints, `t (NOLOCK)`, look like a call.
+        named = exp.Table(this=exp.to_identifier(call.name), db=node.args.get("db"))
+        named.set("catalog", node.args.get("catalog"))
+        return scope.read(_name(named, scope), node)
+    if name in _TABLE_FUNCTIONS | _WINDOW_FUNCTIONS:
+        return _table_argument(first, scope, name in _WINDOW_FUNCTIONS, arguments[1:2])
+    if name in _REMOTE_FUNCTIONS and len(arguments) > 1:
+        table = _name(arguments[1], scope)
+        if len(table) == 1 and len(arguments) > 2:
+            table += _name(arguments[2], scope)
+        return scope.read(table, node)
+    if name in {"table", "view"} and isinstance(first, exp.Query):
+        return Source(None, scope.reading.readers.query(first, scope))
+    if name == "table" and isinstance(first, exp.Func):
+        return _function_source(first, first, scope)
+    if name == "table" and scope.reading.grammar.family != "oracle":
+        return scope.read(_name(first, scope), node)
+    return None
+
+
+def _table_argument(
+    table: exp.Expr, scope: Scope, adds_windows: bool, times: list[exp.Expr]
+) -> Source:
+    if isinstance(table, exp.Query):
+        source = Source(None, scope.reading.readers.query(table, scope))
+    else:
+        source = scope.read(_name(table, scope), table)
+    if adds_windows and times:
+        inner = scope.child()
+        inner.add(source)
+        time = evaluate(exp.Tuple(expressions=[times[0].copy()]), inner)
+        bounds = [Field("window_start", time), Field("window_end", time)]
+        source.relation = Relation([*source.relation.entries, *bounds], source.relation.rows)
+    return source
+
+
+def _semantic_view(node: exp.SemanticView, scope: Scope) -> Source:
+    """Its metrics and dimensions are taken as its columns; their qualifiers are its own tables."""
+    view = scope.read(_name(node.this, scope), node)
+    inner = scope.child()
+    inner.add(view)
+    for column in node.find_all(exp.Column):
+        if column.table and not inner.source([column.table.lower()]):
+            inner.sources.append(Source(column.table.lower(), view.relation, view.table))
+    items = [
+        item for key in ("dimensions", "facts", "metrics") for item in node.args.get(key) or ()
+    ]
+    entries: list[Entry] = [
+        Field(output_name(item), evaluate(item, inner)) for item in items if not item.is_star
+    ]
+    if not items or any(item.is_star for item in items):
+        entries += view.relation.wildcards
+    influence(node.args.get("where"), FlowType.FILTER, inner)
+    return Source(None, Relation(entries, inner.rows))

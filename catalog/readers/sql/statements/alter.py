@@ -1,0 +1,175 @@
+"""ALTER and COMMENT ON: changes to a table's columns, and moves of its rows."""
+
+from dataclasses import dataclass, field, replace
+
+from catalog.readers.sql.model import Alter, Column, Create, ObjectKind, StatementKind
+from catalog.readers.sql.query.stars import without
+from catalog.readers.sql.query.values import CONSTANT, Entry, Field, Relation, Table
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.statements.create_table import create_table
+from catalog.readers.sql.statements.moves import move_rows, rename, swap
+from catalog.readers.sql.statements.queries import read_rows
+from catalog.readers.sql.syntax.columns import comment_in, is_constraint, read_column
+from catalog.readers.sql.syntax.cursor import Cursor, Part
+from catalog.readers.sql.syntax.objects import object_kind
+from catalog.readers.sql.syntax.rewrite import mutation_as_statement
+
+_VERBS = ("ADD", "DROP", "MODIFY", "ALTER", "CHANGE", "RENAME", "REPLACE", "COMMENT")
+_NOT_COLUMNS = frozenset(
+    {"PARTITION", "PARTITIONS", "CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "PRIMARY", "FOREIGN"}
+    | {"UNIQUE", "CHECK", "CLUSTERING", "SEARCH", "ROW", "PROJECTION", "TTL", "SETTING", "FEATURE"}
+    | {"DISTKEY", "SORTKEY", "DISTSTYLE", "ORDER BY", "SUPPLEMENTAL", "SYSTEM", "ALL", "CLUSTER"}
+)
+_NOT_TYPES = frozenset({"SET", "DROP", "UNSET", "ADD", "RESTART", "RESET", "ENCODE", "REMOVE"})
+
+
+@dataclass(slots=True)
+class _Edits:
+    added: list[Column] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    renamed: list[tuple[str, str]] = field(default_factory=list)
+    modified: list[Column] = field(default_factory=list)
+    comment: str | None = None
+    replaces_columns: bool = False
+
+
+def read_alter(reading: Reading, cursor: Cursor) -> None:
+    cursor.next()
+    kind, _ = object_kind(cursor)
+    if kind == "SCHEMA" and (ahead := cursor.fork()).seek("TRANSFER"):
+        reading.kind = StatementKind.ALTER
+        ahead.seek("::")
+        name = ahead.name()
+        rename(reading, reading.table(name), (*cursor.name(), name[-1]))
+    if kind not in {"TABLE", "VIEW"}:
+        return
+    reading.kind = StatementKind.ALTER
+    cursor.take_all("IF EXISTS", "ONLY")
+    table = reading.table(cursor.name())
+    if cursor.take("ON CLUSTER"):
+        cursor.next()
+    if cursor.take("SWAP WITH"):
+        swap(reading, table, reading.table(cursor.name()))
+    elif cursor.take("SET SCHEMA"):
+        rename(reading, table, (*cursor.name(), Part(table.ref.parts[-1], table.ref.quoted[-1])))
+    elif cursor.peek() in {"UPDATE", "DELETE"}:
+        read_rows(reading, cursor.fork(mutation_as_statement(cursor)))
+    elif (kind == "VIEW" and _has_query(cursor)) or cursor.take("MODIFY QUERY"):
+        change = Create(table.ref, ObjectKind.VIEW, or_replace=True)
+        create_table(reading, cursor, table, change, table.ref.temporary)
+    elif not move_rows(reading, table, cursor):
+        _alter_columns(reading, table, cursor)
+
+
+def _has_query(cursor: Cursor) -> bool:
+    ahead = cursor.fork()
+    return bool(ahead.seek("AS")) and ahead.at_query
+
+
+def _alter_columns(reading: Reading, table: Table, cursor: Cursor) -> None:
+    edits, verb, new_name = _Edits(), "", None
+    for item in cursor.items():
+        # In `ADD a int, b int` the verb holds for both.
+        verb = item.take(*_VERBS) or ("" if item.peek() in _NOT_TYPES else verb)
+        if verb == "RENAME" and (item.take("TO", "AS") or not item.fork().seek("TO")):
+            new_name = item.name()
+        elif verb in {"", "COMMENT"} and item.peek() != "COLUMN":
+            item.index = 0
+            item.take("SET")
+            edits.comment = comment_in(item) or item.setting("COMMENT") or edits.comment
+        else:
+            _edit(edits, verb, item)
+    if edits != _Edits() or not new_name:
+        _apply(reading, table, edits)
+    if new_name:
+        rename(reading, table, new_name)
+
+
+def _edit(edits: _Edits, verb: str, item: Cursor) -> None:
+    is_column = bool(item.take("COLUMNS", "COLUMN"))
+    item.take("IF NOT EXISTS", "IF EXISTS")
+    is_index = item.peek() in {"INDEX", "KEY"} and verb != "ADD"
+    if item.done or (not is_column and (item.peek() in _NOT_COLUMNS or is_index)):
+        return
+    for each in item.group().items() if item.peek() == "(" else [item]:
+        if verb in {"ADD", "REPLACE"}:
+            edits.replaces_columns |= verb == "REPLACE"
+            edits.added += [] if is_constraint(each) and not is_column else [read_column(each)]
+        elif verb == "DROP":
+            edits.dropped.append(each.column_name())
+        elif verb == "RENAME":
+            old = each.column_name()
+            each.expect("TO")
+            edits.renamed.append((old, each.column_name()))
+        elif verb == "COMMENT":
+            edits.modified.append(Column(each.column_name(), None, each.next().text))
+        elif verb == "CHANGE" and each.peek(1) not in {"TYPE", "COMMENT"}:
+            old = each.column_name()
+            edits.modified.append(column := read_column(each))
+            edits.renamed += [(old, column.name)] if old != column.name else []
+        elif each.peek(1) not in _NOT_TYPES or each.peek(2) == "DATA":
+            edits.modified.append(read_column(each))
+
+
+def _apply(reading: Reading, table: Table, edits: _Edits) -> None:
+    session = reading.session
+    columns = () if edits.replaces_columns else session.columns(table)
+    if columns is not None:
+        columns = _edited(columns, edits)
+    elif edits.added or edits.dropped or edits.renamed:
+        session.missing[table] = None
+    generated = table.generated
+    session.define(table, columns)
+    table.generated = generated
+    if temporary := session.temporaries.get(table):
+        temporary.content = _edited_content(temporary.content, edits)
+    lists = tuple(edits.added), tuple(edits.dropped), tuple(edits.renamed), tuple(edits.modified)
+    reading.change(Alter(table.ref, columns, *lists, edits.comment), table)
+
+
+def _edited(columns: tuple[Column, ...], edits: _Edits) -> tuple[Column, ...]:
+    dropped = {name.lower() for name in edits.dropped}
+    new_names = {old.lower(): new for old, new in edits.renamed}
+    modified = {column.name.lower(): column for column in edits.modified}
+    result: dict[str, Column] = {}
+    for column in (*(each for each in columns if each.name.lower() not in dropped), *edits.added):
+        name = new_names.get(column.name.lower(), column.name)
+        news = modified.get(name.lower(), column)
+        edited = Column(name, news.type or column.type, news.comment or column.comment)
+        result.setdefault(name.lower(), edited)
+    return tuple(result.values())
+
+
+def _edited_content(content: Relation, edits: _Edits) -> Relation:
+    new_names = {old.lower(): new for old, new in edits.renamed}
+    entries: list[Entry] = [
+        replace(entry, name=new_names.get(entry.name.lower(), entry.name))
+        if isinstance(entry, Field) and entry.name
+        else entry
+        for entry in without(content.entries, {name.lower() for name in edits.dropped})
+    ]
+    return Relation(entries + [Field(each.name, CONSTANT) for each in edits.added], content.rows)
+
+
+def read_comment(reading: Reading, cursor: Cursor) -> None:
+    cursor.next()
+    cursor.take_all("IF EXISTS", "ON", "MATERIALIZED", "FOREIGN")
+    kind = cursor.take("TABLE", "VIEW", "COLUMN")
+    if not kind:
+        return
+    name = cursor.name()
+    cursor.take("IS", "AS")
+    if not cursor.at_string or (kind == "COLUMN" and len(name) < 2):
+        return
+    reading.kind = StatementKind.ALTER
+    text = cursor.next().text
+    if kind == "COLUMN":
+        _apply(
+            reading, reading.table(name[:-1]), _Edits(modified=[Column(name[-1].text, None, text)])
+        )
+    else:
+        _apply(reading, reading.table(name), _Edits(comment=text))
+
+
+def rename_column(reading: Reading, table: Table, old: str, new: str) -> None:
+    _apply(reading, table, _Edits(renamed=[(old, new)]))

@@ -1,0 +1,70 @@
+"""CREATE, of anything but a routine."""
+
+from dataclasses import replace
+
+from catalog.readers.sql.model import (
+    ContainerKind,
+    Create,
+    CreateContainer,
+    GapKind,
+    ObjectKind,
+    RefKind,
+    StatementKind,
+)
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.statements.create_table import create_table
+from catalog.readers.sql.statements.targets import declare
+from catalog.readers.sql.syntax.columns import comment_in
+from catalog.readers.sql.syntax.cursor import Cursor, Name
+from catalog.readers.sql.syntax.objects import CONTAINERS, TEMPORARY_WORDS, object_kind
+
+_REPLACING = frozenset({"OR REPLACE", "OR ALTER", "OR REFRESH"})
+
+
+def read_create(reading: Reading, cursor: Cursor) -> None:
+    verb = cursor.next().text.upper()
+    kind, modifiers = object_kind(cursor)
+    if not kind:
+        return
+    reading.kind = StatementKind.CREATE
+    if_not_exists = bool(cursor.take("IF NOT EXISTS"))
+    if kind == "SCHEMA":
+        cursor.take("AUTHORIZATION")
+    name = cursor.name()
+    or_replace = verb == "REPLACE" or bool(modifiers & _REPLACING)
+    if kind in CONTAINERS:
+        parts = container_parts(reading, CONTAINERS[kind], name)
+        reading.change(CreateContainer(CONTAINERS[kind], parts, or_replace, comment_in(cursor)))
+        if cursor.seek("CLONE"):
+            reading.gap(
+                GapKind.UNSUPPORTED, f"The tables of a cloned {kind.lower()} are not known."
+            )
+        return
+    table = reading.session.table(name, RefKind.STAGE) if kind == "STAGE" else reading.table(name)
+    change = Create(table.ref, ObjectKind.TABLE, or_replace=or_replace, if_not_exists=if_not_exists)
+    if kind in {"STAGE", "VOLUME"}:
+        location = cursor.setting("URL", "LOCATION") or (cursor.at_string and cursor.next().text)
+        change = replace(change, comment=comment_in(cursor), location=location or None)
+        reading.change(replace(change, kind=ObjectKind.VOLUME))
+    elif kind == "STREAM" and not cursor.fork().seek("AS SELECT"):
+        cursor.seek("ON")
+        cursor.take("EXTERNAL", "DYNAMIC", "EVENT")
+        is_stage = cursor.expect("TABLE", "VIEW", "STAGE") == "STAGE"
+        backing = reading.session.table(cursor.name(), RefKind.STAGE if is_stage else RefKind.TABLE)
+        reading.reads[backing] = None
+        columns = reading.session.columns(backing)
+        change = replace(change, kind=ObjectKind.STREAM, columns=columns, backing=backing.ref)
+        declare(reading, table, replace(change, comment=comment_in(cursor)), is_temporary=False)
+    else:
+        change = replace(change, kind=ObjectKind.TABLE if kind == "TABLE" else ObjectKind.VIEW)
+        create_table(reading, cursor, table, change, bool(modifiers & TEMPORARY_WORDS))
+
+
+def container_parts(reading: Reading, kind: ContainerKind, name: Name) -> tuple[str, ...]:
+    """A schema's name gets the current catalog."""
+    is_schema = kind is ContainerKind.SCHEMA or (
+        kind is ContainerKind.DATABASE and reading.grammar.database_is_schema
+    )
+    catalog = reading.session.catalog
+    parts = (catalog, *name) if is_schema and catalog and len(name) == 1 else name
+    return tuple(part.text for part in parts)

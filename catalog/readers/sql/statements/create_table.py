@@ -1,0 +1,158 @@
+"""CREATE TABLE and CREATE VIEW, from the name on.
+
+Engines have hundreds of table options. They are passed over, and only the query is parsed.
+"""
+
+from dataclasses import replace
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+from catalog.readers.sql.model import Column, Create, GapKind, ObjectKind
+from catalog.readers.sql.query.joins import renamed
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.values import Relation, Rows, Table
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.statements.queries import query
+from catalog.readers.sql.statements.targets import (
+    blank,
+    columns_of,
+    declare,
+    matched,
+    named,
+    store,
+)
+from catalog.readers.sql.syntax.columns import Definitions, comment_in, read_columns
+from catalog.readers.sql.syntax.cursor import Cursor, Name, closing, made_token, top_level
+
+_NO_DEFINITIONS = Definitions((), frozenset(), None)
+_LOCATIONS = ("LOCATION", "EXTERNAL_LOCATION", "PATH", "URIS")
+_COPIES = ("SHALLOW CLONE", "DEEP CLONE", "CLONE AS", "CLONE")
+
+
+def create_table(
+    reading: Reading, cursor: Cursor, table: Table, change: Create, is_temporary: bool
+) -> None:
+    start = _query_start(cursor)
+    head = Cursor(cursor.source, cursor.tokens[:start], cursor.index)
+    tokens = cursor.tokens[start:]
+    if head.take("ON CLUSTER", "UUID"):
+        head.next()
+    if change.kind is ObjectKind.VIEW and (sink := _sink(reading, head)) and tokens:
+        store(reading, sink, matched(reading, sink, query(reading, tokens), only_known=False))
+        return
+    definitions = _definitions(head)
+    original, copies_rows = _original(reading, head, definitions)
+    content = None
+    if tokens:
+        if reading.begins("CREATE RECURSIVE") or reading.begins("CREATE OR REPLACE RECURSIVE"):
+            tokens = _as_recursive_cte(table, head, tokens)
+        content = _with_names(reading, query(reading, tokens), definitions.columns)
+    elif original:
+        source = Scope(reading).read(original, None).relation
+        content = source if copies_rows else Relation([], Rows(source.rows))
+        copied = columns_of(source)
+        definitions = definitions._replace(columns=copied + definitions.columns if copied else ())
+    elif change.kind is ObjectKind.VIEW and not is_temporary:
+        reading.gap(GapKind.UNSUPPORTED, f"The view {table.ref.name} is defined by no query.")
+    columns = _columns(definitions.columns, content if tokens else None)
+    location = head.setting(*_LOCATIONS) or _stage(head)
+    change = replace(change, columns=columns, comment=comment_in(head), location=location)
+    if is_temporary and location and content is None:
+        content = reading.read(reading.session.place(location))
+    declare(reading, table, change, is_temporary=is_temporary)
+    table.generated = definitions.generated
+    if content is not None:
+        table.mentioned.update((key, field.name or key) for key, field in content.index.items())
+        store(reading, table, content, kind=change.kind, replaces=True)
+
+
+def _query_start(cursor: Cursor) -> int:
+    """Spark and MySQL need no AS."""
+    for index, text in top_level(cursor.tokens, cursor.index):
+        ahead = Cursor(cursor.source, cursor.tokens, index + (text == "AS"))
+        if text == "AS" and (ahead.at_query or ahead.peek() in {"LOCKING", "LOCK"}):
+            return ahead.index
+        if text == "SELECT" or (text == "(" and ahead.peek(1) == "SELECT"):
+            return index
+        if text == "WITH" and ahead.peek(2) == "AS" and ahead.peek(3) == "(":
+            return index
+        if text == "AS" and ahead.done:
+            raise ahead.error("Expected a query")
+    return len(cursor.tokens)
+
+
+def _sink(reading: Reading, head: Cursor) -> Table | None:
+    """ClickHouse's materialized view may put its rows in another table."""
+    ahead = head.fork()
+    if reading.grammar.family == "clickhouse" and ahead.seek("TO"):
+        return reading.table(ahead.name())
+    return None
+
+
+def _definitions(head: Cursor) -> Definitions:
+    head.take("COPY GRANTS")
+    if head.peek() == ",":
+        # Teradata's options come before the columns.
+        head.until("(", "AS")
+    definitions = read_columns(head.group()) if head.peek() == "(" else _NO_DEFINITIONS
+    ahead = head.fork()
+    if ahead.seek("PARTITIONED BY") and ahead.peek() == "(" and definitions.columns:
+        listed = {column.name.lower() for column in definitions.columns}
+        keys = [item for item in ahead.group().items() if item.peek(1) not in {"", "("}]
+        added = [key for item in keys for key in read_columns(item).columns]
+        added = [column for column in added if column.name.lower() not in listed]
+        return definitions._replace(columns=(*definitions.columns, *added))
+    return definitions
+
+
+def _original(reading: Reading, head: Cursor, listed: Definitions) -> tuple[Name | None, bool]:
+    """The table that this one is made from, and whether its rows come too."""
+    ahead = head.fork()
+    family = reading.grammar.family
+    if ahead.take(*_COPIES, "FOR") or (family == "bigquery" and ahead.take("COPY")):
+        return ahead.name(), True
+    if ahead.take("LIKE", "PARTITION OF") or ahead.seek("LIKE"):
+        return ahead.name(), False
+    if ahead.take("AS") and family in {"teradata", "clickhouse", "generic"}:
+        name = ahead.name()
+        return (None, False) if ahead.peek() == "(" else (name, bool(ahead.seek("WITH DATA")))
+    if ahead.seek(*_COPIES):
+        return ahead.name(), True
+    return listed.like, False
+
+
+def _as_recursive_cte(table: Table, head: Cursor, tokens: list[Token]) -> list[Token]:
+    """A recursive view is short for a view of a recursive CTE of the same name."""
+    opening = next((index for index, text in top_level(head.tokens) if text == "("), None)
+    names = [] if opening is None else head.tokens[opening : closing(head.tokens, opening) + 1]
+    near = tokens[0]
+    name = made_token(TokenType.VAR, table.ref.parts[-1], near)
+    before = [made_token(TokenType[each], each, near) for each in ("WITH", "RECURSIVE")]
+    middle = [made_token(TokenType.ALIAS, "AS", near), made_token(TokenType.L_PAREN, "(", near)]
+    after = [
+        made_token(TokenType[each], each, near) for each in ("R_PAREN", "SELECT", "STAR", "FROM")
+    ]
+    return [*before, name, *names, *middle, *tokens, *after, name]
+
+
+def _with_names(reading: Reading, content: Relation, listed: tuple[Column, ...]) -> Relation:
+    if reading.grammar.family in {"mysql", "clickhouse"} and any(each.type for each in listed):
+        content = named(reading, content)
+        others = [each for each in listed if not content.find(each.name)]
+        return Relation(blank(others).entries + content.entries, content.rows)
+    return named(reading, renamed(content, [column.name for column in listed], Scope(reading)))
+
+
+def _columns(listed: tuple[Column, ...], content: Relation | None) -> tuple[Column, ...] | None:
+    if content is None:
+        return listed or None
+    declared = {column.name.lower(): column for column in listed}
+    columns = [(declared.get(each.name.lower(), each), each) for each in columns_of(content) or ()]
+    return tuple(replace(own, type=own.type or found.type) for own, found in columns) or None
+
+
+def _stage(head: Cursor) -> str | None:
+    ahead = head.fork()
+    if ahead.seek("LOCATION") and ahead.take("=") and ahead.peek().startswith("@"):
+        return ahead.unbroken_text()
+    return None

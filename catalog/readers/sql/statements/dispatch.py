@@ -1,0 +1,128 @@
+"""Chooses the reader of a statement by its first words."""
+
+from collections.abc import Callable
+
+from sqlglot.tokenizer_core import TokenType
+
+from catalog.readers.sql.model import GapKind, StatementKind
+from catalog.readers.sql.query.select import read_query
+from catalog.readers.sql.reading import Readers, Reading
+from catalog.readers.sql.statements import context, copy, moves, variables
+from catalog.readers.sql.statements.alter import read_alter, read_comment
+from catalog.readers.sql.statements.create import read_create
+from catalog.readers.sql.statements.modify import read_modification
+from catalog.readers.sql.statements.queries import read_rows, report_result
+from catalog.readers.sql.syntax.cursor import QUERY_WORDS, Cursor, made_token
+from catalog.readers.sql.syntax.split import Piece, Role
+
+READERS = Readers(read_query, read_modification)
+
+_WITHOUT_LINEAGE = frozenset(
+    """ABORT ADD ANALYZE ASSERT ATTACH AUDIT BACKUP BEGIN BREAK BT CHECK CHECKPOINT CLEAR CLOSE
+    CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERT DBCC DEALLOCATE DENY DESC DESCRIBE
+    DETACH DISABLE DISCARD DISCONNECT ENABLE ET EXIT EXPLAIN FLUSH FSCK GET GOTO GRANT HELP INSTALL
+    INVALIDATE ITERATE KILL LEAVE LIST LISTEN LS MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA PRINT PURGE
+    PUT QUIT RAISE RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE REMOVE REORG REPAIR RESET
+    RESIGNAL RESTORE REVERT REVOKE RM ROLLBACK SAVE SAVEPOINT SHOW SIGNAL START SUMMARIZE SYSTEM
+    THROW UNCACHE UNLOCK UNSET VACUUM WAITFOR""".split()  # noqa: SIM905
+)
+
+
+def read_statement(reading: Reading, piece: Piece) -> None:
+    cursor = Cursor(piece.source, piece.tokens)
+    if piece.role is not Role.STATEMENT:
+        _BY_ROLE[piece.role](reading, cursor)
+        return
+    first = cursor.peek()
+    if first != "SET" and variables.is_assignment(cursor):
+        variables.read_assignment(reading, cursor)
+    elif reader := _BY_PHRASE.get(f"{first} {cursor.peek(1)}") or _BY_PHRASE.get(first):
+        reader(reading, cursor)
+    elif first.partition(" ")[0] in _WITHOUT_LINEAGE:
+        return
+    elif _is_bare_call(reading, cursor):
+        context.read_call(reading, cursor)
+    else:
+        raise cursor.error("Expected a statement")
+
+
+def _is_bare_call(reading: Reading, cursor: Cursor) -> bool:
+    """PL/SQL calls a procedure by its name alone."""
+    ahead = cursor.fork()
+    if reading.grammar.family != "oracle" or not ahead.peek().isidentifier():
+        return False
+    ahead.name()
+    return ahead.done or ahead.peek() == "("
+
+
+def _ignore(reading: Reading, cursor: Cursor) -> None:
+    reading.kind = StatementKind.OTHER
+
+
+def _condition(reading: Reading, cursor: Cursor) -> None:
+    variables.value_of(reading, cursor.rest())
+
+
+def _foreign(reading: Reading, cursor: Cursor) -> None:
+    reading.gap(GapKind.UNSUPPORTED, "The body of this routine is not SQL.")
+
+
+def _return(reading: Reading, cursor: Cursor) -> None:
+    """Also PL/pgSQL's PERFORM, which is a SELECT that keeps nothing."""
+    if cursor.take("RETURN QUERY EXECUTE"):
+        reading.gap(GapKind.DYNAMIC_SQL, "This statement runs SQL that is built at run time.")
+    elif cursor.peek() == "PERFORM":
+        select = made_token(TokenType.SELECT, "SELECT", cursor.next())
+        variables.value_of(reading, [select, *cursor.rest()])
+    elif cursor.take("RETURN QUERY", "RETURN NEXT", "RETURN TABLE", "RETURN"):
+        report_result(reading, variables.value_of(reading, cursor.rest()))
+
+
+def _lock(reading: Reading, cursor: Cursor) -> None:
+    is_prefix = reading.grammar.family == "teradata"
+    if is_prefix and cursor.fork().seek("SELECT", "SEL", "INSERT", "UPDATE", "DELETE", "MERGE"):
+        read_rows(reading, cursor)
+
+
+def _unsupported(reading: Reading, cursor: Cursor) -> None:
+    reading.gap(GapKind.UNSUPPORTED, f"{cursor.peek()} statements are not read.")
+
+
+_Reader = Callable[[Reading, Cursor], None]
+_BY_ROLE: dict[Role, _Reader] = {
+    Role.CONDITION: _condition,
+    Role.DECLARATION: variables.read_declaration,
+    Role.LOOP: variables.read_loop,
+    Role.FOREIGN: _foreign,
+}
+_BY_PHRASE: dict[str, _Reader] = {
+    **dict.fromkeys((*QUERY_WORDS, "(", "INSERT", "INS", "REPLACE", "UPSERT", "MERGE"), read_rows),
+    **dict.fromkeys(("UPDATE", "UPD", "DELETE", "DEL"), read_rows),
+    **dict.fromkeys(("CREATE", "REPLACE VIEW", "REPLACE TABLE", "REPLACE RECURSIVE"), read_create),
+    **dict.fromkeys(("CALL", "EXEC", "EXECUTE", "PREPARE"), context.read_call),
+    **dict.fromkeys(("UPDATE STATISTICS", "DELETE JAR", "DELETE FILE"), _ignore),
+    **dict.fromkeys(("UNDROP", "APPLY", "FLASHBACK"), _unsupported),
+    "ALTER": read_alter,
+    "ALTER SESSION": context.read_session,
+    "COMMENT": read_comment,
+    "DROP": moves.read_drop,
+    "TRUNCATE": moves.read_truncate,
+    "RENAME": moves.read_rename,
+    "EXCHANGE": moves.read_exchange,
+    "COPY": copy.read_copy,
+    "LOAD": copy.read_load,
+    "UNLOAD": copy.read_unload,
+    "BULK": copy.read_bulk_insert,
+    "EXPORT": copy.read_export,
+    "IMPORT": copy.read_import,
+    "USE": context.read_use,
+    "DATABASE": context.read_use,
+    "SET": context.read_set,
+    "CACHE": context.read_cache,
+    "OPEN": variables.read_open,
+    "FETCH": variables.read_fetch,
+    "RETURN": _return,
+    "PERFORM": _return,
+    "LOCK": _lock,
+    "LOCKING": _lock,
+}

@@ -1,0 +1,128 @@
+"""Statements that move or remove whole tables: RENAME, SWAP, TRUNCATE and DROP."""
+
+from catalog.readers.sql.model import (
+    Create,
+    Drop,
+    DropContainer,
+    ObjectKind,
+    RefKind,
+    Rename,
+    StatementKind,
+    Swap,
+    Truncate,
+)
+from catalog.readers.sql.query.values import Relation, Rows, Table
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.statements.create import container_parts
+from catalog.readers.sql.statements.targets import blank, declare, store
+from catalog.readers.sql.syntax.cursor import Cursor, Name, Part
+from catalog.readers.sql.syntax.objects import CONTAINERS, object_kind
+
+_KINDS = {
+    "TABLE": ObjectKind.TABLE,
+    "STREAM": ObjectKind.STREAM,
+    "STAGE": ObjectKind.VOLUME,
+    "VOLUME": ObjectKind.VOLUME,
+}
+# In these, a new name with no schema is in the current schema; elsewhere the table stays put.
+_RENAMES_TO_CURRENT = frozenset({"snowflake", "mysql", "clickhouse", "teradata"})
+
+
+def rename(reading: Reading, table: Table, name: Name) -> None:
+    session = reading.session
+    if len(name) == 1 and not (session.schema and reading.grammar.family in _RENAMES_TO_CURRENT):
+        name = (*map(Part, table.ref.parts[:-1], table.ref.quoted), *name)
+    new = reading.table(name)
+    columns = session.columns(table)
+    if table in session.temporaries:
+        content = reading.read(table)
+        declare(reading, new, Create(new.ref, ObjectKind.TABLE, columns), is_temporary=True)
+        store(reading, new, content, replaces=True)
+        session.forget_temporary(table)
+    else:
+        session.define(new, columns)
+        reading.change(Rename(table.ref, new.ref))
+    if new is not table:
+        session.define(table, None)
+
+
+def swap(reading: Reading, table: Table, other: Table) -> None:
+    session = reading.session
+    first, second = session.columns(table), session.columns(other)
+    session.define(table, second)
+    session.define(other, first)
+    reading.change(Swap(table.ref, other.ref))
+
+
+def move_rows(reading: Reading, table: Table, cursor: Cursor) -> bool:
+    """The actions of ALTER TABLE that take rows from one table to another."""
+    ahead = cursor.fork()
+    if ahead.take("EXCHANGE") and ahead.seek("WITH TABLE"):
+        source, target = reading.table(ahead.name()), table
+    elif ahead.take("APPEND", "ATTACH PARTITION", "REPLACE PARTITION") and ahead.seek("FROM"):
+        if ahead.peek() == "(":
+            return False
+        source, target = reading.table(ahead.name()), table
+    elif (ahead.take("SWITCH") and ahead.seek("TO")) or (
+        ahead.take("MOVE PARTITION") and ahead.seek("TO TABLE")
+    ):
+        source, target = table, reading.table(ahead.name())
+    else:
+        return False
+    store(reading, target, reading.read(source))
+    return True
+
+
+def read_rename(reading: Reading, cursor: Cursor) -> None:
+    cursor.next()
+    if cursor.take("DATABASE", "USER", "COLUMN", "INDEX") and cursor.peek() != "TO":
+        return
+    reading.kind = StatementKind.ALTER
+    cursor.take("TABLES", "TABLE", "VIEW", "OBJECT", "DICTIONARY")
+    for item in cursor.items():
+        table = reading.table(item.name())
+        item.expect("TO", "AS")
+        rename(reading, table, item.name())
+
+
+def read_exchange(reading: Reading, cursor: Cursor) -> None:
+    reading.kind = StatementKind.ALTER
+    cursor.expect("EXCHANGE TABLES", "EXCHANGE DICTIONARIES")
+    table = reading.table(cursor.name())
+    cursor.expect("AND")
+    swap(reading, table, reading.table(cursor.name()))
+
+
+def read_truncate(reading: Reading, cursor: Cursor) -> None:
+    reading.kind = StatementKind.TRUNCATE
+    cursor.next()
+    cursor.take_all("TEMPORARY", "TABLE", "MATERIALIZED VIEW", "IF EXISTS")
+    for item in cursor.items():
+        item.take("ONLY")
+        table = reading.table(item.name())
+        reading.change(Truncate(table.ref), table)
+        if temporary := reading.session.temporaries.get(table):
+            entries = blank(reading.session.columns(table) or ()).entries
+            temporary.content = Relation(entries, Rows(holder=table))
+
+
+def read_drop(reading: Reading, cursor: Cursor) -> None:
+    cursor.next()
+    kind, _ = object_kind(cursor)
+    if not kind:
+        return
+    reading.kind, session = StatementKind.DROP, reading.session
+    cursor.take("IF EXISTS")
+    for item in cursor.items() or [cursor]:
+        name = item.name()
+        if kind in CONTAINERS:
+            parts = container_parts(reading, CONTAINERS[kind], name)
+            reading.change(DropContainer(CONTAINERS[kind], parts))
+            continue
+        table = session.table(name, RefKind.STAGE) if kind == "STAGE" else reading.table(name)
+        reading.change(Drop(table.ref, _KINDS.get(kind, ObjectKind.VIEW)), table)
+        if table in session.temporaries:
+            # A lasting table of the same name is in sight again.
+            session.forget_temporary(table)
+            session.define(table, None)
+            table.is_settled = False

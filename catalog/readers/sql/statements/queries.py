@@ -1,0 +1,115 @@
+"""Statements that sqlglot parses: queries and changes of rows, with their INTO clauses."""
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token
+
+from catalog.readers.sql.model import Create, GapKind, ObjectKind, StatementKind
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.select import read_query
+from catalog.readers.sql.query.values import Relation
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.statements.insert import read_multitable_insert
+from catalog.readers.sql.statements.targets import columns_of, declare, named, placed, store
+from catalog.readers.sql.statements.variables import assign_row
+from catalog.readers.sql.syntax.cursor import Cursor, find_word
+from catalog.readers.sql.syntax.into import Into, without_into
+from catalog.readers.sql.syntax.parse import parse_statement
+from catalog.readers.sql.syntax.source import Source
+
+_KINDS: dict[type, StatementKind] = {
+    exp.Insert: StatementKind.INSERT,
+    exp.MultitableInserts: StatementKind.INSERT,
+    exp.Update: StatementKind.UPDATE,
+    exp.Delete: StatementKind.DELETE,
+    exp.Merge: StatementKind.MERGE,
+}
+
+
+def query(reading: Reading, tokens: list[Token], source: Source | None = None) -> Relation:
+    return read_query(parse_statement(source or reading.source, tokens), Scope(reading))
+
+
+def read_rows(reading: Reading, cursor: Cursor) -> None:
+    if (
+        cursor.peek() == "INSERT"
+        and reading.grammar.family == "tsql"
+        and _insert_exec(reading, cursor)
+    ):
+        return
+    tokens, into = without_into(cursor)
+    tree = parse_statement(reading.source, tokens)
+    reading.kind = _KINDS.get(type(tree), StatementKind.SELECT)
+    if isinstance(tree, exp.MultitableInserts):
+        read_multitable_insert(tree, Scope(reading))
+        return
+    variables = _take_assignments(tree) if reading.grammar.family == "tsql" else []
+    relation = read_query(tree, Scope(reading))
+    if variables:
+        assign_row(reading, variables, relation)
+    elif into:
+        _store_into(reading, into, relation)
+    elif reading.kind is StatementKind.SELECT:
+        report_result(reading, relation)
+
+
+def report_result(reading: Reading, relation: Relation) -> None:
+    relation = named(reading, relation)
+    for wildcard in relation.wildcards:
+        reading.unresolved(wildcard)
+    reading.result, inputs = reading.flows(relation.fields, relation.rows)
+    reading.reads.update(inputs)
+    reading.result_columns = columns_of(Relation([*relation.fields], relation.rows)) or ()
+
+
+def _insert_exec(reading: Reading, cursor: Cursor) -> bool:
+    if find_word(cursor.tokens, {"EXEC", "EXECUTE"}) == len(cursor.tokens):
+        return False
+    cursor.take("INSERT INTO", "INSERT")
+    target = reading.table(cursor.name())
+    reading.kind = StatementKind.INSERT
+    reading.gap(
+        GapKind.DYNAMIC_SQL, f"The rows that EXEC gives {target.ref.name} are not followed."
+    )
+    store(reading, target, Relation([], Scope(reading).rows))
+    return True
+
+
+def _take_assignments(tree: exp.Expr) -> list[str]:
+    """Turns T-SQL's `SELECT @total = sum(a)` into a plain query, and returns the variables."""
+    items = tree.expressions if isinstance(tree, exp.Select) else []
+    if not all(isinstance(item, exp.EQ) and isinstance(item.this, exp.Parameter) for item in items):
+        return []
+    names = [f"@{item.this.name}" for item in items]
+    if names:
+        tree.set("expressions", [item.expression for item in items])
+    return names
+
+
+def _store_into(reading: Reading, into: Into, relation: Relation) -> None:
+    if into.path is not None:
+        reading.kind = StatementKind.COPY
+        store(reading, reading.session.place(into.path), named(reading, relation))
+    elif _names_variables(reading, into):
+        assign_row(reading, [name[0].text.lstrip(":") for name in into.names], relation)
+    elif into.appends:
+        target = reading.table(into.names[0])
+        store(reading, target, placed(reading, target, relation, into.columns))
+    else:
+        reading.kind = StatementKind.CREATE
+        target, content = reading.table(into.names[0]), named(reading, relation)
+        change = Create(target.ref, ObjectKind.TABLE, columns_of(content))
+        declare(reading, target, change, is_temporary=into.is_temporary)
+        store(reading, target, content, replaces=True)
+
+
+def _names_variables(reading: Reading, into: Into) -> bool:
+    first = into.names[0][0].text.lower()
+    if into.is_table or into.appends:
+        return False
+    return (
+        len(into.names) > 1
+        or first.startswith(("@", ":"))
+        or first in reading.session.variables
+        or reading.kind is not StatementKind.SELECT
+        or reading.grammar.family in {"oracle", "mysql", "snowflake"}
+    )

@@ -1,0 +1,176 @@
+"""Matches a query's columns to a target's, and stores the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from catalog.readers.sql.model import Column, Create, GapKind, ObjectKind, RefKind
+from catalog.readers.sql.query.names import function_name
+from catalog.readers.sql.query.values import (
+    CONSTANT,
+    Entry,
+    Field,
+    Relation,
+    Rows,
+    Table,
+    Wildcard,
+    aligned,
+    by_name,
+)
+from catalog.readers.sql.reading import Reading
+
+_NUMBERED = {"trino": "_col{}", "bigquery": "f{}_", "tsql": "_col_{}"}
+_LONGEST_NAME = 100
+
+
+def named(reading: Reading, relation: Relation) -> Relation:
+    """With the names that an engine makes up for expressions that have none."""
+    if all(field.name for field in relation.fields):
+        return relation
+    entries = [
+        Field(_made_up_name(reading, entry.site, index), entry.value)
+        if isinstance(entry, Field) and not entry.name
+        else entry
+        for index, entry in enumerate(relation.entries)
+    ]
+    return Relation(entries, relation.rows)
+
+
+def _made_up_name(reading: Reading, site: exp.Expr | None, index: int) -> str:
+    family = reading.grammar.family
+    if reading.grammar.name == "hive":
+        return f"_c{index}"
+    if site is None or family in _NUMBERED:
+        return _NUMBERED.get(family, "column{}").format(index + (family not in _NUMBERED))
+    text = reading.sql_of(site)
+    if family in {"postgres", "redshift"} and isinstance(site, exp.Func):
+        return text.partition("(")[0].lower() if text[-1] == ")" else function_name(site)
+    return text if len(text) <= _LONGEST_NAME else f"_col_{index}"
+
+
+def placed(
+    reading: Reading,
+    target: Table,
+    content: Relation,
+    names: Sequence[str] = (),
+    *,
+    fixed: Sequence[str] = (),
+    last: Sequence[str] = (),
+) -> Relation:
+    """`content` by position in the listed columns, or else in all of the target's.
+
+    The columns in `fixed` get no value from it, and those in `last` get its last values.
+    """
+    known = reading.session.columns(target)
+    if names:
+        names = [*names, *(name for name in last if name.lower() not in map(str.lower, names))]
+    elif known:
+        apart = {*map(str.lower, [*fixed, *last]), *target.generated}
+        names = [column.name for column in known if column.name.lower() not in apart] + [*last]
+        fills_first = reading.grammar.family in {"postgres", "redshift"}
+        width = len(content.entries)
+        if width > len(names) or (width < len(names) and not content.wildcards and not fills_first):
+            return _by_own_names(reading, target, content, last, f"has {len(names)} columns")
+    else:
+        return _by_own_names(reading, target, content, last, "has no known columns")
+    fields = aligned(content.entries, len(names))
+    for wildcard in content.wildcards:
+        reading.unresolved(wildcard)
+    pairs = zip(names, fields, strict=True)
+    entries: list[Entry] = [Field(spelled(reading, target, n), f.value) for n, f in pairs if f]
+    return Relation(entries, content.rows)
+
+
+def _by_own_names(
+    reading: Reading, target: Table, content: Relation, last: Sequence[str], reason: str
+) -> Relation:
+    entries = list(content.entries)
+    for index, name in enumerate(reversed(last), 1):
+        if index <= len(entries) and not isinstance(entries[-index], Wildcard):
+            entries[-index] = Field(name, entries[-index].value)
+    fed = [field for field in Relation(entries, content.rows).fields if field.value.sources]
+    if any(field.name for field in fed) and target.ref.kind is RefKind.TABLE:
+        message = f"{target.ref.name} {reason}: values are matched to it by name, not by position."
+        reading.gap(GapKind.ASSUMPTION, message, lacking=[target])
+    for field in fed:
+        if not field.name:
+            what = reading.sql_of(field.site)[:60] if field.site else "a value"
+            message = f"{target.ref.name} {reason}: the column that gets {what} is not known."
+            reading.gap(GapKind.UNKNOWN_COLUMN, message, field.site, [target])
+    return matched(reading, target, Relation(entries, content.rows), only_known=False)
+
+
+def matched(reading: Reading, target: Table, content: Relation, *, only_known: bool) -> Relation:
+    """`content` by name. With `only_known`, the target's known columns are all that it gets."""
+    known = reading.session.columns(target)
+    if not (known and only_known):
+        entries = [
+            Field(spelled(reading, target, entry.name), entry.value)
+            if isinstance(entry, Field) and entry.name
+            else entry
+            for entry in content.entries
+        ]
+        return Relation(entries, content.rows)
+    fields: list[Entry] = []
+    for column in known:
+        if field := content.find(column.name):
+            fields.append(Field(column.name, field.value))
+        elif len(content.wildcards) == 1:
+            value = content.wildcards[0].column(column.name, exp.column(column.name))
+            fields.append(Field(column.name, value))
+    unmatched = content.wildcards if len(content.wildcards) > 1 else []
+    return Relation([*fields, *unmatched], content.rows)
+
+
+def spelled(reading: Reading, target: Table, name: str) -> str:
+    """A column's name as the target's schema writes it."""
+    if reading.session.columns(target):
+        field = reading.session.relation(target).find(name)
+        return field.name if field and field.name else name
+    return target.mentioned.get(name.lower(), name)
+
+
+def store(
+    reading: Reading,
+    target: Table,
+    content: Relation,
+    *,
+    kind: ObjectKind = ObjectKind.TABLE,
+    replaces: bool = False,
+) -> None:
+    session = reading.session
+    if target.ref.temporary and target not in session.temporaries:
+        # Made by whoever calls this script.
+        session.make_temporary(target, Relation([], Rows()))
+    for wildcard in content.wildcards if target.ref.kind is not RefKind.STAGE else ():
+        reading.unresolved(wildcard, holder=session.temporaries.get(target))
+    reading.write(target, content, kind=kind, replaces=replaces)
+    if temporary := session.temporaries.get(target):
+        kept = blank(session.columns(target) or ()) if replaces else temporary.content
+        entries = by_name([kept, content]) if kept.entries else content.entries
+        temporary.content = Relation(entries, Rows(content.rows, kept.rows, holder=target))
+
+
+def blank(columns: Sequence[Column]) -> Relation:
+    return Relation([Field(column.name, CONSTANT) for column in columns], Rows())
+
+
+def columns_of(content: Relation) -> tuple[Column, ...] | None:
+    if content.wildcards:
+        return None
+    return tuple(Column(field.name, field.value.type) for field in content.fields if field.name)
+
+
+def declare(reading: Reading, table: Table, change: Create, *, is_temporary: bool) -> None:
+    """Makes a table known to the rest of the script, and reports it."""
+    session = reading.session
+    if change.if_not_exists and table in session.temporaries:
+        return
+    if not (change.if_not_exists and session.columns(table)):
+        session.define(table, change.columns)
+    if is_temporary or table.ref.parts[-1].startswith(("#", "@")):
+        session.make_temporary(table, blank(change.columns or ()))
+    else:
+        session.forget_temporary(table)
+    reading.change(replace(change, table=table.ref), table)

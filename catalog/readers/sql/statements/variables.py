@@ -1,0 +1,153 @@
+"""Variables, cursors and loops, through which columns can flow from one statement to another."""
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+from catalog.readers.sql.model import Create, GapKind, ObjectKind, StatementKind
+from catalog.readers.sql.query.scope import Scope
+from catalog.readers.sql.query.select import read_query
+from catalog.readers.sql.query.values import CONSTANT, Relation, Rows, Value, aligned, merged
+from catalog.readers.sql.reading import Reading
+from catalog.readers.sql.session import Variable
+from catalog.readers.sql.statements.targets import declare
+from catalog.readers.sql.syntax.columns import read_columns
+from catalog.readers.sql.syntax.cursor import Cursor, Part, SqlSyntaxError, word
+from catalog.readers.sql.syntax.parse import parse_value
+
+_NO_ROWS = Relation([], Rows())
+
+
+def value_of(reading: Reading, tokens: list[Token]) -> Relation:
+    """The rows of a query, or the one value of an expression."""
+    has_query = any(token.token_type is TokenType.SELECT for token in tokens)
+    if not has_query and not _uses_fed_variable(reading, tokens):
+        return _NO_ROWS
+    if has_query:
+        reading.kind = StatementKind.SELECT
+    try:
+        tree = parse_value(reading.source, tokens)
+    except SqlSyntaxError:
+        if has_query:
+            raise
+        return _NO_ROWS
+    return read_query(tree, Scope(reading))
+
+
+def _uses_fed_variable(reading: Reading, tokens: list[Token]) -> bool:
+    variables = reading.session.variables
+    names = {token.text.lower() for token in tokens}
+    found = (variables.get(name) or variables.get(f"@{name}") for name in names)
+    return any(variable and variable.rows.parents for variable in found)
+
+
+def assign(reading: Reading, name: str, value: Value, rows: Rows) -> None:
+    """Any branch may have run, so a variable keeps all that it was ever given."""
+    variables = reading.session.variables
+    old = variables.get(name.lower(), Variable(CONSTANT, Rows()))
+    parents = [each for each in (old.rows, rows) if each.parents or each.table]
+    variables[name.lower()] = Variable(merged([old.value, value]), Rows(*parents))
+
+
+def assign_row(reading: Reading, names: list[str], row: Relation) -> None:
+    """To as many variables as it has columns, or to one record."""
+    if len(names) == 1:
+        is_scalar = len(row.entries) == len(row.fields) == 1
+        value = row.fields[0].value if is_scalar else row.as_value() if row.entries else CONSTANT
+        assign(reading, names[0], value, row.rows)
+        return
+    for wildcard in row.wildcards:
+        reading.unresolved(wildcard)
+    for name, field in zip(names, aligned(row.entries, len(names)), strict=True):
+        assign(reading, name, field.value if field else CONSTANT, row.rows)
+
+
+def _variable_name(cursor: Cursor) -> str:
+    cursor.take(":")
+    prefix = "".join(iter(lambda: cursor.take("@", "@@"), ""))
+    return prefix + cursor.next().text
+
+
+def _assign_rows(reading: Reading, name: str, cursor: Cursor) -> None:
+    """A cursor or a loop's variable stands for a whole row of a query."""
+    if cursor.take("EXECUTE") or cursor.at_string:
+        reading.gap(GapKind.DYNAMIC_SQL, f"The query of {name} is built at run time.")
+        return
+    if not cursor.at_query:
+        known = None if cursor.done else reading.session.variables.get(cursor.next().text.lower())
+        assign(reading, name, known.value if known else CONSTANT, known.rows if known else Rows())
+        return
+    rows = value_of(reading, cursor.rest())
+    # A loop's variable is often used again for another query.
+    reading.session.variables.pop(name.lower(), None)
+    assign(reading, name, rows.as_value(), rows.rows)
+
+
+def read_declaration(reading: Reading, cursor: Cursor) -> None:
+    if cursor.take("TYPE", "SUBTYPE", "PRAGMA") and not cursor.done:
+        return
+    cursor.index = 0
+    cursor.take("VARIABLE", "VAR", "OR REPLACE VARIABLE", "OR REPLACE")
+    is_cursor = bool(cursor.take("CURSOR"))
+    name = _variable_name(cursor)
+    assign(reading, name, CONSTANT, Rows())
+    if cursor.take("AS TABLE", "TABLE") and cursor.peek() == "(":
+        table = reading.table((Part(name),))
+        definition = read_columns(cursor.group())
+        change = Create(table.ref, ObjectKind.TABLE, definition.columns)
+        declare(reading, table, change, is_temporary=True)
+        table.generated = definition.generated
+    elif is_cursor or cursor.seek("CURSOR"):
+        if cursor.seek("FOR", "IS"):
+            _assign_rows(reading, name, cursor)
+    elif cursor.seek(":=", "=", "DEFAULT"):
+        assign_row(reading, [name], value_of(reading, cursor.rest()))
+
+
+def read_loop(reading: Reading, cursor: Cursor) -> None:
+    name = _variable_name(cursor)
+    if cursor.seek("IN", "AS"):
+        cursor.seek("CURSOR FOR")
+        _assign_rows(reading, name, cursor)
+
+
+def read_open(reading: Reading, cursor: Cursor) -> None:
+    cursor.next()
+    name = _variable_name(cursor)
+    if cursor.seek("FOR"):
+        if not cursor.at_query:
+            reading.gap(GapKind.DYNAMIC_SQL, f"The query of {name} is built at run time.")
+        else:
+            _assign_rows(reading, name, cursor)
+
+
+def read_fetch(reading: Reading, cursor: Cursor) -> None:
+    words = [token.text.lower() for token in cursor.until("INTO")]
+    variables = reading.session.variables
+    found = (variables.get(each) or variables.get(f"@{each}") for each in words)
+    source = next((each for each in found if each and each.value.shape), None)
+    if source and source.value.shape and cursor.take("INTO"):
+        names = [_variable_name(item) for item in cursor.items()]
+        assign_row(reading, names, Relation(source.value.shape.entries, source.rows))
+
+
+def is_assignment(cursor: Cursor) -> bool:
+    ahead = cursor.fork()
+    ahead.take(":")
+    ahead.index += 1
+    while ahead.peek() == ".":
+        ahead.index += 2
+    return bool(ahead.take(":=", ": =", "="))
+
+
+def read_assignment(reading: Reading, cursor: Cursor) -> None:
+    """`v := ...`, and what follows SET."""
+    cursor.take("VARIABLE", "VAR")
+    is_list = cursor.peek() == "("
+    names = [_variable_name(item) for item in (cursor.group().items() if is_list else [cursor])]
+    if cursor.seek(":=", "="):
+        if cursor.take("CURSOR") and cursor.seek("FOR"):
+            _assign_rows(reading, names[0], cursor)
+            return
+        value = cursor.rest()
+        if is_list and value and word(value[0]) == "(":
+            value = cursor.group().tokens
+        assign_row(reading, names, value_of(reading, value))

@@ -1,0 +1,93 @@
+"""Reads column definitions: their names, types and comments."""
+
+from typing import NamedTuple
+
+from catalog.readers.sql.model import Column
+from catalog.readers.sql.syntax.cursor import Cursor, Name, top_level
+
+_AFTER_TYPE = (
+    *("NOT", "NULL", "DEFAULT", "PRIMARY", "PRIMARY KEY", "UNIQUE", "REFERENCES", "CHECK", "AS"),
+    *("CONSTRAINT", "COMMENT", "COLLATE", "GENERATED", "IDENTITY", "AUTO_INCREMENT", "OPTIONS"),
+    *("AUTOINCREMENT", "ENCODE", "CODEC", "MATERIALIZED", "ALIAS", "MASK", "MASKING", "TAG", "TTL"),
+    *("DISTKEY", "SORTKEY", "FIRST", "AFTER", "USING", "FOREIGN KEY", "CHARACTER SET", "COMPRESS"),
+)
+_CONSTRAINTS = (
+    *(
+        "CONSTRAINT",
+        "PRIMARY KEY",
+        "FOREIGN KEY",
+        "UNIQUE",
+        "CHECK (",
+        "EXCLUDE USING",
+        "EXCLUDE (",
+    ),
+    *("PERIOD FOR", "WATERMARK FOR", "FULLTEXT", "SPATIAL", "SUPPLEMENTAL LOG"),
+)
+
+
+class Definitions(NamedTuple):
+    columns: tuple[Column, ...]
+    # Lower-case names of the columns that an INSERT by position passes over.
+    generated: frozenset[str]
+    like: Name | None
+
+
+def read_columns(cursor: Cursor) -> Definitions:
+    columns, generated, like = [], set(), None
+    for item in cursor.items():
+        if item.take("LIKE"):
+            like = item.name()
+        elif not is_constraint(item):
+            columns.append(read_column(item))
+            if _is_generated(item):
+                generated.add(columns[-1].name.lower())
+    return Definitions(tuple(columns), frozenset(generated), like)
+
+
+def is_constraint(item: Cursor) -> bool:
+    ahead = item.fork()
+    if ahead.take(*_CONSTRAINTS):
+        return True
+    if not ahead.take("KEY", "INDEX", "PROJECTION"):
+        return False
+    # `KEY by_day (day)` is an index; `key varchar(10)` is a column.
+    if ahead.fork().seek("TYPE", "CLUSTERED", "NONCLUSTERED", "USING"):
+        return True
+    ahead.index += ahead.peek() != "("
+    return ahead.peek() == "(" and not (ahead.peek(1).isdigit() or ahead.peek(1) == "MAX")
+
+
+def read_column(item: Cursor) -> Column:
+    name = item.next().text if not item.at_string and item.peek() == "" else item.column_name()
+    item.take("SET DATA TYPE", "TYPE")
+    start = item.index
+    item.until(*_AFTER_TYPE)
+    end = item.index - (item.peek(-1) == "WITH")
+    type_name = " ".join(item.source.span(item.tokens[start:end]).split())
+    return Column(name, type_name or None, comment_in(item))
+
+
+def comment_in(cursor: Cursor) -> str | None:
+    """The next COMMENT or BigQuery description, outside brackets. Does not move."""
+    for index, text in top_level(cursor.tokens, cursor.index):
+        ahead = Cursor(cursor.source, cursor.tokens, index + 1)
+        if text == "OPTIONS" and ahead.peek() == "(":
+            return ahead.group().setting("DESCRIPTION")
+        ahead.take("=", "IS")
+        if text == "COMMENT" and ahead.at_string:
+            return ahead.next().text
+    return None
+
+
+def _is_generated(item: Cursor) -> bool:
+    words = {text for _, text in top_level(item.tokens, item.index)}
+    match item.source.grammar.family:
+        case "tsql":
+            return bool(words & {"IDENTITY", "AS"})
+        case "clickhouse":
+            return bool(words & {"MATERIALIZED", "ALIAS"})
+        case "redshift":
+            return "IDENTITY" in words
+        case "duckdb" | "sqlite" | "snowflake":
+            return "AS" in words and "IDENTITY" not in words
+    return False

@@ -1,0 +1,124 @@
+"""`headwater analyze`."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO
+
+import click
+import msgspec
+
+from catalog.facts import BadInputError
+from catalog.readers.sql import Limits, dialect_name, isolated
+from catalog.readers.sql.answer import Json, flat_answer
+from catalog.readers.text import decode_text
+from lineage_app.cli.reporting import printable
+
+SETTINGS = {
+    "statement_bytes": "HEADWATER_MAX_STATEMENT_BYTES",
+    "nesting_depth": "HEADWATER_MAX_STATEMENT_DEPTH",
+    "statement_seconds": "HEADWATER_MAX_STATEMENT_SECONDS",
+}
+LONGEST_EXPRESSION = 60
+
+
+class Request(msgspec.Struct):
+    sql: str
+    dialect: str | None = None
+    default_catalog: str | None = None
+    default_schema: str | None = None
+    schemas: dict[str, dict[str, str | None] | list[str]] | None = None
+
+
+def _check_dialect(_context: click.Context, _option: click.Parameter, name: str | None) -> str:
+    try:
+        return dialect_name(name)
+    except BadInputError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), default="-")
+@click.option("--dialect", metavar="D", callback=_check_dialect, help="Such as snowflake or tsql.")
+@click.option("--jsonl", is_flag=True, help="Read a JSON request a line; write an answer a line.")
+@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+def analyze(file: IO[bytes], dialect: str, jsonl: bool, style: str) -> None:
+    """Show the lineage of SQL in FILE or on standard input. Nothing is run or recorded."""
+    limits = _limits()
+    if jsonl:
+        for number, line in enumerate(_lines(file), 1):
+            if line.strip():
+                click.echo(json.dumps(_answer_line(line, number, dialect, limits)))
+        return
+    answer = flat_answer(isolated.analyze(decode_text(file.read()), dialect=dialect, limits=limits))
+    if style == "json":
+        click.echo(json.dumps(answer))
+    else:
+        _print(answer)
+
+
+def _limits() -> Limits:
+    """Read here, because Django's settings would set up a database folder."""
+    limits = Limits()
+    for field, variable in SETTINGS.items():
+        if text := os.environ.get(variable, "").strip():
+            if not text.isdecimal() or not int(text):
+                raise click.UsageError(f"{variable} must be a whole number above 0, not {text!r}.")
+            limits = replace(limits, **{field: int(text)})
+    return limits
+
+
+def _lines(file: IO[bytes]) -> Iterator[str]:
+    """Line by line, so that a caller can wait for each answer; UTF-16 can only be read whole."""
+    first = file.readline()
+    if b"\0" in first[:4]:
+        yield from decode_text(first + file.read()).split("\n")
+    else:
+        yield decode_text(first)
+        yield from map(decode_text, file)
+
+
+def _answer_line(line: str, number: int, dialect: str, limits: Limits) -> Json:
+    try:
+        request = msgspec.json.decode(line, type=Request)
+        schemas = {
+            table: dict.fromkeys(columns) if isinstance(columns, list) else columns
+            for table, columns in (request.schemas or {}).items()
+        }
+        lineage = isolated.analyze(
+            request.sql,
+            dialect=request.dialect or dialect,
+            default_catalog=request.default_catalog,
+            default_schema=request.default_schema,
+            schemas=schemas,
+            limits=limits,
+        )
+    except (msgspec.DecodeError, RecursionError, BadInputError) as error:
+        message = f"The request on line {number} is refused: {error}"
+        gap = {"kind": "bad_request", "message": message, "line": None, "column": None}
+        return {"reads": [], "writes": [], "gaps": [gap], "columns": []}
+    return flat_answer(lineage)
+
+
+def _print(answer: Json) -> None:
+    for title in ("reads", "writes"):
+        click.echo(f"{title.capitalize() + ':':<8}{printable(', '.join(answer[title])) or '-'}")
+    rows = [("LINE", "SOURCE", "TARGET", "TYPE", "EXPRESSION"), *map(_row, answer["columns"])]
+    if answer["columns"]:
+        click.echo()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    for gap in answer["gaps"]:
+        place = f"line {gap['line']}, column {gap['column']}"
+        click.echo(f"Gap at {place}: {printable(gap['message'])}", err=True)
+
+
+def _row(flow: Json) -> tuple[str, ...]:
+    table, column = flow["target"]["table"] or "(result)", flow["target"]["column"]
+    target = f"{table}.{column}" if column else f"{table} (rows)"
+    text = flow["expression"]
+    expression = text if len(text) <= LONGEST_EXPRESSION else text[: LONGEST_EXPRESSION - 3] + "..."
+    cells = (str(flow["line"]), ".".join(flow["source"].values()), target, flow["type"], expression)
+    return tuple(map(printable, cells))
