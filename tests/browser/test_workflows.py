@@ -49,9 +49,9 @@ def test_a_failed_task_shows_its_error_its_sql_and_its_run(page, server):
 
     page.get_by_role("link", name="A run of daily_close").click()
     expect(card(page, "Steps").get_by_role("link")).to_have_text(
-        ["daily_close.load_payments", "daily_close.book_revenue", "daily_close.reconcile"]
+        ["load_payments", "book_revenue", "reconcile"]
     )
-    expect(card(page, "Error in daily_close.reconcile")).to_contain_text("CAST_INVALID_INPUT")
+    expect(card(page, "Error in reconcile")).to_contain_text("CAST_INVALID_INPUT")
     assert violations_in_both_themes(page) == []
 
 

@@ -18,7 +18,10 @@ function Schemas({ catalog }: { catalog: string }) {
     detail: counted(dataset_count, "dataset"),
   });
   return (
-    <section class="stack" aria-label="Schemas">
+    <section class="stack" aria-labelledby="schemas-title">
+      <h2 id="schemas-title" class="eyebrow">
+        Schemas
+      </h2>
       <PagedList list={list} empty={null}>
         {(schemas) => <Tiles kind="schema" tiles={schemas.map(tile)} />}
       </PagedList>

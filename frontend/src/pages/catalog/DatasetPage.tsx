@@ -13,8 +13,9 @@ import { Description } from "../parts/Description";
 import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
 import { LongName } from "../parts/LongName";
 import { ProcessPills } from "../parts/links";
-import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
 import { PageTabs } from "../parts/PageTabs";
+import { ROOT_FOLDER } from "../parts/place";
 import { Reach } from "../parts/Reach";
 import { Queries } from "../sql/Queries";
 import { Columns } from "./Columns";
@@ -78,6 +79,12 @@ function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dat
   );
 }
 
+function crumbsOf({ catalog, schema }: Dataset): Crumb[] {
+  const crumbs = [{ label: catalog.name, href: catalogPath(catalog.id) }];
+  if (schema.name === ROOT_FOLDER) return crumbs;
+  return [...crumbs, { label: schema.name, href: schemaPath(schema.id) }];
+}
+
 export function DatasetPage({ id }: { id: string }) {
   const resource = useResource<Dataset>(`datasets/${id}`);
   const { data } = resource;
@@ -88,10 +95,7 @@ export function DatasetPage({ id }: { id: string }) {
         <Page
           title={dataset.label}
           kind={dataset.kind}
-          crumbs={[
-            { label: dataset.catalog.name, href: catalogPath(dataset.catalog.id) },
-            { label: dataset.schema.name, href: schemaPath(dataset.schema.id) },
-          ]}
+          crumbs={crumbsOf(dataset)}
           badges={dataset.dropped && <span class="badge badge-warning">Dropped</span>}
           subtitle={`${KINDS[dataset.kind].label} · ${dataset.source.name}`}
           actions={<AssetActions asset={dataset} />}

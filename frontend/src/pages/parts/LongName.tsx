@@ -1,4 +1,4 @@
-/** A dotted name or a path, which wraps between its parts before it wraps inside one. */
+/** A name or a path, which wraps between its words before it wraps inside one. */
 export function LongName({ name }: { name: string }) {
-  return <>{name.split(/(?<=[./])/).flatMap((part) => [part, <wbr />])}</>;
+  return <>{name.split(/(?<=[./_])/).flatMap((part) => [part, <wbr />])}</>;
 }

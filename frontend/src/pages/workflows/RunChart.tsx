@@ -42,6 +42,7 @@ function Bars({ runs }: { runs: Run[] }) {
 /** The latest runs as bars: colour for the outcome, height for the duration. */
 export function RunChart({ process }: { process: string }) {
   const runs = useResource<Page<Run>>("runs", { process, limit: RUNS_SHOWN });
+  if (runs.data?.count === 1) return null;
   return (
     <Card title="Recent runs">
       <Loaded resource={runs}>{({ results }) => <Bars runs={results} />}</Loaded>

@@ -9,19 +9,16 @@ import { Moment } from "../../ui/Moment";
 import { EmptyState } from "../../ui/States";
 import { Status } from "../../ui/StatusDot";
 import { Card } from "../parts/Card";
+import { LongName } from "../parts/LongName";
 import { PagedTable, type TableColumn } from "../parts/Table";
-import { durationOf } from "./runs";
+import { durationOf, nameOf } from "./runs";
 
-const runLink = (run: Run, label: ComponentChildren) => (
+export const runLink = (run: Run, label: ComponentChildren) => (
   <a href={runPath(run.id)} class="cell-title">
     {label}
   </a>
 );
 
-export const RUN_NAME: TableColumn<Run> = {
-  heading: "Run of",
-  cell: (run) => runLink(run, run.action ?? run.process.name),
-};
 export const RUN_STATUS: TableColumn<Run> = {
   heading: "Status",
   layout: "fit",
@@ -34,7 +31,7 @@ export const RUN_DURATION: TableColumn<Run> = {
 };
 
 const OF_MANY: TableColumn<Run>[] = [
-  RUN_NAME,
+  { heading: "Run of", cell: (run) => runLink(run, <LongName name={nameOf(run)} />) },
   RUN_STATUS,
   { heading: "Started", layout: "fit", cell: (run) => <Moment at={run.started_at} /> },
   RUN_DURATION,

@@ -10,17 +10,23 @@ import { formatTime } from "../../ui/time";
 import { Card } from "../parts/Card";
 import { DatasetsCard } from "../parts/DatasetsCard";
 import { type Fact, Facts, tagChips } from "../parts/Facts";
+import { LongName } from "../parts/LongName";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { PagedList, Table } from "../parts/Table";
 import { Failure } from "./Failure";
-import { RUN_DURATION, RUN_NAME, RUN_STATUS } from "./RunList";
-import { durationOf, spanOf } from "./runs";
+import { RUN_DURATION, RUN_STATUS, runLink } from "./RunList";
+import { durationOf, nameOf, spanOf } from "./runs";
 import { StateBadge } from "./StateBadge";
 
 function Details({ run }: { run: RunDetail }) {
   const { process, parent, ended_at } = run;
   const facts: Fact[] = [
-    ["Run of", <a href={processPath(process.id)}>{process.name}</a>],
+    [
+      "Run of",
+      <a href={processPath(process.id)}>
+        <LongName name={process.name} />
+      </a>,
+    ],
     ["Action", run.action],
     ["Part of", parent && <a href={runPath(parent.id)}>A run of {parent.process.name}</a>],
     ["Started", <Moment at={run.started_at} />],
@@ -50,7 +56,13 @@ function Steps({ run, list }: { run: Run; list: Paged<Run> }) {
         </div>
       );
     };
-    const columns = [RUN_NAME, RUN_STATUS, { heading: "Timeline", cell: bar }, RUN_DURATION];
+    const name = (step: Run) => runLink(step, <LongName name={nameOf(step, run.process.name)} />);
+    const columns = [
+      { heading: "Step", cell: name },
+      RUN_STATUS,
+      { heading: "Timeline", cell: bar },
+      RUN_DURATION,
+    ];
     return <Table columns={columns} rows={steps.toReversed()} rowKey={(step) => step.id} />;
   };
   return (
@@ -72,7 +84,7 @@ function Body({ run }: { run: RunDetail }) {
       {run.error && <Failure title="Error" message={run.error} />}
       {!run.error && failedStep?.error && (
         <Failure
-          title={`Error in ${failedStep.action ?? failedStep.process.name}`}
+          title={`Error in ${nameOf(failedStep, run.process.name)}`}
           message={failedStep.error}
           run={failedStep.id}
         />

@@ -12,13 +12,16 @@ export function WorkflowsPage() {
   const tile = ({ id, name, process_count }: Workspace) => ({
     href: workspacePath(id),
     label: name,
-    detail: `Workspace · ${counted(process_count, "process", "processes")}`,
+    detail: counted(process_count, "process", "processes"),
   });
   return (
     <Page title="Workflows" kind="process" subtitle="What reads and writes your data">
       <PageBody>
         {list.data?.count !== 0 && (
-          <section class="stack" aria-label="Workspaces">
+          <section class="stack" aria-labelledby="workspaces-title">
+            <h2 id="workspaces-title" class="eyebrow">
+              Workspaces
+            </h2>
             <PagedList list={list} empty={null}>
               {(workspaces) => <Tiles kind="workspace" tiles={workspaces.map(tile)} />}
             </PagedList>

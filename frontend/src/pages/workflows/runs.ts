@@ -1,8 +1,15 @@
-import type { RunSummary } from "../../api/types";
+import type { Run, RunSummary } from "../../api/types";
 import { formatDuration } from "../../ui/time";
 
+/** A run that sent one event only starts and ends with it, which says nothing of its length. */
 export function durationOf({ duration_seconds }: RunSummary): string | null {
-  return duration_seconds === null ? null : formatDuration(duration_seconds);
+  return duration_seconds ? formatDuration(duration_seconds) : null;
+}
+
+/** What ran. Producers begin a step's name with its parent's, which `within` leaves out. */
+export function nameOf(run: Pick<Run, "action" | "process">, within?: string): string {
+  const name = run.action ?? run.process.name;
+  return within && name.startsWith(`${within}.`) ? name.slice(within.length + 1) : name;
 }
 
 function interval({ started_at, ended_at }: RunSummary): [start: number, end: number] {
