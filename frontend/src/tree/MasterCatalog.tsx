@@ -38,7 +38,7 @@ function Captured({ at }: { at: string | null }) {
 }
 
 export function MasterCatalog() {
-  const { last_captured_at, has_datasets } = useOverview();
+  const { last_captured_at, has_datasets, pending } = useOverview();
   const [typed, setTyped] = useState("");
   const text = useDebounced(typed.trim());
   const scroller = useRef<HTMLDivElement>(null);
@@ -46,7 +46,7 @@ export function MasterCatalog() {
 
   useEffect(() => {
     void refresh().then(openOnlyCatalog);
-  }, [last_captured_at, has_datasets]);
+  }, [last_captured_at, has_datasets, pending]);
 
   const enterTree = (event: KeyboardEvent) => {
     if (event.key !== "ArrowDown") return;

@@ -61,7 +61,8 @@ export function Answer({ result, outdated }: AnswerProps) {
       <Gaps gaps={gaps} />
       <Card title="Lineage" tools={status} flush>
         {graph ? (
-          <Diagram graph={graph} columns={columns} />
+          // A gap sends the reader back to the script, so then the page stays where it is.
+          <Diagram graph={graph} columns={columns} reveal={gaps.length === 0} />
         ) : (
           <EmptyState title="No dataset is read or written" icon={Waypoints}>
             {gaps.length > 0 && "Check that the dialect is the right one."}

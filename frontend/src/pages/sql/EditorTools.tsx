@@ -1,8 +1,9 @@
-import { FolderOpen } from "lucide";
+import { ChevronDown, FolderOpen } from "lucide";
 import { useRef } from "preact/hooks";
 import type { Dialects } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { Button } from "../../ui/Button";
+import { Icon } from "../../ui/Icon";
 import { useAction } from "../../ui/useAction";
 import { decodeText } from "./decodeText";
 import { dialectLabel } from "./dialects";
@@ -12,19 +13,22 @@ export function DialectSelect() {
   const { data, error, reload } = useResource<Dialects>("sql/dialects");
   if (error) return <Button onClick={reload}>Dialects not loaded. Try again</Button>;
   return (
-    <select
-      class="input"
-      aria-label="Dialect"
-      value={draft.value.dialect}
-      onChange={(event) => editDraft({ dialect: event.currentTarget.value })}
-    >
-      <option value="">Generic SQL</option>
-      {data?.dialects.map((dialect) => (
-        <option key={dialect} value={dialect}>
-          {dialectLabel(dialect)}
-        </option>
-      ))}
-    </select>
+    <div class="dialect-select">
+      <select
+        class="input"
+        aria-label="Dialect"
+        value={draft.value.dialect}
+        onChange={(event) => editDraft({ dialect: event.currentTarget.value })}
+      >
+        <option value="">Generic SQL</option>
+        {data?.dialects.map((dialect) => (
+          <option key={dialect} value={dialect}>
+            {dialectLabel(dialect)}
+          </option>
+        ))}
+      </select>
+      <Icon icon={ChevronDown} size={14} />
+    </div>
   );
 }
 

@@ -9,5 +9,4 @@ FROM shop.sales.customers AS c JOIN paid AS p ON p.customer_id = c.customer_id
 GROUP BY c.customer_id, c.country;
 
 CREATE VIEW shop.marts.country_revenue AS
-SELECT country, sum(revenue) AS revenue FROM shop.marts.customer_value GROUP BY country;
-`;
+SELECT country, sum(revenue) AS revenue FROM shop.marts.customer_value GROUP BY country;`;
