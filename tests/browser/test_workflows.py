@@ -29,6 +29,7 @@ def test_a_workspace_lists_jobs_and_a_job_its_tasks(page):
     tasks = card(page, "Tasks")
     expect(tasks.locator(".asset a")).to_have_text(["book_revenue", "load_payments", "reconcile"])
     expect(tasks.get_by_role("row", name="reconcile")).to_contain_text("Failed")
+    expect(card(page, "Error in reconcile")).to_contain_text("CAST_INVALID_INPUT")
 
     tasks.get_by_role("link", name="book_revenue", exact=True).click()
     expect(page.get_by_text("Notebook · finance")).to_be_visible()

@@ -1,4 +1,4 @@
-import type { Process } from "../../api/types";
+import type { Page as PageOf, Process, Run } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { processPath, runPath, workspacePath } from "../../paths";
 import { CodeBlock } from "../../ui/CodeBlock";
@@ -21,6 +21,7 @@ import { RunChart } from "./RunChart";
 import { RunList } from "./RunList";
 import { durationOf } from "./runs";
 import { StateBadge } from "./StateBadge";
+import { StepFailure } from "./StepFailure";
 
 function Details({ process }: { process: Process }) {
   const { latest_run: run, parent_run, parent, workspace } = process;
@@ -59,6 +60,8 @@ function Details({ process }: { process: Process }) {
 
 function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Process) => void }) {
   const { id, latest_run, error, sql } = process;
+  const isUnexplained = latest_run?.state === "failed" && !error;
+  const steps = useResource<PageOf<Run>>(isUnexplained ? "runs" : null, { parent: latest_run?.id });
   const aside = (
     <>
       <Reach id={id} />
@@ -71,6 +74,7 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
       {error && latest_run && (
         <Failure title="The latest run reported an error" message={error} run={latest_run.id} />
       )}
+      <StepFailure job={process.name} steps={steps.data?.results} />
       <Description route={`processes/${id}`} asset={process} onSaved={onSaved} />
       {process.task_count > 0 && <ProcessList title="Tasks" scope={{ parent: id }} />}
       {sql && (

@@ -17,6 +17,7 @@ import { Failure } from "./Failure";
 import { RUN_DURATION, RUN_STATUS, runLink } from "./RunList";
 import { durationOf, nameOf, spanOf } from "./runs";
 import { StateBadge } from "./StateBadge";
+import { StepFailure } from "./StepFailure";
 
 function Details({ run }: { run: RunDetail }) {
   const { process, parent, ended_at } = run;
@@ -76,18 +77,14 @@ function Steps({ run, list }: { run: Run; list: Paged<Run> }) {
 
 function Body({ run }: { run: RunDetail }) {
   const steps = usePaged<Run>("runs", { parent: run.id });
-  // A job's own run seldom says why it failed, or what it read: its steps do.
-  const failedStep = steps.data?.results.findLast((step) => step.error);
+  // A job's own run names none: its steps do.
   const namesDatasets = run.inputs.length + run.outputs.length > 0;
   return (
     <PageBody aside={<Details run={run} />}>
-      {run.error && <Failure title="Error" message={run.error} />}
-      {!run.error && failedStep?.error && (
-        <Failure
-          title={`Error in ${nameOf(failedStep, run.process.name)}`}
-          message={failedStep.error}
-          run={failedStep.id}
-        />
+      {run.error ? (
+        <Failure title="Error" message={run.error} />
+      ) : (
+        <StepFailure job={run.process.name} steps={steps.data?.results} />
       )}
       <Steps run={run} list={steps} />
       {(namesDatasets || steps.data?.count === 0) && (
