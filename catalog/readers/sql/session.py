@@ -84,7 +84,8 @@ class Session:
     def qualified(self, name: Name) -> Name:
         if len(name) == 3 and not name[1].text:
             implied = Part(_IMPLIED_SCHEMAS.get(self.grammar.family, ""))
-            name = (name[0], self.schema or implied, name[2])
+            is_fixed = self.grammar.family == "snowflake"
+            name = (name[0], implied if is_fixed else self.schema or implied, name[2])
         defaults = [self.catalog, self.schema][: max(3 - len(name), 0)]
         if len(name) == 3 and self.grammar.family == "bigquery" and _in_information_schema(name):
             defaults = [self.catalog]

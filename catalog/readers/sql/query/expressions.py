@@ -177,6 +177,11 @@ def _parameter(node: exp.Expr, scope: Scope) -> Value:
     return scope.variable(prefix + node.name) or scope.variable(node.name) or CONSTANT
 
 
+def _collection_element(node: exp.Anonymous, scope: Scope) -> Value | None:
+    """In PL/SQL, `rows(i)` is an element of a variable."""
+    return scope.variable(node.name) if scope.reading.grammar.family == "oracle" else None
+
+
 def _by_position(position: int, node: exp.Expr, scope: Scope) -> Value:
     """`$2` or `#2`. In PostgreSQL, `$2` is a parameter."""
     if scope.reading.grammar.family in {"postgres", "redshift"} or position < 1:
@@ -192,6 +197,7 @@ def _by_position(position: int, node: exp.Expr, scope: Scope) -> Value:
 
 _EXACT_READERS: dict[type, Callable[[Any, Scope], Value | None]] = {
     exp.Dot: _dot,
+    exp.Anonymous: _collection_element,
     exp.Bracket: _bracket,
     exp.Struct: _struct,
     exp.Array: _array,

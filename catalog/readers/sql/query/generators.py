@@ -1,6 +1,7 @@
 """UNNEST, EXPLODE, FLATTEN and other functions that make rows of values."""
 
 import re
+from math import ceil
 
 from sqlglot import exp
 
@@ -31,13 +32,12 @@ _COLUMNS = {
     **dict.fromkeys(("json_array_elements_text", "jsonb_array_elements_text"), ("value",)),
     "split_to_table": ("seq", "index", "value"),
     "strtok_split_to_table": ("seq", "index", "value"),
-    "open_j_s_o_n": ("key", "value", "type"),
     "openjson": ("key", "value", "type"),
 }
 # All that these give comes from their arguments. Any other function may read tables of its own.
 _BUILT_IN = re.compile(
     r".*(?:explode|unnest|flatten|json|xml|split|regexp|generat|series|sequence|inline).*"
-    r"|range|numbers|zeros|stack|nodes|open_j_s_o_n|parse_url_tuple|values|array_?join|each|table"
+    r"|range|numbers|zeros|stack|nodes|parse_url_tuple|values|array_?join|each|table"
 )
 _DYNAMIC = frozenset(
     {"openquery", "openrowset", "external_query", "dblink", "query", "result_scan"}
@@ -75,7 +75,8 @@ def add_unnested(node: exp.Expr, scope: Scope) -> None:
         entries = [Field(label, whole), Wildcard(label, value=whole, is_last_resort=True)]
     if offset:
         entries.append(Field(offset, Value(whole.through(TRANSFORMATION, call).sources)))
-    source = Source(alias.lower() or None, Relation(entries, Rows()), None, whole)
+    source = Source(alias.lower() or None, Relation(entries, Rows()))
+    source.element = None if names else whole
     scope.sources.append(source)
     # An array's element may be a plain value or a struct; `*` is only sure to hold the first.
     is_array = not names and (is_generator(call) or not isinstance(call, exp.Func))
@@ -111,6 +112,8 @@ def generated_fields(call: exp.Expr, names: list[str], scope: Scope) -> list[Ent
     """The columns that a generator adds to a select list."""
     elements = _elements(call, scope)
     whole = merged(elements)
+    if isinstance(call, exp.Stack) and call.this.is_int and not names:
+        names = [f"col{index}" for index in range(ceil(len(elements) / max(call.this.to_py(), 1)))]
     if names:
         return _named(call, elements, names)
     if isinstance(call, exp.Inline) or (whole.shape and scope.reading.grammar.family == "duckdb"):
@@ -151,23 +154,34 @@ def _elements(call: exp.Expr, scope: Scope) -> list[Value]:
 
 def _function_value(call: exp.Expr, scope: Scope) -> Value:
     name, reading = function_name(call), scope.reading
-    tables = [
-        each
-        for each in call.walk(prune=lambda node: isinstance(node, exp.Query | exp.Table))
-        if isinstance(each, exp.Query | exp.Table)
-    ]
+    tables = [each for each in call.walk(prune=_is_table_argument) if _is_table_argument(each)]
     if name in _DYNAMIC:
         reading.gap(GapKind.DYNAMIC_SQL, f"The query that {name} runs is not followed.", call)
     elif not _BUILT_IN.fullmatch(name):
         message = f"What the table function {name} reads and returns is not known."
         reading.gap(GapKind.UNSUPPORTED, message, call)
         for table in tables:
-            subquery(table, scope)
+            if isinstance(table, exp.Anonymous):
+                source = scope.read(table_name(table.expressions[0], reading.grammar.family), call)
+                scope.rows.parents.append(source.relation.rows)
+            elif not (table is call.this and isinstance(table, exp.Table) and _takes_model(call)):
+                subquery(table, scope)
     if name in _DYNAMIC or (tables and not _BUILT_IN.fullmatch(name)):
         return CONSTANT
     value = evaluate(call, scope)
     scope.rows.influence(FlowType.JOIN, value.sources, call)
     return value
+
+
+def _is_table_argument(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Anonymous) and node.name.upper() == "TABLE":
+        return len(node.expressions) == 1 and isinstance(node.expressions[0], exp.Column)
+    return isinstance(node, exp.Query | exp.Table)
+
+
+def _takes_model(call: exp.Expr) -> bool:
+    """BigQuery's ML functions name a model first, which is no dataset."""
+    return call.parent is not None and call.parent.text("db").upper() in {"ML", "AI"}
 
 
 def _named(call: exp.Expr, elements: list[Value], names: list[str]) -> list[Entry]:

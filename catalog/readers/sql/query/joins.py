@@ -10,7 +10,7 @@ from catalog.readers.sql.query.names import alias_columns
 from catalog.readers.sql.query.pivots import pivoted
 from catalog.readers.sql.query.scope import Scope, Source
 from catalog.readers.sql.query.stars import without
-from catalog.readers.sql.query.tables import table_source
+from catalog.readers.sql.query.tables import TABLE_HINTS, table_source
 from catalog.readers.sql.query.values import CONSTANT, Entry, Field, Relation, aligned, merged
 
 _VALUES_COLUMNS = {"duckdb": ("col", 0), "spark": ("col", 1), "mysql": ("column_", 0)}
@@ -62,7 +62,9 @@ def _derived_table(node: exp.Expr, scope: Scope) -> Relation:
 
 def _aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
     source.alias = node.alias.lower() or source.alias
-    source.relation = renamed(source.relation, alias_columns(node), scope)
+    names = alias_columns(node)
+    if not TABLE_HINTS.issuperset(map(str.lower, names)):
+        source.relation = renamed(source.relation, names, scope)
     return source
 
 

@@ -45,7 +45,7 @@ def function_name(node: exp.Expr) -> str:
         return function_name(node.expression)
     if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
         return node.name.lower()
-    return node.sql_name().lower() if isinstance(node, exp.Func) else node.key
+    return node.key
 
 
 def table_name(node: exp.Expr, family: str) -> Name:
@@ -79,4 +79,5 @@ def _parts(node: exp.Expr | str, family: str) -> Name:
         return split_name(node.name, family)
     if isinstance(node, exp.Parameter) and family == "tsql":
         return (Part(f"@{node.name}"),)
-    return (Part(f"${{{node.name or node.sql()}}}"),)
+    variable = ":".join(filter(None, (node.name, node.text("expression"))))
+    return (Part(f"${{{variable or node.sql()}}}"),)

@@ -45,6 +45,8 @@ def _entries(item: exp.Expr, scope: Scope) -> list[Entry]:
         # Elsewhere a generator cannot stand inside an expression.
         for generator in filter(is_generator, inner.walk(prune=_is_query)):
             scope.rows.influence(FlowType.JOIN, sources_of(generator, scope), generator)
+    if family == "tsql" and isinstance(item, exp.EQ) and item.this.is_string:
+        return [Field(item.this.name, evaluate(item.expression, scope))]
     name = output_name(item)
     return [Field(name, evaluate(item, scope), site=None if name else item)]
 

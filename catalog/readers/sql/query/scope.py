@@ -72,6 +72,7 @@ class Scope:
         # What `COLUMNS(...)` stands for, while an expression is read once for each column.
         self.chosen_column: Value | None = None
         self.has_levels = False
+        self._qualifiers: dict[str, set[str]] | None = None
 
     def child(self) -> "Scope":
         return Scope(self.reading, self)
@@ -203,7 +204,7 @@ class Scope:
                 if value is not None:
                     return value
             scope = scope.parent
-        value = self._not_a_column(key)
+        value = self._not_a_column(key, site)
         if value is not None:
             return value
         scope = self
@@ -236,7 +237,7 @@ class Scope:
                 return self.aliases[key]
             if (row := self._whole_row(key, bool(candidates))) is not None:
                 return row
-            if (value := asker._not_a_column(key)) is not None:
+            if (value := asker._not_a_column(key, site)) is not None:
                 return value
         return self._from_wildcards(candidates, name, site)
 
@@ -265,7 +266,9 @@ class Scope:
                     return source.relation.as_value()
         return None
 
-    def _not_a_column(self, key: str) -> Value | None:
+    def _not_a_column(self, key: str, site: exp.Expr) -> Value | None:
+        if type(site) is exp.Column and site.this.args.get("quoted"):
+            return None
         if key in _NILADIC or key in _PSEUDO_COLUMNS.get(self.reading.grammar.family, ()):
             return CONSTANT
         if key.startswith("metadata$") or (key == "level" and self.has_levels):
@@ -279,7 +282,7 @@ class Scope:
             candidates = [each for each in candidates if not each.is_last_resort] or candidates
             # Were it in two of them, the engine would refuse the query.
             proven = [each for each in candidates if any(key in t.mentioned for t in each.tables)]
-            candidates = proven or candidates
+            candidates = proven or self._qualified_elsewhere(candidates, key, site) or candidates
             if len({each.tables or each for each in candidates}) > 1:
                 tables = [table for each in candidates for table in each.tables]
                 self._ambiguous(name, [each.label for each in candidates], site, tables)
@@ -292,13 +295,29 @@ class Scope:
             self.reading.gap(GapKind.ASSUMPTION, message, site, wildcard.tables)
         return wildcard.column(name, site)
 
+    def _qualified_elsewhere(
+        self, candidates: list[Wildcard], key: str, site: exp.Expr
+    ) -> list[Wildcard]:
+        """Those that a clause not yet read names with the column, as in `WHERE t.day = ...`."""
+        if self._qualifiers is None:
+            self._qualifiers = {}
+            query = site.find_ancestor(exp.Select, exp.Update, exp.Delete, exp.Merge)
+            for node in (
+                query.walk(prune=lambda n: n is not query and _is_query(n)) if query else ()
+            ):
+                if type(node) is exp.Column and node.table:
+                    self._qualifiers.setdefault(node.name.lower(), set()).add(node.table.lower())
+        aliases = self._qualifiers.get(key, ())
+        named = [source.relation.wildcards for source in self.sources if source.alias in aliases]
+        return [each for each in candidates if [each] in named]
+
     def _ambiguous(self, name: str, labels: list[str], site: exp.Expr, tables: list[Table]) -> None:
         message = f"{name} may be a column of {' or '.join(dict.fromkeys(labels))}."
         self.reading.gap(GapKind.AMBIGUOUS_COLUMN, message, site, tables)
 
     def _unlisted(self, sources: list[Source], name: str, site: exp.Expr) -> Value:
         """A schema may be partial, so a name that can only be one table's is that table's."""
-        if (value := self._not_a_column(name.lower())) is not None:
+        if (value := self._not_a_column(name.lower(), site)) is not None:
             return value
         tables = [source.table for source in sources if source.table]
         if len(sources) == 1 and tables and tables[0].ref.kind is RefKind.TABLE:
@@ -322,6 +341,10 @@ class Scope:
             return merged(field.value.at(site) for field in fields)
         wildcards = [each for source in sources for each in source.relation.wildcards]
         return self._from_wildcards(wildcards, name, site) or self._unlisted(sources, name, site)
+
+
+def _is_query(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Query | exp.With)
 
 
 def _ends_alike(table: Table, qualifier: list[str]) -> bool:

@@ -10,7 +10,8 @@ from catalog.readers.sql.query.patterns import match_recognize
 from catalog.readers.sql.query.pivots import pivot_statement
 from catalog.readers.sql.query.projections import projections
 from catalog.readers.sql.query.scope import Cte, Scope, Source
-from catalog.readers.sql.query.set_operations import branches_of, combined
+from catalog.readers.sql.query.set_operations import branches_of, by_position, combined
+from catalog.readers.sql.query.stars import star_entries
 from catalog.readers.sql.query.values import (
     AGGREGATION,
     CONSTANT,
@@ -20,7 +21,6 @@ from catalog.readers.sql.query.values import (
     Relation,
     Value,
     Wildcard,
-    merged,
 )
 
 _MODIFICATIONS = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
@@ -87,16 +87,26 @@ def _document(relation: Relation, node: exp.Select) -> Value:
 
 
 def _values(node: exp.Values, scope: Scope) -> Relation:
-    columns: list[list[Value]] = []
-    for row in node.expressions:
-        cells = (
-            row.expressions if isinstance(row, exp.Tuple) or row.name.upper() == "ROW" else [row]
-        )
-        columns += [[] for _ in cells[len(columns) :]]
-        for column, cell in zip(columns, cells, strict=False):
-            if type(cell) is not exp.Literal:
-                column.append(evaluate(cell, scope))
-    return Relation([Field(None, merged(column)) for column in columns], scope.rows)
+    rows = [row for row in node.expressions if not _is_fixed(row)] or node.expressions[:1]
+    branches = [Relation(_row(row, scope), scope.rows) for row in rows]
+    return Relation(by_position(branches, scope), scope.rows)
+
+
+def _is_fixed(row: exp.Expr) -> bool:
+    return isinstance(row, exp.Tuple) and all(type(cell) is exp.Literal for cell in row.expressions)
+
+
+def _row(row: exp.Expr, scope: Scope) -> list[Entry]:
+    cells = row.expressions if isinstance(row, exp.Tuple) else [row]
+    if len(cells) == 1 and isinstance(cells[0], exp.Anonymous) and cells[0].name.upper() == "ROW":
+        cells = cells[0].expressions
+    entries: list[Entry] = []
+    for cell in cells:
+        expanded = star_entries(cell, scope, evaluate)
+        entries += expanded or [Field(None, evaluate(cell, scope), site=cell)]
+    record = entries[0].value.shape if len(entries) == 1 else None
+    # PL/SQL inserts a record as a whole row.
+    return record.entries if record and scope.reading.grammar.family == "oracle" else entries
 
 
 def with_ctes(node: exp.Expr, outer: Scope) -> Scope:

@@ -40,7 +40,7 @@ def combined(first: Relation, operations: list[exp.SetOperation], scope: Scope) 
         if operation.args.get("distinct") and not comparison:
             comparison = FlowType.GROUP_BY, operation
         if operation.args.get("by_name"):
-            left = Relation(_by_position(branches, scope), rows)
+            left = Relation(by_position(branches, scope), rows)
             for side, other in ((left, right), (right, left)):
                 # Whether it has the other side's columns is not known.
                 for wildcard in side.wildcards if other.index else ():
@@ -48,7 +48,7 @@ def combined(first: Relation, operations: list[exp.SetOperation], scope: Scope) 
             branches = [Relation(_matched_by_name(left, right, operation), rows)]
         else:
             branches.append(right)
-    entries = _by_position(branches, scope)
+    entries = by_position(branches, scope)
     if comparison:
         rows.influence_by(comparison[0], entries, comparison[1])
     return Relation(entries, rows)
@@ -67,7 +67,7 @@ def _matched_by_name(left: Relation, right: Relation, operation: exp.SetOperatio
     return [e for e in entries if isinstance(e, Field) and (e.name or "").lower() in wanted]
 
 
-def _by_position(branches: list[Relation], scope: Scope) -> list[Entry]:
+def by_position(branches: list[Relation], scope: Scope) -> list[Entry]:
     first = branches[0].entries
     if len(branches) == 1:
         return first

@@ -11,7 +11,7 @@ from catalog.readers.sql.query.scope import Scope, Source
 from catalog.readers.sql.query.values import Entry, Field, Relation, Rows, by_name
 from catalog.readers.sql.syntax.cursor import Name
 
-FILE_FORMATS = frozenset(
+_FILE_FORMATS = frozenset(
     {"parquet", "csv", "json", "orc", "avro", "text", "delta", "binaryfile", "iceberg", "xml"}
 )
 _FILE_NAME = re.compile(r"/|\.(?:csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
@@ -23,7 +23,7 @@ _FILE_FUNCTION = re.compile(
 _TABLE_FUNCTIONS = frozenset({"table_changes", "appends", "changes", "stream", "query_table"})
 _WINDOW_FUNCTIONS = frozenset({"tumble", "hop"})
 _REMOTE_FUNCTIONS = frozenset({"remote", "remotesecure", "cluster", "clusterallreplicas"})
-_TABLE_HINTS = frozenset(
+TABLE_HINTS = frozenset(
     {"nolock", "readuncommitted", "readcommitted", "readpast", "holdlock", "updlock", "rowlock"}
     | {"tablock", "tablockx", "paglock", "nowait", "serializable", "xlock"}
 )
@@ -59,7 +59,7 @@ def path_of(node: exp.Table, scope: Scope) -> str | None:
     if isinstance(this, exp.Var) or this.is_string:
         return node.name
     if isinstance(this, exp.Identifier) and this.quoted:
-        has_format = node.db.lower() in FILE_FORMATS and not node.catalog
+        has_format = node.db.lower() in _FILE_FORMATS and not node.catalog
         if has_format and _FILE_NAME.search(node.name):
             return node.name
         if family == "duckdb" and not node.db and _FILE_NAME.search(node.name):
@@ -100,7 +100,7 @@ def _function_source(call: exp.Expr, node: exp.Expr, scope: Scope) -> Source | N
         return _files(paths, scope) if paths else None
     if name == "openrowset" and first.name.upper() == "BULK" and len(arguments) > 1:
         return _files([arguments[1].name], scope)
-    if isinstance(node, exp.Table) and all(each.name.lower() in _TABLE_HINTS for each in arguments):
+    if isinstance(node, exp.Table) and all(each.name.lower() in TABLE_HINTS for each in arguments):
         # T-SQL's old hints, `t (NOLOCK)`, look like a call.
         named = exp.Table(this=exp.to_identifier(call.name), db=node.args.get("db"))
         named.set("catalog", node.args.get("catalog"))

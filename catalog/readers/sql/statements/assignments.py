@@ -11,7 +11,6 @@ from catalog.readers.sql.query.values import (
     IDENTITY,
     Field,
     Relation,
-    Rows,
     Table,
     Value,
     aligned,
@@ -98,4 +97,6 @@ def returned(node: exp.Expr, target: Table, written: Relation, scope: Scope) -> 
     inner = qualified.child()
     aliases = [source.alias for source in scope.sources if source.table is target]
     inner.add(Source(aliases[0] if aliases else None, new, target))
-    return Relation(projections(clause, inner), Rows(inner.rows, old.rows))
+    if isinstance(node, exp.Update | exp.Delete):
+        inner.rows.parents.append(old.rows)
+    return Relation(projections(clause, inner), inner.rows)

@@ -6,7 +6,7 @@ from catalog.readers.sql.statements.alter import rename_column
 from catalog.readers.sql.statements.create_table import create_table
 from catalog.readers.sql.statements.moves import rename
 from catalog.readers.sql.statements.variables import read_assignment
-from catalog.readers.sql.syntax.cursor import STRINGS, Cursor, Name, split_name
+from catalog.readers.sql.syntax.cursor import STRINGS, Cursor, Name, Part, split_name
 
 _NOT_CONTAINERS = ("WAREHOUSE", "ROLE", "SECONDARY ROLES")
 _SCHEMA_SETTINGS = ("SEARCH_PATH", "CURRENT_SCHEMA", "CURRENT SCHEMA", "SCHEMA", "DATABASE")
@@ -30,6 +30,8 @@ def _enter(reading: Reading, name: Name, is_catalog: bool) -> None:
         session.catalog, session.schema = name[-2:]
     elif is_catalog:
         session.catalog = name[0]
+        if session.schema and reading.grammar.family == "snowflake":
+            session.schema = Part("PUBLIC")
     else:
         session.schema = name[0]
 

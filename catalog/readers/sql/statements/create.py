@@ -16,7 +16,12 @@ from catalog.readers.sql.statements.create_table import create_table
 from catalog.readers.sql.statements.targets import declare
 from catalog.readers.sql.syntax.columns import comment_in
 from catalog.readers.sql.syntax.cursor import Cursor, Name
-from catalog.readers.sql.syntax.objects import CONTAINERS, TEMPORARY_WORDS, object_kind
+from catalog.readers.sql.syntax.objects import (
+    CONTAINERS,
+    TEMPORARY_WORDS,
+    dataset_kind,
+    object_kind,
+)
 
 _REPLACING = frozenset({"OR REPLACE", "OR ALTER", "OR REFRESH"})
 
@@ -25,6 +30,8 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
     verb = cursor.next().text.upper()
     kind, modifiers = object_kind(cursor)
     if not kind:
+        if _holds_statement(cursor):
+            reading.gap(GapKind.UNSUPPORTED, "The SQL inside this kind of object is not read.")
         return
     reading.kind = StatementKind.CREATE
     if_not_exists = bool(cursor.take("IF NOT EXISTS"))
@@ -45,7 +52,7 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
     if kind in {"STAGE", "VOLUME"}:
         location = cursor.setting("URL", "LOCATION") or (cursor.at_string and cursor.next().text)
         change = replace(change, comment=comment_in(cursor), location=location or None)
-        reading.change(replace(change, kind=ObjectKind.VOLUME))
+        reading.change(replace(change, kind=dataset_kind(kind)))
     elif kind == "STREAM" and not cursor.fork().seek("AS SELECT"):
         cursor.seek("ON")
         cursor.take("EXTERNAL", "DYNAMIC", "EVENT")
@@ -56,8 +63,14 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
         change = replace(change, kind=ObjectKind.STREAM, columns=columns, backing=backing.ref)
         declare(reading, table, replace(change, comment=comment_in(cursor)), is_temporary=False)
     else:
-        change = replace(change, kind=ObjectKind.TABLE if kind == "TABLE" else ObjectKind.VIEW)
+        change = replace(change, kind=dataset_kind(kind))
         create_table(reading, cursor, table, change, bool(modifiers & TEMPORARY_WORDS))
+
+
+def _holds_statement(cursor: Cursor) -> bool:
+    """A rule, an alert or a model."""
+    has_action = cursor.fork().seek("DO INSTEAD", "DO ALSO", "THEN")
+    return bool(has_action or cursor.fork().seek("AS SELECT", "AS WITH", "AS ( SELECT"))
 
 
 def container_parts(reading: Reading, kind: ContainerKind, name: Name) -> tuple[str, ...]:

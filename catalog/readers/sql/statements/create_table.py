@@ -22,7 +22,14 @@ from catalog.readers.sql.statements.targets import (
     store,
 )
 from catalog.readers.sql.syntax.columns import Definitions, comment_in, read_columns
-from catalog.readers.sql.syntax.cursor import Cursor, Name, closing, made_token, top_level
+from catalog.readers.sql.syntax.cursor import (
+    Cursor,
+    Name,
+    closing,
+    made_token,
+    made_tokens,
+    top_level,
+)
 
 _NO_DEFINITIONS = Definitions((), frozenset(), None)
 _LOCATIONS = ("LOCATION", "EXTERNAL_LOCATION", "PATH", "URIS")
@@ -41,7 +48,7 @@ def create_table(
         store(reading, sink, matched(reading, sink, query(reading, tokens), only_known=False))
         return
     definitions = _definitions(head)
-    original, copies_rows = _original(reading, head, definitions)
+    original, copies_rows = (None, False) if tokens else _original(reading, head, definitions)
     content = None
     if tokens:
         if reading.begins("CREATE RECURSIVE") or reading.begins("CREATE OR REPLACE RECURSIVE"):
@@ -52,6 +59,8 @@ def create_table(
         content = source if copies_rows else Relation([], Rows(source.rows))
         copied = columns_of(source)
         definitions = definitions._replace(columns=copied + definitions.columns if copied else ())
+    elif head.fork().seek("AS EXECUTE"):
+        reading.gap(GapKind.DYNAMIC_SQL, f"{table.ref.name} is filled by a prepared statement.")
     elif change.kind is ObjectKind.VIEW and not is_temporary:
         reading.gap(GapKind.UNSUPPORTED, f"The view {table.ref.name} is defined by no query.")
     columns = _columns(definitions.columns, content if tokens else None)
@@ -127,12 +136,8 @@ def _as_recursive_cte(table: Table, head: Cursor, tokens: list[Token]) -> list[T
     names = [] if opening is None else head.tokens[opening : closing(head.tokens, opening) + 1]
     near = tokens[0]
     name = made_token(TokenType.VAR, table.ref.parts[-1], near)
-    before = [made_token(TokenType[each], each, near) for each in ("WITH", "RECURSIVE")]
-    middle = [made_token(TokenType.ALIAS, "AS", near), made_token(TokenType.L_PAREN, "(", near)]
-    after = [
-        made_token(TokenType[each], each, near) for each in ("R_PAREN", "SELECT", "STAR", "FROM")
-    ]
-    return [*before, name, *names, *middle, *tokens, *after, name]
+    head_of_cte = [*made_tokens("WITH RECURSIVE", near), name, *names, *made_tokens("AS (", near)]
+    return [*head_of_cte, *tokens, *made_tokens(") SELECT * FROM", near), name]
 
 
 def _with_names(reading: Reading, content: Relation, listed: tuple[Column, ...]) -> Relation:

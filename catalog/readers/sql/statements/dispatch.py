@@ -10,6 +10,7 @@ from catalog.readers.sql.reading import Readers, Reading
 from catalog.readers.sql.statements import context, copy, moves, variables
 from catalog.readers.sql.statements.alter import read_alter, read_comment
 from catalog.readers.sql.statements.create import read_create
+from catalog.readers.sql.statements.flows import read_flow
 from catalog.readers.sql.statements.modify import read_modification
 from catalog.readers.sql.statements.queries import read_rows, report_result
 from catalog.readers.sql.syntax.cursor import QUERY_WORDS, Cursor, made_token
@@ -75,7 +76,9 @@ def _return(reading: Reading, cursor: Cursor) -> None:
         select = made_token(TokenType.SELECT, "SELECT", cursor.next())
         variables.value_of(reading, [select, *cursor.rest()])
     elif cursor.take("RETURN QUERY", "RETURN NEXT", "RETURN TABLE", "RETURN"):
-        report_result(reading, variables.value_of(reading, cursor.rest()))
+        value = variables.value_of(reading, cursor.rest())
+        if reading.kind is StatementKind.SELECT:
+            report_result(reading, value)
 
 
 def _lock(reading: Reading, cursor: Cursor) -> None:
@@ -101,7 +104,8 @@ _BY_PHRASE: dict[str, _Reader] = {
     **dict.fromkeys(("CREATE", "REPLACE VIEW", "REPLACE TABLE", "REPLACE RECURSIVE"), read_create),
     **dict.fromkeys(("CALL", "EXEC", "EXECUTE", "PREPARE"), context.read_call),
     **dict.fromkeys(("UPDATE STATISTICS", "DELETE JAR", "DELETE FILE"), _ignore),
-    **dict.fromkeys(("UNDROP", "APPLY", "FLASHBACK"), _unsupported),
+    **dict.fromkeys(("UNDROP", "FLASHBACK"), _unsupported),
+    **dict.fromkeys(("APPLY", "AUTO", "CREATE FLOW"), read_flow),
     "ALTER": read_alter,
     "ALTER SESSION": context.read_session,
     "COMMENT": read_comment,

@@ -16,14 +16,8 @@ from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.statements.create import container_parts
 from catalog.readers.sql.statements.targets import blank, declare, store
 from catalog.readers.sql.syntax.cursor import Cursor, Name, Part
-from catalog.readers.sql.syntax.objects import CONTAINERS, object_kind
+from catalog.readers.sql.syntax.objects import CONTAINERS, dataset_kind, object_kind
 
-_KINDS = {
-    "TABLE": ObjectKind.TABLE,
-    "STREAM": ObjectKind.STREAM,
-    "STAGE": ObjectKind.VOLUME,
-    "VOLUME": ObjectKind.VOLUME,
-}
 # In these, a new name with no schema is in the current schema; elsewhere the table stays put.
 _RENAMES_TO_CURRENT = frozenset({"snowflake", "mysql", "clickhouse", "teradata"})
 
@@ -120,7 +114,7 @@ def read_drop(reading: Reading, cursor: Cursor) -> None:
             reading.change(DropContainer(CONTAINERS[kind], parts))
             continue
         table = session.table(name, RefKind.STAGE) if kind == "STAGE" else reading.table(name)
-        reading.change(Drop(table.ref, _KINDS.get(kind, ObjectKind.VIEW)), table)
+        reading.change(Drop(table.ref, dataset_kind(kind)), table)
         if table in session.temporaries:
             # A lasting table of the same name is in sight again.
             session.forget_temporary(table)

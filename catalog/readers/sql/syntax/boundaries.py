@@ -16,7 +16,26 @@ _CONTINUERS = frozenset(
     {"UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR", "THEN", ".", ",", "@", "#", "OR", "INNER"}
 )
 _PERMISSIONS = frozenset({"GRANT", "DENY", "REVOKE"})
-_SUSPECTS = frozenset({TokenType.SEMICOLON, TokenType.SLASH})
+# Where a semicolon was left out: the words that begin a line and a new statement.
+_FRESH_STARTS = {
+    TokenType.CREATE: {"TABLE", "VIEW", "OR", "TEMP", "TEMPORARY", "MATERIALIZED", "EXTERNAL"},
+    TokenType.INSERT: {"INTO", "OVERWRITE"},
+    TokenType.MERGE: {"INTO"},
+    TokenType.DELETE: {"FROM"},
+    **{kind: {"TABLE", "VIEW"} for kind in (TokenType.DROP, TokenType.ALTER, TokenType.TRUNCATE)},
+}
+_QUERY_STARTS = frozenset({TokenType.SELECT, TokenType.UPDATE})
+_HOLD_NO_QUERY = frozenset({"USE", "DROP", "TRUNCATE", "COMMIT"})
+_HOLD_NO_STATEMENT = _HOLD_NO_QUERY | {
+    "CREATE",
+    "ALTER",
+    "SET",
+    "SELECT",
+    "INSERT",
+    "UPDATE",
+    "DELETE",
+}
+_SUSPECTS = frozenset({TokenType.SEMICOLON, TokenType.SLASH, *_FRESH_STARTS, *_QUERY_STARTS})
 
 
 def is_batch_end(tokens: list[Token], index: int) -> bool:
@@ -42,7 +61,11 @@ def statement_end(tokens: list[Token], start: int, in_block: bool) -> int:
     end = len(tokens)
     for index in range(start, end):
         kind = tokens[index].token_type
-        if kind in _SUSPECTS and (kind is TokenType.SEMICOLON or is_batch_end(tokens, index)):
+        if kind in _SUSPECTS and (
+            kind is TokenType.SEMICOLON
+            or is_batch_end(tokens, index)
+            or _starts_afresh(tokens, start, index)
+        ):
             end = index
             break
     if in_block and end > start + 1 and tokens[end - 1].token_type is TokenType.END:
@@ -50,6 +73,20 @@ def statement_end(tokens: list[Token], start: int, in_block: bool) -> int:
         if kinds.count(TokenType.END) > kinds.count(TokenType.CASE):
             return end - 1
     return end
+
+
+def _starts_afresh(tokens: list[Token], start: int, index: int) -> bool:
+    token = tokens[index]
+    if not start < index < len(tokens) - 1 or tokens[index - 1].line == token.line:
+        return False
+    verb = word(tokens[start])
+    if token.token_type in _QUERY_STARTS:
+        return verb in _HOLD_NO_QUERY
+    return (
+        verb in _HOLD_NO_STATEMENT
+        and word(tokens[index + 1]) in _FRESH_STARTS.get(token.token_type, ())
+        and word(tokens[index - 1]) not in {"AS", "(", "THEN", "DO", "INSTEAD", "ALSO"}
+    )
 
 
 def tsql_statement_end(tokens: list[Token], start: int) -> int:

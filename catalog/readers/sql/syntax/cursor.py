@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 from catalog.readers.sql.syntax.source import Source
 
@@ -88,6 +89,12 @@ def closing(tokens: list[Token], opening: int) -> int:
 
 def made_token(kind: TokenType, text: str, near: Token) -> Token:
     return Token(kind, text, near.line, near.col, near.start, near.end)
+
+
+def made_tokens(words: str, near: Token) -> list[Token]:
+    """Keywords and signs, separated by spaces."""
+    kinds = Tokenizer.KEYWORDS | Tokenizer.SINGLE_TOKENS
+    return [made_token(kinds.get(text, TokenType.VAR), text, near) for text in words.split()]
 
 
 class Cursor:

@@ -7,6 +7,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from catalog.readers.sql.syntax.cursor import Cursor, Name, top_level
 
 _LISTS = frozenset({"SELECT", "SEL", "RETURNING", "RETURN", "OUTPUT"})
+_INTO = (TokenType.INTO, TokenType.BULK_COLLECT_INTO)
 _WRITES = frozenset({"INSERT", "MERGE", "REPLACE"})
 
 
@@ -23,13 +24,13 @@ class Into:
 
 def without_into(cursor: Cursor) -> tuple[list[Token], Into | None]:
     tokens = cursor.rest()
-    if not any(token.token_type is TokenType.INTO for token in tokens[2:]):
+    if not any(token.token_type in _INTO for token in tokens[2:]):
         return tokens, None
     clause = ""
     for index, text in top_level(tokens):
         if text in _LISTS or (text in _WRITES and cursor.fork(tokens).peek(index + 1) != "("):
             clause = text
-        elif text == "INTO" and clause in _LISTS:
+        elif tokens[index].token_type in _INTO and clause in _LISTS:
             rest = Cursor(cursor.source, tokens, index + 1)
             start = index - 2 if rest.peek(-2) == "COLLECT" else index
             into = _read_into(rest, appends=clause == "OUTPUT")

@@ -1,6 +1,6 @@
 """The kind of object that a CREATE, ALTER or DROP is about."""
 
-from catalog.readers.sql.model import ContainerKind
+from catalog.readers.sql.model import ContainerKind, ObjectKind
 from catalog.readers.sql.syntax.cursor import Cursor
 
 CONTAINERS = {
@@ -10,17 +10,12 @@ CONTAINERS = {
     "NAMESPACE": ContainerKind.SCHEMA,
 }
 TEMPORARY_WORDS = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
-_DATASETS = (
-    "TABLE",
-    "VIEW",
-    "STAGE",
-    "VOLUME",
-    "STREAM",
-    "SYNONYM",
-    "DICTIONARY",
-    "SOURCE",
-    "SINK",
-)
+_DATASETS = {
+    **dict.fromkeys(("TABLE", "DICTIONARY", "SOURCE"), ObjectKind.TABLE),
+    **dict.fromkeys(("VIEW", "SYNONYM", "SINK"), ObjectKind.VIEW),
+    **dict.fromkeys(("STAGE", "VOLUME"), ObjectKind.VOLUME),
+    "STREAM": ObjectKind.STREAM,
+}
 _MODIFIERS = (
     *(
         "OR REPLACE",
@@ -57,6 +52,10 @@ _OTHERS = frozenset(
     TABLESPACE TAG TASK TRIGGER TYPE USER VARIABLE WAREHOUSE WRAPPER AUTHORIZATION CLUSTER
     DATASHARE CONTEXT""".split()  # noqa: SIM905
 )
+
+
+def dataset_kind(word: str) -> ObjectKind:
+    return _DATASETS[word]
 
 
 def object_kind(cursor: Cursor) -> tuple[str, set[str]]:

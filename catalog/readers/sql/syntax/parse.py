@@ -4,13 +4,15 @@ import re
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import Token
 
 from catalog.readers.sql.dialects import Grammar, grammar_for
-from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, made_token
-from catalog.readers.sql.syntax.rewrite import simplified, without_rare_clauses
+from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, closing, made_tokens
+from catalog.readers.sql.syntax.rare import without_rare_clauses
+from catalog.readers.sql.syntax.rewrite import simplified
 from catalog.readers.sql.syntax.source import Source
 
+_STATEMENTS = (exp.Query, exp.Values, exp.Pivot, exp.DML, exp.MultitableInserts)
 _INTERNALS = re.compile(r"<Token token_type: [^,]*, text: (.*?), line: .*>|<class '.*\.(\w+)'>")
 
 
@@ -37,13 +39,15 @@ def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
 
 def parse_value(source: Source, tokens: list[Token]) -> exp.Expr:
     """A query as it is, and any other expression as the query that selects it."""
-    if not tokens or Cursor(source, tokens).peek() in {"SELECT", "WITH"}:
+    if not tokens or _is_query(Cursor(source, tokens)):
         return parse_statement(source, tokens)
-    select = made_token(TokenType.SELECT, "SELECT", tokens[0])
-    opening = made_token(TokenType.L_PAREN, "(", tokens[0])
-    return parse_statement(
-        source, [select, opening, *tokens, made_token(TokenType.R_PAREN, ")", tokens[-1])]
-    )
+    opening, end = made_tokens("SELECT (", tokens[0]), made_tokens(")", tokens[-1])
+    return parse_statement(source, opening + tokens + end)
+
+
+def _is_query(cursor: Cursor) -> bool:
+    is_whole = cursor.peek() != "(" or closing(cursor.tokens, 0) == len(cursor.tokens) - 1
+    return cursor.at_query and is_whole
 
 
 def _parse(source: Source, tokens: list[Token], grammar: Grammar) -> exp.Expr:
@@ -54,7 +58,7 @@ def _parse(source: Source, tokens: list[Token], grammar: Grammar) -> exp.Expr:
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         # sqlglot builds some functions without first checking their arguments.
         raise Cursor(source, tokens).error("Cannot parse the statement") from None
-    if not trees or trees[0] is None or isinstance(trees[0], exp.Command):
+    if not trees or not isinstance(trees[0], _STATEMENTS):
         raise Cursor(source, tokens).error("Cannot parse the statement")
     return trees[0]
 

@@ -4,8 +4,16 @@ from collections.abc import Callable
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from catalog.readers.sql.syntax.cursor import Cursor, closing, find_word, made_token, word
+from catalog.readers.sql.syntax.cursor import (
+    Cursor,
+    closing,
+    find_word,
+    made_token,
+    made_tokens,
+    word,
+)
 from catalog.readers.sql.syntax.source import Source
+from catalog.readers.sql.syntax.teradata import in_standard_form, with_values_keyword
 
 _VERBS = {
     "INSERT": TokenType.INSERT,
@@ -17,21 +25,14 @@ _SYNONYMS = {"REPLACE": "INSERT", "UPSERT": "INSERT", "INS": "INSERT", "UPD": "U
 _SYNONYMS["DEL"] = "DELETE"
 _HINTS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
 _OPERATORS = frozenset({"+", "-", "*", "/", "%", "&", "|", "^"})
-# Clauses that end a statement and say nothing of lineage.
-_TAILS = (
-    *("WITH NO DATA", "WITH DATA", "WITH NO SCHEMA BINDING", "WITH CHECK OPTION", "WITH READ ONLY"),
-    *("WITH LOCAL CHECK", "WITH CASCADED CHECK", "LOG ERRORS", "WHERE CURRENT OF", "OPTION ("),
-    *("DISTRIBUTED BY", "DISTRIBUTED RANDOMLY", "DISTRIBUTED REPLICATED", "EMIT CHANGES"),
-    *("NO PRIMARY INDEX", "UNIQUE PRIMARY INDEX", "PRIMARY INDEX", "ON COMMIT", "WITH UR"),
-    *("FOR READ ONLY", "FOR UPDATE", "ASSERT_ROWS_MODIFIED", "RETURNING", "THEN RETURN"),
-)
-_TERADATA_PHRASES = frozenset({"TITLE", "FORMAT", "NAMED", "CASESPECIFIC", "CS", "UPPERCASE"})
 
 
 def simplified(source: Source, tokens: list[Token]) -> list[Token]:
     """What must be rewritten before the first attempt to parse."""
     if source.grammar.family == "teradata":
-        tokens = _without_column_phrases(_without_locks(tokens))
+        tokens = in_standard_form(tokens)
+    elif source.grammar.family == "exasol":
+        tokens = _without_table_keywords(tokens)
     if tokens[0].token_type is TokenType.SELECT:
         return tokens
     start = 0
@@ -45,6 +46,8 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
     if not cursor.done and cursor.tokens[cursor.index].token_type is TokenType.HINT:
         cursor.next()
     cursor.take_all(*_HINTS)
+    if cursor.take("OR"):
+        cursor.next()
     if cursor.take("TOP ("):
         cursor.index -= 1
         cursor.group()
@@ -54,11 +57,11 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
 
 def _insert(cursor: Cursor) -> list[Token]:
     tokens = cursor.rest()
-    if cursor.take("OR") and not cursor.done:
-        cursor.next()
-        tokens = cursor.rest()
-    for index in _starts(cursor, "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE"):
-        tokens = tokens[:index] + tokens[index + 3 :]
+    if cursor.fork().take("OVERWRITE DIRECTORY", "OVERWRITE LOCAL DIRECTORY"):
+        return _without_file_format(cursor)
+    if cursor.source.grammar.family == "teradata":
+        return with_values_keyword(tokens)
+    tokens = _without_qualifiers(cursor.fork(_without_options(cursor)))
     # Databend: REPLACE INTO t ON [CONFLICT] (key) [DELETE WHEN ...] SELECT ...
     on = find_word(tokens, {"ON", "SELECT", "VALUES", "WITH", "FROM", "SET"})
     keys = cursor.fork(tokens[on:])
@@ -70,14 +73,47 @@ def _insert(cursor: Cursor) -> list[Token]:
     return tokens
 
 
-def _starts(cursor: Cursor, *phrases: str) -> list[int]:
-    ahead = cursor.fork(cursor.rest()[:2000])
-    found = ahead.seek(*phrases)
-    return [ahead.index - len(found.split())] if found else []
+def _without_file_format(cursor: Cursor) -> list[Token]:
+    """Spark's `DIRECTORY ['path'] USING format OPTIONS (...)`; an option may give the path."""
+    head = [*cursor.until("DIRECTORY"), cursor.next()]
+    path = cursor.next().text if cursor.at_string else cursor.setting("PATH")
+    if path is None:
+        raise cursor.error("Expected a path")
+    while not (cursor.done or cursor.at_query) or cursor.peek(1) == "SERDEPROPERTIES":
+        is_bracket = cursor.peek() == "("
+        cursor.index = (closing(cursor.tokens, cursor.index) if is_bracket else cursor.index) + 1
+    return [*head, made_token(TokenType.STRING, path, head[-1]), *cursor.rest()]
+
+
+def _without_options(cursor: Cursor) -> list[Token]:
+    """Each of these is three words long, and comes before the rows."""
+    tokens = cursor.rest()
+    head = cursor.fork(tokens[: find_word(tokens, {"SELECT", "VALUES"})])
+    if found := head.seek("OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "WITH LABEL"):
+        start = head.index - len(found.split())
+        return tokens[:start] + tokens[start + 3 :]
+    return tokens
+
+
+def _without_qualifiers(cursor: Cursor) -> list[Token]:
+    """`INTO t (t.a, t.b)` becomes `INTO t (a, b)`."""
+    head = cursor.until("(", "SELECT", "VALUES", "PARTITION", "FUNCTION", "SET", "WITH", "FROM")
+    if cursor.peek() != "(" or cursor.at_query or cursor.peek(2) != ".":
+        return cursor.tokens
+    end = closing(cursor.tokens, cursor.index)
+    names = [
+        cursor.tokens[index]
+        for index in range(cursor.index, end)
+        if "." not in (cursor.fork(cursor.tokens).peek(index + step) for step in (0, 1))
+    ]
+    return head + names + cursor.tokens[end:]
 
 
 def _update(cursor: Cursor) -> list[Token]:
     tokens = _with_plain_assignments(cursor)
+    if cursor.peek() == "(" and cursor.peek((end := closing(tokens, 0)) + 1) == "SET":
+        # With no alias on a subquery, the parser takes SET for one.
+        tokens.insert(end + 1, made_token(TokenType.VAR, "_", tokens[0]))
     from_, set_ = find_word(tokens, {"FROM"}), find_word(tokens, {"SET"})
     if from_ < set_ < len(tokens):
         # Teradata writes FROM before SET.
@@ -131,6 +167,9 @@ def _delete(cursor: Cursor) -> list[Token]:
 def _merge(cursor: Cursor) -> list[Token]:
     cursor.take("WITH SCHEMA EVOLUTION")
     tokens = _with_plain_assignments(cursor)
+    if [word(token) for token in tokens[-2:]] == ["REMOVE", "DUPLICATES"]:
+        # Redshift's short form replaces whole rows.
+        tokens[-2:] = made_tokens("WHEN NOT MATCHED THEN INSERT ROW", tokens[-1])
     start = find_word(tokens, {"WHEN"})
     result = tokens[:start]
     while start < len(tokens):
@@ -150,6 +189,10 @@ def _merge_clause(cursor: Cursor) -> list[Token]:
         cursor.take("DELETE")
     if len(action) > 2 and word(action[-1]) == "DELETE":
         action.pop()
+    if cursor.source.grammar.family == "teradata" and len(action) > 2:
+        verb = _SYNONYMS.get(word(action[1]), word(action[1]))
+        rest = with_values_keyword(action[2:]) if verb == "INSERT" else action[2:]
+        action = [action[0], made_token(_VERBS.get(verb, TokenType.VAR), verb, action[1]), *rest]
     words = [word(token) for token in action[2:]]
     if words in (["ALL", "BY", "NAME"], ["BY", "NAME"], ["*"]):
         star = made_token(TokenType.STAR, "*", action[-1])
@@ -166,71 +209,11 @@ _REWRITES: dict[str, Callable[[Cursor], list[Token]]] = {
 }
 
 
-def _without_locks(tokens: list[Token]) -> list[Token]:
-    """Teradata's `LOCKING ROW FOR ACCESS` comes before a statement."""
-    if word(tokens[0]) not in {"LOCKING", "LOCK"}:
-        return tokens
-    return tokens[find_word(tokens, {*_VERBS, *_SYNONYMS, "SELECT", "SEL", "WITH"}) :] or tokens
-
-
-def _without_column_phrases(tokens: list[Token]) -> list[Token]:
-    """Teradata's `dob (TITLE 'Born')` would be read as a call of `dob`."""
-    result, index = [], 0
-    while index < len(tokens):
-        if word(tokens[index]) == "(" and _is_column_phrase(tokens[index + 1 : index + 3]):
-            end = closing(tokens, index)
-            if word(tokens[index + 1]) == "NAMED":
-                result.append(tokens[index + 2])
-            index = end + 1
-        else:
-            result.append(tokens[index])
-            index += 1
-    return result
-
-
-def _is_column_phrase(opening: list[Token]) -> bool:
-    if len(opening) < 2:
-        return False
-    first, second = map(word, opening)
-    if first in {"TITLE", "FORMAT"}:
-        return opening[1].token_type is TokenType.STRING
-    if first == "NAMED":
-        return second not in {")", ",", "."}
-    return (second if first == "NOT" else first) in _TERADATA_PHRASES and second != "."
-
-
-def without_rare_clauses(source: Source, tokens: list[Token]) -> list[Token]:
-    """What is only worth looking for once parsing has failed."""
-    cursor = Cursor(source, tokens)
-    if tail := cursor.seek(*_TAILS):
-        start = cursor.index - 1
-        while start > 0 and not Cursor(source, tokens, start).take(tail):
-            start -= 1
-        tokens = tokens[:start] or tokens
-    return _with_table_arguments_as_queries(tokens)
-
-
-def _with_table_arguments_as_queries(tokens: list[Token]) -> list[Token]:
-    """`f(TABLE t)` becomes `f((SELECT * FROM t))`."""
-    result: list[Token] = []
-    is_open = False
-    for index, token in enumerate(tokens):
-        text = word(token)
-        if is_open and text in {",", ")"}:
-            result.append(made_token(TokenType.R_PAREN, ")", token))
-            is_open = False
-        is_argument = text == "TABLE" and index > 0 and word(tokens[index - 1]) in {"(", ",", "=>"}
-        if is_argument and index + 1 < len(tokens) and word(tokens[index + 1]) != "(":
-            result += [made_token(kind, spelling, token) for kind, spelling in _SELECT_ALL]
-            is_open = True
-        else:
-            result.append(token)
-    return result
-
-
-_SELECT_ALL = (
-    (TokenType.L_PAREN, "("),
-    (TokenType.SELECT, "SELECT"),
-    (TokenType.STAR, "*"),
-    (TokenType.FROM, "FROM"),
-)
+def _without_table_keywords(tokens: list[Token]) -> list[Token]:
+    """Exasol allows `FROM TABLE t`."""
+    words = ["", *map(word, tokens), ""]
+    return [
+        token
+        for token, before, text, after in zip(tokens, words, words[1:], words[2:], strict=False)
+        if not (text == "TABLE" and before in {"FROM", "JOIN"} and after != "(")
+    ]

@@ -74,7 +74,7 @@ def routine_header(cursor: Cursor, nested: bool) -> Header | None:
 
 def _from_name(parameter: Cursor) -> list[Token]:
     parameter.take("IN OUT", "INOUT", "IN", "OUT", "VARIADIC")
-    return parameter.rest()[:1]
+    return parameter.rest()[: 2 if parameter.peek() == "@" else 1]
 
 
 def _skip_trigger_event(cursor: Cursor, header: Header) -> None:

@@ -82,8 +82,9 @@ class _Splitter:
         elif text in {"FOR", "FOREACH"}:
             cursor.next()
             yield self._piece(cursor.until("LOOP", "DO", ";"), Role.LOOP)
+            cursor.take("DO")
         elif text == "FORALL":
-            cursor.until(*_DML_WORDS, ";")
+            yield self._piece(cursor.until(*_DML_WORDS, ";")[1:2], Role.DECLARATION)
         elif body := self._anonymous_block():
             yield from split(self.source.inside(body), self._routine_now())
         elif text == "DECLARE":
