@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from typing import Self
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from catalog.facts import DatasetName
@@ -15,6 +16,8 @@ from catalog.models import (
     Grant,
     InboxEvent,
     Process,
+    Query,
+    QueryUse,
     Run,
     Schema,
     Source,
@@ -71,6 +74,18 @@ class Access:
     def __init__(self, user: User | None = None, token: Token | None = None) -> None:
         self.user, self.token = user, token
         self.is_admin = user is None or user.is_superuser
+
+    @classmethod
+    def of(cls, user: int | None, token: int | None) -> Self:
+        """Whoever sent something that was stored."""
+        return cls(
+            User.objects.get(pk=user) if user else None,
+            Token.objects.get(pk=token) if token else None,
+        )
+
+    @property
+    def sender(self) -> tuple[int | None, int | None]:
+        return self.user.pk if self.user else None, self.token.pk if self.token else None
 
     @cached_property
     def _grants(self) -> list[Grant]:
@@ -151,6 +166,16 @@ class Access:
     def events(self) -> QuerySet[InboxEvent]:
         everything = InboxEvent.objects.all()
         return everything if self.is_admin else everything.filter(sender=self.user)
+
+    def queries(self) -> QuerySet[Query]:
+        """Its text shows only to its sender, and to who may see all that it is known to name."""
+        if self.is_admin:
+            return Query.objects.all()
+        uses = QueryUse.objects.filter(query=OuterRef("pk"))
+        seen = self.datasets()
+        hidden = uses.exclude(dataset__in=seen).exclude(dataset__merged_into__in=seen)
+        is_open = Q(has_gaps=False, process__in=self.processes()) & Exists(uses) & ~Exists(hidden)
+        return Query.objects.filter(Q(script__sender=self.user) | is_open)
 
     def masked_id(self, dataset: int) -> str:
         """Stable for one user, and of no use to another."""

@@ -30,7 +30,11 @@ class BadInputError(ValueError):
     """Input that is refused. The message names the cause and the place."""
 
 
-class LimitError(BadInputError):
+class OverLimitError(BadInputError):
+    """The message names the setting and its value."""
+
+
+class LimitError(OverLimitError):
     def __init__(self, what: str, setting: str, value: int) -> None:
         super().__init__(f"{what} is over the limit HEADWATER_{setting} = {value}.")
 
@@ -124,6 +128,8 @@ class TraitKey(StrEnum):
     DESCRIPTION = "description"
     OWNERS = "owners"
     TAGS = "tags"
+    #: The table whose changes a stream gives.
+    BACKING = "backing"
 
 
 class Value(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -254,3 +260,6 @@ class Observation(Struct, frozen=True):
     aliases: tuple[tuple[DatasetName, DatasetName], ...] = ()
     sql: str | None = None
     dialect: str | None = None
+    #: The rows of the user and the token that sent it, and of the script that it was read from.
+    sender: tuple[int | None, int | None] = (None, None)
+    script: int | None = None

@@ -35,7 +35,7 @@ def _dispatch() -> None:
     try:
         if not settings.CELERY_BROKER_URL:
             draining.drain()
-        elif draining.waiting().exists():
+        elif draining.has_work():
             _send_to_workers()
     except Exception:
         connections.close_all()

@@ -10,7 +10,7 @@ from rest_framework.exceptions import APIException, NotAuthenticated
 
 from catalog.access import ForbiddenError
 from catalog.api.routing import json_response
-from catalog.facts import BadInputError, LimitError
+from catalog.facts import BadInputError, OverLimitError
 from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
 
 RETRY_SECONDS = 2
@@ -43,7 +43,7 @@ def problem_response(error: Exception, _context: Any) -> HttpResponse | None:
             status = 409 if isinstance(error, AmbiguousError) else 404
             return json_response({"detail": str(error), "candidates": error.candidates}, status)
         case BadInputError():
-            return problem(413 if isinstance(error, LimitError) else 400, str(error))
+            return problem(413 if isinstance(error, OverLimitError) else 400, str(error))
         case ForbiddenError():
             return problem(403, str(error))
         case ObjectDoesNotExist():

@@ -7,7 +7,7 @@ import msgspec
 from django.db.models import Q
 
 from catalog.facts import ProcessType, RunState, TraitKey, to_time
-from catalog.graph import shapes, summaries
+from catalog.graph import queries, shapes, summaries
 from catalog.graph.columns import known_columns
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
@@ -63,6 +63,7 @@ def detail(lineage: Lineage, dataset: Dataset) -> shapes.Dataset:
         **summary,
         "description": traits.get(TraitKey.DESCRIPTION) if edited is None else edited,
         "updated_at": _updated_at(lineage, [row.pk for row in identifiers]),
+        "last_read_at": queries.last_read(lineage, [row.pk for row in identifiers]),
         "owners": traits.get(TraitKey.OWNERS, []),
         "tags": traits.get(TraitKey.TAGS, []),
         "properties": traits.get(TraitKey.STORAGE, {}) | traits.get(TraitKey.CATALOG, {}),

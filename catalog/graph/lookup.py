@@ -80,7 +80,8 @@ def _is_spelled(identifier: DatasetName, text: str, spellings: Collection[str]) 
 
 
 def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
-    ids = {lineage.current(row.merged_into_id or row.pk) for row in identifiers(text, namespace)}
+    rows = identifiers(text, namespace) or identifiers(names.STAGE_MARK + text, namespace)
+    ids = {lineage.current(row.merged_into_id or row.pk) for row in rows}
     return list(lineage.access.datasets().filter(pk__in=ids))
 
 

@@ -15,6 +15,7 @@ from catalog.graph.shapes import SearchHit
 from catalog.graph.summaries import process_label
 from catalog.models import Column, Dataset, Trait, bulk
 from catalog.models.base import FOREVER
+from catalog.readers.names import DEFAULT
 
 MAX_HITS = 1000
 MAX_WORDS = 10
@@ -57,13 +58,20 @@ def _hit(uid: str, kind: str, name: str, label: str, context: str) -> SearchHit:
     }
 
 
+def _place(catalog: str, schema: str) -> str:
+    if schema.startswith("/"):
+        return catalog + schema
+    if ":" in catalog or catalog == DEFAULT:
+        return catalog if schema == DEFAULT else f"{catalog} / {schema}"
+    return f"{catalog}.{schema}"
+
+
 def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit]:
     rows = named(browse.datasets(access), text)
     fields = "uid", "kind", "name", "label", "schema__catalog__name", "schema__name"
     best = _best(rows.filter(kind=kind) if kind else rows, "label", text)
     for uid, found, name, label, catalog, schema in best.values_list(*fields)[:MAX_HITS]:
-        separator = "" if schema.startswith("/") else "."
-        yield _hit(uid, found, name, label, f"{catalog}{separator}{schema}")
+        yield _hit(uid, found, name, label, _place(catalog, schema))
 
 
 def _processes(access: Access, text: str) -> Iterator[SearchHit]:

@@ -109,6 +109,7 @@ class ProcessSummary(Ref):
 class Dataset(DatasetSummary):
     description: str | None
     updated_at: datetime | None
+    last_read_at: datetime | None
     owners: list[str]
     tags: list[Tag]
     properties: dict[str, str]
@@ -279,3 +280,25 @@ class Impact(TypedDict):
     hidden: int
     truncated: bool
     gaps: list[Gap]
+
+
+class SqlResult(TypedDict):
+    recorded: bool
+    process: Ref | None
+    statements: int
+    reads: list[DatasetSummary]
+    writes: list[DatasetSummary]
+    gaps: list[Gap]
+    graph: Graph | None
+    columns: GraphColumns
+
+
+class QueryRecord(TypedDict):
+    id: str
+    text: str
+    kind: str
+    user: str | None
+    at: datetime
+    process: Ref | None
+    reads: list[Ref]
+    writes: list[Ref]

@@ -59,6 +59,8 @@ def _latest_run(condition: str) -> str:
 
 
 def process_label(name: str, parent: str | None) -> str:
+    if name.lower().endswith(".sql"):
+        return name.rpartition("/")[2]
     return (name.removeprefix(f"{parent}.") if parent else name) or name
 
 

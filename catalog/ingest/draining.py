@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 
-from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.db.models.functions import Length
@@ -12,8 +11,9 @@ from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, Observation
 from catalog.ingest.inbox import State, now
 from catalog.ingest.recorder import record
+from catalog.ingest.sql import pending
 from catalog.ingest.vetting import Vetting
-from catalog.models import InboxEvent, Token, bulk
+from catalog.models import InboxEvent, bulk
 from catalog.readers.openlineage import read_event
 
 BATCH_EVENTS = 500
@@ -28,6 +28,10 @@ def waiting() -> QuerySet[InboxEvent]:
     return InboxEvent.objects.filter(state=State.PENDING, leased_until__lt=now()).order_by("pk")
 
 
+def has_work() -> bool:
+    return waiting().exists() or pending.waiting().exists()
+
+
 def drain() -> None:
     while waiting().exists():
         events = _lease()
@@ -37,6 +41,7 @@ def drain() -> None:
             # The database is at fault, not the events, so this attempt does not count.
             _pending([e.pk for e in events]).update(leased_until=0, attempts=F("attempts") - 1)
             raise
+    pending.read_pending()
 
 
 def _pending(ids: Sequence[int]) -> QuerySet[InboxEvent]:
@@ -73,19 +78,13 @@ def _read(events: Sequence[InboxEvent]) -> dict[int, Observation]:
         sender = event.sender_id, event.token_id
         try:
             if sender not in vettings:
-                vettings[sender] = Vetting(_access_of(*sender))
+                vettings[sender] = Vetting(Access.of(*sender))
             observations[event.pk] = vettings[sender].vetted(read_event(event.text))
         except (OperationalError, InterfaceError):
             raise
         except Exception as error:
             _fail(event.pk, _reason(error))
     return observations
-
-
-def _access_of(user: int | None, token: int | None) -> Access:
-    return Access(
-        User.objects.get(pk=user) if user else None, Token.objects.get(pk=token) if token else None
-    )
 
 
 def _record(observations: dict[int, Observation]) -> None:

@@ -3,6 +3,7 @@
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError
 from catalog.ingest.recorder import set_alias
+from catalog.ingest.sql.pending import read_pending
 from catalog.models import Alias, Dataset, Process
 
 
@@ -24,4 +25,6 @@ def alias(access: Access, first: Dataset, second: Dataset, *, removed: bool = Fa
     ends = {end.merged_into_id or end.pk for end in (first, second)}
     if access.modifiable(ends) != ends:
         raise ForbiddenError("An alias needs MODIFY on both of its ends.")
-    return set_alias(first.pk, second.pk, removed=removed)
+    changed = set_alias(first.pk, second.pk, removed=removed)
+    read_pending()
+    return changed

@@ -14,6 +14,7 @@ from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, LimitError, Observation, to_moment
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of
+from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.vetting import Vetting
 from catalog.models import InboxEvent, bulk
 from catalog.readers.openlineage import read_event
@@ -44,6 +45,7 @@ def record_now(events: Sequence[bytes], access: Access) -> dict[int, Refusal]:
     checked, refusals = _check(events, access)
     with bulk.write_lock():
         record([checked[digest].observation for digest in _store(checked, access, State.DONE)])
+    read_pending()
     return refusals
 
 
@@ -87,7 +89,7 @@ def _redacted(text: bytes) -> bytes:
 
 def _store(events: dict[str, Checked], access: Access, state: InboxEvent.State) -> list[str]:
     """Returns the digests of those that were not there yet."""
-    shared = (now(), access.user and access.user.pk, access.token and access.token.pk, state.value)
+    shared = (now(), *access.sender, state.value)
     rows = [
         (digest, event.body, event.observation.process.name.name, *shared, 0, 0)
         for digest, event in events.items()

@@ -1,6 +1,6 @@
 """Records a batch of observations: evidence first, then the lineage derived from it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 
@@ -10,49 +10,97 @@ from catalog.ingest import aliases, reports, work
 from catalog.ingest.derive import Derivation
 from catalog.ingest.identity import Identifiers
 from catalog.ingest.listing import relist
-from catalog.models import Alias, Report, bulk
+from catalog.ingest.sql import marks
+from catalog.models import Alias, Mention, Report, bulk
+from catalog.models.evidence import decode_report
 
 
-def record(observations: Sequence[Observation]) -> None:
-    if not observations:
-        return
-    digests = [reports.report_digest(observation) for observation in observations]
+def record(observations: Sequence[Observation], replacing: Collection[int] = ()) -> set[int]:
+    """Withdraws what the scripts in `replacing` said. Returns the datasets that this named."""
+    if not observations and not replacing:
+        return set()
     with bulk.write_lock():
-        processes = work.store_processes(observations)
-        runs = work.store_runs(observations, processes)
-        report_ids = reports.known_digests(Report, set(digests))
-        new = {d: o for d, o in zip(digests, observations, strict=True) if d not in report_ids}
-        pairs = {pair for observation in observations for pair in observation.aliases}
-        wanted = {name for pair in pairs for name in pair}
-        identifiers = Identifiers(wanted.union(*map(reports.mentioned_names, new.values())))
-        ids = identifiers.ids
-
-        derivation = Derivation()
-        regrouped = aliases.add_reported((ids[first], ids[second]) for first, second in pairs)
-        for digest, (pk, body) in reports.store_reports(new, ids, processes).items():
-            report_ids[digest] = pk
-            derivation.evidence.remember(pk, digest, body)
-
-        texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
-        documents = reports.store_documents(texts.values())
-        rows = []
-        for observation, digest in zip(observations, digests, strict=True):
-            process, moment = processes[observation.process.name], observation.moment
-            run = runs[process, observation.run.key] if observation.run else None
-            state = observation.run.state if observation.run else RunState.SUCCEEDED
-            sql = documents[texts[observation.sql]] if observation.sql else None
-            rows.append((report_ids[digest], process, run and run.pk, moment, int(state), sql))
-            affected = moment if run is None or run.affected_from is None else run.affected_from
-            derivation.observed(process, report_ids[digest], moment, affected)
-        bulk.insert(models.Observation, "report_id process_id run_id moment state sql_id", rows)
-
+        before, derivation = marks.watermark(), Derivation()
+        withdrawn = _withdraw(replacing, derivation)
+        regrouped, respelled = _store(observations, derivation) if observations else (set(), set())
+        unused = _drop_unobserved(withdrawn)
         derivation.regrouped(regrouped)
-        relist(derivation.run() | regrouped | identifiers.respelled)
+        relist(derivation.run() | regrouped | respelled)
+        marks.mark_needs(before, regrouped, own=replacing)
+    return unused
+
+
+def _store(
+    observations: Sequence[Observation], derivation: Derivation
+) -> tuple[set[int], set[int]]:
+    """Returns the identifiers that were regrouped, and those that were respelled."""
+    digests = [reports.report_digest(observation) for observation in observations]
+    processes = work.store_processes(observations)
+    runs = work.store_runs(observations, processes)
+    report_ids = reports.known_digests(Report, set(digests))
+    new = {d: o for d, o in zip(digests, observations, strict=True) if d not in report_ids}
+    pairs = {pair for observation in observations for pair in observation.aliases}
+    wanted = {name for pair in pairs for name in pair}
+    identifiers = Identifiers(wanted.union(*map(reports.mentioned_names, new.values())))
+    ids = identifiers.ids
+
+    regrouped = aliases.add_reported((ids[first], ids[second]) for first, second in pairs)
+    for digest, (pk, body) in reports.store_reports(new, ids, processes).items():
+        report_ids[digest] = pk
+        derivation.evidence.remember(pk, digest, body)
+
+    texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
+    documents = reports.store_documents(texts.values())
+    rows, events = [], []
+    for observation, digest in zip(observations, digests, strict=True):
+        process, moment = processes[observation.process.name], observation.moment
+        run = runs[process, observation.run.key] if observation.run else None
+        state = observation.run.state if observation.run else RunState.SUCCEEDED
+        sql = documents[texts[observation.sql]] if observation.sql else None
+        report, run_id = report_ids[digest], run.pk if run else None
+        rows.append((report, process, run_id, moment, int(state), sql, observation.script))
+        affected = moment if run is None or run.affected_from is None else run.affected_from
+        derivation.observed(process, report, moment, affected)
+        if observation.script is None:
+            events.append((observation, process, run_id))
+    columns = "report_id process_id run_id moment state sql_id script_id"
+    bulk.insert(models.Observation, columns, rows)
+    if events:
+        marks.mark_facets(events)
+    return regrouped, identifiers.respelled
+
+
+def _withdraw(scripts: Collection[int], derivation: Derivation) -> dict[int, tuple[int, ...]]:
+    """Returns the reports that were observed, with their datasets."""
+    if not scripts:
+        return {}
+    rows = models.Observation.objects.filter(script__in=bulk.among(scripts))
+    found = {}
+    for process, moment, pk, body in rows.values_list(
+        "process", "moment", "report", "report__body"
+    ):
+        report = decode_report(body)
+        derivation.withdrawn(process, moment, report)
+        found[pk] = report.datasets
+    bulk.delete(models.Observation, scripts, "script_id")
+    return found
+
+
+def _drop_unobserved(withdrawn: dict[int, tuple[int, ...]]) -> set[int]:
+    if not withdrawn:
+        return set()
+    rows = Report.objects.filter(pk__in=bulk.among(withdrawn), observations=None)
+    gone = list(rows.values_list("pk", flat=True))
+    datasets = {dataset for pk in gone for dataset in withdrawn[pk]}
+    Mention.objects.filter(dataset__in=bulk.among(datasets), report__in=bulk.among(gone)).delete()
+    bulk.delete(Report, gone)
+    return datasets
 
 
 def set_alias(first: int, second: int, *, removed: bool) -> Alias:
     """Joins two identifiers, or parts them, in the past too."""
     with bulk.write_lock():
+        before = marks.watermark()
         alias, _ = Alias.objects.update_or_create(
             first_id=min(first, second), second_id=max(first, second), defaults={"removed": removed}
         )
@@ -60,4 +108,5 @@ def set_alias(first: int, second: int, *, removed: bool) -> Alias:
         derivation = Derivation()
         derivation.regrouped(regrouped)
         relist(derivation.run() | regrouped)
+        marks.mark_needs(before, regrouped)
     return alias

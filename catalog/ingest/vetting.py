@@ -25,6 +25,8 @@ class Vetting:
 
     def vetted(self, observation: Observation) -> Observation:
         """Refuses foreign outputs. What it says about foreign inputs is left out."""
+        if observation.sql:
+            observation = replace(observation, sender=self._access.sender)
         if self._access.states_anything:
             return observation
         self._access.require_some_modify()

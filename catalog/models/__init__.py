@@ -9,6 +9,7 @@ from catalog.models.evidence import Column, Document, Mention, Observation, Repo
 from catalog.models.inbox import InboxEvent
 from catalog.models.lineage import Absence, Edge, Statement, Trait
 from catalog.models.people import Grant, Profile, Token
+from catalog.models.scripts import Query, QueryUse, Script, ScriptNeed
 from catalog.models.work import Process, Run, Workspace
 
 __all__ = [
@@ -25,9 +26,13 @@ __all__ = [
     "Observation",
     "Process",
     "Profile",
+    "Query",
+    "QueryUse",
     "Report",
     "Run",
     "Schema",
+    "Script",
+    "ScriptNeed",
     "Source",
     "Statement",
     "Token",

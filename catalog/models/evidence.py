@@ -6,6 +6,7 @@ from django.db import models
 from catalog import facts
 from catalog.models.base import UNCHECKED
 from catalog.models.catalog import Dataset
+from catalog.models.scripts import Script
 from catalog.models.work import Process, Run
 
 
@@ -76,9 +77,16 @@ class Observation(models.Model):
     moment = models.BigIntegerField()
     state = models.SmallIntegerField()
     sql = models.ForeignKey(Document, null=True, related_name="+", **UNCHECKED)
+    #: Set if it was read from SQL, and is withdrawn when that is read again.
+    script = models.ForeignKey(Script, null=True, related_name="observations", **UNCHECKED)
 
     class Meta:
         indexes = [
+            models.Index(
+                fields=["script"],
+                name="observation_script",
+                condition=models.Q(script__isnull=False),
+            ),
             models.Index(fields=["report", "moment"], name="observation_report"),
             models.Index(fields=["process", "moment"], name="observation_process"),
             models.Index(fields=["run"], name="observation_run"),

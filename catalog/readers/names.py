@@ -8,6 +8,8 @@ from typing import NamedTuple
 from catalog.facts import DatasetKind, DatasetName
 
 DEFAULT = "default"
+# A stage and a table may have one name, so a stage keeps the mark that SQL gives it.
+STAGE_MARK = "@"
 
 
 class Case(Enum):
@@ -157,12 +159,12 @@ def _folded_path(path: str) -> str:
 
 def _table_name(name: str, rules: Platform) -> str:
     if rules is UNKNOWN_PLATFORM or not any(quote in name for quote in '"`['):
-        return _folded(name, rules.case)
+        return folded(name, rules.case)
     parts = []
     for double, backtick, bracket, bare in NAME_PART.findall(name):
         text = double.replace('""', '"') or backtick or bracket or bare
         if bare or not rules.quotes_keep_case:
-            text = _folded(text, rules.case)
+            text = folded(text, rules.case)
         # BigQuery's backticks may enclose a whole name.
         parts.append(text if backtick else quoted_part(text))
     return ".".join(parts)
@@ -172,7 +174,7 @@ def quoted_part(part: str) -> str:
     return '"{}"'.format(part.replace('"', '""')) if "." in part else part
 
 
-def _folded(text: str, case: Case) -> str:
+def folded(text: str, case: Case) -> str:
     if case is Case.LOWER:
         return text.lower()
     return text.upper() if case is Case.UPPER else text
@@ -199,7 +201,7 @@ def display_rank(name: DatasetName) -> tuple[bool, bool, DatasetName]:
 
 
 def default_kind(name: DatasetName) -> DatasetKind:
-    if name.is_path:
+    if name.is_path or name.name.startswith(STAGE_MARK):
         return DatasetKind.VOLUME
     is_stream = _address(name.namespace).scheme in STREAM_SCHEMES
     return DatasetKind.STREAM if is_stream else DatasetKind.TABLE
@@ -217,7 +219,8 @@ def place(name: DatasetName, kind: DatasetKind, hierarchy: tuple[str, ...] = ())
         folder, _, label = name.name.rpartition("/")
         return Place(name.namespace, folder or "/", label or name.namespace)
     is_free_text = kind is DatasetKind.DASHBOARD or default_kind(name) is DatasetKind.STREAM
-    parts = list(hierarchy) or ([name.name] if is_free_text else name_parts(name.name))
+    bare = name.name.removeprefix(STAGE_MARK) or name.name
+    parts = list(hierarchy) or ([name.name] if is_free_text else name_parts(bare))
     return Place(
         catalog=".".join(parts[:-2]) or name.namespace,
         schema=parts[-2] if len(parts) > 1 else DEFAULT,

@@ -44,6 +44,14 @@ class Caller:
         draining.drain()
         assert [event["reason"] for event in self.rows("events", state="failed")] == []
 
+    def sql(self, text, **options):
+        return self.call("POST", "sql", {"sql": text, **options})
+
+    def files(self, files, **options):
+        outcomes = self.call("POST", "sql/files", {"files": files, **options})["files"]
+        assert [x["refused"] for x in outcomes.values() if x["refused"]] == []
+        return outcomes
+
     def related(self, anchor, direction, **query):
         """The distances of datasets or, given `column`, of columns."""
         return {

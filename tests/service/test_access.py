@@ -73,6 +73,7 @@ def test_no_read_route_shows_a_hidden_name(api, chain, new_user):
         "workspaces",
         "processes",
         "runs",
+        "queries",
         "events",
     )
     ids = [str(row["id"]) for path in lists for row in api.rows(path)]

@@ -14,6 +14,7 @@ from catalog.facts import BadInputError, LimitError, to_time
 from catalog.graph import shapes
 from catalog.graph.lookup import NotFoundError
 from catalog.ingest import inbox
+from catalog.ingest.sql import pending as scripts
 from catalog.models import InboxEvent
 
 router = Router("Events")
@@ -112,9 +113,9 @@ def backlog(events: QuerySet[InboxEvent]) -> tuple[int, int]:
 
 @router.route("GET", "v1/health", None)
 def health(_call: Call) -> Health:
-    """Whether the server is up, and how many events wait or have failed."""
+    """Whether the server is up, and how many events and scripts wait, or have failed."""
     pending, failed = backlog(InboxEvent.objects.all())
-    return {"status": "ok", "pending": pending, "failed": failed}
+    return {"status": "ok", "pending": pending + scripts.waiting().count(), "failed": failed}
 
 
 def _present(event: InboxEvent) -> shapes.InboxEvent:

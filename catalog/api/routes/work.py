@@ -30,6 +30,7 @@ class EdgeQuery(Paged):
 class RunQuery(Paged):
     process: str | None = None
     parent: str | None = None
+    top_level: bool = False
 
 
 @router.get("v1/workspaces")
@@ -94,6 +95,8 @@ def list_runs(call: Call, query: RunQuery) -> Page[shapes.Run]:
     rows = runs.of_process(access, query.process) if query.process else access.runs()
     if query.parent:
         rows = rows.filter(parent_key=access.runs().get(uid=query.parent).key)
+    if query.top_level:
+        rows = rows.filter(parent_key=None)
     rows = rows.select_related("process").order_by("-started", "key")
     return page(call, query, rows, partial(runs.present_runs, access))
 

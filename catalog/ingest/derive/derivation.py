@@ -12,9 +12,9 @@ from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.ingest.derive.fold import Fold, Version, described, reads_of
 from catalog.ingest.derive.steps import Execution, Step
 from catalog.ingest.reports import written_names
-from catalog.models import bulk
+from catalog.models import Dataset, bulk
 from catalog.models.base import BEGINNING
-from catalog.models.evidence import StoredTrait
+from catalog.models.evidence import ReportBody, StoredTrait
 
 
 def _lower(since: dict[int, int], moments: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -38,6 +38,13 @@ class Derivation:
     def observed(self, process: int, report: int, moment: int, affected_from: int) -> None:
         _lower(self._processes, [(process, affected_from)])
         self._sighted.add((report, moment))
+
+    def withdrawn(self, process: int, moment: int, body: ReportBody) -> None:
+        named = {*written_names(body.report), *(trait.dataset for trait in body.traits)}
+        rows = Dataset.objects.filter(pk__in=bulk.among(named)).values_list("pk", "merged_into")
+        _lower(self._since, ((merged or pk, moment) for pk, merged in rows))
+        _lower(self._since, [(reads_of(process), moment)])
+        _lower(self._processes, [(process, moment)])
 
     def regrouped(self, identifiers: Collection[int]) -> None:
         """Other rows now stand for these, so all that ever named them is derived again."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog.facts import Column
+from catalog.facts import Column, Origin
 from catalog.ingest.derive.steps import Execution, Phase, Sighting, Step
 from catalog.models import Document, bulk
 from catalog.models.evidence import ReportBody, decode_columns, decode_report
@@ -84,7 +84,9 @@ class Evidence:
         for process, run, report, moment, state in rows:
             digest, body = self._reports[report]
             key, is_action = (runs[run].key, runs[run].is_action) if run else ("", False)
-            grouped[process, tops[run] if run else (moment, report)].append(
+            # A job event adds up with what was read from its SQL.
+            alone = moment, None if body.report.origin is Origin.EVENT else report
+            grouped[process, tops[run] if run else alone].append(
                 Sighting(moment, state, digest, key, is_action, body.report)
             )
         self.executions.update((process, []) for process in wanted)

@@ -125,11 +125,14 @@ class RunTotal:
             speaks = written.feeds or written.exact or written.has_columns
             modes = {known.mode, written.mode} - {WriteMode.APPEND}
             mode = max(modes, default=WriteMode.APPEND)
-            written = (written if speaks else known)._replace(mode=mode)
+            gaps = written.gaps if speaks else joined_gaps(known.gaps, written.gaps)
+            written = (written if speaks else known)._replace(mode=mode, gaps=gaps)
         self._outputs[dataset] = written
 
-    def changes(self) -> list[Change[int]]:
+    def changes(self, *, as_reported: bool) -> list[Change[int]]:
         """In the order reported, but a name is emptied before another table takes it."""
+        if as_reported:
+            return list(self._changes)
         taken = {change.other for change in self._changes if change.kind is ChangeKind.RENAME}
         vacated = {change.dataset for change in self._changes if change.kind is ChangeKind.RENAME}
         # A name that a rename fills and a drop then empties again is a backup, and is dropped last.

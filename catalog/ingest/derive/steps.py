@@ -127,7 +127,8 @@ class Execution:
             landed = is_live or (run.success is not None and sighting.moment >= run.success.moment)
             self._emit(sighting, Phase.WRITE, (Write(*x, landed) for x in outputs.items()))
             if landed:
-                changes = [change for change in total.changes() if change not in applied]
+                reported = total.changes(as_reported=report.whole_file)
+                changes = [change for change in reported if change not in applied]
                 applied.update(changes)
                 phase = Phase.FILE_CHANGE if report.whole_file else Phase.CHANGE
                 self._emit(sighting, phase, changes)

@@ -3,8 +3,9 @@
 import click
 
 from lineage_app.cli.importing.events import events
+from lineage_app.cli.importing.sql import query_log, sql
 
 
-@click.group("import", commands=[events])
+@click.group("import", commands=[events, sql, query_log])
 def import_() -> None:
     """Record lineage from files, and return when it is recorded."""

@@ -1,0 +1,104 @@
+"""What a run's events say, as far as it bears on reading their SQL."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+from django.db.models import Q
+
+from catalog import facts
+from catalog.facts import BadInputError, DatasetName, ProcessName, RunState
+from catalog.models import Dataset, Document, Observation, Script, bulk
+from catalog.models.evidence import decode_report
+from catalog.readers import names
+from catalog.readers.sql import dialect_name
+
+Sighting = tuple[int, int | None, facts.Report[int]]
+
+
+@dataclass(frozen=True)
+class Facet:
+    sql: str
+    #: From when the SQL and all the datasets were known.
+    moment: int
+    process: ProcessName
+    run: facts.Run | None
+    outputs: list[DatasetName]
+    #: The outputs whose columns the events themselves explain.
+    explained: set[DatasetName]
+    #: Every name of the events' datasets, to the one that the events used.
+    reported: dict[DatasetName, DatasetName]
+    is_spark: bool
+
+    def dialect(self, stated: str | None) -> str | None:
+        guesses = (names.platform(name.namespace).dialect for name in self.reported)
+        for guess in filter(None, (stated, "spark" if self.is_spark else None, *guesses)):
+            try:
+                return dialect_name(guess)
+            except BadInputError:
+                continue
+        return None
+
+
+def facets_of(scripts: Sequence[Script]) -> dict[int, Facet]:
+    """By script, for those whose SQL has something to add."""
+    events = Observation.objects.filter(script=None).order_by("moment", "sql__digest")
+    fields = "moment", "sql", "report__body"
+    by_run = defaultdict(list)
+    runs = bulk.among(script.run_id for script in scripts if script.run_id)
+    for run, moment, sql, body in events.filter(run__in=runs).values_list("run", *fields):
+        by_run[run].append((moment, sql, decode_report(body).report))
+    found = {}
+    for script in scripts:
+        sightings = by_run[script.run_id]
+        if script.run_id is None:
+            rows = events.filter(process=script.process_id, moment=script.moment, run=None)
+            sightings = [
+                (at, sql, decode_report(x).report) for at, sql, x in rows.values_list(*fields)
+            ]
+        if _lacks_columns(script, [report for *_, report in sightings]):
+            found[script.pk] = _facet(script, sightings)
+    return found
+
+
+def _is_spark(script: Script) -> bool:
+    return bool(script.run and (script.run.detail("engine") or "").lower().startswith("spark"))
+
+
+def _lacks_columns(script: Script, reports: list[facts.Report[int]]) -> bool:
+    if outputs := [output for report in reports for output in report.outputs]:
+        return any(x.dataset not in {y.dataset for y in outputs if y.has_columns} for x in outputs)
+    # Outputs may be yet to come. Spark always lists its own, though perhaps on another action.
+    has_ended = script.run is None or script.run.state == RunState.SUCCEEDED
+    return has_ended and not _is_spark(script) and not any(report.changes for report in reports)
+
+
+def _datasets(report: facts.Report[int]) -> Iterator[int]:
+    yield from report.inputs
+    yield from (output.dataset for output in report.outputs)
+
+
+def _facet(script: Script, sightings: list[Sighting]) -> Facet:
+    document = [sql for _, sql, _ in sightings if sql][-1]
+    first_seen = {pk: at for at, _, report in reversed(sightings) for pk in _datasets(report)}
+    outputs = [output for *_, report in sightings for output in report.outputs]
+    rows = Dataset.objects.select_related("source")
+    listed = rows.filter(pk__in=bulk.among(first_seen)).in_bulk()
+    # Two identifiers of one output stand for it alike.
+    used = {row.merged_into_id or pk: row.identifier for pk, row in sorted(listed.items())}
+    name_of = {pk: used[row.merged_into_id or pk] for pk, row in listed.items()}
+    others = rows.filter(Q(pk__in=bulk.among(used)) | Q(merged_into__in=bulk.among(used)))
+    assert script.process is not None
+    return Facet(
+        sql=msgspec.json.decode(Document.objects.get(pk=document).body, type=str),
+        moment=max([min(at for at, sql, _ in sightings if sql == document), *first_seen.values()]),
+        process=ProcessName(script.process.workspace.name, script.process.name),
+        run=facts.Run(script.run.key, RunState.RUNNING) if script.run else None,
+        outputs=sorted({name_of[output.dataset] for output in outputs}),
+        explained={name_of[output.dataset] for output in outputs if output.has_columns},
+        reported={
+            row.identifier: used[row.merged_into_id or row.pk] for row in others.order_by("key")
+        },
+        is_spark=_is_spark(script),
+    )

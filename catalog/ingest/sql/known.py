@@ -1,0 +1,174 @@
+"""What the names in one script stand for, and their columns when it ran."""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from catalog.facts import BadInputError, DatasetName, TraitKey
+from catalog.ingest.sql.options import Options, Pins
+from catalog.ingest.sql.snapshot import Entry, Snapshot
+from catalog.models import Mention
+from catalog.models.base import FOREVER
+from catalog.models.evidence import decode_columns
+from catalog.readers import names
+from catalog.readers.openlineage.datasets import check_name
+from catalog.readers.scripts import naming
+from catalog.readers.scripts.effects import Container, UnresolvedError
+from catalog.readers.sql.model import ColumnTypes, RefKind, TableRef
+
+
+def lookup_of(name: DatasetName) -> str:
+    return names.full_name(name).lower()
+
+
+class Known:
+    """`reported` maps every name of the datasets in a run's events to the one that they used."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        options: Options,
+        pins: Pins,
+        moment: int,
+        reported: Mapping[DatasetName, DatasetName],
+    ) -> None:
+        #: By name, the latest start of a schema that would change what the script says.
+        self.needs: dict[str, int] = {}
+        self.pins = Pins()
+        self._snapshot, self._options, self._earlier = snapshot, options, pins
+        self._moment, self._reported = moment, reported
+        self._resolved: dict[tuple[TableRef, tuple[bool, ...]], DatasetName] = {}
+        self._spellings: dict[tuple[str, str], DatasetName] = {}
+
+    def dataset(self, ref: TableRef) -> DatasetName:
+        if (ref, ref.quoted) not in self._resolved:
+            name = naming.path_of(ref.uri) if ref.uri else self._resolve(ref)
+            try:
+                check_name(name.namespace, name.name)
+            except BadInputError as error:
+                raise UnresolvedError(str(error)) from None
+            identity = name.namespace, names.identity_key(name)
+            self._resolved[ref, ref.quoted] = self._spellings.setdefault(identity, name)
+        return self._resolved[ref, ref.quoted]
+
+    def _spelled(self, ref: TableRef, namespace: str) -> DatasetName:
+        return naming.name_in(namespace, ref, self._options.dialect)
+
+    def _matches(self, ref: TableRef) -> list[Entry]:
+        entries = self._snapshot.entries(lookup_of(self._spelled(ref, names.DEFAULT)))
+        return [x for x in entries if naming.may_mean(ref, x.name, self._options.dialect)]
+
+    def _resolve(self, ref: TableRef) -> DatasetName:
+        if namespace := self._options.namespace:
+            spelled = self._spelled(ref, namespace)
+            inside = [x.name for x in self._matches(ref) if x.name.namespace == namespace]
+            return inside[0] if len(inside) == 1 else spelled
+        if reported := naming.ending_alike(ref, self._reported):
+            return self._only(ref, sorted({self._reported[name] for name in reported}))
+        matches = self._matches(ref)
+        real = [x for x in matches if not x.is_placeholder]
+        pinned = self._earlier.names.get(ref.name)
+        if pinned and (not real or any(x.name == pinned for x in real)):
+            name = pinned
+        elif real:
+            name = self._only(ref, self._likeliest(real))
+        else:
+            name = self._spelled(ref, names.DEFAULT)
+        self.pins.names[ref.name] = name
+        return name
+
+    def _likeliest(self, entries: list[Entry]) -> list[DatasetName]:
+        entries = [x for x in entries if x.is_listed] or entries
+        by_dataset = {x.dataset: x.name for x in sorted(entries, reverse=True, key=_rank)}
+        if len(by_dataset) > 1 and (process := self._options.process):
+            # A new version of a file means the table that its last version meant.
+            mentions = Mention.objects.filter(
+                dataset__in=by_dataset,
+                process__name=process.name,
+                process__workspace__name=process.workspace,
+            )
+            if used := set(mentions.values_list("dataset", flat=True)):
+                return [by_dataset[pk] for pk in used]
+        return list(by_dataset.values())
+
+    @staticmethod
+    def _only(ref: TableRef, found: list[DatasetName]) -> DatasetName:
+        if len(found) > 1:
+            listed = "; ".join(f"{x.name} in {x.namespace}" for x in sorted(found))
+            raise UnresolvedError(f"{ref.name} is ambiguous, so it needs a namespace: {listed}.")
+        return found[0]
+
+    def _trait(self, name: DatasetName, key: TraitKey) -> tuple[bytes | None, int]:
+        """The version in force or else the next, and until when a new one would matter."""
+        lookup, identity = lookup_of(name), names.identity_key(name)
+        is_own = lookup in self._earlier.declares
+        moment = self._moment - is_own
+        for entry in self._snapshot.entries(lookup):
+            if (
+                entry.name.namespace == name.namespace
+                and names.identity_key(entry.name) == identity
+            ):
+                for version in entry.versions.get(key, ()):
+                    if version.end > moment and not (is_own and version.start > moment):
+                        return version.body, max(moment, version.start)
+        return None, FOREVER
+
+    def _columns(self, name: DatasetName) -> bytes | None:
+        body, until = self._trait(name, TraitKey.SCHEMA)
+        if body is None:
+            until = self._trait(name, TraitKey.BACKING)[1]
+        self.needs[lookup_of(name)] = until
+        return body
+
+    def backing(self, name: DatasetName) -> DatasetName | None:
+        self._columns(name)
+        body, _ = self._trait(name, TraitKey.BACKING)
+        return msgspec.json.decode(body, type=DatasetName) if body else None
+
+    def columns(self, parts: tuple[str, ...]) -> ColumnTypes | None:
+        # The reader does not say which parts were quoted.
+        for is_quoted in (True, False):
+            ref = TableRef(parts, RefKind.TABLE, (is_quoted,) * len(parts))
+            if is_quoted and not self._matches(ref):
+                continue
+            try:
+                name = self.dataset(ref)
+            except UnresolvedError:
+                return None
+            if body := self._columns(self.backing(name) or name):
+                return {column.name: column.type for column in decode_columns(body)}
+        return None
+
+    def declared(self, declared: Iterable[DatasetName]) -> None:
+        """The script must not be read against the schemas that it gave."""
+        for lookup in map(lookup_of, declared):
+            self.pins.declares.add(lookup)
+            if lookup in self.needs:
+                self.needs[lookup] = self._moment - 1
+
+    def place(self, container: Container) -> naming.Place:
+        namespace = self._options.namespace or names.DEFAULT
+        return naming.place_of(container, namespace, self._options.dialect)
+
+    def holds(self, container: Container, name: DatasetName) -> bool:
+        return self.place(container).holds(name)
+
+    def contents(self, container: Container) -> list[DatasetName]:
+        place = self.place(container)
+        key = f"{place.catalog}.{place.schema}"
+        if (found := self._earlier.contents.get(key)) is None:
+            rows = self._snapshot.access.datasets().filter(
+                listed=True,
+                source__name=place.namespace,
+                schema__catalog__name__iexact=place.catalog,
+            )
+            if place.schema:
+                rows = rows.filter(schema__name__iexact=place.schema)
+            listed = (row.identifier for row in rows.select_related("source").order_by("key"))
+            found = [name for name in listed if place.holds(name)]
+        self.pins.contents[key] = found
+        return [self._spellings.setdefault((x.namespace, names.identity_key(x)), x) for x in found]
+
+
+def _rank(entry: Entry) -> tuple[bool, bool, DatasetName]:
+    return names.display_rank(entry.name)

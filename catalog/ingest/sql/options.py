@@ -1,0 +1,27 @@
+"""What is kept with a script, as JSON."""
+
+from msgspec import Struct
+
+from catalog.facts import DatasetName, ProcessName
+
+
+class Options(Struct, frozen=True, omit_defaults=True):
+    dialect: str | None = None
+    namespace: str | None = None
+    default_catalog: str | None = None
+    default_schema: str | None = None
+    process: ProcessName | None = None
+    #: Who ran it, for the query history.
+    user: str | None = None
+    is_logged: bool = False
+    #: When several files make up one process: this file's name, and a key that they share.
+    part: tuple[str, str] | None = None
+
+
+class Pins(Struct, omit_defaults=True):
+    #: What each name stood for, so that an equal name in a new source changes nothing.
+    names: dict[str, DatasetName] = {}
+    #: The names whose schemas the script itself gives.
+    declares: set[str] = set()
+    #: What was in each container that it drops.
+    contents: dict[str, list[DatasetName]] = {}

@@ -1,0 +1,152 @@
+"""Reads scripts as one caller, in a process that can be killed. It writes nothing."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+from msgspec.structs import replace
+
+from catalog.access import Access, ForbiddenError
+from catalog.facts import (
+    DatasetName,
+    Gap,
+    Observation,
+    Origin,
+    OverLimitError,
+    Process,
+    ProcessType,
+    Report,
+    Run,
+    RunState,
+    TraitKey,
+)
+from catalog.ingest.reports import digest_of
+from catalog.ingest.sql.facets import Facet
+from catalog.ingest.sql.known import Known
+from catalog.ingest.sql.options import Options, Pins
+from catalog.ingest.sql.snapshot import Snapshot
+from catalog.ingest.vetting import Vetting
+from catalog.models import Process as StoredProcess
+from catalog.models import Script
+from catalog.readers.scripts import observations
+from catalog.readers.scripts.effects import Effects, Touched
+from catalog.readers.scripts.naming import Place
+from catalog.readers.sql import Limits, ScriptLineage, isolated
+from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
+
+
+@dataclass
+class Reading:
+    script: Script
+    options: Options = field(default_factory=Options)
+    observations: list[Observation] = field(default_factory=list)
+    touched: list[Touched] = field(default_factory=list)
+    #: Catalogs and schemas, and whether each is declared or dropped.
+    containers: dict[Place, bool] = field(default_factory=dict)
+    needs: dict[str, int] = field(default_factory=dict)
+    pins: Pins = field(default_factory=Pins)
+    gaps: list[Gap] = field(default_factory=list)
+
+
+def analysed(sql: str, options: Options, schemas: Schemas | None = None) -> ScriptLineage:
+    return isolated.analyze(
+        sql,
+        dialect=options.dialect,
+        default_catalog=options.default_catalog,
+        default_schema=options.default_schema,
+        schemas=schemas,
+        limits=Limits(
+            settings.MAX_STATEMENT_BYTES,
+            settings.MAX_STATEMENT_DEPTH,
+            settings.MAX_STATEMENT_SECONDS,
+        ),
+    )
+
+
+def refuse_if_over_limits(lineage: ScriptLineage) -> None:
+    """Where some statements are within the limits, the others are only gaps."""
+    refusals = [gap for gap in lineage.gaps if gap.kind is GapKind.LIMIT]
+    if refusals and len(refusals) >= len(lineage.statements):
+        raise OverLimitError(refusals[0].message)
+
+
+def _uuid(text: str) -> str:
+    return str(UUID(digest_of(text.encode())))
+
+
+class Reader:
+    """Remembers what it has seen of the catalog, so make one for each batch."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._snapshot, self._vetting = Snapshot(access), Vetting(access)
+
+    def _known(
+        self, script: Script, options: Options, moment: int, names: dict[DatasetName, DatasetName]
+    ) -> Known:
+        pins = msgspec.json.decode(script.pins, type=Pins)
+        return Known(self._snapshot, options, pins, moment, names)
+
+    def script(self, script: Script) -> Reading:
+        options = msgspec.json.decode(script.options, type=Options)
+        known = self._known(script, options, script.moment, {})
+        lineage = analysed(script.text, options, known.columns)
+        refuse_if_over_limits(lineage)
+        effects = Effects(lineage.statements, known)
+        known.declared(name for name, x in effects.traits.items() if TraitKey.SCHEMA in x)
+        masked = partial(observations.masked, literals=observations.ALL_LITERALS)
+        found = observations.of_script(
+            effects,
+            script.moment,
+            self._process(options, effects),
+            _run(script, options),
+            script.text,
+            masked if options.is_logged else lambda output: output,
+        )
+        containers = {known.place(x): isinstance(x, CreateContainer) for x in effects.containers}
+        for place in containers:
+            if not self._access.may_create(place.example):
+                raise ForbiddenError(f"That needs MODIFY on {place.schema or place.catalog}.")
+        vetted = list(map(self._vetting.vetted, found))
+        return Reading(
+            script,
+            options,
+            vetted,
+            effects.touched,
+            containers,
+            known.needs,
+            known.pins,
+            effects.gaps,
+        )
+
+    @staticmethod
+    def _process(options: Options, effects: Effects) -> Process | None:
+        name = options.process
+        assert name is not None
+        stored = StoredProcess.objects.filter(workspace__name=name.workspace, name=name.name)
+        # A file that no longer does anything must still end what it used to say.
+        if observations.has_own_work(effects) or stored.exists():
+            return Process(name, {"type": ProcessType.QUERY, "integration": "SQL"})
+        return None
+
+    def facet(self, script: Script, facet: Facet) -> Reading:
+        options = msgspec.json.decode(script.options, type=Options)
+        options = replace(options, dialect=facet.dialect(options.dialect))
+        known = self._known(script, options, facet.moment, facet.reported)
+        effects = Effects(analysed(facet.sql, options, known.columns).statements, known)
+        found = observations.for_run(effects, facet.outputs)
+        outputs = tuple(output for output in found if output.dataset not in facet.explained)
+        report = Report(Origin.EVENT, outputs=outputs)
+        observation = Observation(facet.moment, Process(facet.process), report, facet.run)
+        vetted = [self._vetting.vetted(observation)] if outputs else []
+        return Reading(script, options, vetted, needs=known.needs, pins=known.pins)
+
+
+def _run(script: Script, options: Options) -> Run | None:
+    if options.part:
+        file, shared = options.part
+        key, parent = _uuid(script.key), _uuid(shared)
+        return Run(key, RunState.SUCCEEDED, parent, shares_parent=True, action=file)
+    return Run(_uuid(script.key), RunState.SUCCEEDED) if options.is_logged else None

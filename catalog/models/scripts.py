@@ -1,0 +1,91 @@
+"""SQL that is kept, so that it can be read again, and the history of its statements."""
+
+from django.conf import settings
+from django.db import models
+
+from catalog.models.base import UNCHECKED, Entity
+from catalog.models.catalog import Dataset
+from catalog.models.people import Token
+from catalog.models.work import Process, Run
+
+
+class Script(models.Model):
+    """A file, a logged query, or the `sql` facet of a run or a job event."""
+
+    #: A script with the same key takes this one's place.
+    key = models.TextField()
+    moment = models.BigIntegerField()
+    #: For a facet, whose text is on the observations of this process and run.
+    process = models.ForeignKey(Process, null=True, related_name="+", **UNCHECKED)
+    run = models.ForeignKey(Run, null=True, related_name="+", **UNCHECKED)
+    text = models.TextField()
+    #: An `Options` as JSON: how to read it.
+    options = models.TextField()
+    #: A `Pins` as JSON: what its first reading settled.
+    pins = models.TextField()
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, related_name="+", **UNCHECKED)
+    token = models.ForeignKey(Token, null=True, related_name="+", **UNCHECKED)
+    #: How many reasons to read it again have come up since it was last read.
+    pending = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], name="script_key")]
+        indexes = [
+            models.Index(fields=["run"], name="script_run"),
+            models.Index(
+                fields=["moment"], name="script_pending", condition=models.Q(pending__gt=0)
+            ),
+        ]
+
+
+class ScriptNeed(models.Model):
+    """A script would read differently if this name got a schema that starts by `until`."""
+
+    script = models.ForeignKey(Script, related_name="needs", **UNCHECKED)
+    lookup = models.TextField()
+    until = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["lookup", "until"], name="need_lookup"),
+            models.Index(fields=["script"], name="need_script"),
+        ]
+
+
+class Query(Entity):
+    """One statement of a file or a query log."""
+
+    script = models.ForeignKey(Script, related_name="queries", **UNCHECKED)
+    process = models.ForeignKey(Process, null=True, related_name="queries", **UNCHECKED)
+    moment = models.BigIntegerField()
+    line = models.IntegerField()
+    kind = models.TextField()
+    text = models.TextField()
+    user = models.TextField(null=True)
+    has_gaps = models.BooleanField()
+
+    class Meta(Entity.Meta):
+        indexes = [
+            models.Index(fields=["script"], name="query_script"),
+            models.Index(fields=["process", "moment"], name="query_process"),
+            models.Index(fields=["moment"], name="query_moment"),
+        ]
+
+
+class QueryUse(models.Model):
+    class Role(models.TextChoices):
+        READS = "reads"
+        WRITES = "writes"
+        #: A view's definition reads no rows.
+        NAMES = "names"
+
+    query = models.ForeignKey(Query, related_name="uses", **UNCHECKED)
+    dataset = models.ForeignKey(Dataset, related_name="query_uses", **UNCHECKED)
+    role = models.TextField(choices=Role)
+    moment = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset", "role", "moment"], name="use_dataset"),
+            models.Index(fields=["query"], name="use_query"),
+        ]

@@ -1,0 +1,1 @@
+"""Turns what the SQL reader found in a script into facts."""

@@ -1,0 +1,111 @@
+"""How a name in SQL is spelled as a dataset's, or as a container's."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from catalog.facts import DatasetName
+from catalog.readers import names
+from catalog.readers.scripts.effects import Container
+from catalog.readers.sql.dialects import grammar_for
+from catalog.readers.sql.model import ContainerKind, RefKind, TableRef
+
+ANY_SQL = names.Platform(names.Case.LOWER, quotes_keep_case=True)
+IMPLIED_SCHEMAS = {"tsql": "dbo", "duckdb": "main", "snowflake": "PUBLIC"}
+
+
+def _rules(namespace: str, dialect: str | None) -> names.Platform:
+    rules = names.platform(namespace)
+    if rules is not names.UNKNOWN_PLATFORM:
+        return rules
+    family = grammar_for(dialect).family
+    known = (x for x in names.PLATFORMS.values() if x.dialect == family)
+    return next((x for x in known if x.case is not names.Case.IGNORED), ANY_SQL)
+
+
+def name_in(namespace: str, ref: TableRef, dialect: str | None) -> DatasetName:
+    rules = _rules(namespace, dialect)
+    quoted = ref.quoted or (False,) * len(ref.parts)
+    name = ".".join(
+        names.quoted_part(
+            part if is_quoted and rules.quotes_keep_case else names.folded(part, rules.case)
+        )
+        for part, is_quoted in zip(ref.parts, quoted, strict=True)
+    )
+    return DatasetName(
+        namespace, f"{names.STAGE_MARK}{name}" if ref.kind is RefKind.STAGE else name
+    )
+
+
+def may_mean(ref: TableRef, name: DatasetName, dialect: str | None) -> bool:
+    """Of two names that differ at most in letter case."""
+    if names.platform(name.namespace) is names.UNKNOWN_PLATFORM and not any(ref.quoted):
+        return _rules(name.namespace, dialect).case is not names.Case.EXACT or ref.name == name.name
+    return names.identity_key(name_in(name.namespace, ref, dialect)) == names.identity_key(name)
+
+
+def ending_alike(ref: TableRef, candidates: Iterable[DatasetName]) -> list[DatasetName]:
+    """A query leaves out the parts that its connection gives, and an event may too."""
+    wanted = [part.lower() for part in ref.parts]
+    tables = {x: names.name_parts(x.name.lower()) for x in candidates if not x.is_path}
+    exact = [name for name, parts in tables.items() if parts == wanted]
+    return exact or [
+        name
+        for name, parts in tables.items()
+        if parts[-len(wanted) :] == wanted or wanted[-len(parts) :] == parts
+    ]
+
+
+def path_of(uri: str) -> DatasetName:
+    if found := names.path_name(uri):
+        return found
+    scheme, _, rest = uri.partition("://")
+    if rest:
+        host, _, path = rest.partition("/")
+        return names.dataset_name(f"{scheme}://{host}", f"/{path.partition('?')[0]}")
+    return names.dataset_name("file", f"/{uri}")
+
+
+class Place(NamedTuple):
+    namespace: str
+    catalog: str
+    schema: str | None
+
+    def holds(self, name: DatasetName) -> bool:
+        found = names.place(name, names.default_kind(name))
+        own, its = (
+            [names.identity_key(DatasetName(self.namespace, part)) for part in parts]
+            for parts in ((self.catalog, self.schema or found.schema), found[:2])
+        )
+        return name.namespace == self.namespace and own == its
+
+    @property
+    def example(self) -> DatasetName:
+        """A name inside it, to ask who may create one."""
+        catalog = [] if self.catalog == self.namespace else [self.catalog]
+        parts = [*catalog, self.schema or "-", "-"]
+        return DatasetName(self.namespace, ".".join(map(names.quoted_part, parts)))
+
+
+def place_of(container: Container, namespace: str, dialect: str | None) -> Place:
+    parts = names.name_parts(name_in(namespace, TableRef(container.parts), dialect).name)
+    is_schema = container.kind is ContainerKind.SCHEMA or (
+        container.kind is ContainerKind.DATABASE and grammar_for(dialect).database_is_schema
+    )
+    if is_schema:
+        return Place(namespace, ".".join(parts[:-1]) or namespace, parts[-1])
+    return Place(namespace, ".".join(parts), None)
+
+
+def defaults_of(
+    database: str | None, schema: str | None, dialect: str | None
+) -> tuple[str | None, str | None]:
+    """The default catalog and schema of a session that a log knows by its database."""
+    if schema or not database:
+        return database, schema
+    catalog, dot, rest = database.partition(".")
+    grammar = grammar_for(dialect)
+    if dot:
+        return catalog, rest
+    if grammar.database_is_schema or grammar.family in {"bigquery", "oracle"}:
+        return None, database
+    return database, IMPLIED_SCHEMAS.get(grammar.family, "public")

@@ -1,0 +1,112 @@
+"""Requests to record SQL, and their answers, alike for the API and for local commands."""
+
+from typing import Annotated, TypedDict
+
+from django.db import transaction
+from msgspec import Meta, Struct
+
+from catalog.access import Access
+from catalog.facts import BadInputError, parse_moment
+from catalog.graph import scripts, shapes
+from catalog.graph.gaps import gap
+from catalog.graph.lineage import Lineage
+from catalog.ingest.inbox import now
+from catalog.ingest.sql import importing, marks
+from catalog.ingest.sql.options import Options
+from catalog.ingest.sql.pending import read_pending
+from catalog.ingest.sql.reading import Reader, Reading
+from catalog.ingest.sql.storing import store
+from catalog.models import Script, bulk
+from catalog.readers.query_log import LoggedQuery
+
+Word = Annotated[str, Meta(max_length=1000)]
+
+
+class Context(Struct, kw_only=True):
+    dialect: Word | None = None
+    namespace: Annotated[Word, Meta(description="The source of the tables.")] | None = None
+    default_catalog: Word | None = None
+    default_schema: Word | None = None
+    workspace: Word | None = None
+
+    def options(self, user: str | None = None) -> Options:
+        given = self.dialect, self.namespace, self.default_catalog, self.default_schema
+        dialect, namespace, catalog, schema = ((text or "").strip() or None for text in given)
+        return Options(dialect, namespace, catalog, schema, user=user)
+
+
+class Import(Context):
+    process: Annotated[Word, Meta(description="Its earlier lineage is replaced.")] | None = None
+    at: Annotated[str, Meta(description="When it ran; now by default.")] | None = None
+
+    def scripts(
+        self, files: dict[str, str], access: Access, user: str | None = None
+    ) -> dict[str, Script]:
+        moment = parse_moment(self.at, "`at`") if self.at else now()
+        workspace, options = self.workspace or "sql", self.options(user)
+        return importing.scripts_of_files(files, options, workspace, self.process, moment, access)
+
+
+class SqlRequest(Import, kw_only=True):
+    sql: str
+    dry_run: Annotated[bool, Meta(description="Answer alike, and store nothing.")] = False
+
+
+class FilesRequest(Import, kw_only=True):
+    files: Annotated[dict[str, str], Meta(description="The SQL of each file, by its name.")]
+
+
+class LogRequest(Context, kw_only=True):
+    queries: Annotated[list[LoggedQuery], Meta(max_length=10_000)]
+
+
+class Outcome(TypedDict):
+    statements: int
+    gaps: list[shapes.Gap]
+    refused: str | None
+
+
+class FileOutcomes(TypedDict):
+    files: dict[str, Outcome]
+
+
+class LogOutcomes(TypedDict):
+    queries: list[Outcome]
+
+
+def _gaps(reading: Reading) -> list[shapes.Gap]:
+    return [gap(x.kind, x.message, x.line) for x in reading.gaps]
+
+
+def _outcome(found: Reading | importing.Refusal) -> Outcome:
+    if isinstance(found, Reading):
+        return {"statements": len(found.touched), "gaps": _gaps(found), "refused": None}
+    return {"statements": 0, "gaps": [], "refused": str(found)}
+
+
+def record_sql(request: SqlRequest, access: Access) -> shapes.SqlResult:
+    if not request.sql.strip():
+        raise BadInputError("`sql` is empty.")
+    (script,) = request.scripts({"": request.sql}, access).values()
+    read_at = marks.watermark()
+    reading = Reader(access).script(script)
+    with bulk.write_lock():
+        store([reading], read_at)
+        # The script may have made a schema that the caller's grants now reach.
+        lineage = Lineage(Access(access.user, access.token))
+        answer = scripts.result(lineage, script, _gaps(reading))
+        transaction.set_rollback(request.dry_run)
+    if not request.dry_run:
+        read_pending()
+    return {**answer, "recorded": not request.dry_run}
+
+
+def record_files(request: FilesRequest, access: Access, user: str | None = None) -> FileOutcomes:
+    outcomes = importing.record_files(request.scripts(request.files, access, user), access)
+    return {"files": {name: _outcome(found) for name, found in outcomes.items()}}
+
+
+def record_log(request: LogRequest, access: Access) -> LogOutcomes:
+    workspace = request.workspace or "query-log"
+    outcomes = importing.record_log(request.queries, request.options(), workspace, access)
+    return {"queries": list(map(_outcome, outcomes))}

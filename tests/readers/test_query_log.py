@@ -1,0 +1,56 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.readers.query_log import LoggedQuery, read_query_log
+
+QUERY = LoggedQuery("SELECT a, b\nFROM t", "2026-03-02T10:00:00+00:00", "ana", "shop")
+
+
+def read(text):
+    return list(read_query_log(io.StringIO(text)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'text,time,user,default_database\n"SELECT a, b\nFROM t",2026-03-02T10:00:00Z,ana,shop\n',
+        "Queries\n\nUSER_NAME;Start Time;QUERY_TEXT;DATABASE_NAME\n;;;\n"
+        'ana;2026-03-02 11:00:00.000 +0100;"SELECT a, b\nFROM t";shop\n\n',
+        '"query"\t"creation_time"\t"user_email"\t"db"\n'
+        '"SELECT a, b\nFROM t"\t2026-03-02 10:00:00 UTC\tana\tshop',
+        '\n{"SQL": "SELECT a, b\\nFROM t", "time": 1772445600000, "user": "ana", "database": "shop"}',
+        '{"text": "SELECT a, b\\nFROM t", "time": 1772445600, "user": "ana", "database": "shop"}\n',
+    ],
+)
+def test_logs_as_engines_and_spreadsheets_save_them(text):
+    assert [row.query for row in read(text)] == [QUERY]
+
+
+def test_bad_rows_are_named_by_their_line():
+    rows = read(
+        'text,time,status\n"SELECT\n1",noon,ok\nSELECT a, b, c,2026-03-02,ok\n,2026-03-02,ok\n'
+        "SELECT 1,2026-03-02,FAILED\n"
+    )
+    assert [(row.line, str(row.query)[:14]) for row in rows] == [
+        (2, "Expected an IS"),
+        (4, "The row has 5 "),
+        (5, "The query has "),
+        (6, "None"),
+    ]
+
+
+def test_a_file_with_no_header_says_what_it_needs():
+    ((_, error),) = read("SELECT 1,2026-03-02\n")
+    assert "`text` and `time`" in str(error)
+
+
+@given(st.lists(st.text("ab ,;\"'\n{|\t", max_size=20)), st.sampled_from(",;\t|"))
+def test_any_text_survives_csv(texts, separator):
+    file = io.StringIO()
+    rows = [("text", "time"), *((f"S{text}E", "2026-03-02") for text in texts)]
+    csv.writer(file, delimiter=separator, lineterminator="\n").writerows(rows)
+    assert [row.query.text for row in read(file.getvalue())] == [text for text, _ in rows[1:]]

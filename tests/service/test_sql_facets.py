@@ -1,0 +1,88 @@
+"""Column lineage for events that have SQL and none of their own."""
+
+from itertools import permutations
+
+import pytest
+
+from catalog.models import Edge, Statement
+from tests.support.events import at, dataset, dataset_event, event, symlink
+
+INSERT = {"query": "INSERT INTO daily (total) SELECT sum(amount) FROM s.orders"}
+FLOWS = ["dw.s.orders.amount > total AGGREGATION"]
+
+
+@pytest.mark.parametrize("kind", ["COMPLETE", "START", None])
+def test_short_names_mean_the_events_own_datasets(api, kind):
+    api.send(event("j", "dw.s.orders", "dw.s.daily", kind, sql=INSERT))
+    assert (api.flows("dw.s.daily"), api.listed()) == (FLOWS, ["dw.s.daily", "dw.s.orders"])
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
+def test_sql_datasets_and_schemas_may_arrive_apart_in_any_order(api, order):
+    star = {"query": "INSERT INTO daily SELECT * FROM orders"}
+    events = [
+        event("j", kind="START", run=1, sql=star),
+        event("j", "dw.s.orders", [dataset("dw.s.daily", "total:int")], time=at(1), run=1),
+        dataset_event(dataset("dw.s.orders", "amount:int"), at(days=1)),
+    ]
+    api.send(*(events[index] for index in order))
+    assert api.flows("dw.s.daily", as_of=at(1)) == ["dw.s.orders.amount > total IDENTITY"]
+    assert api.listed() == ["dw.s.daily", "dw.s.orders"]
+    assert api.get("impact", anchor="dw.s.daily")["gaps"] == []
+
+
+def test_the_events_own_column_lineage_stands(api):
+    own = dataset("dw.s.daily", flows={"total": "dw.s.orders.net"})
+    api.send(
+        event("j", "dw.s.orders", "dw.s.daily", "START", run=1, sql=INSERT),
+        event("j", "dw.s.orders", [own], time=at(1), run=1),
+    )
+    assert api.flows("dw.s.daily") == ["dw.s.orders.net > total IDENTITY"]
+
+
+def test_a_bare_select_explains_the_only_output(api):
+    select = {"query": "SELECT sum(amount) AS total FROM `dw.s.orders`", "dialect": "bigquery"}
+    api.send(event("j", "dw.s.orders", "dw.s.daily", sql=select))
+    assert api.flows("dw.s.daily") == FLOWS
+
+
+def test_a_table_reported_by_its_path_is_found_by_its_name(api):
+    path = dataset("orders", namespace="s3://lake", symlinks=symlink("dw.s.orders"))
+    api.send(event("j", [path], "dw.s.daily", sql=INSERT))
+    assert api.flows("dw.s.daily") == FLOWS
+
+
+@pytest.mark.parametrize("kind", ["COMPLETE", None])
+def test_an_event_with_sql_alone(api, kind):
+    api.send(event("j", kind=kind, sql=INSERT))
+    assert api.flows("daily") == ["s.orders.amount > total AGGREGATION"]
+
+
+def test_sql_that_is_not_understood_is_a_gap_and_the_edge_stays(api):
+    api.send(event("j", "a", "b", sql={"query": "INSERT INTO b SELECT FROM ((", "dialect": "odd"}))
+    answer = api.get("impact", anchor="b")
+    assert ([gap["kind"] for gap in answer["gaps"]], api.upstream("b")) == (["syntax"], {"a": 1})
+
+
+def test_runs_that_differ_in_their_dates_add_no_rows(api):
+    def night(day):
+        sql = {"query": f"{INSERT['query']} WHERE day = '2026-03-{day + 10}'"}
+        return event("j", "dw.s.orders", "dw.s.daily", time=at(days=day), sql=sql)
+
+    api.send(night(0))
+    before = list(Statement.objects.values_list("pk")), list(Edge.objects.values_list("pk"))
+    api.send(*map(night, range(1, 5)))
+    assert (
+        list(Statement.objects.values_list("pk")),
+        list(Edge.objects.values_list("pk")),
+    ) == before
+
+
+def test_changed_sql_replaces_the_flows(api):
+    changed = {"query": INSERT["query"].replace("sum(amount)", "net")}
+    api.send(
+        event("j", "dw.s.orders", "dw.s.daily", sql=INSERT),
+        event("j", "dw.s.orders", "dw.s.daily", time=at(days=1), sql=changed),
+    )
+    assert api.flows("dw.s.daily") == ["dw.s.orders.net > total IDENTITY"]
+    assert api.flows("dw.s.daily", as_of=at(1)) == FLOWS
