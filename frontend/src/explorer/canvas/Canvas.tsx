@@ -1,7 +1,8 @@
 import "./canvas.css";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { distance, type Point } from "../geometry";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Point } from "../geometry";
 import type { VisibleNode } from "../model/visible";
+import { figureNear } from "../scene/hotspots";
 import { strokeAt } from "../scene/strokes";
 import type { Hotspot, Scene, Stroke } from "../scene/types";
 import { Hotspots } from "./Hotspots";
@@ -10,7 +11,6 @@ import { Stage, type StageOptions } from "./Stage";
 import { ZOOM_STEP } from "./ZoomControls";
 
 /** In screen pixels. */
-const DRAG_THRESHOLD = 4;
 const EDGE_REACH = 6;
 const KEY_PAN = 120;
 
@@ -39,8 +39,11 @@ export interface CanvasProps {
 export function Canvas(props: CanvasProps) {
   const { scene, stage, onStage } = props;
   const container = useRef<HTMLDivElement>(null);
-  const last = useRef<{ down?: Point; pressed?: HTMLElement; focused?: HTMLElement }>({}).current;
+  const last = useRef<{ pressed?: HTMLElement; focused?: HTMLElement }>({}).current;
   const helpId = useId();
+  const [hovered, setHovered] = useState<string | null>(null);
+  const [entered, setEntered] = useState<string | null>(null);
+  const [sought, setSought] = useState<Hotspot | null>(null);
 
   useLayoutEffect(() => {
     if (!container.current) return undefined;
@@ -61,6 +64,12 @@ export function Canvas(props: CanvasProps) {
     const body = scene.figures.get(focused.dataset.of ?? "")?.hotspots[0];
     ((body && elementOf(body)) ?? container.current)?.focus({ preventScroll: true });
   }, [scene]);
+
+  // The keyboard may go to a control that has to be made first.
+  useLayoutEffect(() => {
+    if (sought) elementOf(sought)?.focus({ preventScroll: true, focusVisible: true });
+    setSought(null);
+  }, [sought]);
 
   const figureAt = ({ target }: Event) =>
     scene.figures.get((target as Element).closest<HTMLElement>("[data-node]")?.dataset.node ?? "");
@@ -84,8 +93,6 @@ export function Canvas(props: CanvasProps) {
 
   const onClick = (event: MouseEvent) => {
     const byPointer = event.detail > 0;
-    const at = { x: event.clientX, y: event.clientY };
-    if (byPointer && last.down && distance(last.down, at) > DRAG_THRESHOLD) return;
     const [element, hotspot] = [event.target as HTMLElement, hotspotAt(event)];
     const repeated = event.detail > 1;
     const previous = last.pressed;
@@ -112,7 +119,7 @@ export function Canvas(props: CanvasProps) {
     else if (arrow && event.shiftKey) stage.panBy({ x: arrow.x * KEY_PAN, y: arrow.y * KEY_PAN });
     else if (arrow || event.key === "Home") {
       const next = hotspot && arrow ? hotspotToward(scene, hotspot, arrow) : anchor;
-      if (next) elementOf(next)?.focus({ preventScroll: true, focusVisible: true });
+      if (next) setSought(next);
       if (next) stage.reveal(next.box);
     } else if (event.key === "+" || event.key === "=") stage.zoomBy(ZOOM_STEP);
     else if (event.key === "-") stage.zoomBy(1 / ZOOM_STEP);
@@ -126,11 +133,14 @@ export function Canvas(props: CanvasProps) {
 
   const onContextMenu = (event: MouseEvent) => {
     const figure = figureAt(event);
-    if (figure) props.onMenu?.(figure.node, { x: event.clientX, y: event.clientY });
+    if (!figure || !props.onMenu || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    props.onMenu(figure.node, { x: event.clientX, y: event.clientY });
   };
 
   const onPointerMove = (event: PointerEvent) => {
-    if (event.buttons !== 0) return;
+    if (!stage || event.buttons !== 0) return;
+    setHovered(figureNear(scene, stage.pointOf(event))?.node.id ?? null);
     container.current?.toggleAttribute("data-on-edge", strokeUnder(event) !== null);
   };
 
@@ -142,21 +152,26 @@ export function Canvas(props: CanvasProps) {
         role="application"
         aria-label="Lineage diagram"
         aria-describedby={helpId}
-        aria-busy={props.busy || !stage || stage.gliding.value}
+        aria-busy={props.busy || !stage || stage.busy.value}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it is the diagram's one tab stop
         tabIndex={0}
-        onPointerDown={({ clientX: x, clientY: y }) => {
-          last.down = { x, y };
-        }}
         onFocusIn={({ target }) => {
           last.focused = target as HTMLElement;
+          setEntered(last.focused.dataset.of ?? null);
         }}
         onPointerMove={onPointerMove}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onContextMenu={onContextMenu}
       >
-        {stage && <Hotspots scene={scene} stage={stage} onFindColumn={props.onFindColumn} />}
+        {stage && (
+          <Hotspots
+            scene={scene}
+            stage={stage}
+            kept={[scene.centre, hovered, entered, sought?.node.id ?? null]}
+            onFindColumn={props.onFindColumn}
+          />
+        )}
       </div>
       <p id={helpId} class="stage-help floating">
         <kbd>Arrows</kbd> move <kbd>Enter</kbd> opens or traces <kbd>Space</kbd> highlights{" "}

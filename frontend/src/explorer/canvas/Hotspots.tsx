@@ -3,14 +3,19 @@ import { useMemo, useRef } from "preact/hooks";
 import { KINDS } from "../../ui/kinds";
 import { RUN_STATE_LABELS } from "../../ui/StatusDot";
 import { append } from "../collections";
-import type { Box, Point } from "../geometry";
+import { type Box, centreOf, distance, type Point } from "../geometry";
 import { captionOf } from "../scene/metrics";
 import type { Figure, Hotspot, Scene } from "../scene/types";
 import type { Stage } from "./Stage";
 
+/** Thousands of controls would slow every frame, so a large diagram has them near the middle only. */
+const MOST_CONTROLLED = 150;
+
 interface HotspotsProps {
   scene: Scene;
   stage: Stage;
+  /** Nodes that have their controls wherever they are. */
+  kept: (string | null)[];
   onFindColumn: (dataset: string, query: string) => void;
 }
 
@@ -18,7 +23,7 @@ interface HotspotsProps {
  * A transparent control over everything on the canvas that can be pressed. They give the diagram
  * its focus ring, tooltips and hover, and are what a screen reader finds.
  */
-export function Hotspots({ scene, stage, onFindColumn }: HotspotsProps) {
+export function Hotspots({ scene, stage, kept, onFindColumn }: HotspotsProps) {
   const list = useRef<HTMLUListElement>(null);
   const findColumn = useRef(onFindColumn);
   findColumn.current = onFindColumn;
@@ -28,9 +33,15 @@ export function Hotspots({ scene, stage, onFindColumn }: HotspotsProps) {
     if (list.current) list.current.style.transform = `scale(${zoom}) translate(${-x}px, ${-y}px)`;
   });
 
+  const neighbours = useMemo(() => describeNeighbours(scene), [scene]);
+  const region = scene.figures.size > MOST_CONTROLLED ? stage.rested.value : scene.bounds;
+  const near = useMemo(() => nearest(scene, centreOf(region)), [scene, region]);
+  const far = kept
+    .flatMap((id) => scene.figures.get(id ?? "") ?? [])
+    .filter((one) => !near.has(one));
+
   const items = useMemo(() => {
-    const neighbours = describeNeighbours(scene);
-    return [...scene.figures.values()]
+    return [...new Set([...near, ...far])]
       .sort((a, b) => a.rank - b.rank || a.box.y - b.box.y)
       .map((figure) => (
         <li key={figure.node.id} data-node={figure.node.id} style={placed(figure.box)}>
@@ -41,13 +52,20 @@ export function Hotspots({ scene, stage, onFindColumn }: HotspotsProps) {
           )}
         </li>
       ));
-  }, [scene]);
+  }, [near, far.map(({ node }) => node.id).join()]);
 
   return (
     <ul ref={list} class="hotspots" aria-label="Artifacts in the diagram">
       {items}
     </ul>
   );
+}
+
+function nearest({ figures }: Scene, middle: Point): Set<Figure> {
+  const measured = [...figures.values()]
+    .map((figure) => ({ figure, away: distance(centreOf(figure.box), middle) }))
+    .sort((a, b) => a.away - b.away);
+  return new Set(measured.slice(0, MOST_CONTROLLED).map(({ figure }) => figure));
 }
 
 function placed({ x, y, width, height }: Box, within: Point = { x: 0, y: 0 }) {
@@ -77,8 +95,6 @@ function control(figure: Figure, hotspot: Hotspot, neighbours: string) {
 }
 
 function columnSearch(figure: Figure, hotspot: Hotspot, onChange: (query: string) => void) {
-  // Cytoscape would take the press as the start of a pan, and keep the focus from the field.
-  const keepPress = (event: Event) => event.stopPropagation();
   return (
     <input
       key={hotspot.key}
@@ -96,8 +112,6 @@ function columnSearch(figure: Figure, hotspot: Hotspot, onChange: (query: string
       spellcheck={false}
       value={figure.rows?.pager?.query}
       onInput={(event) => onChange(event.currentTarget.value)}
-      onMouseDown={keepPress}
-      onTouchStart={keepPress}
     />
   );
 }

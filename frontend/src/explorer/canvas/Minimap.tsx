@@ -31,7 +31,7 @@ export function Minimap({ stage, scene }: { stage: Stage; scene: Scene }) {
     canvas.current?.setPointerCapture(event.pointerId);
     const x = region.x + clamp(event.offsetX, 0, SIZE.width) / scale;
     const y = region.y + clamp(event.offsetY, 0, SIZE.height) / scale;
-    stage.jumpTo({ x, y, zoom: stage.zoom.value });
+    stage.jumpTo({ x, y, zoom: stage.zoom.value }, true);
   };
 
   const seen = stage.seen.value;
@@ -50,7 +50,7 @@ export function Minimap({ stage, scene }: { stage: Stage; scene: Scene }) {
         onPointerDown={steer}
         onPointerMove={steer}
       />
-      <div class="minimap-window" style={{ left, top, width, height }} />
+      <div class="minimap-window" style={{ translate: `${left} ${top}`, width, height }} />
     </div>
   );
 }

@@ -1,49 +1,110 @@
 import type { Core, ElementDefinition } from "cytoscape";
 import { type Box, encloses, grow, overlaps } from "../geometry";
 import type { Scene } from "../scene/types";
-import { AXIS, shapeElement, strokeElement } from "./elements";
+import { shapeElement, strokeElement } from "./elements";
+import { makeRenderer } from "./renderer";
 import { sketch } from "./sketch";
 
 /** With more in sight than this, nothing can be read, and a sketch stands in. */
-const MOST_DETAILED = 180;
-/** How far beyond the screen things are drawn, in screen pixels. */
-const OVERSCAN = 160;
+const MOST_DETAILED = 220;
+/** How far the sheet reaches beyond the screen, in screen pixels. */
+const OVERSCAN = 240;
 const BLEED = 20;
+/** While the camera moves, a painting is followed by a pause of this many times its length. */
+const PAUSE = 3;
 
-/** Gives Cytoscape only what is in sight, so that a large graph costs no more than a small one. */
+export interface Shot {
+  scene: Scene;
+  /** The part of the scene that is on screen. */
+  seen: Box;
+  zoom: number;
+}
+
+interface Painting extends Shot {
+  region: Box;
+  sketched: boolean;
+  startedAt: number;
+}
+
+/**
+ * Paints a sheet a little larger than the screen, and slides it under the camera. Cytoscape holds
+ * only what lies on the sheet, so a large graph costs no more than a small one.
+ */
 export class Painter {
+  private readonly sheet = Object.assign(document.createElement("div"), { className: "sheet" });
+  private readonly backdrop = document.createElement("canvas");
+  private readonly cy: Core;
   /** What Cytoscape holds: each element's definition, by its ID. */
   private held = new Map<string, string>();
-  private painted: { scene: Scene; region: Box; zoom: number; sketched: boolean } | null = null;
+  private wanted: { shot: Shot; moving: boolean } | null = null;
+  /** Cytoscape draws it in its next frame. */
+  private ordered: Painting | null = null;
+  private painted: Painting | null = null;
+  private pausedUntil = 0;
 
+  /** `onSettled` is called whenever the sheet is complete and the camera at rest. */
   constructor(
-    private readonly cy: Core,
-    private readonly backdrop: HTMLCanvasElement,
+    container: HTMLElement,
+    private readonly onSettled: () => void,
   ) {
-    cy.add(structuredClone(AXIS));
+    this.sheet.style.inset = `${-OVERSCAN}px`;
+    this.backdrop.className = "sheet-sketch";
+    container.prepend(this.sheet);
+    this.cy = makeRenderer(this.sheet);
+    this.sheet.prepend(this.backdrop);
+    this.cy.on("render", () => this.finish());
   }
 
-  paint(scene: Scene, seen: Box, zoom: number): void {
+  destroy(): void {
+    this.cy.destroy();
+    this.sheet.remove();
+  }
+
+  resize(): void {
+    this.painted = null;
+    this.cy.resize();
+  }
+
+  show(shot: Shot, moving: boolean): void {
+    this.wanted = { shot, moving };
+    const { painted } = this;
+    if (painted) this.slide(painted, shot);
+    if (this.ordered) return;
+    if (painted?.scene !== shot.scene) this.order(shot);
+    else if (painted.zoom !== shot.zoom || !encloses(painted.region, shot.seen)) {
+      if (!moving || performance.now() >= this.pausedUntil) this.order(shot);
+    } else if (!moving) this.onSettled();
+  }
+
+  private slide({ region, zoom: paintedZoom }: Painting, { seen, zoom }: Shot): void {
+    // Between device pixels, the sheet would blur.
+    const offset = (by: number) =>
+      Math.round((by * zoom + OVERSCAN) * devicePixelRatio) / devicePixelRatio;
+    const [x, y] = [offset(region.x - seen.x), offset(region.y - seen.y)];
+    this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${zoom / paintedZoom})`;
+  }
+
+  private order(shot: Shot): void {
+    const { scene, seen, zoom } = shot;
+    const region = grow(seen, OVERSCAN / zoom);
     const sketched = countInSight(scene, seen) > MOST_DETAILED;
-    const last = this.painted;
-    const stands =
-      last?.scene === scene &&
-      last.sketched === sketched &&
-      (!sketched || last.zoom === zoom) &&
-      encloses(last.region, seen);
-    const region = stands ? last.region : grow(seen, OVERSCAN / zoom);
-    const { style } = this.backdrop;
-    this.backdrop.hidden = !sketched;
-    if (sketched) {
-      style.width = `${region.width * zoom}px`;
-      style.height = `${region.height * zoom}px`;
-      const [x, y] = [(region.x - seen.x) * zoom, (region.y - seen.y) * zoom];
-      style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
-    }
-    if (stands) return;
-    this.painted = { scene, region, zoom, sketched };
-    if (sketched) sketch(this.backdrop, scene, region, true);
+    this.ordered = { ...shot, region, sketched, startedAt: performance.now() };
     this.hold(sketched ? [] : elementsIn(scene, grow(region, BLEED)));
+    this.cy.viewport({ zoom, pan: { x: -region.x * zoom, y: -region.y * zoom } });
+    this.cy.forceRender();
+  }
+
+  private finish(): void {
+    const { ordered, wanted } = this;
+    if (!ordered || !wanted) return;
+    [this.painted, this.ordered] = [ordered, null];
+    this.sheet.classList.toggle("sheet-sketched", ordered.sketched);
+    if (ordered.sketched) sketch(this.backdrop, ordered.scene, ordered.region, true);
+    const now = performance.now();
+    this.pausedUntil = now + (now - ordered.startedAt) * PAUSE;
+    this.slide(ordered, wanted.shot);
+    // Cytoscape forgets a request to draw that is made while it draws.
+    queueMicrotask(() => this.show(wanted.shot, wanted.moving));
   }
 
   private hold(elements: ElementDefinition[]): void {

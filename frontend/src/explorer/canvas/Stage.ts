@@ -1,15 +1,15 @@
-import { signal } from "@preact/signals";
-import cytoscape, { type Core } from "cytoscape";
+import { batch, signal } from "@preact/signals";
 import { type Box, centreOf, clamp, distance, type Point, type Size } from "../geometry";
 import type { Camera } from "../model/view";
 import { HEADER } from "../scene/metrics";
 import type { Scene } from "../scene/types";
-import { fitting, type Margins, opening, regionOf, revealing, ZOOM } from "./camera";
-import { STYLESHEET } from "./elements";
+import { fitting, following, type Margins, opening, regionOf, revealing, ZOOM } from "./camera";
+import { watchGestures } from "./gestures";
 import { Painter } from "./Painter";
 
 const GLIDE_MS = 220;
-const CYTOSCAPE_STYLE_ID = "__________cytoscape_stylesheet";
+const REST_MS = 120;
+const NO_SHIFT = { x: 0, y: 0 };
 
 export interface StageOptions {
   margins: Margins;
@@ -22,75 +22,81 @@ export class Stage {
   /** The part of the diagram that is on screen. */
   readonly seen = signal<Box>({ x: 0, y: 0, width: 1, height: 1 });
   readonly zoom = signal(1);
-  readonly gliding = signal(false);
+  /** Where the camera last came to rest. */
+  readonly rested = signal(this.seen.value);
+  /** The camera is moving, or the picture has yet to catch up. */
+  readonly busy = signal(true);
 
-  private readonly cy: Core;
   private readonly painter: Painter;
   private readonly resizing: ResizeObserver;
+  private readonly life = new AbortController();
   private scene: Scene | null = null;
   private destination: Camera | null = null;
-  private frames = { paint: 0, glide: 0 };
+  private glide = 0;
+  private resting: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly container: HTMLElement,
     private readonly options: StageOptions,
   ) {
-    forestallInlineStyle();
-    this.cy = cytoscape({
-      container,
-      style: STYLESHEET,
-      layout: { name: "preset", fit: false },
-      minZoom: ZOOM.least,
-      maxZoom: ZOOM.most,
-      userZoomingEnabled: options.wheelZooms,
-      boxSelectionEnabled: false,
+    this.painter = new Painter(container, () => {
+      this.busy.value = false;
     });
-    const backdrop = Object.assign(document.createElement("canvas"), { className: "backdrop" });
-    container.prepend(backdrop);
-    this.painter = new Painter(this.cy, backdrop);
-    this.cy.on("viewport", () => this.moved());
-    this.cy.on("dragpan scrollzoom pinchzoom", () => this.stopGliding());
-    this.cy.on("tap dbltap", ({ type, originalEvent }) => clickForTouch(type, originalEvent));
+    const { signal } = this.life;
+    watchGestures(container, (...move) => this.drag(...move), { ...options, signal });
+    let size = JSON.stringify(this.screen);
     this.resizing = new ResizeObserver(() => {
-      this.cy.resize();
-      this.moved();
+      const before = size;
+      size = JSON.stringify(this.screen);
+      if (size === before) return;
+      this.painter.resize();
+      this.point(this.camera, this.destination !== null);
     });
     this.resizing.observe(container);
   }
 
   destroy(): void {
     this.stopGliding();
-    cancelAnimationFrame(this.frames.paint);
+    clearTimeout(this.resting);
+    this.life.abort();
     this.resizing.disconnect();
-    this.cy.destroy();
+    this.painter.destroy();
   }
 
   /** Draws a scene. The node `steady`, or else the one nearest the middle, stays where it is. */
   show(scene: Scene, steady: string | null): void {
-    const shift = this.scene && shiftBetween(this.scene, scene, steady, this.camera);
+    const shift = (this.scene && shiftBetween(this.scene, scene, steady, this.camera)) ?? NO_SHIFT;
+    const shifted = ({ x, y, zoom }: Camera) => ({ x: x + shift.x, y: y + shift.y, zoom });
+    const { destination } = this;
     this.scene = scene;
-    if (shift && (shift.x !== 0 || shift.y !== 0)) {
-      const { x, y, zoom } = this.camera;
-      this.jumpTo({ x: x + shift.x, y: y + shift.y, zoom });
-    }
-    this.moved();
+    this.jumpTo(shifted(this.camera));
+    if (destination) this.glideTo(shifted(destination));
   }
 
+  /** Draws a scene afresh: from `camera`, or else around its anchor. */
+  open(scene: Scene, camera: Camera | null): void {
+    const anchor = scene.figures.get(scene.centre)?.box ?? scene.bounds;
+    this.scene = scene;
+    this.jumpTo(camera ?? opening(scene.bounds, anchor, this.screen, this.options.margins));
+  }
+
+  /** The top left corner is what stays when the canvas changes size. */
   get camera(): Camera {
-    const [pan, zoom, { width, height }] = [this.cy.pan(), this.cy.zoom(), this.screen];
-    return { x: (width / 2 - pan.x) / zoom, y: (height / 2 - pan.y) / zoom, zoom };
+    const [{ x, y }, zoom, { width, height }] = [this.seen.peek(), this.zoom.peek(), this.screen];
+    return { x: x + width / 2 / zoom, y: y + height / 2 / zoom, zoom };
   }
 
   /** The point of the diagram under the pointer. */
   pointOf({ clientX, clientY }: MouseEvent): Point {
     const { left, top } = this.container.getBoundingClientRect();
-    const [pan, zoom] = [this.cy.pan(), this.cy.zoom()];
-    return { x: (clientX - left - pan.x) / zoom, y: (clientY - top - pan.y) / zoom };
+    const [{ x, y }, zoom] = [this.seen.peek(), this.zoom.peek()];
+    return { x: x + (clientX - left) / zoom, y: y + (clientY - top) / zoom };
   }
 
-  jumpTo(camera: Camera): void {
+  /** `moving` says that more jumps are about to follow. */
+  jumpTo(camera: Camera, moving = false): void {
     this.stopGliding();
-    this.point(camera);
+    this.point(camera, moving);
   }
 
   glideTo(target: Camera): void {
@@ -102,12 +108,11 @@ export class Stage {
       const share = 1 - (1 - done) ** 3;
       const between = (start: number, end: number) => start + (end - start) * share;
       const zoom = 1 / between(1 / from.zoom, 1 / target.zoom);
-      this.point({ x: between(from.x, target.x), y: between(from.y, target.y), zoom });
-      if (done < 1) this.frames.glide = requestAnimationFrame(step);
-      else this.stopGliding();
+      if (done === 1) return this.jumpTo(target);
+      this.point({ x: between(from.x, target.x), y: between(from.y, target.y), zoom }, true);
+      this.glide = requestAnimationFrame(step);
     };
     this.destination = target;
-    this.gliding.value = true;
     step();
   }
 
@@ -129,19 +134,17 @@ export class Stage {
     if (this.scene) this.glideTo(fitting(this.scene.bounds, this.screen, this.options.margins));
   }
 
-  /** Starts afresh from the anchor, as when the page opens. */
-  frame(): void {
-    const anchor = this.scene?.figures.get(this.scene.centre);
-    if (!this.scene || !anchor) return;
-    this.jumpTo(opening(this.scene.bounds, anchor.box, this.screen, this.options.margins));
-  }
-
   centreOn(box: Box): void {
     this.glideTo({ ...centreOf(box), zoom: Math.max(this.aim.zoom, 0.85) });
   }
 
   reveal(box: Box): void {
     this.glideTo(revealing(box, this.aim, this.screen, this.options.margins));
+  }
+
+  /** Brings as much of `path` into sight as can be read, and `origin` in any case. */
+  follow(path: Box, origin: Box): void {
+    this.glideTo(following(path, origin, this.aim, this.screen, this.options.margins));
   }
 
   /** Quick presses add up, as each starts from where the last was heading. */
@@ -153,26 +156,32 @@ export class Stage {
     return { width: this.container.clientWidth, height: this.container.clientHeight };
   }
 
-  private point(camera: Camera): void {
+  private drag(from: Point, to: Point, scale: number): void {
+    const [{ x, y }, before, { width, height }] = [this.seen.peek(), this.zoom.peek(), this.screen];
+    const zoom = clamp(before * scale, ZOOM.least, ZOOM.most);
+    const held = { x: x + from.x / before, y: y + from.y / before };
+    const middle = {
+      x: held.x + (width / 2 - to.x) / zoom,
+      y: held.y + (height / 2 - to.y) / zoom,
+    };
+    this.jumpTo({ ...middle, zoom }, true);
+  }
+
+  private point(camera: Camera, moving: boolean): void {
     const zoom = clamp(camera.zoom, ZOOM.least, ZOOM.most);
-    const { x, y } = regionOf({ ...camera, zoom }, this.screen);
-    this.cy.viewport({ zoom, pan: { x: -x * zoom, y: -y * zoom } });
+    const seen = regionOf({ ...camera, zoom }, this.screen);
+    clearTimeout(this.resting);
+    if (moving) this.resting = setTimeout(() => this.point(this.camera, false), REST_MS);
+    batch(() => {
+      [this.seen.value, this.zoom.value, this.busy.value] = [seen, zoom, true];
+      if (!moving) this.rested.value = seen;
+      if (this.scene) this.painter.show({ scene: this.scene, seen, zoom }, moving);
+    });
   }
 
   private stopGliding(): void {
-    cancelAnimationFrame(this.frames.glide);
+    cancelAnimationFrame(this.glide);
     this.destination = null;
-    this.gliding.value = false;
-  }
-
-  private moved(): void {
-    const { camera } = this;
-    this.zoom.value = camera.zoom;
-    this.seen.value = regionOf(camera, this.screen);
-    this.frames.paint ||= requestAnimationFrame(() => {
-      this.frames.paint = 0;
-      if (this.scene) this.painter.paint(this.scene, this.seen.value, this.zoom.value);
-    });
   }
 }
 
@@ -185,19 +194,4 @@ function shiftBetween(before: Scene, after: Scene, steady: string | null, middle
     .sort((a, b) => a.away - b.away);
   const moved = kept && after.figures.get(kept.id)?.box;
   return moved && { x: moved.x - kept.box.x, y: moved.y - kept.box.y };
-}
-
-/** Cytoscape adds a style element, which the security policy refuses, unless it finds this ID. */
-function forestallInlineStyle(): void {
-  if (document.getElementById(CYTOSCAPE_STYLE_ID)) return;
-  document.head.append(Object.assign(document.createElement("meta"), { id: CYTOSCAPE_STYLE_ID }));
-}
-
-/** Cytoscape cancels touches, and with them the clicks that the browser would send. */
-function clickForTouch(gesture: string, event: Event | undefined): void {
-  const touch = event?.type === "touchend" && (event as TouchEvent).changedTouches[0];
-  if (!touch) return;
-  const { clientX, clientY } = touch;
-  const detail = gesture === "dbltap" ? 2 : 1;
-  touch.target.dispatchEvent(new MouseEvent("click", { bubbles: true, detail, clientX, clientY }));
 }

@@ -1,8 +1,8 @@
 /** Where to point the camera, as pure geometry. */
-import { type Box, centreOf, clamp, type Size } from "../geometry";
+import { type Box, centreOf, clamp, encloses, type Size } from "../geometry";
 import type { Camera } from "../model/view";
 
-export const ZOOM = { least: 0.01, readable: 0.62, most: 2.5 };
+export const ZOOM = { least: 0.01, readable: 0.66, comfortable: 0.8, most: 2.5 };
 
 /** Room for the bars that float over the canvas, in screen pixels. */
 export interface Margins {
@@ -25,10 +25,15 @@ export function fitting(bounds: Box, screen: Size, margins: Margins): Camera {
 }
 
 /** All of the diagram if it can be read that way; otherwise as much as fits around the anchor. */
-export function opening(bounds: Box, anchor: Box, screen: Size, margins: Margins): Camera {
+export function opening(
+  bounds: Box,
+  anchor: Box,
+  screen: Size,
+  margins: Margins,
+  zoom = ZOOM.comfortable,
+): Camera {
   const whole = fitting(bounds, screen, margins);
   if (whole.zoom >= ZOOM.readable) return whole;
-  const zoom = ZOOM.readable;
   const { x, y } = centreOf(anchor);
   const spareX = bounds.width / 2 - (screen.width / 2 - margins.x) / zoom;
   const spareY = (bounds.height - (screen.height - margins.top - margins.bottom) / zoom) / 2;
@@ -36,6 +41,21 @@ export function opening(bounds: Box, anchor: Box, screen: Size, margins: Margins
     spare > 0 ? clamp(wanted, middle - spare, middle + spare) : middle;
   const middleY = centreOf(bounds).y + (margins.bottom - margins.top) / 2 / zoom;
   return { x: within(x, whole.x, spareX), y: within(y, middleY, spareY), zoom };
+}
+
+/** Zooms out for a path only as far as it can be read, and never loses sight of its origin. */
+export function following(
+  path: Box,
+  origin: Box,
+  camera: Camera,
+  screen: Size,
+  margins: Margins,
+): Camera {
+  if (encloses(regionOf(camera, screen), path)) return camera;
+  const whole = fitting(path, screen, margins);
+  const zoom = Math.min(camera.zoom, Math.max(whole.zoom, ZOOM.readable));
+  if (zoom <= whole.zoom) return revealing(path, { ...camera, zoom }, screen, margins);
+  return opening(path, origin, screen, margins, zoom);
 }
 
 /** The smallest move that brings a box into sight. */

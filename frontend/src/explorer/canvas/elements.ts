@@ -20,7 +20,6 @@ const LAYERS = { frame: 10, panel: 11, label: 12 };
 const TEXT_SIDES = { start: "right", middle: "center", end: "left" };
 
 const STYLES: Record<string, Record<string, string | number>> = {
-  core: { "active-bg-opacity": 0 },
   "node, edge": { events: "no", "z-index-compare": "manual" },
   ".axis": { width: 1, height: 1, "background-opacity": 0 },
   ".panel": {

@@ -24,6 +24,7 @@ export function makeMeasure(): Measure {
 function makeRuler(font: Font): (text: string) => number {
   const context = contextOf(document.createElement("canvas"));
   context.font = cssFont(font);
+  context.textRendering = "geometricPrecision";
   const widths = new Map<string, number>();
   return (text) => {
     const width = widths.get(text) ?? context.measureText(text).width;

@@ -1,13 +1,19 @@
 import { formatCount } from "../../ui/text";
 import { keyOf } from "../collections";
-import type { Box } from "../geometry";
+import { type Box, encloses, grow, type Point } from "../geometry";
 import type { Highlight } from "../model/highlight";
 import type { Rows } from "../model/rows";
 import { columnKey, DIRECTIONS } from "../model/view";
 import type { VisibleNode } from "../model/visible";
 import { MORE_BUTTON, pagerBoxes } from "./art";
 import { canOpen, captionOf, FOOTER, HEADER, rowBox } from "./metrics";
-import type { Hotspot, Part } from "./types";
+import type { Figure, Hotspot, Part, Scene } from "./types";
+
+/** The figure that has the point on it, or on a button at its rim. */
+export function figureNear({ figures }: Scene, point: Point): Figure | undefined {
+  const spot = { ...point, width: 0, height: 0 };
+  return [...figures.values()].find(({ box }) => encloses(grow(box, MORE_BUTTON * 0.7), spot));
+}
 
 /** `linked` tells on which sides edges already meet the card's header. */
 export function hotspotsOf(

@@ -18,9 +18,8 @@ export function useStage({ scene, steady, subject, firstCamera }: Showing) {
 
   useLayoutEffect(() => {
     if (!stage) return;
-    stage.show(scene, steady);
-    if (framed.current === null && firstCamera) stage.jumpTo(firstCamera);
-    else if (framed.current !== subject) stage.frame();
+    if (framed.current === subject) stage.show(scene, steady);
+    else stage.open(scene, framed.current === null ? firstCamera : null);
     framed.current = subject;
   }, [stage, scene, subject]);
 
