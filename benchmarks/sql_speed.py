@@ -25,7 +25,7 @@ from catalog.readers.sql import analyze
 MOST_TIMES_PARSING = 3.0
 # Time for each column or CTE, at the largest size, against that at the smallest.
 MOST_GROWTH = 2.0
-ROUNDS = 7
+ROUNDS = 15
 
 
 def best_times(*jobs: Callable[[], object], rounds: int = ROUNDS) -> list[float]:

@@ -65,7 +65,19 @@ _CUES = (
     ("oracle", r"\bVARCHAR2\b|\w%(?:ROW)?TYPE\b|\bPACKAGE\s+BODY\b"),
     ("snowflake", r"\b(?:FROM|INTO)\s+@[\w~%]"),
 )
-_CUE_WORDS = re.compile(r"[@#$\[%]|GO\b|DELIMITER|(?i:nocount|varchar2|package)")
+# Every cue holds one of these, which are much quicker to look for.
+_CUE_WORDS = (
+    *"@#$[%",
+    "go\n",
+    "go;",
+    "go\r",
+    "go ",
+    "delimiter",
+    "nocount",
+    "varchar2",
+    "package",
+    "plpgsql",
+)
 # Tried in turn on a statement of no named dialect that the generic grammar refuses.
 GUESSES = ("snowflake", "databricks", "postgres", "bigquery", "tsql", "mysql", "oracle", "duckdb")
 
@@ -134,7 +146,8 @@ def grammar_for(dialect: str | None) -> Grammar:
 def grammar_of_script(sql: str, dialect: str | None) -> Grammar:
     """The named grammar or, with none named, the one that the script's own words give away."""
     grammar = grammar_for(dialect)
-    if grammar.name == GENERIC and _CUE_WORDS.search(sql):
+    lowered = sql.lower() + "\n" if grammar.name == GENERIC else ""
+    if any(each in lowered for each in _CUE_WORDS):
         for name, cue in _CUES:
             if re.search(cue, sql, re.IGNORECASE | re.MULTILINE):
                 return _grammar(name)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from msgspec import Struct
+
 from catalog.facts import FlowType
 
 ColumnTypes = Mapping[str, str | None]
@@ -61,8 +63,7 @@ class Column:
     comment: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Flow:
+class Flow(Struct, frozen=True):
     """A column flow or, with no target column, a row influence.
 
     Where a value passes through several expressions, `expression` and `line` are those of the

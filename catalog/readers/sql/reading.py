@@ -1,11 +1,14 @@
 """Gathers the answer for one statement."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel
+from sqlglot.generator import Generator
 
 from catalog.readers.sql.model import (
     Change,
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 _LONGEST_EXPRESSION = 2000
 _MOST_GAPS = 100
+_AFTER_DOT = re.compile(r"""\.\s*["`\[]?(\w+)""")
 
 
 class AbandonedError(Exception):
@@ -61,9 +65,16 @@ class Reading:
         # Gaps about a `*` that a temporary table takes in whole: its reader reports those.
         self.passed_on: dict[str, Temporary] = {}
         self._described: dict[int, tuple[str, int, exp.Expr]] = {}
-        self._generator = self.grammar.dialect.generator(
-            comments=False, unsupported_level=ErrorLevel.IGNORE
-        )
+        self._generator: Generator | None = None
+
+    def release_trees(self) -> None:
+        """Only the answer is kept until the script ends."""
+        self._described, self._generator = {}, None
+
+    @cached_property
+    def qualified_names(self) -> set[str]:
+        """Each word that follows a dot somewhere in the statement, in lower case."""
+        return set(_AFTER_DOT.findall(self.source.span(self.tokens).lower()))
 
     def begins(self, phrase: str) -> bool:
         return bool(Cursor(self.source, self.tokens).take(phrase))
@@ -185,6 +196,9 @@ class Reading:
         return self.sql_of(site)
 
     def sql_of(self, site: exp.Expr) -> str:
+        self._generator = self._generator or self.grammar.dialect.generator(
+            comments=False, unsupported_level=ErrorLevel.IGNORE
+        )
         try:
             text = self._generator.sql(site)
         except (AttributeError, KeyError, TypeError, ValueError):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlglot.tokenizer_core import TokenType
 
+from catalog.readers.sql.collector import collect_if_due, collector_paused
 from catalog.readers.sql.dialects import GENERIC, GUESSES, grammar_for, grammar_of_script
 from catalog.readers.sql.model import (
     DEFAULT_LIMITS,
@@ -46,6 +47,7 @@ class _Read:
     reading: Reading
 
 
+@collector_paused()
 def analyze(
     sql: str,
     *,
@@ -69,6 +71,7 @@ def analyze(
         if piece.routine is not routine:
             routine = piece.routine
             _enter_routine(session, routine)
+        collect_if_due()
         refusal = checkpoint(number) if checkpoint else None
         refusal = refusal or exceeded_limit(piece.source.span(piece.tokens), piece.tokens, limits)
         if refusal:
@@ -79,6 +82,7 @@ def analyze(
     statements += _statements(done, session)
     if refusals:
         statements.sort(key=lambda statement: statement.line)
+    session.close()
     return ScriptLineage(tuple(statements), tuple(table.ref for table in session.missing))
 
 
@@ -128,7 +132,7 @@ def _read_in_any_dialect(session: Session, piece: Piece) -> Reading:
 
 
 def _read_as_it_is(session: Session, piece: Piece) -> Reading:
-    for index, token in enumerate(piece.tokens):
+    for index, token in enumerate(piece.tokens if piece.source.has_unclosed else ()):
         if token.token_type is TokenType.UNKNOWN and not token.text:
             raise Cursor(piece.source, piece.tokens, index).error(
                 "A quote or comment is not closed"
@@ -138,6 +142,7 @@ def _read_as_it_is(session: Session, piece: Piece) -> Reading:
         read_statement(reading, piece)
     except AbandonedError:
         reading.kind = StatementKind.UNKNOWN
+    reading.release_trees()
     return reading
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from catalog.readers.sql.dialects import Grammar
 from catalog.readers.sql.model import Column, ColumnTypes, RefKind, Schemas, TableRef
@@ -81,6 +82,11 @@ class Session:
         self._schemas = schemas if isinstance(schemas, Mapping) else {}
         self._folded_schemas: dict[str, ColumnTypes] | None = None
 
+    def close(self) -> None:
+        """A table and its relation refer to each other; apart, they are freed at once."""
+        for table in self._tables.values():
+            table.relation = None
+
     def qualified(self, name: Name) -> Name:
         if len(name) == 3 and not name[1].text:
             implied = Part(_IMPLIED_SCHEMAS.get(self.grammar.family, ""))
@@ -136,7 +142,7 @@ class Session:
         if not table.is_settled:
             table.is_settled = True
             if table.ref.kind is RefKind.TABLE and (types := self._look_up(table)):
-                table.columns = _top_level_columns(types)
+                table.columns = _top_level_columns(tuple(types.items()))
         return table.columns
 
     def _look_up(self, table: Table) -> ColumnTypes | None:
@@ -197,10 +203,12 @@ def _in_information_schema(name: Name) -> bool:
     return name[-2].text.lower() == "information_schema"
 
 
-def _top_level_columns(types: ColumnTypes) -> tuple[Column, ...]:
+@lru_cache(maxsize=1024)
+def _top_level_columns(types: tuple[tuple[str, str | None], ...]) -> tuple[Column, ...]:
     """Catalogs list a struct's fields as `parent.field`, beside the parent."""
+    names = {name for name, _ in types}
     return tuple(
         Column(name, kind)
-        for name, kind in types.items()
-        if "." not in name or name.partition(".")[0] not in types
+        for name, kind in types
+        if "." not in name or name.partition(".")[0] not in names
     )

@@ -63,7 +63,7 @@ def _derived_table(node: exp.Expr, scope: Scope) -> Relation:
 def _aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
     source.alias = node.alias.lower() or source.alias
     names = alias_columns(node)
-    if not TABLE_HINTS.issuperset(map(str.lower, names)):
+    if names and not TABLE_HINTS.issuperset(map(str.lower, names)):
         source.relation = renamed(source.relation, names, scope)
     return source
 

@@ -230,16 +230,16 @@ class Scope:
         self, wildcards: list[Wildcard], name: str, key: str, site: exp.Expr, asker: "Scope"
     ) -> Value | None:
         """A name that is no known column of this scope."""
+        if proven := _proven(wildcards, key):
+            return self._one_of(proven, name, site)
         candidates = [each for each in wildcards if key not in each.excluded]
-        is_proven = any(key in table.mentioned for each in candidates for table in each.tables)
-        if not is_proven:
-            if key in self.aliases and self._means_alias(candidates, name, site):
-                return self.aliases[key]
-            if (row := self._whole_row(key, bool(candidates))) is not None:
-                return row
-            if (value := asker._not_a_column(key, site)) is not None:
-                return value
-        return self._from_wildcards(candidates, name, site)
+        if key in self.aliases and self._means_alias(candidates, name, site):
+            return self.aliases[key]
+        if (row := self._whole_row(key, bool(candidates))) is not None:
+            return row
+        if (value := asker._not_a_column(key, site)) is not None:
+            return value
+        return self._one_of(candidates, name, site)
 
     def _means_alias(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:
         tables = [table for wildcard in candidates for table in wildcard.tables]
@@ -277,12 +277,13 @@ class Scope:
 
     def _from_wildcards(self, wildcards: list[Wildcard], name: str, site: exp.Expr) -> Value | None:
         key = name.lower()
-        candidates = [each for each in wildcards if key not in each.excluded]
+        possible = _proven(wildcards, key) or [w for w in wildcards if key not in w.excluded]
+        return self._one_of(possible, name, site)
+
+    def _one_of(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> Value | None:
         if len(candidates) > 1:
             candidates = [each for each in candidates if not each.is_last_resort] or candidates
-            # Were it in two of them, the engine would refuse the query.
-            proven = [each for each in candidates if any(key in t.mentioned for t in each.tables)]
-            candidates = proven or self._qualified_elsewhere(candidates, key, site) or candidates
+            candidates = self._qualified_elsewhere(candidates, name.lower(), site) or candidates
             if len({each.tables or each for each in candidates}) > 1:
                 tables = [table for each in candidates for table in each.tables]
                 self._ambiguous(name, [each.label for each in candidates], site, tables)
@@ -299,6 +300,8 @@ class Scope:
         self, candidates: list[Wildcard], key: str, site: exp.Expr
     ) -> list[Wildcard]:
         """Those that a clause not yet read names with the column, as in `WHERE t.day = ...`."""
+        if key not in self.reading.qualified_names:
+            return []
         if self._qualifiers is None:
             self._qualifiers = {}
             query = site.find_ancestor(exp.Select, exp.Update, exp.Delete, exp.Merge)
@@ -341,6 +344,16 @@ class Scope:
             return merged(field.value.at(site) for field in fields)
         wildcards = [each for source in sources for each in source.relation.wildcards]
         return self._from_wildcards(wildcards, name, site) or self._unlisted(sources, name, site)
+
+
+def _proven(wildcards: list[Wildcard], key: str) -> list[Wildcard]:
+    """Those that the script shows to have the column. Were it in two, the engine would refuse."""
+    return [
+        wildcard
+        for wildcard in wildcards
+        for table in wildcard.tables
+        if key in table.mentioned and key not in wildcard.excluded
+    ]
 
 
 def _is_query(node: exp.Expr) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -127,4 +126,4 @@ def _is_named(entry: Entry, name: str) -> bool:
 def _swapped(entries: list[Entry], name: str, field: Field) -> list[Entry]:
     if any(_is_named(entry, name) for entry in entries):
         return [field if _is_named(entry, name) else entry for entry in entries]
-    return [*without(entries, {name.lower()}), replace(field, is_placed=False)]
+    return [*without(entries, {name.lower()}), Field(field.name, field.value, is_placed=False)]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Final
 
+from msgspec import Struct
 from sqlglot import exp
 
 from catalog.facts import FlowType
@@ -68,16 +69,11 @@ def add_sources(into: Sources, sources: Sources, rank: int, site: exp.Expr | Non
             into[origin] = step
 
 
-class Value:
-    __slots__ = ("shape", "sources", "type")
-
-    def __init__(
-        self, sources: Sources, shape: "Relation | None" = None, type: str | None = None
-    ) -> None:
-        self.sources = sources
-        # The fields of a struct, or of each struct in an array.
-        self.shape = shape
-        self.type = type
+class Value(Struct, eq=False):
+    sources: Sources
+    # The fields of a struct, or of each struct in an array.
+    shape: "Relation | None" = None
+    type: str | None = None
 
     def at(self, site: exp.Expr) -> "Value":
         """The same value; a table's own column gets `site` as its expression."""
@@ -125,8 +121,7 @@ def merged(values: Iterable[Value]) -> Value:
     return Value(sources, shape, distinct[0].type)
 
 
-@dataclass(slots=True)
-class Field:
+class Field(Struct, eq=False):
     # None for an expression with no alias.
     name: str | None
     value: Value

@@ -1,6 +1,6 @@
 """ALTER and COMMENT ON: changes to a table's columns, and moves of its rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from catalog.readers.sql.model import Alter, Column, Create, ObjectKind, StatementKind
 from catalog.readers.sql.query.stars import without
@@ -143,7 +143,7 @@ def _edited(columns: tuple[Column, ...], edits: _Edits) -> tuple[Column, ...]:
 def _edited_content(content: Relation, edits: _Edits) -> Relation:
     new_names = {old.lower(): new for old, new in edits.renamed}
     entries: list[Entry] = [
-        replace(entry, name=new_names.get(entry.name.lower(), entry.name))
+        Field(new_names.get(entry.name.lower(), entry.name), entry.value, entry.is_placed)
         if isinstance(entry, Field) and entry.name
         else entry
         for entry in without(content.entries, {name.lower() for name in edits.dropped})

@@ -151,6 +151,8 @@ def _with_names(reading: Reading, content: Relation, listed: tuple[Column, ...])
 def _columns(listed: tuple[Column, ...], content: Relation | None) -> tuple[Column, ...] | None:
     if content is None:
         return listed or None
+    if not listed:
+        return columns_of(content) or None
     declared = {column.name.lower(): column for column in listed}
     columns = [(declared.get(each.name.lower(), each), each) for each in columns_of(content) or ()]
     return tuple(replace(own, type=own.type or found.type) for own, found in columns) or None

@@ -13,6 +13,8 @@ STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
 _QUOTED = STRINGS | {TokenType.IDENTIFIER}
 OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+# Looking up a member of an enum is slow for a loop over tokens.
+_CASE, _END = TokenType.CASE, TokenType.END
 QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT"})
 _ENDS_NAME = frozenset({"(", ")", ",", ";", "=", ":=", "*"})
 _NAME_PART = re.compile(
@@ -64,9 +66,9 @@ def top_level(tokens: list[Token], start: int = 0) -> Iterator[tuple[int, str]]:
         elif depth <= 0:
             if not cases:
                 yield index, word(tokens[index])
-            if kind is TokenType.CASE:
+            if kind is _CASE:
                 cases += 1
-            elif cases and kind is TokenType.END:
+            elif cases and kind is _END:
                 cases -= 1
         if kind in OPENERS:
             depth += 1
@@ -139,7 +141,10 @@ class Cursor:
 
     def take(self, *phrases: str) -> str:
         """Moves past the first of `phrases` that comes next, and returns it."""
+        first = self.peek()
         for phrase in phrases:
+            if not phrase.startswith(first):
+                continue
             # Some phrases are one token in one dialect, and several in another.
             rest, ahead = phrase + " ", 0
             while rest and (text := self.peek(ahead)) and rest.startswith(text + " "):

@@ -26,7 +26,7 @@ _CLIENT_LINES = {
     "duckdb": r"\.(?:mode|headers?|import|read|output|open|timer)\b",
 }
 # Editors and web pages leave these where a space was meant.
-_INVISIBLE = re.compile("[\ufeff\u200b\u2060\0]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
 
 class Source:
@@ -35,6 +35,7 @@ class Source:
     def __init__(self, text: str, grammar: Grammar, line: int = 1, column: int = 1) -> None:
         self.text = text
         self.grammar = grammar
+        self.has_unclosed = False
         self._line = line
         self._column = column
 
@@ -47,6 +48,7 @@ class Source:
             try:
                 return tokens + self._shifted(tokenizer.tokenize(self.text[offset:]), offset)
             except TokenError:
+                self.has_unclosed = True
                 found = self._shifted(tokenizer.tokens, offset)
             rest = self.text[found[-1].end + 1 if found else offset :]
             start = len(self.text) - len(rest.lstrip())
@@ -86,7 +88,8 @@ class Source:
 
 def script_source(sql: str, grammar: Grammar) -> Source:
     """The script without what is meant for its client program. Every line keeps its number."""
-    text = _INVISIBLE.sub(" ", sql.replace("\r\n", "\n").replace("\r", "\n"))
+    text = sql.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    text = text if text.isascii() else _INVISIBLE.sub(" ", text)
     if grammar.family == "mysql":
         text = _with_semicolons(text)
     if "\\" in text and grammar.family in {"postgres", "redshift", "generic"}:
