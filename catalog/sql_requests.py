@@ -10,13 +10,13 @@ from catalog.facts import BadInputError, parse_moment
 from catalog.graph import scripts, shapes
 from catalog.graph.gaps import gap
 from catalog.graph.lineage import Lineage
-from catalog.ingest.inbox import now
 from catalog.ingest.sql import importing, marks
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.sql.reading import Reader, Reading
 from catalog.ingest.sql.storing import store
 from catalog.models import Script, bulk
+from catalog.models.base import now
 from catalog.readers.query_log import LoggedQuery
 
 Word = Annotated[str, Meta(max_length=1000)]

@@ -1,16 +1,40 @@
-"""An example retailer, loaded as its tools would report it."""
+"""An example retailer, loaded as its tools would report it: events, SQL files and a query log."""
 
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
+from catalog import sql_requests
 from catalog.access import Access
-from catalog.demo.events import retailer_events
+from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
+from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
+from catalog.readers.query_log import LoggedQuery
+
+ANALYSTS_QUERIES = {
+    "store-reports": "SELECT store_name, net_sales FROM store_league WHERE net_sales > {day}000",
+    "close-checks": "SELECT * FROM finance.ledger.open_differences WHERE day = '{date}'",
+}
 
 
 def load_demo(access: Access) -> None:
     """Loading it again adds only the nights that have passed since."""
-    events = [msgspec.json.encode(event) for event in retailer_events(datetime.now(UTC))]
+    nights = nights_before(datetime.now(UTC))
+    events = [msgspec.json.encode(event) for event in retailer_events(nights)]
     for refusal in inbox.record_now(events, access).values():
         raise refusal
+    views = {f"{name}.sql": x.sql(name) for name, x in DATASETS.items() if x.kind == "VIEW"}
+    defined_at = (nights[0] - timedelta(hours=1)).isoformat()
+    files = sql_requests.FilesRequest(files=views, namespace=LAKEHOUSE, at=defined_at)
+    sql_requests.record_files(files, access, "deploy")
+    log = sql_requests.LogRequest(queries=list(_query_log(nights)), namespace=LAKEHOUSE)
+    sql_requests.record_log(log, access)
+
+
+def _query_log(nights: list[datetime]) -> Iterator[LoggedQuery]:
+    for night in nights[-3:]:
+        time = (night + timedelta(hours=5, minutes=40)).isoformat()
+        for user, template in ANALYSTS_QUERIES.items():
+            text = template.format(day=night.day, date=night.date())
+            yield LoggedQuery(text, time, user, "retail", "reporting")

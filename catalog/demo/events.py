@@ -17,15 +17,18 @@ PRODUCER = "urn:headwater:demo"
 SCHEMA_URL = "https://openlineage.io/spec/2-0-2/OpenLineage.json"
 
 
-def retailer_events(now: datetime) -> Iterator[Json]:
+def nights_before(now: datetime) -> list[datetime]:
     last = (now - LAST_JOB_ENDS).replace(hour=0, minute=0, second=0, microsecond=0)
-    nights = [last - timedelta(days=ago) for ago in reversed(range(NIGHTS))]
+    return [last - timedelta(days=ago) for ago in reversed(range(NIGHTS))]
+
+
+def retailer_events(nights: list[datetime]) -> Iterator[Json]:
     written = {name for job in JOBS.values() for task in job.tasks.values() for name in task.writes}
     for name in DATASETS.keys() - written:
         yield _event(nights[0], dataset=_described(name))
     for night in nights:
         for name, job in JOBS.items():
-            yield from _job_run(name, job, night, is_latest=night == last)
+            yield from _job_run(name, job, night, is_latest=night == nights[-1])
 
 
 def _event(time: datetime, **parts: Any) -> Json:
@@ -75,7 +78,7 @@ def _described(name: str) -> Json:
         documentation={"description": dataset.about},
         ownership={"owners": [{"name": dataset.owner}]},
         storage={"storageLayer": dataset.format} if is_stored else None,
-        columnLineage=_column_lineage(dataset) if dataset.source else None,
+        columnLineage=_column_lineage(dataset) if dataset.source and is_stored else None,
         lineage={"inputs": sources} if sources else None,
     )
     return {**_named(name), "facets": facets}

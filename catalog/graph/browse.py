@@ -10,7 +10,7 @@ from catalog.access import Access
 from catalog.facts import ProcessType, to_time
 from catalog.graph import shapes
 from catalog.graph.summaries import ref
-from catalog.models import Catalog, Dataset, Observation, Process, Schema, Source, Workspace
+from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace
 
 
 def datasets(access: Access) -> QuerySet[Dataset]:
@@ -51,11 +51,7 @@ def top_level(
 
 
 def last_captured(access: Access) -> datetime | None:
-    """The latest event time in what was recorded lately; no index orders all by time."""
-    seen = Observation.objects.all()
-    if not access.is_admin:
-        seen = seen.filter(process__in=access.processes())
-    moment = seen.order_by("-pk")[:2000].aggregate(latest=Max("moment"))["latest"]
+    moment = access.workspaces().aggregate(latest=Max("captured"))["latest"]
     return None if moment is None else to_time(moment)
 
 

@@ -14,6 +14,7 @@ from catalog.models import Dataset, Process, bulk
 
 UP, DOWN = Direction.UPSTREAM, Direction.DOWNSTREAM
 CENTRE: Placed = {"direction": None, "distance": 0}
+MOST_READERS = 50
 
 
 def edge_id(statement: int, source: str | None) -> str:
@@ -41,6 +42,19 @@ class Diagram:
         """A walk passes by links between the datasets at its rim."""
         visible = self._lineage.access.visible_datasets(self.datasets)
         self.links.update(x for x in self._lineage.links(visible, UP) if x.source in visible)
+
+    def limit_readers(self, most: int) -> int:
+        """A query log gives a popular table thousands. Returns how many were left out."""
+        readers = defaultdict(list)
+        for link in self.links:
+            if link.target is None and self.processes.get(link.process) is not CENTRE:
+                readers[link.source].append(link)
+        visible = self._lineage.access.visible_processes({x.process for x in self.links})
+        left_out = set()
+        for links in readers.values():
+            left_out.update(sorted((x for x in links if x.process in visible), reverse=True)[most:])
+        self.links -= left_out
+        return len({link.process for link in left_out})
 
     def present(self) -> tuple[list[Node], list[shapes.Edge]]:
         lineage = self._lineage
@@ -146,15 +160,17 @@ def graph(
             diagram.folded[dataset, walk.direction] = len(unseen)
             left_out |= unseen
     diagram.add_links_within()
+    readers = diagram.limit_readers(fan_out or MOST_READERS)
     nodes, edges = diagram.present()
     hidden = len(up.hidden | down.hidden)
+    limits = gaps.of_limits(hidden, len(left_out), readers)
     return {
         "anchor": anchor.uid,
         "nodes": nodes,
         "edges": edges,
         "hidden": hidden,
-        "truncated": bool(left_out),
-        "gaps": [*gaps.of_limits(hidden, len(left_out)), *gaps.of_links(lineage, diagram.links)],
+        "truncated": bool(left_out or readers),
+        "gaps": [*limits, *gaps.of_links(lineage, diagram.links)],
     }
 
 

@@ -9,11 +9,12 @@ from django.db.models.functions import Length
 
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, Observation
-from catalog.ingest.inbox import State, now
+from catalog.ingest.inbox import State
 from catalog.ingest.recorder import record
 from catalog.ingest.sql import pending
 from catalog.ingest.vetting import Vetting
 from catalog.models import InboxEvent, bulk
+from catalog.models.base import now
 from catalog.readers.openlineage import read_event
 
 BATCH_EVENTS = 500

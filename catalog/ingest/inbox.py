@@ -8,15 +8,15 @@ import msgspec
 import zstandard
 from django.conf import settings
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import BadInputError, LimitError, Observation, to_moment
+from catalog.facts import BadInputError, LimitError, Observation
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.vetting import Vetting
 from catalog.models import InboxEvent, bulk
+from catalog.models.base import now
 from catalog.readers.openlineage import read_event
 from catalog.readers.redact import redact_json
 
@@ -27,10 +27,6 @@ State = InboxEvent.State
 class Checked(NamedTuple):
     body: bytes
     observation: Observation
-
-
-def now() -> int:
-    return to_moment(timezone.now())
 
 
 def accept(events: Sequence[bytes], access: Access) -> dict[int, Refusal]:

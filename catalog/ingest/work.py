@@ -12,7 +12,7 @@ from catalog import facts
 from catalog.facts import Observation, ProcessName, ProcessType, RunState
 from catalog.ingest.identity import ensure_named
 from catalog.models import Process, Run, Workspace, bulk
-from catalog.models.base import BEGINNING, new_uid
+from catalog.models.base import BEGINNING, new_uid, now
 
 Dated = dict[str, list[Any]]
 
@@ -81,6 +81,7 @@ def _ensure_processes(
     wanted: set[ProcessName],
 ) -> tuple[dict[ProcessName, int], dict[ProcessName, Dated]]:
     workspaces = ensure_named(Workspace, (name.workspace for name in wanted))
+    bulk.update(Workspace, "captured", dict.fromkeys(workspaces.values(), (now(),)))
     grouped = defaultdict(list)
     for name in wanted:
         grouped[name.workspace].append(name.name)

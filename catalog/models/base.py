@@ -1,4 +1,5 @@
 import secrets
+import time
 from typing import Any
 
 from django.db import models
@@ -13,6 +14,10 @@ UNCHECKED: dict[str, Any] = {
     "db_constraint": False,
     "db_index": False,
 }
+
+
+def now() -> int:
+    return time.time_ns() // 1000
 
 
 def new_uid() -> str:

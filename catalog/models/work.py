@@ -9,6 +9,8 @@ from catalog.models.base import UNCHECKED, Entity
 
 class Workspace(Entity):
     name = models.TextField()
+    #: When something in it was last recorded, by the server's clock.
+    captured = models.BigIntegerField(null=True)
 
     class Meta(Entity.Meta):
         constraints = [

@@ -60,6 +60,10 @@ def random_run(rng, number):
         names = rng.sample(TABLES, rng.randint(0, 2))
         inputs = [dataset(name, rng.choice([None, "x:int", "z"])) for name in names]
         outputs = [random_output(rng, names) for _ in range(rng.randint(0, 2))]
+        more.pop("sql", None)
+        if names and outputs and rng.random() < 0.4:
+            selected = rng.choice(["*", "x", "sum(y) AS x"])
+            more["sql"] = {"query": f"SELECT {selected} FROM {names[0]}"}
         yield event(job, inputs, outputs, kind, at(rng.randrange(3), day), number, **more)
 
 

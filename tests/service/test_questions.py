@@ -60,6 +60,13 @@ def test_a_large_fan_out_folds_and_says_so(api):
     assert [x["node"]["name"] for x in found] == ["t20", "t21", "t22"]
 
 
+def test_only_so_many_readers_are_drawn_and_impact_lists_all(api):
+    api.send_batch([event(f"reader{n}", "hub") for n in range(9)])
+    graph = api.get("graph", anchor="hub", fan_out=5)
+    assert (len(graph["nodes"]), graph["gaps"][0]["kind"]) == (6, "readers_left_out")
+    assert api.get("impact", anchor="hub")["count"] == 9
+
+
 def test_an_edge_has_its_process_sql_and_mappings(api):
     output = dataset("b", flows={"y": "a.x:AGGREGATION"})
     api.send(event("j", "a", [output], sql={"query": "SELECT sum(x) y FROM a"}))
@@ -146,6 +153,8 @@ def test_the_demo_is_a_whole_retailer_and_loads_twice(api):
     assert api.get("runs")["count"] == runs
     found = api.rows("datasets")
     assert len(found) >= 40
+    assert [gap for row in found for gap in api.get("impact", anchor=row["id"])["gaps"]] == []
+    assert api.dataset("retail.reporting.store_league")["last_read_at"] is not None
     assert {row["kind"] for row in found} == {"volume", "table", "view", "stream", "dashboard"}
     failed = [x["label"] for x in api.rows("processes") if x["latest_run"]["state"] == "failed"]
     assert failed == ["daily_close", "reconcile"]

@@ -80,7 +80,7 @@ def test_a_name_that_matched_nothing_moves_to_the_table_that_an_event_brings(api
 
 def test_a_name_with_several_matches_is_a_gap(api):
     api.send(event("j", ["s.t", dataset("s.t", namespace="mysql://other")], "s.u"))
-    answer = api.sql("INSERT INTO S.U SELECT x FROM s.t")
+    answer = api.sql("INSERT INTO S.U (x) SELECT x FROM s.t")
     assert [gap["kind"] for gap in answer["gaps"]] == ["unresolved_name"]
     assert [x["source"]["name"] for x in answer["reads"] + answer["writes"]] == [WAREHOUSE]
 
