@@ -29,6 +29,7 @@ import { useAddress } from "./state/useAddress";
 import { useDiagram } from "./state/useDiagram";
 import type { Exploration } from "./state/useExploration";
 import { useFinding } from "./state/useFinding";
+import { useFollowing } from "./state/useFollowing";
 import { useStage } from "./state/useStage";
 
 const STAGE = { margins: { x: 28, top: 68, bottom: 72 }, wheelZooms: true };
@@ -57,10 +58,13 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
   const find = useFinding(exploration, scene, stage);
+  const keepInSight = useFollowing(exploration, diagram, stage);
   useTitle(`Lineage of ${anchor.label}`);
 
-  const select = (node: VisibleNode, column: string | null = null) => {
+  const select = (node: VisibleNode, chosen?: string | null) => {
     const artifact = artifactOf(node);
+    const column =
+      chosen ?? view.paths.findLast(({ dataset }) => dataset === node.id)?.column ?? null;
     if (artifact) setSelection({ type: "node", id: node.id, artifact, column });
   };
   const showDetails = (next: Selection) => {
@@ -79,9 +83,14 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
 
   // The drawer narrows the canvas, and could cover what it describes.
   useLayoutEffect(() => {
-    const header = scene.figures.get(selection?.id ?? "")?.hotspots[0];
-    if (drawerOpen && header) stage?.reveal(header.box);
+    if (drawerOpen && selection) keepInSight(selection.id);
   }, [drawerOpen]);
+
+  // A link from another page names a column, and cannot know which cards lie on its path.
+  useLayoutEffect(() => {
+    const [path] = view.paths;
+    if (!firstCamera && path?.whole) exploration.choose(path, { whole: true, adding: true });
+  }, []);
 
   useEscape(() => {
     if (view.paths.length > 0 && !document.activeElement?.closest(".drawer")) {
@@ -133,7 +142,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
         </Toolbar>
       </header>
       <div class="explorer-canvas">
-        <Notices exploration={exploration} diagram={diagram} gaps={lineage.fetched.gaps} />
+        <Notices exploration={exploration} diagram={diagram} />
         <Canvas
           {...{ scene, stage, busy, onPress, onPressStroke, onPressBackground, onMenu }}
           options={STAGE}
@@ -170,13 +179,10 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
             {
               label: "View details",
               icon: PanelRight,
-              onSelect: () =>
-                showDetails({
-                  type: "node",
-                  id: menu.node.id,
-                  artifact: menu.artifact,
-                  column: null,
-                }),
+              onSelect: () => {
+                select(menu.node);
+                setDrawerOpen(true);
+              },
             },
             {
               label: "Set as anchor",

@@ -1,6 +1,6 @@
 import "./explorer.css";
 import { SearchX } from "lucide";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { ApiError } from "../api/client";
 import { lineagePath } from "../paths";
@@ -22,11 +22,18 @@ function Visit() {
   const [loader] = useState(() => new Loader());
   const exploration = useExploration(link.view, loader);
   const { data, error, reload } = exploration.resource;
+  // Once there is a diagram, it outlasts a request that fails.
+  const latest = useRef(data);
+  latest.current = data ?? latest.current;
 
+  if (latest.current) {
+    return (
+      <Explorer exploration={exploration} lineage={latest.current} firstCamera={link.camera} />
+    );
+  }
   if (error?.candidates.length) return <Candidates error={error} />;
   if (error) return <ErrorState error={error} onRetry={reload} />;
-  if (!data) return <Loading label="Loading lineage" />;
-  return <Explorer exploration={exploration} lineage={data} firstCamera={link.camera} />;
+  return <Loading label="Loading lineage" />;
 }
 
 function Candidates({ error }: { error: ApiError }) {

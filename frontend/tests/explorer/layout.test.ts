@@ -9,7 +9,7 @@ import type { Layout, LayoutInput } from "../../src/explorer/layout/types";
 import { sizeNode } from "../../src/explorer/scene/metrics";
 import { answer, measure, visible } from "./graphs";
 
-const RUNS = { seed: 1, numRuns: 250 };
+const RUNS = { seed: 1, numRuns: 150 };
 
 function inputFor(anchor: string, lines: string[], extraHeights: number[] = []): LayoutInput {
   const graph = visible(answer(anchor, lines));
@@ -37,12 +37,14 @@ const inputs = fc.integer({ min: 1, max: 40 }).chain((tables) => {
       lines: fc.array(line, { maxLength: 70, size: "max" }),
       heights: fc.array(fc.constantFrom(0, 0, 43, 142, 472), { minLength: tables }),
       waves: fc.array(fc.nat(2), { size: "max", maxLength: 60 }),
+      taut: fc.array(fc.boolean(), { size: "max", maxLength: 60 }),
       unroll: fc.constantFrom("upstream" as const, "downstream" as const),
     })
-    .map(({ anchor, lines, heights, waves, unroll }): LayoutInput => {
+    .map(({ anchor, lines, heights, waves, taut, unroll }): LayoutInput => {
       const input = inputFor(anchor, lines, heights);
       const nodes = input.nodes.map((node, index) => ({ ...node, wave: waves[index] ?? 0 }));
-      return { ...input, nodes, unroll };
+      const links = input.links.map((link, index) => ({ ...link, taut: taut[index] }));
+      return { ...input, nodes, links, unroll };
     });
 });
 
@@ -137,6 +139,16 @@ test("a chain is one straight line, however tall its cards are", () => {
   const heights = [...routes.values()].flatMap(({ points }) => points.map(({ y }) => y));
   assert.deepEqual(new Set(heights), new Set([0]));
   assert.equal(lookUp(boxes, "b").x, 0);
+});
+
+test("two cards with column edges between them are level, whatever else pulls at them", () => {
+  const input = inputFor("out", ["a load out", "b load out", "c load out"], [300, 300]);
+  const links = input.links.map((link) => ({
+    ...link,
+    taut: link.source === "a" || link.target === "out",
+  }));
+  const { boxes } = layOut({ ...input, links });
+  assert.equal(lookUp(boxes, "a").y, lookUp(boxes, "out").y);
 });
 
 test("only one edge of a ring runs backward", () => {

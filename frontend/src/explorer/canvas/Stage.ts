@@ -1,9 +1,18 @@
 import { batch, signal } from "@preact/signals";
-import { type Box, centreOf, clamp, distance, type Point, type Size } from "../geometry";
+import {
+  type Box,
+  boundsOf,
+  centreOf,
+  clamp,
+  distance,
+  encloses,
+  type Point,
+  type Size,
+} from "../geometry";
 import type { Camera } from "../model/view";
 import { HEADER } from "../scene/metrics";
 import type { Scene } from "../scene/types";
-import { fitting, following, type Margins, opening, regionOf, revealing, ZOOM } from "./camera";
+import { fitting, type Margins, opening, regionOf, revealing, ZOOM } from "./camera";
 import { watchGestures } from "./gestures";
 import { Painter } from "./Painter";
 
@@ -75,9 +84,13 @@ export class Stage {
 
   /** Draws a scene afresh: from `camera`, or else around its anchor. */
   open(scene: Scene, camera: Camera | null): void {
-    const anchor = scene.figures.get(scene.centre)?.box ?? scene.bounds;
+    const { bounds, figures } = scene;
+    const cards = [...figures.values()].flatMap(({ node, box }) =>
+      node.shape === "pill" ? [] : box,
+    );
+    const focus = { bounds, cards, anchor: figures.get(scene.centre)?.box ?? bounds };
     this.scene = scene;
-    this.jumpTo(camera ?? opening(scene.bounds, anchor, this.screen, this.options.margins));
+    this.jumpTo(camera ?? opening(focus, this.screen, this.options.margins));
   }
 
   /** The top left corner is what stays when the canvas changes size. */
@@ -142,9 +155,11 @@ export class Stage {
     this.glideTo(revealing(box, this.aim, this.screen, this.options.margins));
   }
 
-  /** Brings as much of `path` into sight as can be read, and `origin` in any case. */
-  follow(path: Box, origin: Box): void {
-    this.glideTo(following(path, origin, this.aim, this.screen, this.options.margins));
+  /** Brings as many of `cards` into sight as can be read, and `anchor` in any case. */
+  follow(cards: Box[], anchor: Box): void {
+    const [bounds, { aim, screen }] = [boundsOf(cards), this];
+    if (encloses(regionOf(aim, screen), bounds)) return;
+    this.glideTo(opening({ bounds, cards, anchor }, screen, this.options.margins, aim.zoom));
   }
 
   /** Quick presses add up, as each starts from where the last was heading. */

@@ -1,8 +1,8 @@
 /** Where to point the camera, as pure geometry. */
-import { type Box, centreOf, clamp, encloses, type Size } from "../geometry";
+import { type Box, boundsOf, centreOf, clamp, type Size } from "../geometry";
 import type { Camera } from "../model/view";
 
-export const ZOOM = { least: 0.01, readable: 0.66, comfortable: 0.8, most: 2.5 };
+export const ZOOM = { least: 0.01, readable: 0.64, comfortable: 0.85, most: 2.5 };
 
 /** Room for the bars that float over the canvas, in screen pixels. */
 export interface Margins {
@@ -11,51 +11,59 @@ export interface Margins {
   bottom: number;
 }
 
+/** What the camera should take in. */
+export interface Focus {
+  bounds: Box;
+  cards: Box[];
+  anchor: Box;
+}
+
 export function regionOf({ x, y, zoom }: Camera, screen: Size): Box {
   const [width, height] = [screen.width / zoom, screen.height / zoom];
   return { x: x - width / 2, y: y - height / 2, width, height };
 }
 
-export function fitting(bounds: Box, screen: Size, margins: Margins): Camera {
+export function fitting(bounds: Box, screen: Size, margins: Margins, closest = 1): Camera {
   const across = (screen.width - 2 * margins.x) / bounds.width;
   const down = (screen.height - margins.top - margins.bottom) / bounds.height;
-  const zoom = clamp(Math.min(across, down), ZOOM.least, 1);
+  const zoom = clamp(Math.min(across, down), ZOOM.least, closest);
   const { x, y } = centreOf(bounds);
   return { x, y: y + (margins.bottom - margins.top) / 2 / zoom, zoom };
 }
 
-/** All of the diagram if it can be read that way; otherwise as much as fits around the anchor. */
+/**
+ * All of `bounds` if it can be read that way. Otherwise as many whole ranks of `cards` as can be,
+ * the nearest to the anchor first.
+ */
 export function opening(
-  bounds: Box,
-  anchor: Box,
+  { bounds, cards, anchor }: Focus,
   screen: Size,
   margins: Margins,
-  zoom = ZOOM.comfortable,
+  closest = 1,
 ): Camera {
-  const whole = fitting(bounds, screen, margins);
-  if (whole.zoom >= ZOOM.readable) return whole;
-  const { x, y } = centreOf(anchor);
-  const spareX = bounds.width / 2 - (screen.width / 2 - margins.x) / zoom;
-  const spareY = (bounds.height - (screen.height - margins.top - margins.bottom) / zoom) / 2;
+  const whole = fitting(bounds, screen, margins, closest);
+  const least = Math.min(ZOOM.readable, closest);
+  if (whole.zoom >= least) return whole;
+
+  const room = screen.width - 2 * margins.x;
+  const away = (card: Box) => Math.abs(centreOf(card).x - centreOf(anchor).x);
+  let span = anchor;
+  for (const card of cards.toSorted((a, b) => away(a) - away(b))) {
+    const wider = boundsOf([span, card]);
+    if (wider.width * least > room) break;
+    span = wider;
+  }
+  const zoom = clamp(room / span.width, least, Math.min(ZOOM.comfortable, closest));
   const within = (wanted: number, middle: number, spare: number) =>
     spare > 0 ? clamp(wanted, middle - spare, middle + spare) : middle;
+  const spareX = (bounds.width - room / zoom) / 2;
+  const spareY = (bounds.height - (screen.height - margins.top - margins.bottom) / zoom) / 2;
   const middleY = centreOf(bounds).y + (margins.bottom - margins.top) / 2 / zoom;
-  return { x: within(x, whole.x, spareX), y: within(y, middleY, spareY), zoom };
-}
-
-/** Zooms out for a path only as far as it can be read, and never loses sight of its origin. */
-export function following(
-  path: Box,
-  origin: Box,
-  camera: Camera,
-  screen: Size,
-  margins: Margins,
-): Camera {
-  if (encloses(regionOf(camera, screen), path)) return camera;
-  const whole = fitting(path, screen, margins);
-  const zoom = Math.min(camera.zoom, Math.max(whole.zoom, ZOOM.readable));
-  if (zoom <= whole.zoom) return revealing(path, { ...camera, zoom }, screen, margins);
-  return opening(path, origin, screen, margins, zoom);
+  return {
+    x: within(centreOf(span).x, whole.x, spareX),
+    y: within(centreOf(anchor).y, middleY, spareY),
+    zoom,
+  };
 }
 
 /** The smallest move that brings a box into sight. */

@@ -14,13 +14,12 @@ import { Switch } from "./Switch";
 interface NoticesProps {
   exploration: Exploration;
   diagram: Diagram;
-  gaps: Gap[];
 }
 
 /** What floats over the top of the canvas. */
-export function Notices({ exploration, diagram, gaps }: NoticesProps) {
-  const { view, busy } = exploration;
-  const { highlight, scene } = diagram;
+export function Notices({ exploration, diagram }: NoticesProps) {
+  const { view, busy, resource } = exploration;
+  const { highlight, scene, gaps } = diagram;
   const anyOpen = view.open.some((id) => scene.figures.has(id));
   return (
     <div class="explorer-notices">
@@ -34,6 +33,15 @@ export function Notices({ exploration, diagram, gaps }: NoticesProps) {
             <span class="spinner" />
             Loading…
           </span>
+        )}
+        {resource.error && (
+          <div class="hint floating hint-failure" role="alert">
+            <Icon icon={TriangleAlert} />
+            <p>{resource.error.detail}</p>
+            <Button small onClick={resource.reload}>
+              Try again
+            </Button>
+          </div>
         )}
         <GapList gaps={gaps} />
       </div>
@@ -98,7 +106,7 @@ function ColumnBar({
   );
 }
 
-function HintBar({ exploration: { view, change }, diagram }: Omit<NoticesProps, "gaps">) {
+function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
   const [dismissed, setDismissed] = useState("");
   const { hint, graph, hiddenCount } = diagram;
   const alone = graph.links.length === 0 && hiddenCount === 0 && !view.onlyPath;
@@ -130,7 +138,7 @@ function GapList({ gaps }: { gaps: Gap[] }) {
   const count = new Set(gaps.map(({ message, line }) => `${message}${line}`)).size;
   if (count === 0) return null;
   return (
-    <details class="explorer-gaps floating" open={count <= 2 || undefined}>
+    <details class="explorer-gaps floating" open={count === 1 || undefined}>
       <summary>
         <Icon icon={TriangleAlert} size={14} />
         {counted(count, "gap")}

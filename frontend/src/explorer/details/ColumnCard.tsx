@@ -4,23 +4,27 @@ import type { Column, Flow } from "../../api/types";
 import { flowLabel } from "../../pages/parts/flows";
 import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
+import { counted } from "../../ui/text";
 import { groupBy } from "../collections";
 import { typesAmong } from "./flowTypes";
+
+const MOST_NAMED = 5;
 
 interface ColumnCardProps {
   column: Column;
   /** Those that make it. */
   flows: Flow[];
+  /** Those that it feeds. */
+  feeds: Flow[];
   labels: Map<string, string>;
   onTrace: () => void;
 }
 
 /** How one column is made. */
-export function ColumnCard({ column, flows, labels, onTrace }: ColumnCardProps) {
+export function ColumnCard({ column, flows, feeds, labels, onTrace }: ColumnCardProps) {
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
   const expressions = new Set(flows.flatMap(({ expression }) => expression || []));
-  const sources = groupBy(flows, ({ source }) => source.dataset);
   return (
     <div ref={card} class="column-card" role="group" aria-label={`Column ${column.name}`}>
       <div class="column-card-types">
@@ -38,13 +42,32 @@ export function ColumnCard({ column, flows, labels, onTrace }: ColumnCardProps) 
       {[...expressions].map((text) => (
         <CodeBlock key={text} label="Expression" text={text} sql />
       ))}
-      {[...sources].map(([dataset, own]) => (
-        <p key={dataset} class="muted">
-          From {[...new Set(own.map(({ source }) => source.column))].join(", ")} in{" "}
-          <b>{labels.get(dataset) ?? "a restricted dataset"}</b>
-        </p>
-      ))}
+      <Ends lead="From" ends={flows.map(({ source }) => source)} labels={labels} />
       {flows.length === 0 && <p class="muted">No column is known to feed it.</p>}
+      <Ends lead="Feeds" ends={feeds.map(({ target }) => target)} labels={labels} />
     </div>
+  );
+}
+
+interface EndsProps extends Pick<ColumnCardProps, "labels"> {
+  lead: string;
+  ends: Flow["target"][];
+}
+
+function Ends({ lead, ends, labels }: EndsProps) {
+  const datasets = [...groupBy(ends, ({ dataset }) => dataset)];
+  if (datasets.length === 0) return null;
+  const unnamed = datasets.length - MOST_NAMED;
+  return (
+    <p class="muted">
+      {lead}
+      {datasets.slice(0, MOST_NAMED).map(([dataset, own], index) => (
+        <span key={dataset}>
+          {index > 0 && ";"} {[...new Set(own.map(({ column }) => column))].join(", ")} in{" "}
+          <b>{labels.get(dataset) ?? "a restricted dataset"}</b>
+        </span>
+      ))}
+      {unnamed > 0 && `; and ${counted(unnamed, "other dataset")}`}
+    </p>
   );
 }

@@ -10,6 +10,7 @@ import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
 import { groupBy } from "../collections";
 import { isDataset } from "../model/fetched";
+import { isInfluence } from "../model/highlight";
 import { includesText } from "../model/rows";
 import { ColumnCard } from "./ColumnCard";
 import { FLOW_ICONS, typesAmong } from "./flowTypes";
@@ -29,11 +30,13 @@ interface ColumnOrigins {
   columns: Column[];
   /** The flows that make each column. */
   incoming: Map<string | null, Flow[]>;
+  /** The flows that each column feeds. */
+  outgoing: Map<string, Flow[]>;
   labels: Map<string, string>;
 }
 
 async function loadOrigins(id: string, signal: AbortSignal): Promise<ColumnOrigins> {
-  const graph = await api.get<Graph>("graph", { anchor: id, upstream: 1, downstream: 0 }, signal);
+  const graph = await api.get<Graph>("graph", { anchor: id, upstream: 1, downstream: 1 }, signal);
   const labels = new Map(graph.nodes.filter(isDataset).map((node) => [node.id, node.label]));
   const request = { datasets: [id], among: [...labels.keys()] };
   const { columns, flows } = await api.post<GraphColumns>("graph/columns", request, signal);
@@ -41,7 +44,11 @@ async function loadOrigins(id: string, signal: AbortSignal): Promise<ColumnOrigi
     flows.filter(({ target }) => target.dataset === id),
     ({ target }) => target.column,
   );
-  return { columns: columns[id] ?? [], incoming, labels };
+  const outgoing = groupBy(
+    flows.filter((flow) => flow.source.dataset === id && !isInfluence(flow)),
+    ({ source }) => source.column,
+  );
+  return { columns: columns[id] ?? [], incoming, outgoing, labels };
 }
 
 /** `decimal(18,2)` and `DECIMAL(9,0)` are one type to filter by. */
@@ -69,6 +76,7 @@ export function ColumnList(props: ColumnListProps) {
 function Rows({
   columns,
   incoming,
+  outgoing,
   labels,
   column: chosen,
   ...on
@@ -125,7 +133,11 @@ function Rows({
                 <span class="truncate">{name}</span> <small class="truncate">{column.type}</small>
               </button>
               {name === chosen && (
-                <ColumnCard {...{ column, flows, labels }} onTrace={() => on.onTrace(name)} />
+                <ColumnCard
+                  {...{ column, flows, labels }}
+                  feeds={outgoing.get(name) ?? []}
+                  onTrace={() => on.onTrace(name)}
+                />
               )}
             </li>
           );

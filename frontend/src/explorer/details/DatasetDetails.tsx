@@ -5,6 +5,7 @@ import { chips, Facts, tagChips } from "../../pages/parts/Facts";
 import { catalogPath, datasetPath } from "../../paths";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
+import { formatLabel } from "../../ui/text";
 import { ColumnList, type ColumnListProps } from "./ColumnList";
 import { AssetLink, ProcessLink, Summary } from "./parts";
 
@@ -42,7 +43,7 @@ function DatasetFacts({ dataset }: { dataset: Dataset }) {
       facts={[
         ["Asset", <AssetLink href={datasetPath(dataset.id)}>Open in catalog</AssetLink>],
         ["Status", dataset.dropped && <span class="badge badge-danger">Dropped</span>],
-        ["Format", dataset.format],
+        ["Format", dataset.format && formatLabel(dataset.format)],
         ["Updated", updated_at && <Moment at={updated_at} />],
         [
           "Catalog",

@@ -10,7 +10,7 @@ export function breakCycles(input: LayoutInput): { vertices: Map<string, Vertex>
     .filter((link) => link.source !== link.target)
     .map((link): Arc => {
       const [from, to] = [lookUp(vertices, link.source), lookUp(vertices, link.target)];
-      const arc = { id: link.id, from, to, backward: false };
+      const arc = { id: link.id, from, to, backward: false, taut: link.taut ?? false };
       return link.feedback ? turn(arc) : arc;
     });
   connect(vertices, arcs);

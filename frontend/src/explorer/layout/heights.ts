@@ -55,13 +55,14 @@ function pack(layer: Slot[]): Item[] {
   return items;
 }
 
-function separation({ node: upper }: Slot, { node: lower }: Slot): number {
+export function separation({ node: upper }: Slot, { node: lower }: Slot): number {
   const gap = upper && lower ? NODE_GAP : (upper ?? lower) ? LANE_TO_NODE_GAP : LANE_GAP;
   return (upper ? upper.height - upper.port : 0) + gap + (lower?.port ?? 0);
 }
 
 /** A bend looks worst in the middle of a long edge, and between a pill and its only output. */
-function stiffness({ from, to }: Segment): number {
+function stiffness({ from, to, taut }: Segment): number {
+  if (taut) return 8;
   if (!from.node && !to.node) return 4;
   if (from.right.length === 1 && to.left.length === 1) return from.node?.pill ? 3 : 2;
   return 1;

@@ -39,6 +39,7 @@ export function reserveLanes(vertices: Vertex[], arcs: Arc[]): Layers {
       trunk.push(join(trunk.at(-1)?.to ?? start, lane, arc));
     }
     const shared = trunk.slice(0, lanes);
+    for (const segment of shared) segment.taut ||= arc.taut;
     chains.set(arc, [...shared, join(shared.at(-1)?.to ?? start, lookUp(slots, arc.to), arc)]);
   }
   return { layers, slots, chains };
@@ -49,7 +50,7 @@ function waveOf(arc: Arc): number {
 }
 
 function join(from: Slot, to: Slot, arc: Arc): Segment {
-  const segment = { from, to, wave: waveOf(arc), backward: arc.backward };
+  const segment = { from, to, wave: waveOf(arc), backward: arc.backward, taut: arc.taut };
   from.right.push(segment);
   to.left.push(segment);
   return segment;

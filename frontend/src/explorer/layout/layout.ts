@@ -3,6 +3,7 @@ import type { Box, Point } from "../geometry";
 import { breakCycles } from "./cycles";
 import { BACKWARD_PORT_DROP, endHeight, planGutter, startHeight } from "./gutters";
 import { assignHeights } from "./heights";
+import { removeJogs } from "./jogs";
 import { reserveLanes } from "./lanes";
 import { orderLayers } from "./order";
 import { assignRanks } from "./ranks";
@@ -18,6 +19,7 @@ export function layOut(input: LayoutInput): Layout {
   const { layers: unordered, slots, chains } = reserveLanes([...vertices.values()], arcs);
   const layers = orderLayers(unordered, lookUp(slots, anchor));
   assignHeights(layers);
+  removeJogs(layers);
   const anchorHeight = lookUp(slots, anchor).y;
   for (const slot of layers.flat()) slot.y -= anchorHeight;
 

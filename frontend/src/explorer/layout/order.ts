@@ -5,6 +5,8 @@ const LATER_WAVE_SWEEPS = 4;
 const SIFTING_SWEEPS = 4;
 /** How many places a slot may move at once. It bounds the cost of a very tall rank. */
 const REACH = { near: 8, far: 60 };
+/** A small graph can afford several starts, and in a small graph every crossing is noticed. */
+const STARTS = { most: 16, slotsInAll: 800 };
 
 type Side = "left" | "right";
 
@@ -19,7 +21,8 @@ export function orderLayers(layers: Slot[][], anchor: Slot): Slot[][] {
       ...(ordered[rank] ?? []),
       ...layer.filter((slot) => slot.wave === wave).sort(byDiscovery),
     ]);
-    ordered = bestOfSweeps(grown, wave, wave === waves[0] ? FIRST_WAVE_SWEEPS : LATER_WAVE_SWEEPS);
+    ordered =
+      wave === waves[0] ? bestOfStarts(grown, wave) : bestOfSweeps(grown, wave, LATER_WAVE_SWEEPS);
   }
   return ordered;
 }
@@ -39,6 +42,29 @@ function discoveryOrder(layers: Slot[][], anchor: Slot): Map<Slot, number> {
   return found;
 }
 
+function bestOfStarts(layers: Slot[][], wave: number): Slot[][] {
+  const starts = Math.min(Math.floor(STARTS.slotsInAll / layers.flat().length), STARTS.most);
+  let best = bestOfSweeps(layers, wave, FIRST_WAVE_SWEEPS);
+  let fewest = countCrossings(best);
+  // A fixed seed, so that a link always opens the same picture.
+  let seed = 1;
+  const shuffled = (layer: Slot[]) => {
+    const mixed: Slot[] = [];
+    for (const slot of layer) {
+      seed = (seed * 48271) % 2147483647;
+      mixed.splice(seed % (mixed.length + 1), 0, slot);
+    }
+    return mixed;
+  };
+  for (let start = 1; start < starts && fewest > 0; start++) {
+    const tried = bestOfSweeps(layers.map(shuffled), wave, LATER_WAVE_SWEEPS);
+    const crossings = countCrossings(tried);
+    if (crossings < fewest) [best, fewest] = [tried, crossings];
+  }
+  best.forEach(renumber);
+  return best;
+}
+
 function bestOfSweeps(layers: Slot[][], wave: number, sweeps: number): Slot[][] {
   layers.forEach(renumber);
   let best = layers.map((layer) => [...layer]);
@@ -55,8 +81,30 @@ function bestOfSweeps(layers: Slot[][], wave: number, sweeps: number): Slot[][] 
   best.forEach(renumber);
   for (let sweep = 0; sweep < SIFTING_SWEEPS && fewest > 0; sweep++) {
     for (const layer of sweep % 2 === 0 ? best : best.toReversed()) sift(layer, wave, REACH.far);
+    const before = fewest;
+    fewest = countCrossings(best);
+    if (fewest === before) break;
   }
+  for (const layer of best) orderAsOutputs(layer, wave);
   return best;
+}
+
+/** A pill beside a card seems to write it, so pills with one output take their outputs' order. */
+function orderAsOutputs(layer: Slot[], wave: number): void {
+  const outputOf = ({ right }: Slot) => (right.length === 1 ? right[0]?.to : undefined);
+  const pills = layer.filter(
+    (slot) =>
+      slot.wave === wave &&
+      slot.node?.pill &&
+      outputOf(slot)?.node &&
+      outputOf(slot)?.wave === wave,
+  );
+  const places = pills.map(({ order }) => order);
+  pills.sort((a, b) => (outputOf(a)?.order ?? 0) - (outputOf(b)?.order ?? 0));
+  pills.forEach((pill, index) => {
+    layer[places[index] ?? 0] = pill;
+  });
+  renumber(layer);
 }
 
 function renumber(layer: Slot[]): void {

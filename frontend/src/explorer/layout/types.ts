@@ -16,6 +16,8 @@ export interface LayoutLink {
   target: string;
   /** Known to run against the flow, as from a table to the process that writes it. */
   feedback?: boolean;
+  /** Column edges run beside it, and are easiest to follow when it is level. */
+  taut?: boolean;
 }
 
 export interface LayoutInput {
@@ -65,6 +67,7 @@ export interface Arc {
   from: Vertex;
   to: Vertex;
   backward: boolean;
+  taut: boolean;
 }
 
 /** A place in a rank: a node, or a lane that is kept free for long edges. */
@@ -85,4 +88,5 @@ export interface Segment {
   to: Slot;
   wave: number;
   backward: boolean;
+  taut: boolean;
 }

@@ -47,9 +47,11 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     };
     for (const node of graph.nodes) keep(nodes, node);
     for (const edge of graph.edges) keep(edges, edge);
-    gaps.push(...graph.gaps);
   };
-  const noteFolds = (graph: Graph) => {
+  const noteOmissions = (graph: Graph) => {
+    // What a walk from a dataset leaves out is counted on "+N more" cards instead.
+    const folds = isDataset(nodes.get(graph.anchor));
+    gaps.push(...graph.gaps.filter(({ kind }) => !folds || kind !== "truncated"));
     for (const node of graph.nodes.filter(isDataset)) {
       for (const side of DIRECTIONS) {
         if (node[`folded_${side}`] > 0) foldedSides.add(keyOf(node.id, side));
@@ -58,13 +60,13 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
   };
 
   merge(first, 0);
-  noteFolds(first);
+  noteOmissions(first);
   later.forEach(({ growth, graph }, index) => {
     // A smaller depth may have left out the dataset that it grew from.
     if (!nodes.has(growth.dataset)) return;
     merge(graph, index + 1);
     if (growth.kind === "trace" || growth.kind === "pick") return;
-    noteFolds(graph);
+    noteOmissions(graph);
     walkedSides.add(keyOf(growth.dataset, growth.direction));
   });
 

@@ -18,7 +18,7 @@ export interface KnownFlows {
   nearby: Flow[];
   open: Set<string>;
   /** Each traced column's whole path, by its key, once it has arrived. */
-  traces: ReadonlyMap<string, Flow[]>;
+  traces: ReadonlyMap<string, { flows: Flow[] }>;
   influences: boolean;
 }
 
@@ -40,7 +40,7 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
   );
   const flows = paths.flatMap(
     (path) =>
-      (path.whole ? known.traces.get(columnKey(path)) : undefined) ?? [
+      (path.whole ? known.traces.get(columnKey(path))?.flows : undefined) ?? [
         ...follow(amongOpen, path, "source", "target"),
         ...follow(amongOpen, path, "target", "source"),
       ],

@@ -21,8 +21,8 @@ export interface Lineage {
   fetched: FetchedGraph;
   /** The depths that it was fetched with. */
   depths: View["depths"];
-  /** Each traced column's flows, by its key. */
-  traces: Map<string, Flow[]>;
+  /** Each traced column's path, by its key. */
+  traces: Map<string, Trace>;
   columns: Map<string, Column[]>;
   /** Those that touch a dataset in `columns`. */
   flows: Flow[];
@@ -60,8 +60,8 @@ export class Loader {
       ...[...fetched.nodes.values()].map((node) => ("name" in node ? node.name : "")),
       ...[...known.columns.values()].flat().map((column) => column.name),
     ]);
-    const traces = later.flatMap(({ growth, graph }): [string, Flow[]][] =>
-      growth.kind === "trace" ? [[columnKey(growth), (graph as Trace).flows]] : [],
+    const traces = later.flatMap(({ growth, graph }): [string, Trace][] =>
+      growth.kind === "trace" ? [[columnKey(growth), graph as Trace]] : [],
     );
     return { fetched, depths, traces: new Map(traces), ...known };
   }

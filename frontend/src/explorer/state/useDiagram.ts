@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { GraphNode } from "../../api/types";
+import type { Gap, GraphNode } from "../../api/types";
 import { useTheme } from "../../ui/session";
 import { cssToken } from "../../ui/theme";
 import { makeMeasure } from "../canvas/fonts";
@@ -9,7 +9,7 @@ import { findHighlight, type Highlight } from "../model/highlight";
 import { findHint, type Hint } from "../model/hints";
 import { chooseRows, type Rows } from "../model/rows";
 import { inScope } from "../model/scope";
-import { DIRECTIONS, type View } from "../model/view";
+import { columnKey, DIRECTIONS, type View } from "../model/view";
 import { buildVisible, type VisibleGraph } from "../model/visible";
 import { sizeNode } from "../scene/metrics";
 import { makePalette } from "../scene/palette";
@@ -24,6 +24,7 @@ export interface Diagram {
   graph: VisibleGraph;
   highlight: Highlight | null;
   hint: Hint | null;
+  gaps: Gap[];
   scene: Scene;
 }
 
@@ -80,7 +81,13 @@ export function useDiagram(
   const sizes = useMemo(() => nodes.map(({ width, height }) => [width, height]).join(), [nodes]);
   const layout = useMemo(() => {
     const unroll = scope === "upstream" ? "upstream" : "downstream";
-    return layOut({ nodes, links: graph.links, anchor: graph.centre, unroll });
+    const links = graph.links.map((link) => ({
+      ...link,
+      taut: link.edges.some(
+        ({ source, target }) => rows.has(source ?? "") && rows.has(target ?? ""),
+      ),
+    }));
+    return layOut({ nodes, links, anchor: graph.centre, unroll });
   }, [graph, sizes]);
 
   const scene = useMemo(
@@ -99,5 +106,7 @@ export function useDiagram(
     [graph, layout, rows, flows, influences, highlight, selected, palette, measure],
   );
   const hint = useMemo(() => findHint(graph, flows, open), [graph, flows, open]);
-  return { candidates, hiddenCount, graph, highlight, hint, scene };
+  const traced = paths.flatMap((path) => (path.whole && traces.get(columnKey(path))) || []);
+  const gaps = [fetched, ...traced].flatMap((answer) => answer.gaps);
+  return { candidates, hiddenCount, graph, highlight, hint, gaps, scene };
 }

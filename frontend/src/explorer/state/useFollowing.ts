@@ -1,0 +1,31 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Stage } from "../canvas/Stage";
+import type { Diagram } from "./useDiagram";
+import type { Exploration } from "./useExploration";
+
+/**
+ * Brings a newly traced path into sight, once its cards have opened. Gives a function that keeps a
+ * node in sight, and with it the path that it lies on.
+ */
+export function useFollowing({ view, busy }: Exploration, diagram: Diagram, stage: Stage | null) {
+  const { scene, highlight } = diagram;
+  const keepInSight = (node: string) => {
+    const figure = scene.figures.get(node);
+    if (!figure) return;
+    if (highlight?.datasets.has(node)) {
+      const cards = [...highlight.datasets].flatMap((id) => scene.figures.get(id)?.box ?? []);
+      stage?.follow(cards, figure.box);
+    } else stage?.reveal(figure.hotspots[0]?.box ?? figure.box);
+  };
+
+  const path = view.paths.length === 1 ? view.paths[0] : undefined;
+  // One that came with the link has its camera too.
+  const followed = useRef(path);
+  useLayoutEffect(() => {
+    if (busy || !path?.whole || followed.current === path) return;
+    followed.current = path;
+    keepInSight(path.dataset);
+  }, [path, busy]);
+
+  return keepInSight;
+}
