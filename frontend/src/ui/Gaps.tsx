@@ -6,7 +6,7 @@ import { formatCount } from "./text";
 
 const SHOWN_AT_FIRST = 5;
 
-const textOf = ({ message, line }: Gap) => (line ? `${message} (line ${line})` : message);
+const textOf = ({ message, line }: Gap) => (line ? `Line ${line}: ${message}` : message);
 
 /** What an answer leaves out. Renders nothing when it is complete. */
 export function Gaps({ gaps }: { gaps: Gap[] }) {

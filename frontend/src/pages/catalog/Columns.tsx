@@ -133,7 +133,11 @@ export function Columns({ dataset }: { dataset: Dataset }) {
 
   const layout: TableColumn<Column>[] = [
     { heading: "Name", cell: (column) => <Name column={column} dataset={dataset} /> },
-    { heading: "Type", cell: ({ type }) => type && <span class="column-type">{type}</span> },
+    {
+      heading: "Type",
+      optional: true,
+      cell: ({ type }) => type && <span class="column-type">{type}</span>,
+    },
   ];
   if (sources.data?.size) {
     const cell = ({ name }: Column) => {

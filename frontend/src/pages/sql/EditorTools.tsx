@@ -12,6 +12,7 @@ import { draft, editDraft } from "./draft";
 export function DialectSelect() {
   const { data, error, reload } = useResource<Dialects>("sql/dialects");
   if (error) return <Button onClick={reload}>Dialects not loaded. Try again</Button>;
+  const named = data?.dialects.filter((dialect) => dialect !== "generic");
   return (
     <div class="dialect-select">
       <select
@@ -21,7 +22,7 @@ export function DialectSelect() {
         onChange={(event) => editDraft({ dialect: event.currentTarget.value })}
       >
         <option value="">Generic SQL</option>
-        {data?.dialects.map((dialect) => (
+        {named?.map((dialect) => (
           <option key={dialect} value={dialect}>
             {dialectLabel(dialect)}
           </option>

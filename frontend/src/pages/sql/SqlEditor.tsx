@@ -16,6 +16,19 @@ interface SqlEditorProps {
   gaps: Gap[] | undefined;
 }
 
+/** Left to type over coloured text, Chrome keeps the colour in an inline style: our CSP forbids that. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, editor) {
+    const { state } = editor;
+    if (inputType !== "insertText" || data === null || state.selection.main.empty) return false;
+    editor.dispatch(state.replaceSelection(data), {
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
+
 export function SqlEditor(props: SqlEditorProps) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | null>(null);
@@ -42,6 +55,7 @@ export function SqlEditor(props: SqlEditorProps) {
         sqlLanguage,
         editorTheme,
         gapLines,
+        typingOverSelection,
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state }) => {
           if (!docChanged) return;
