@@ -31,7 +31,7 @@ class Script(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], name="script_key")]
         indexes = [
-            models.Index(fields=["run"], name="script_run"),
+            models.Index(fields=["process"], name="script_process"),
             models.Index(
                 fields=["moment"], name="script_pending", condition=models.Q(pending__gt=0)
             ),

@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from catalog.ingest import draining, inbox, recorder
+from catalog.ingest import draining, recorder
 from catalog.models import Document, InboxEvent
 from tests.support.events import at, dataset, event
 
@@ -134,7 +134,7 @@ def test_events_stay_pending_while_the_database_is_away(api, monkeypatch):
 
 def test_an_event_that_keeps_stopping_workers_is_set_aside(api):
     api.call("POST", "lineage/batch", [event("j", "a", "b"), event("k", "a", "c", time=at(1))])
-    InboxEvent.objects.filter(subject="j").update(attempts=5, leased_until=inbox.now() - 1)
+    InboxEvent.objects.filter(subject="j").update(attempts=5, leased_until=1)
     draining.drain()
     assert api.downstream("a") == {"c": 1}
     (failed,) = api.rows("events", state="failed")

@@ -31,7 +31,7 @@ def test_known_columns_expand_a_star_and_place_an_insert(api):
 def test_a_preview_answers_alike_and_stores_nothing(api):
     sql = "CREATE TABLE b AS\nSELECT sum(x) AS y FROM a;\nSELEKT 1 FROM;"
     preview = api.sql(sql, dry_run=True)
-    assert not Dataset.objects.exists() and not Script.objects.exists()
+    assert (Dataset.objects.count(), Script.objects.count()) == (0, 0)
     recorded = api.sql(sql)
     assert (preview["recorded"], recorded["recorded"]) == (False, True)
     for answer in (preview, recorded):
@@ -228,7 +228,7 @@ def test_history_keeps_text_user_and_time_without_secrets(api):
     )
     (query,) = api.rows("queries", dataset="t")
     assert (query["user"], query["at"]) == ("root", "2026-03-02T00:00:00Z")
-    assert query["text"].startswith("COPY t FROM") and "hunter2" not in query["text"]
+    assert query["text"] == "COPY t FROM 's3://b/x' CREDENTIALS '***'"
     assert "hunter2" not in Script.objects.get().text
 
 

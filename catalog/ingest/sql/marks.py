@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from catalog.facts import Observation, TraitKey
 from catalog.ingest.sql.options import Options
-from catalog.models import Script, ScriptNeed, Trait, bulk
+from catalog.models import Mention, Script, ScriptNeed, Trait, bulk
 from catalog.models.base import BEGINNING, FOREVER
 
 SCRIPT_COLUMNS = "key moment process_id run_id text options pins sender_id token_id pending"
@@ -30,6 +30,10 @@ def mark_needs(
     since: Watermark, regrouped: Collection[int] = (), own: Collection[int] = ()
 ) -> None:
     """`own` are scripts that knew of the new datasets, as they named them."""
+    if regrouped:
+        # The names in a facet's SQL are matched with every name of its run's datasets.
+        mentions = Mention.objects.filter(dataset__in=bulk.among(regrouped))
+        _mark(Script.objects.filter(process__in=mentions.values("process")))
     if not ScriptNeed.objects.exists():
         return
     schemas = Trait.objects.filter(pk__gt=since.trait, key__in=NEEDED_TRAITS)
@@ -50,9 +54,11 @@ def mark_needs(
         own=bulk.numbers(own),
     )
     if rows:
-        Script.objects.filter(pk__in=bulk.among(pk for (pk,) in rows)).update(
-            pending=F("pending") + 1
-        )
+        _mark(Script.objects.filter(pk__in=bulk.among(pk for (pk,) in rows)))
+
+
+def _mark(scripts: QuerySet[Script]) -> None:
+    scripts.update(pending=F("pending") + 1)
 
 
 def mark_facets(events: Iterable[tuple[Observation, int, int | None]]) -> None:
