@@ -1,4 +1,4 @@
-"""Reads a query log: CSV with a header row, or JSON Lines."""
+"""Reads a query log: CSV with a header row, JSON Lines, or a JSON array."""
 
 import csv
 import re
@@ -20,6 +20,7 @@ FIELDS = {
     "status": "status executionstatus",
 }
 UNSUCCESSFUL = re.compile(r"fail|error|cancel|abort|incident", re.IGNORECASE)
+ARRAY_START = re.compile(r"\s*\[\s*[{\]]")
 SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 20
 MAX_FIELD_CHARACTERS = 2**31 - 1
@@ -43,7 +44,9 @@ def read_query_log(lines: Iterator[str]) -> Iterator[Row]:
     head = list(islice(lines, MOST_TITLE_LINES))
     header = _header(head)
     first_object = next((n for n, line in enumerate(head) if line.lstrip().startswith("{")), None)
-    if first_object is not None and (header is None or first_object <= header[0]):
+    if ARRAY_START.match("".join(head)):
+        yield from _array_rows("".join(chain(head, lines)))
+    elif first_object is not None and (header is None or first_object <= header[0]):
         yield from _json_rows(enumerate(chain(head[first_object:], lines), first_object + 1))
     elif header is not None:
         start, separator = header
@@ -83,6 +86,20 @@ def _json_rows(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
             yield Row(number, BadInputError(str(error)))
 
 
+def _array_rows(text: str) -> Iterator[Row]:
+    try:
+        records = msgspec.json.decode(text, type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError) as error:
+        yield Row(1, BadInputError(str(error)))
+        return
+    line, position = 1, 0
+    for record in (bytes(raw).decode() for raw in records):
+        start = text.index(record, position)
+        line += text.count("\n", position, start)
+        yield from _json_rows(iter([(line, record)]))
+        line, position = line + record.count("\n"), start + len(record)
+
+
 def _csv_rows(lines: Iterator[str], separator: str, skipped: int) -> Iterator[Row]:
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -106,7 +123,7 @@ def _csv_rows(lines: Iterator[str], separator: str, skipped: int) -> Iterator[Ro
 
 
 def _row(number: int, record: Mapping[str, Any]) -> Row:
-    found = {field: str(value).strip() for field, value in _known(record).items()}
+    found = {field: str(value).strip().strip("\0") for field, value in _known(record).items()}
     if UNSUCCESSFUL.search(found.pop("status", "")):
         return Row(number, None)
     try:

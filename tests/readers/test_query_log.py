@@ -22,7 +22,8 @@ def read(text):
         'ana;2026-03-02 11:00:00.000 +0100;"SELECT a, b\nFROM t";shop\n\n',
         '"query"\t"creation_time"\t"user_email"\t"db"\n'
         '"SELECT a, b\nFROM t"\t2026-03-02 10:00:00 UTC\tana\tshop',
-        '\n{"SQL": "SELECT a, b\\nFROM t", "time": 1772445600000, "user": "ana", "database": "shop"}',
+        '\n{"SQL": "SELECT a, b\\nFROM t", "time": 1772445600000, "user": "ana", "db": "shop"}',
+        '[\n {"SQL": "SELECT a, b\\nFROM t",\n "time": 1772445600, "user": "ana", "db": "shop"}\n]',
         '{"text": "SELECT a, b\\nFROM t", "time": 1772445600, "user": "ana", "database": "shop"}\n',
     ],
 )

@@ -206,8 +206,8 @@ def test_system_objects_are_never_sources(api):
 
 def test_replacing_a_database_drops_what_it_held(api):
     for table in ("old", "new"):
-        sql = f"CREATE OR REPLACE DATABASE d; CREATE TABLE d.kept (x INT); CREATE TABLE d.{table} (x INT)"
-        api.sql(sql, dialect="databend")
+        tables = f"CREATE TABLE d.kept (x INT); CREATE TABLE d.{table} (x INT)"
+        api.sql(f"CREATE OR REPLACE DATABASE d; {tables}", dialect="databend")
     assert api.listed() == ["d.kept", "d.new"]
 
 

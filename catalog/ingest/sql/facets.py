@@ -68,7 +68,7 @@ def _is_spark(script: Script) -> bool:
 
 def _lacks_columns(script: Script, reports: list[facts.Report[int]]) -> bool:
     if outputs := [output for report in reports for output in report.outputs]:
-        return any(x.dataset not in {y.dataset for y in outputs if y.has_columns} for x in outputs)
+        return {x.dataset for x in outputs} != {x.dataset for x in outputs if x.has_columns}
     # Outputs may be yet to come. Spark always lists its own, though perhaps on another action.
     has_ended = script.run is None or script.run.state == RunState.SUCCEEDED
     return has_ended and not _is_spark(script) and not any(report.changes for report in reports)

@@ -76,7 +76,7 @@ def scripts_of_files(
     moment: int,
     access: Access,
 ) -> dict[str, Script]:
-    """In running order, a microsecond apart, the last at `moment`. A nameless file is pasted SQL."""
+    """In running order, a microsecond apart, the last at `moment`. Pasted SQL has no name."""
     options = checked(options, access)
     files = {name: _clean(sql) for name, sql in files.items()}
     order = list(files)

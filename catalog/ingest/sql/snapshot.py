@@ -37,7 +37,8 @@ class Snapshot:
         if lookup not in self._entries:
             rows = bulk.fetch(
                 "SELECT o.name, d.reported_name, t.id, t.listed FROM catalog_dataset d "
-                "CROSS JOIN catalog_source o CROSS JOIN catalog_dataset t WHERE d.lookup = {lookup} "
+                "CROSS JOIN catalog_source o CROSS JOIN catalog_dataset t "
+                "WHERE d.lookup = {lookup} "
                 "AND o.id = d.source_id AND t.id = coalesce(d.merged_into_id, d.id) ORDER BY d.id",
                 lookup=lookup,
             )

@@ -71,6 +71,7 @@ def _batches(files: Sequence[Path], importing: Importing) -> Iterator[dict[tuple
     limit = int(os.environ.get("HEADWATER_MAX_EVENT_BYTES") or DEFAULT_EVENT_BYTES)
     batch, size = dict[tuple[str, int], bytes](), 0
     for path in files:
+        line = 0
         with importing.reading(path) as file:
             for line, event in split_events(file, limit):
                 if isinstance(event, BadInputError):
@@ -81,5 +82,7 @@ def _batches(files: Sequence[Path], importing: Importing) -> Iterator[dict[tuple
                 if len(batch) == BATCH_EVENTS or size > BATCH_BYTES:
                     yield batch
                     batch, size = {}, 0
+        if not line:
+            importing.note(str(path), "It holds no events.")
     if batch:
         yield batch

@@ -76,11 +76,11 @@ def _poster(user: str | None) -> Iterator[Callable[[str, Json], Any]]:
 
 def _text(path: Path, importing: Importing) -> str:
     with importing.reading(path) as file:
-        return decode_text(file.read()).replace("\0", "\ufffd")
+        return decode_text(file.read()).replace("\0", " ")
 
 
 def _identity(path: Path) -> tuple[str | None, str]:
-    """A workspace and a name that are the same from any folder, and in any clone of a repository."""
+    """A workspace and a name that are alike from any folder, and in any clone of a repository."""
     if path == STANDARD_INPUT:
         return None, ""
     path = path.resolve()
@@ -135,9 +135,9 @@ def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) 
     recorded = gaps = 0
     with _poster(user) as post, Importing(files) as importing:
         queries = (found for path in files for found in _queries(path, importing))
-        while batch := dict(islice(queries, BATCH_QUERIES)):
-            answer = post("queries", {**context, "queries": list(batch.values())})
-            for place, outcome in zip(batch, answer["queries"], strict=True):
+        while batch := list(islice(queries, BATCH_QUERIES)):
+            answer = post("queries", {**context, "queries": [query for _, query in batch]})
+            for (place, _), outcome in zip(batch, answer["queries"], strict=True):
                 recorded += not outcome["refused"]
                 gaps += _report(importing, place, outcome, has_lines=False)
     importing.finish(
@@ -146,7 +146,7 @@ def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) 
 
 
 def _queries(path: Path, importing: Importing) -> Iterator[tuple[str, LoggedQuery]]:
-    skipped = 0
+    skipped = line = 0
     for line, query in read_query_log(io.StringIO(_text(path, importing))):
         if query is None:
             skipped += 1
@@ -154,5 +154,7 @@ def _queries(path: Path, importing: Importing) -> Iterator[tuple[str, LoggedQuer
             importing.refuse(f"{path}:{line}", query)
         else:
             yield f"{path}:{line}", query
+    if not line:
+        importing.note(str(path), "It holds no queries.")
     if skipped:
         importing.note(str(path), f"Left out {counted(skipped, 'row')} whose status is a failure.")
