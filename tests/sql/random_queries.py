@@ -56,10 +56,11 @@ class Generator:
         first, second, step = self.name("c"), self.name("c"), self.name("c")
         start, joined = self.items(0), self.items(0)
         a, b = (self.value(start.references, 1) for _ in range(2))
+        key, value = (self.pick(joined.references) for _ in range(2))
         return Query(
             f"SELECT {a} AS {first}, {b} AS {second}, 0 AS {step} FROM {start.sql} UNION "
-            f"SELECT {second}, {self.pick(joined.references)}, {step} + 1 "
-            f"FROM {name}, {joined.sql} WHERE {step} < 2 AND {first} = {self.pick(joined.references)}",
+            f"SELECT {second}, {value}, {step} + 1 "
+            f"FROM {name}, {joined.sql} WHERE {step} < 2 AND {first} = {key}",
             [first, second, step],
         )
 
@@ -105,7 +106,7 @@ class Generator:
             sql += self.pick(
                 [
                     f" CROSS JOIN unnest({array}) AS {other}({element})",
-                    f" CROSS JOIN LATERAL (SELECT {value} + 1 AS {element} WHERE {size} > 0) AS {other}",
+                    f" CROSS JOIN LATERAL (SELECT {value} AS {element} WHERE {size} > 0) {other}",
                 ]
             )
             references.append(f"{other}.{element}")
@@ -113,6 +114,9 @@ class Generator:
 
     def value(self, references, depth):
         if not depth or self.chance(0.35):
+            return self.pick(references)
+
+        def column():
             return self.pick(references)
 
         def part():
@@ -126,9 +130,7 @@ class Generator:
             lambda: f"CASE WHEN {self.condition(references, depth - 1)} THEN {part()} ELSE 2 END",
             lambda: f"CASE {part()} WHEN 1 THEN {part()} WHEN {part()} THEN 3 END",
             lambda: f"struct_pack(p := {part()}, q := {part()}).{self.pick('pq')}",
-            lambda: (
-                f"list_max(list_transform([{self.pick(references)}], lambda e: e + {self.pick(references)}))"
-            ),
+            lambda: f"list_max(list_transform([{column()}], lambda e: e + {column()}))",
             lambda: f"({self.subquery(references, 'max({})')})",
         ]
         return self.pick(forms)()
@@ -173,7 +175,8 @@ class Generator:
         if len(names) > 1 and "SELECT" not in values[0] and self.chance(0.15):
             values[-1] = f"{names[0]} + 1"
         selected = ", ".join(map("{} AS {}".format, values, names))
-        sql = f"SELECT {'DISTINCT ' * self.chance(0.15)}{selected} FROM {items.sql}{self.where(items)}"
+        distinct = "DISTINCT " * self.chance(0.15)
+        sql = f"SELECT {distinct}{selected} FROM {items.sql}{self.where(items)}"
         if self.chance(0.1):
             sql += f" QUALIFY {self.window(items.references)} <= 2"
         if self.chance(0.15):

@@ -15,8 +15,15 @@ def _look_up(parts: tuple[str, ...]) -> ColumnTypes | None:
     return columns
 
 
+def _end_after(processor_seconds: float) -> None:
+    """A parent that was itself killed cannot end an endless parse. Zero means never."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, processor_seconds)
+
+
 def _answer(request: Request) -> ScriptLineage:
     def checkpoint(number: int) -> str | None:
+        _end_after(2 * request.limits.statement_seconds + 1)
         send(sys.stdout.buffer, (Message.STATEMENT, number))
         return request.refusals.get(number)
 
@@ -38,6 +45,7 @@ def main() -> None:
         send(sys.stdout.buffer, (Message.READY, None))
         while True:
             send(sys.stdout.buffer, (Message.ANSWER, _answer(receive(sys.stdin.buffer))))
+            _end_after(0)
 
 
 if __name__ == "__main__":

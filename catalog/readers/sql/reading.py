@@ -23,7 +23,7 @@ from catalog.readers.sql.model import (
 )
 from catalog.readers.sql.query.values import FLOW_TYPES, Field, Relation, Rows, Table, Wildcard
 from catalog.readers.sql.session import Session, Temporary
-from catalog.readers.sql.syntax.cursor import Cursor, Name
+from catalog.readers.sql.syntax.cursor import Cursor, Name, SqlSyntaxError
 from catalog.readers.sql.syntax.split import Piece
 
 if TYPE_CHECKING:
@@ -111,6 +111,8 @@ class Reading:
         """Raises AbandonedError if the name is a variable."""
         if self.is_dynamic(name[-1].text, at):
             raise AbandonedError
+        if not name[-1].text:
+            raise SqlSyntaxError("A table's name is empty.", *self._position(at))
         table = self.session.table(name)
         if "${" in table.ref.name:
             message = f"{table.ref.name} holds a variable, and is reported as it is written."

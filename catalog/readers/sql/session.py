@@ -115,8 +115,8 @@ class Session:
 
     def place(self, location: str) -> Table:
         """A stage, if `location` starts with @, and otherwise a path."""
-        if location.startswith("@") and self.grammar.has_stages:
-            stage = location[1:].partition("/")[0]
+        stage = location[1:].partition("/")[0].strip(". ")
+        if stage and location.startswith("@") and self.grammar.has_stages:
             if stage != "~":
                 return self.table(split_name(stage), RefKind.STAGE)
             ref = TableRef((stage,), RefKind.STAGE, (False,))

@@ -177,8 +177,11 @@ def _parameter(node: exp.Expr, scope: Scope) -> Value:
     return scope.variable(prefix + node.name) or scope.variable(node.name) or CONSTANT
 
 
-def _collection_element(node: exp.Anonymous, scope: Scope) -> Value | None:
-    """In PL/SQL, `rows(i)` is an element of a variable."""
+def _not_a_call(node: exp.Anonymous, scope: Scope) -> Value | None:
+    """MySQL's `VALUES(a)` is the new row's column, and PL/SQL's `rows(i)` a variable's element."""
+    names = [each.name for each in node.iter_expressions()] if node.name.upper() == "VALUES" else []
+    if names and scope.source(["excluded"]):
+        return scope.resolve(["excluded", names[-1]], node)
     return scope.variable(node.name) if scope.reading.grammar.family == "oracle" else None
 
 
@@ -197,7 +200,7 @@ def _by_position(position: int, node: exp.Expr, scope: Scope) -> Value:
 
 _EXACT_READERS: dict[type, Callable[[Any, Scope], Value | None]] = {
     exp.Dot: _dot,
-    exp.Anonymous: _collection_element,
+    exp.Anonymous: _not_a_call,
     exp.Bracket: _bracket,
     exp.Struct: _struct,
     exp.Array: _array,

@@ -79,7 +79,7 @@ def _order(walk: "Walk", node: exp.Order, rank: int) -> None:
 
 def _within_group(walk: "Walk", node: exp.WithinGroup, rank: int) -> None:
     """A percentile is taken of the ordering column; a list is only ordered by it."""
-    keys = node.expression.expressions
+    keys = node.expression.expressions if node.expression else []
     is_list = node.this.find(exp.Column) is not None
     walk.push(within(rank, WINDOW if is_list else AGGREGATION), *keys)
     walk.push(within(rank, AGGREGATION), node.this)
@@ -164,9 +164,7 @@ def _identifier(walk: "Walk", node: exp.DynamicIdentifier, rank: int) -> None:
 def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
     name, arguments = node.name.lower(), node.expressions
     is_clickhouse = walk.scope.reading.grammar.family == "clickhouse"
-    if name == "values" and arguments and walk.scope.source(["excluded"]):
-        walk.add(walk.scope.resolve(["excluded", arguments[0].name], node), rank)
-    elif name == "multiif":
+    if name == "multiif":
         _tests_and_results(walk, arguments, rank)
     elif is_clickhouse and arguments and name.startswith(("dictget", "dicthas", "joinget")):
         _dictionary_lookup(walk, node, rank)

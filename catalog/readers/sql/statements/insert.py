@@ -57,6 +57,8 @@ def target_table(node: exp.Expr, scope: Scope) -> Table:
     reading = scope.reading
     if isinstance(node, exp.Directory):
         return reading.session.place(node.name)
+    if isinstance(node.this, exp.DynamicIdentifier):
+        return reading.table(table_name(node, reading.grammar.family), node)
     if isinstance(node, exp.Func):
         # ClickHouse: INSERT INTO FUNCTION s3(...).
         before = dict(reading.reads)
@@ -102,6 +104,8 @@ def read_multitable_insert(node: exp.MultitableInserts, outer: Scope) -> None:
         scope = outer.child()
         add_from_item(node.args["source"], scope)
         select = insert.expression
+        if select is None:
+            raise SqlSyntaxError("An INSERT has no SELECT.", *outer.reading.start)
         is_plain = isinstance(select, exp.Select)
         _insert(
             insert, read_select(select, scope) if is_plain else read_query(select, scope), outer

@@ -1,6 +1,6 @@
 """Syntax that is only worth looking for once parsing has failed."""
 
-from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.syntax.cursor import Cursor, find_word, made_tokens, top_level, word
 from catalog.readers.sql.syntax.source import Source
@@ -20,6 +20,9 @@ _NEVER_IN_TAIL = frozenset({"SELECT", "FROM", "JOIN", "WHERE", "UNION"})
 
 def without_rare_clauses(source: Source, tokens: list[Token]) -> list[Token]:
     tails = _TAILS + (_CLICKHOUSE_TAILS if source.grammar.family == "clickhouse" else ())
+    kinds = [token.token_type for token in tokens]
+    if kinds.count(TokenType.L_PAREN) != kinds.count(TokenType.R_PAREN):
+        return tokens
     heads = {tail.split()[0] for tail in tails}
     for index, text in top_level(tokens):
         if index and text.partition(" ")[0] in heads:

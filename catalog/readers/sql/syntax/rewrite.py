@@ -156,6 +156,11 @@ def _delete(cursor: Cursor) -> list[Token]:
         return tokens
     if word(tokens[-1]) == "ALL":
         tokens = tokens[:-1]
+    if cursor.source.grammar.family == "tsql":
+        # The parser only knows OUTPUT at the end.
+        output = find_word(tokens, {"OUTPUT"})
+        end = find_word(tokens, {"FROM", "WHERE"}, output)
+        tokens = tokens[:output] + tokens[end:] + tokens[output:end]
     has_second_from = find_word(tokens, {"FROM", "WHERE"}, 1) < find_word(tokens, {"WHERE"})
     if cursor.peek() == "FROM":
         return tokens[1:] if has_second_from else tokens
