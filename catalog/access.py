@@ -7,14 +7,16 @@ from typing import Self
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils.crypto import salted_hmac
 
-from catalog.facts import DatasetName
+from catalog.facts import DatasetName, ProcessType
 from catalog.models import (
     Catalog,
     Dataset,
     Grant,
     InboxEvent,
+    Namesake,
     Process,
     Query,
     QueryUse,
@@ -150,7 +152,21 @@ class Access:
     def processes(self) -> QuerySet[Process]:
         if self.is_admin:
             return Process.objects.all()
-        return Process.objects.filter(workspace__in=self._seen.by_level[Level.WORKSPACE])
+        # A task's name often starts with its job's.
+        of_family = Q(process=OuterRef("pk")) | Q(process=OuterRef("parent"))
+        giveaways = Namesake.objects.filter(of_family).exclude(self._names_visible)
+        # A view's definition goes with the view, whatever workspace it is filed under.
+        is_definition = Q(type=ProcessType.DEFINITION)
+        is_granted = Q(workspace__in=self._seen.by_level[Level.WORKSPACE])
+        has_view = Exists(Namesake.objects.filter(process=OuterRef("pk")))
+        reached = (is_granted & ~is_definition) | (is_definition & has_view)
+        return Process.objects.filter(reached & ~Exists(giveaways))
+
+    @property
+    def _names_visible(self) -> Exists:
+        """Of a row whose `dataset` is any identifier."""
+        standing = Coalesce(OuterRef("dataset__merged_into"), OuterRef("dataset"))
+        return Exists(self.datasets().filter(pk=standing))
 
     def visible_processes(self, processes: Collection[int]) -> set[int]:
         if self.is_admin:
@@ -161,7 +177,7 @@ class Access:
     def runs(self) -> QuerySet[Run]:
         if self.is_admin:
             return Run.objects.all()
-        return Run.objects.filter(process__workspace__in=self._seen.by_level[Level.WORKSPACE])
+        return Run.objects.filter(Exists(self.processes().filter(pk=OuterRef("process"))))
 
     def events(self) -> QuerySet[InboxEvent]:
         everything = InboxEvent.objects.all()
@@ -172,9 +188,9 @@ class Access:
         if self.is_admin:
             return Query.objects.all()
         uses = QueryUse.objects.filter(query=OuterRef("pk"))
-        seen = self.datasets()
-        hidden = uses.exclude(dataset__in=seen).exclude(dataset__merged_into__in=seen)
-        is_open = Q(has_gaps=False, process__in=self.processes()) & Exists(uses) & ~Exists(hidden)
+        hidden = uses.exclude(self._names_visible)
+        is_seen = Exists(self.processes().filter(pk=OuterRef("process")))
+        is_open = Q(has_gaps=False) & (is_seen | Q(process=None)) & Exists(uses) & ~Exists(hidden)
         return Query.objects.filter(Q(script__sender=self.user) | is_open)
 
     def masked_id(self, dataset: int) -> str:

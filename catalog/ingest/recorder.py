@@ -10,6 +10,7 @@ from catalog.ingest import aliases, reports, work
 from catalog.ingest.derive import Derivation
 from catalog.ingest.identity import Identifiers
 from catalog.ingest.listing import relist
+from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.sql import marks
 from catalog.models import Alias, Mention, Report, bulk
 from catalog.models.evidence import decode_report
@@ -48,6 +49,8 @@ def _store(
     for digest, (pk, body) in reports.store_reports(new, ids, processes).items():
         report_ids[digest] = pk
         derivation.evidence.remember(pk, digest, body)
+
+    store_namesakes(new.values(), ids, processes)
 
     texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
     documents = reports.store_documents(texts.values())

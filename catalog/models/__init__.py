@@ -10,7 +10,7 @@ from catalog.models.inbox import InboxEvent
 from catalog.models.lineage import Absence, Edge, Statement, Trait
 from catalog.models.people import Grant, Profile, Token
 from catalog.models.scripts import Query, QueryUse, Script, ScriptNeed
-from catalog.models.work import Process, Run, Workspace
+from catalog.models.work import Namesake, Process, Run, Workspace
 
 __all__ = [
     "Absence",
@@ -23,6 +23,7 @@ __all__ = [
     "Grant",
     "InboxEvent",
     "Mention",
+    "Namesake",
     "Observation",
     "Process",
     "Profile",

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from catalog.models.base import UNCHECKED, Entity
+from catalog.models.catalog import Dataset
 
 
 class Workspace(Entity):
@@ -37,6 +38,16 @@ class Process(Entity):
 
     def trait(self, key: str) -> Any:
         return self.traits.get(key, (None, None))[1]
+
+
+class Namesake(models.Model):
+    """A process is named after a dataset that it touches, so it is hidden whenever that is."""
+
+    process = models.ForeignKey(Process, related_name="namesakes", **UNCHECKED)
+    dataset = models.ForeignKey(Dataset, related_name="+", **UNCHECKED)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["process", "dataset"], name="namesake_once")]
 
 
 class Run(Entity):

@@ -1,5 +1,6 @@
 """What commands share when they work on this machine's database."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -36,6 +37,9 @@ def database(user: str | None = None) -> Iterator["Access"]:
 
     try:
         _migrate()
+        # A batch is a million small values with no cycles, which the collector would keep scanning.
+        gc.freeze()
+        gc.set_threshold(50_000)
         yield Access(people.find_user(user) if user else None)
     except (BadInputError, ForbiddenError) as error:
         raise click.ClickException(str(error)) from None

@@ -11,7 +11,7 @@ from catalog.access import Access
 from catalog.api.routes import ROUTERS
 from catalog.ingest import draining
 from tests.service.caller import Caller
-from tests.support.events import WAREHOUSE, at, dataset, event, symlink
+from tests.support.events import WAREHOUSE, at, dataset, event, parent, symlink
 
 ROUTES = [route for router in ROUTERS for route in router.routes]
 
@@ -89,6 +89,30 @@ def test_no_read_route_shows_a_hidden_name(api, chain, new_user):
     answers.append(ana.request("POST", "graph/columns", {"datasets": ids}).content)
     assert any(b"dw.open.b" in answer for answer in answers)
     assert [answer for answer in answers if b"secret" in answer] == []
+
+
+def test_a_process_named_after_a_hidden_dataset_is_hidden_in_a_granted_workspace(api, new_user):
+    def task(name, *datasets):
+        return event(f"LoadPayRates.{name}", *datasets, parent=parent("LoadPayRates", 1))
+
+    api.send(task("copy", "dw.open.a", "dw.hr.pay_rates"), task("notify"))
+    api.send(event("nightly", "dw.hr.pay_rates", "dw.open.b"))
+    ana = new_user("BROWSE dw.open", "BROWSE workspace:etl")
+    assert [row["name"] for row in ana.rows("processes")] == ["nightly"]
+    assert [row["process"]["name"] for row in ana.rows("runs")] == ["nightly"]
+    ana.grant("BROWSE", "dw.hr")
+    assert ana.get("processes")["count"] == 4
+
+
+def test_a_views_definition_goes_with_the_view(api, new_user):
+    api.sql(
+        "CREATE VIEW open.v AS SELECT x FROM open.t; CREATE VIEW hr.secret AS SELECT x FROM open.t"
+    )
+    ana = new_user("BROWSE schema:open", "BROWSE workspace:default")
+    graph = ana.get("graph", anchor="open.t")
+    details = [ana.get(f"edges/{edge['id']}") for edge in graph["edges"]]
+    assert {edge["sql"] for edge in details} == {None, "CREATE VIEW open.v AS SELECT x FROM open.t"}
+    assert "secret" not in str([graph, details, ana.rows("queries")])
 
 
 def test_stating_lineage_needs_modify_on_the_outputs(chain, new_user):

@@ -17,6 +17,7 @@ def test_statements_that_differ_only_in_literals_are_one_process(api):
     log(api, *queries)
     log(api, *queries)
     (process,) = api.rows("processes")
+    assert process["name"].startswith("insert t ")
     assert [query["user"] for query in api.rows("queries", process=process["id"])] == ["ben", "ana"]
     assert (api.upstream("t"), Statement.objects.count()) == ({"a": 1}, 1)
 

@@ -1,6 +1,5 @@
 """Takes in files of SQL, and logged queries."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -11,19 +10,18 @@ from catalog.ingest.reports import digest_of
 from catalog.ingest.sql import marks
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.pending import read_pending
-from catalog.ingest.sql.reading import Reader, Reading, analysed
+from catalog.ingest.sql.reading import Reader, Reading, analysed, refuse_if_over_limits
 from catalog.ingest.sql.storing import store
 from catalog.models import Script, bulk
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
 from catalog.readers.query_log import LoggedQuery
 from catalog.readers.redact import redact_sql
-from catalog.readers.scripts.naming import defaults_of
+from catalog.readers.scripts.naming import defaults_of, subject_of
 from catalog.readers.scripts.ordering import in_running_order
 from catalog.readers.sql import dialect_name, fingerprint
 
 Refusal = BadInputError | ForbiddenError
-FIRST_WORD = re.compile(r"(?:\s|\(|--[^\n]*+|/\*.*?\*/)*+([A-Za-z]{1,12})\b", re.DOTALL)
 # Past this, telling literals apart would itself take long, outside the process that can be killed.
 MAX_FINGERPRINTED = 200_000
 
@@ -39,14 +37,21 @@ def checked(options: Options, access: Access) -> Options:
     )
 
 
-def named_after(sql: str, options: Options) -> str:
-    """Equal for statements that differ only in literals. It gives no table's name away."""
-    shape = fingerprint(sql, options.dialect) if len(sql) <= MAX_FINGERPRINTED else sql
-    context = bulk.to_json(
-        [shape, options.namespace, options.default_catalog, options.default_schema]
-    )
-    word = FIRST_WORD.match(sql)
-    return f"{word[1].lower() if word else 'query'} {digest_of(context.encode())[:12]}"
+class Namer:
+    """Names the process of a statement alike whatever its literals: `insert orders 3fa9c1d2`."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def __call__(self, sql: str, options: Options) -> str:
+        shape = fingerprint(sql, options.dialect) if len(sql) <= MAX_FINGERPRINTED else sql
+        context = [shape, options.namespace, options.default_catalog, options.default_schema]
+        digest = digest_of(bulk.to_json(context).encode())
+        if digest not in self._names:
+            lineage = analysed(sql, options)
+            refuse_if_over_limits(lineage)
+            self._names[digest] = f"{subject_of(lineage)} {digest[:8]}"
+        return self._names[digest]
 
 
 def _clean(sql: str) -> str:
@@ -84,7 +89,7 @@ def scripts_of_files(
         order = in_running_order({name: analysed(sql, options) for name, sql in files.items()})
     scripts = {}
     for index, name in enumerate(order, 1 - len(order)):
-        owner = ProcessName(workspace, process or name or named_after(files[name], options))
+        owner = ProcessName(workspace, process or name or Namer()(files[name], options))
         part = (name, bulk.to_json([owner, moment])) if process and len(files) > 1 else None
         own = replace(options, process=owner, part=part)
         key = [owner, part, moment]
@@ -112,6 +117,7 @@ def record_log(
 ) -> list[Reading | Refusal]:
     options, read_at, reader = checked(options, access), marks.watermark(), Reader(access)
     outcomes: list[Reading | Refusal] = []
+    name_of = Namer()
     for query in queries:
         try:
             sql, moment = _clean(query.text), parse_moment(query.time, "`time`")
@@ -123,7 +129,7 @@ def record_log(
                 user=query.user and query.user.replace("\0", "\ufffd"),
                 is_logged=True,
             )
-            own = replace(own, process=ProcessName(workspace, named_after(sql, own)))
+            own = replace(own, process=ProcessName(workspace, name_of(sql, own)))
             key = [own.process, moment, sql, query.user]
             outcomes.append(reader.script(_script(key, moment, sql, own, access)))
         except (BadInputError, ForbiddenError) as error:

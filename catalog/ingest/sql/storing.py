@@ -16,6 +16,7 @@ from catalog.models import (
     Dataset,
     Grant,
     Mention,
+    Namesake,
     Observation,
     Query,
     QueryUse,
@@ -146,4 +147,6 @@ def _forget(datasets: Collection[int]) -> None:
         | Exists(Alias.objects.filter(second=pk))
         | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
     )
-    bulk.delete(Dataset, list(rows.values_list("pk", flat=True)))
+    gone = list(rows.values_list("pk", flat=True))
+    bulk.delete(Dataset, gone)
+    bulk.delete(Namesake, gone, "dataset_id")

@@ -7,7 +7,14 @@ from catalog.facts import DatasetName
 from catalog.readers import names
 from catalog.readers.scripts.effects import Container
 from catalog.readers.sql.dialects import grammar_for
-from catalog.readers.sql.model import ContainerKind, RefKind, TableRef
+from catalog.readers.sql.model import (
+    ContainerKind,
+    Create,
+    RefKind,
+    Rename,
+    ScriptLineage,
+    TableRef,
+)
 
 ANY_SQL = names.Platform(names.Case.LOWER, quotes_keep_case=True)
 IMPLIED_SCHEMAS = {"tsql": "dbo", "duckdb": "main", "snowflake": "PUBLIC"}
@@ -63,6 +70,21 @@ def path_of(uri: str) -> DatasetName:
         host, _, path = rest.partition("/")
         return names.dataset_name(f"{scheme}://{host}", f"/{path.partition('?')[0]}")
     return names.dataset_name("file", f"/{uri}")
+
+
+def subject_of(script: ScriptLineage) -> str:
+    """A verb and a table: of the last statement that makes something, or else the first to read."""
+    made, read = [], []
+    for statement in script.statements:
+        targets = [write.target for write in statement.writes]
+        targets += (x.table for x in statement.changes if isinstance(x, Create))
+        targets += (x.to for x in statement.changes if isinstance(x, Rename))
+        made += [(statement.kind, ref) for ref in targets]
+        read += [(statement.kind, ref) for ref in statement.reads]
+    for kind, ref in (*reversed(made), *read):
+        if ref.kind is RefKind.TABLE and not (ref.system or ref.temporary):
+            return f"{kind} {ref.parts[-1].lower()[:100]}"
+    return script.statements[0].kind.value if script.statements else "query"
 
 
 class Place(NamedTuple):

@@ -33,7 +33,8 @@ export type ProcessType = "job" | "task" | "notebook" | "query" | "pipeline" | "
 export type RunState = "running" | "succeeded" | "failed" | "aborted";
 export type Origin = "event" | "sql" | "dbt" | "manual" | "pipeline";
 export type Direction = "upstream" | "downstream";
-export type ValueFlowType = "IDENTITY" | "TRANSFORMATION" | "AGGREGATION" | "CONDITIONAL" | "WINDOW";
+export type ValueFlowType =
+  "IDENTITY" | "TRANSFORMATION" | "AGGREGATION" | "CONDITIONAL" | "WINDOW";
 export type InfluenceType = "FILTER" | "JOIN" | "GROUP_BY" | "SORT";
 export type FlowType = ValueFlowType | InfluenceType;
 
