@@ -51,7 +51,10 @@ def analyze(file: IO[bytes], dialect: str, jsonl: bool, style: str) -> None:
             if line.strip():
                 click.echo(json.dumps(_answer_line(line, number, dialect, limits)))
         return
-    answer = flat_answer(isolated.analyze(decode_text(file.read()), dialect=dialect, limits=limits))
+    lineage = isolated.analyze(decode_text(file.read()), dialect=dialect, limits=limits)
+    if not lineage.statements:
+        click.echo("The input holds no SQL statement.", err=True)
+    answer = flat_answer(lineage)
     if style == "json":
         click.echo(json.dumps(answer))
     else:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from unicodedata import normalize
 
 import pytest
 from click.testing import CliRunner
@@ -34,6 +35,10 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, encoding, newline):
     path = tmp_path / "totals.sql"
     path.write_bytes(SQL.replace("\n", newline).encode(encoding))
     assert json.loads(run(str(path), "--format", "json").stdout) == ANSWER
+
+
+def test_accents_are_one_name_however_they_are_composed():
+    assert json.loads(run("--format", "json", input=normalize("NFD", SQL)).stdout) == ANSWER
 
 
 def test_text_goes_to_standard_output_and_gaps_to_standard_error():

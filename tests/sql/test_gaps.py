@@ -52,7 +52,17 @@ def test_what_is_not_known_is_a_gap_and_no_flow(dialect, sql, expected):
     assert flows(sql, dialect) == set()
 
 
-@pytest.mark.parametrize("bad", ["SELEC km", "SELECT (km", "SELECT 'km", "CREATE TABEL t", "DROP"])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "SELEC km",
+        "SELECT (km",
+        "SELECT 'km",
+        "CREATE TABEL t",
+        "CREATE TABLE t AS SELEC km FROM trips",
+        "DROP",
+    ],
+)
 def test_one_bad_statement_costs_no_other(bad):
     sql = f"DELETE FROM a;\n  {bad};\nDELETE FROM b"
     [gap] = answer(sql)["gaps"]

@@ -171,6 +171,20 @@ TABLES = """
 CREATE TABLE b AS SELECT km FROM trips
 => trips > a b
 
+[mysql] /*!50001 CREATE ALGORITHM=UNDEFINED */ /*!50001 VIEW `v` AS SELECT km FROM trips */
+=> trips > v
+
+[databricks] DELETE FROM IDENTIFIER('fleet.a')
+-- COMMAND ----------
+SELECT km FROM trips
+=> trips > fleet.a
+
+[spark] INSERT OVERWRITE TABLE IDENTIFIER('fleet.a') VALUES (1)
+=> > fleet.a
+
+[teradata] CREATE TABLE spare AS cars WITH NO DATA
+=> cars > spare
+
 [] SELECT TOP 3 [km] FROM [trips]
 => trips >
 """

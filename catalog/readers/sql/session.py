@@ -88,6 +88,8 @@ class Session:
             table.relation = None
 
     def qualified(self, name: Name) -> Name:
+        if name[-1].text.startswith("#") and self.grammar.family == "tsql":
+            name = name[-1:]
         if len(name) == 3 and not name[1].text:
             implied = Part(_IMPLIED_SCHEMAS.get(self.grammar.family, ""))
             is_fixed = self.grammar.family == "snowflake"

@@ -80,4 +80,5 @@ def _parts(node: exp.Expr | str, family: str) -> Name:
     if isinstance(node, exp.Parameter) and family == "tsql":
         return (Part(f"@{node.name}"),)
     variable = ":".join(filter(None, (node.name, node.text("expression"))))
-    return (Part(f"${{{variable or node.sql()}}}"),)
+    is_variable = isinstance(node, exp.Parameter | exp.Placeholder)
+    return (Part(f"${{{variable if is_variable else node.sql()}}}"),)

@@ -20,7 +20,9 @@ _FILE_FUNCTION = re.compile(
     r"|cloud_files|s3|gcs|hdfs|file|url|deltalake|iceberg|st_read"
 )
 # Their first argument is a table, whose rows they give.
-_TABLE_FUNCTIONS = frozenset({"table_changes", "appends", "changes", "stream", "query_table"})
+_TABLE_FUNCTIONS = frozenset(
+    {"table_changes", "appends", "changes", "stream", "query_table", "identifier"}
+)
 _WINDOW_FUNCTIONS = frozenset({"tumble", "hop"})
 _REMOTE_FUNCTIONS = frozenset({"remote", "remotesecure", "cluster", "clusterallreplicas"})
 TABLE_HINTS = frozenset(

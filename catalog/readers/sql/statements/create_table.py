@@ -33,6 +33,10 @@ from catalog.readers.sql.syntax.cursor import (
 
 _NO_DEFINITIONS = Definitions((), frozenset(), None)
 _LOCATIONS = ("LOCATION", "EXTERNAL_LOCATION", "PATH", "URIS")
+_COPY_WITH_AS = frozenset({"teradata", "clickhouse", "generic"})
+# Options in which AS brings no query.
+_BEFORE_OTHER_AS = frozenset({"STORED", "DEFINED", "STORE", "NULL", "QUOTE", "DELIMITER", "ESCAPE"})
+_AFTER_OTHER_AS = frozenset({"NODE", "EDGE", "FILETABLE", "EXECUTE", "REPLICA", "OF", "LOCATOR"})
 _COPIES = ("SHALLOW CLONE", "DEEP CLONE", "CLONE AS", "CLONE")
 
 
@@ -122,11 +126,18 @@ def _original(reading: Reading, head: Cursor, listed: Definitions) -> tuple[Name
         return ahead.name(), True
     if ahead.take("LIKE", "PARTITION OF") or ahead.seek("LIKE"):
         return ahead.name(), False
-    if ahead.take("AS") and family in {"teradata", "clickhouse", "generic"}:
-        name = ahead.name()
-        return (None, False) if ahead.peek() == "(" else (name, bool(ahead.seek("WITH DATA")))
     if ahead.seek(*_COPIES):
         return ahead.name(), True
+    while ahead.seek("AS"):
+        if ahead.peek(-2) in _BEFORE_OTHER_AS or ahead.peek() in _AFTER_OTHER_AS:
+            continue
+        rest = ahead.fork()
+        name = rest.name() if ahead.peek() != "(" else ()
+        if name and family == "clickhouse" and rest.peek() == "(":
+            break
+        if name and family in _COPY_WITH_AS and rest.peek() in {"", "WITH", "ENGINE"}:
+            return name, bool(rest.seek("WITH DATA"))
+        raise ahead.error("Expected a query")
     return listed.like, False
 
 

@@ -59,6 +59,8 @@ def target_table(node: exp.Expr, scope: Scope) -> Table:
         return reading.session.place(node.name)
     if isinstance(node.this, exp.DynamicIdentifier):
         return reading.table(table_name(node, reading.grammar.family), node)
+    if isinstance(node.this, exp.Anonymous) and node.this.name.upper() in {"IDENTIFIER", "TABLE"}:
+        return reading.table(table_name(next(iter(node.this.expressions), node), ""), node)
     if isinstance(node, exp.Func):
         # ClickHouse: INSERT INTO FUNCTION s3(...).
         before = dict(reading.reads)

@@ -10,7 +10,7 @@ from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.session import Variable
 from catalog.readers.sql.statements.targets import declare
 from catalog.readers.sql.syntax.columns import read_columns
-from catalog.readers.sql.syntax.cursor import Cursor, Part, SqlSyntaxError, word
+from catalog.readers.sql.syntax.cursor import Cursor, Part, SqlSyntaxError, closing, word
 from catalog.readers.sql.syntax.parse import parse_value
 
 _NO_ROWS = Relation([], Rows())
@@ -133,9 +133,14 @@ def is_assignment(cursor: Cursor) -> bool:
     ahead = cursor.fork()
     ahead.take(":")
     ahead.index += 1
-    while ahead.peek() == ".":
-        ahead.index += 2
-    return bool(ahead.take(":=", ": =", "="))
+    has_index = False
+    while ahead.peek() in {".", "[", "("}:
+        has_index |= ahead.peek() != "."
+        ahead.index = (
+            (ahead.index + 2) if ahead.peek() == "." else closing(ahead.tokens, ahead.index) + 1
+        )
+    # `SELECT (a) = b` is no assignment.
+    return bool(ahead.take(":=", ": =") or (not has_index and ahead.take("=")))
 
 
 def read_assignment(reading: Reading, cursor: Cursor) -> None:

@@ -31,6 +31,8 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
     """What must be rewritten before the first attempt to parse."""
     if source.grammar.family == "teradata":
         tokens = in_standard_form(tokens)
+    elif source.grammar.family == "tsql":
+        tokens = _without_compound_assignments(tokens)
     elif source.grammar.family == "exasol":
         tokens = _without_table_keywords(tokens)
     if tokens[0].token_type is TokenType.SELECT:
@@ -61,7 +63,8 @@ def _insert(cursor: Cursor) -> list[Token]:
         return _without_file_format(cursor)
     if cursor.source.grammar.family == "teradata":
         return with_values_keyword(tokens)
-    tokens = _without_qualifiers(cursor.fork(_without_options(cursor)))
+    tokens = _without_options(cursor.fork(_with_plain_target(cursor.fork(tokens))))
+    tokens = _without_qualifiers(cursor.fork(tokens))
     # Databend: REPLACE INTO t ON [CONFLICT] (key) [DELETE WHEN ...] SELECT ...
     on = find_word(tokens, {"ON", "SELECT", "VALUES", "WITH", "FROM", "SET"})
     keys = cursor.fork(tokens[on:])
@@ -83,6 +86,20 @@ def _without_file_format(cursor: Cursor) -> list[Token]:
         is_bracket = cursor.peek() == "("
         cursor.index = (closing(cursor.tokens, cursor.index) if is_bracket else cursor.index) + 1
     return [*head, made_token(TokenType.STRING, path, head[-1]), *cursor.rest()]
+
+
+def _with_plain_target(cursor: Cursor) -> list[Token]:
+    """`IDENTIFIER('s.t')` would be read as a table with a list of columns."""
+    cursor.take_all("OVERWRITE", "INTO")
+    cursor.index += cursor.peek() == "TABLE" and cursor.peek(1) != "("
+    if cursor.peek() not in {"IDENTIFIER", "TABLE"} or cursor.peek(1) != "(":
+        return cursor.tokens
+    head, near = cursor.tokens[: cursor.index], cursor.tokens[cursor.index]
+    name: list[Token] = []
+    for part in cursor.name():
+        kind = TokenType.IDENTIFIER if part.quoted else TokenType.VAR
+        name += [*made_tokens(".", near), made_token(kind, part.text, near)]
+    return head + name[1:] + cursor.rest()
 
 
 def _without_options(cursor: Cursor) -> list[Token]:
@@ -110,7 +127,7 @@ def _without_qualifiers(cursor: Cursor) -> list[Token]:
 
 
 def _update(cursor: Cursor) -> list[Token]:
-    tokens = _with_plain_assignments(cursor)
+    tokens = cursor.rest()
     if cursor.peek() == "(" and cursor.peek((end := closing(tokens, 0)) + 1) == "SET":
         # With no alias on a subquery, the parser takes SET for one.
         tokens.insert(end + 1, made_token(TokenType.VAR, "_", tokens[0]))
@@ -120,11 +137,6 @@ def _update(cursor: Cursor) -> list[Token]:
         where = find_word(tokens, {"WHERE"}, set_)
         return tokens[:from_] + tokens[set_:where] + tokens[from_:set_] + tokens[where:]
     return tokens
-
-
-def _with_plain_assignments(cursor: Cursor) -> list[Token]:
-    is_tsql = cursor.source.grammar.family == "tsql"
-    return _without_compound_assignments(cursor.rest()) if is_tsql else cursor.rest()
 
 
 def mutation_as_statement(cursor: Cursor) -> list[Token]:
@@ -171,7 +183,7 @@ def _delete(cursor: Cursor) -> list[Token]:
 
 def _merge(cursor: Cursor) -> list[Token]:
     cursor.take("WITH SCHEMA EVOLUTION")
-    tokens = _with_plain_assignments(cursor)
+    tokens = cursor.rest()
     if [word(token) for token in tokens[-2:]] == ["REMOVE", "DUPLICATES"]:
         # Redshift's short form replaces whole rows.
         tokens[-2:] = made_tokens("WHEN NOT MATCHED THEN INSERT ROW", tokens[-1])

@@ -114,7 +114,8 @@ def _find_body(cursor: Cursor, header: Header, kind: str) -> None:
             _classify_body(cursor, header, kind, is_function)
             return
         is_return_type = text == "RETURN" and family in {"oracle", "generic"}
-        if text in _STATEMENT_WORDS and not is_return_type and family not in _QUOTED_BODIES:
+        is_bare = family not in _QUOTED_BODIES or text == "RETURN"
+        if text in _STATEMENT_WORDS and is_bare and not is_return_type:
             header.body = Body.STATEMENT
             return
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from unicodedata import normalize
 
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
@@ -25,6 +26,10 @@ _CLIENT_LINES = {
     "sqlite": r"\.(?:mode|headers?|import|read|output|open|timer)\b",
     "duckdb": r"\.(?:mode|headers?|import|read|output|open|timer)\b",
 }
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_NOTEBOOK_CELL = re.compile(r"^-- COMMAND -{5,}[ \t]*$", re.MULTILINE)
+# MySQL runs these comments, and its dumps define views in them.
+_VERSIONED = re.compile(r"/\*!\d{5}(\s.*?)\*/", re.DOTALL)
 # Editors and web pages leave these where a space was meant.
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
@@ -89,9 +94,14 @@ class Source:
 def script_source(sql: str, grammar: Grammar) -> Source:
     """The script without what is meant for its client program. Every line keeps its number."""
     text = sql.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
-    text = text if text.isascii() else _INVISIBLE.sub(" ", text)
+    if not text.isascii():
+        text = normalize("NFC", _INVISIBLE.sub(" ", text))
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    if "-- COMMAND" in text:
+        text = _NOTEBOOK_CELL.sub(";", text)
     if grammar.family == "mysql":
-        text = _with_semicolons(text)
+        text = _with_semicolons(_VERSIONED.sub(lambda match: f" {match[1]} ", text))
     if "\\" in text and grammar.family in {"postgres", "redshift", "generic"}:
         text = _COPY_DATA.sub(lambda match: match[1] + "\n" * match[2].count("\n"), text)
         text = _PSQL_COPY.sub(r" \1;", text)
