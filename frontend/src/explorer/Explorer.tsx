@@ -57,8 +57,8 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const [stage, setStage] = useStage({ scene, steady, subject, firstCamera });
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
-  const find = useFinding(exploration, scene, stage);
   const keepInSight = useFollowing(exploration, diagram, stage);
+  const find = useFinding(exploration, scene, stage);
   useTitle(`Lineage of ${anchor.label}`);
 
   const select = (node: VisibleNode, chosen?: string | null) => {

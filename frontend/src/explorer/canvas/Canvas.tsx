@@ -98,10 +98,12 @@ export function Canvas(props: CanvasProps) {
     const previous = last.pressed;
     last.pressed = element;
     (hotspot ? element : container.current)?.focus({ preventScroll: true, focusVisible: false });
+    const elsewhere = repeated && previous !== element;
+    const fromRowToRow = [previous, element].every((one) => one?.matches(".hotspot-column"));
     // The first click may have moved something else under the pointer.
-    if (repeated && previous !== element) return;
+    if (elsewhere && !fromRowToRow) return;
     const stroke = strokeUnder(event);
-    if (hotspot) press(event, hotspot, repeated || !byPointer);
+    if (hotspot) press(event, hotspot, (repeated && !elsewhere) || !byPointer);
     else if (stroke) props.onPressStroke?.(stroke);
     else if (!figureAt(event)) props.onPressBackground();
   };

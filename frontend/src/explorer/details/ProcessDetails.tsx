@@ -1,7 +1,7 @@
 import { MoveRight } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { EdgeDetail, FlowType, Page, Process, Run } from "../../api/types";
+import type { EdgeDetail, Flow, FlowType, Page, Process, Run } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
 import { chips, Facts } from "../../pages/parts/Facts";
@@ -17,6 +17,7 @@ import { Loaded } from "../../ui/States";
 import { Status, StatusDot } from "../../ui/StatusDot";
 import { formatDuration } from "../../ui/time";
 import { useDebounced } from "../../ui/useDebounced";
+import { includesText } from "../model/rows";
 import { FLOW_TYPES } from "./flowTypes";
 import { DatasetName, Mappings } from "./Mappings";
 import { AssetLink, Section, Summary, TypeMenu } from "./parts";
@@ -94,6 +95,14 @@ function RecentRuns({ id }: { id: string }) {
   );
 }
 
+/** The server finds whole edges. One that it found by a dataset's name keeps all its mappings. */
+function matching(flows: Flow[], query: string): Flow[] {
+  const found = flows.filter(({ source, target, expression }) =>
+    includesText([source.column, target.column, expression].join(" "), query),
+  );
+  return found.length > 0 ? found : flows;
+}
+
 function SourcesAndTargets({ id }: { id: string }) {
   const [query, setQuery] = useState("");
   const [type, setType] = useState<FlowType | null>(null);
@@ -130,7 +139,7 @@ function SourcesAndTargets({ id }: { id: string }) {
                     <span class="muted">No target</span>
                   )}
                 </h4>
-                {edge.flows.length > 0 && <Mappings flows={edge.flows} />}
+                {edge.flows.length > 0 && <Mappings flows={matching(edge.flows, q)} />}
               </div>
             ))}
             {count === 0 && <p class="muted">{none}</p>}

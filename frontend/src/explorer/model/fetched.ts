@@ -46,7 +46,7 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
       waves.set(item, wave);
     };
     for (const node of graph.nodes) keep(nodes, node);
-    for (const edge of graph.edges) keep(edges, edge);
+    for (const edge of inOrderOfNodes(graph)) keep(edges, edge);
   };
   const noteOmissions = (graph: Graph) => {
     // What a walk from a dataset leaves out is counted on "+N more" cards instead.
@@ -84,6 +84,14 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     remainders: findRemainders(nodes, edges.values(), foldedSides, walkedSides),
     gaps,
   };
+}
+
+/** Nodes come by distance and name. So the same lineage gives the same picture, whatever its IDs. */
+function inOrderOfNodes({ nodes, edges }: Graph): GraphEdge[] {
+  const places = new Map<string | null, number>(nodes.map(({ id }, index) => [id, index]));
+  const by = (end: "source" | "target" | "process", a: GraphEdge, b: GraphEdge) =>
+    (places.get(a[end]) ?? -1) - (places.get(b[end]) ?? -1);
+  return edges.toSorted((a, b) => by("target", a, b) || by("source", a, b) || by("process", a, b));
 }
 
 function findRemainders(

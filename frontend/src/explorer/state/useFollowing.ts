@@ -4,10 +4,14 @@ import type { Diagram } from "./useDiagram";
 import type { Exploration } from "./useExploration";
 
 /**
- * Brings a newly traced path into sight, once its cards have opened. Gives a function that keeps a
+ * Brings a newly opened card or a newly traced path into sight. Gives a function that keeps a
  * node in sight, and with it the path that it lies on.
  */
-export function useFollowing({ view, busy }: Exploration, diagram: Diagram, stage: Stage | null) {
+export function useFollowing(
+  { view, busy, steady }: Exploration,
+  diagram: Diagram,
+  stage: Stage | null,
+) {
   const { scene, highlight } = diagram;
   const keepInSight = (node: string) => {
     const figure = scene.figures.get(node);
@@ -17,6 +21,13 @@ export function useFollowing({ view, busy }: Exploration, diagram: Diagram, stag
       stage?.follow(cards, figure.box);
     } else stage?.reveal(figure.hotspots[0]?.box ?? figure.box);
   };
+
+  const shown = useRef(scene);
+  useLayoutEffect(() => {
+    const [before, now] = [shown.current, scene].map(({ figures }) => figures.get(steady ?? ""));
+    shown.current = scene;
+    if (now?.rows && !before?.rows) stage?.reveal(now.box);
+  }, [scene]);
 
   const path = view.paths.length === 1 ? view.paths[0] : undefined;
   // One that came with the link has its camera too.
