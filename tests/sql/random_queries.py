@@ -48,7 +48,8 @@ class Generator:
             body = self.recursive(name) if self.chance(0.2) else self.query(1)
             definitions.append(f"{name} AS ({body.sql})")
             self.ctes.append(Query(name, body.columns))
-        query = self.query(2)
+        # In a small query few columns are influences, so a missing one shows.
+        query = self.query(self.pick([0, 0, 1, 2]))
         head = f"WITH RECURSIVE {', '.join(definitions)} " if definitions else ""
         return Query(head + query.sql, query.columns)
 
@@ -99,7 +100,7 @@ class Generator:
             if not kind.startswith(("SEMI", "ANTI")):
                 references += theirs + keys
                 stars[other] = second.columns
-        elif self.chance(0.2):
+        elif self.chance(0.35):
             other, element = self.name("t"), self.name("c")
             size, value = self.pick(references), self.pick(references)
             array = self.pick([f"[{size}, {value}]", f"range(abs({size}) % 3)"])

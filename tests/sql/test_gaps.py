@@ -88,6 +88,12 @@ def test_columns_on_either_side_of_an_unknown_star_keep_their_places():
     assert flows(sql) == {"trips.km=t.a", "trips.fare=t.d"}
 
 
+def test_a_name_that_the_outer_query_also_has_is_an_assumption():
+    sql = "SELECT (SELECT max(km) FROM unlisted) a FROM trips"
+    assert flows(sql) == {"unlisted.km+a"}
+    assert gap_kinds(sql) == ["assumption"]
+
+
 def test_a_partial_schema_still_gives_the_flow():
     assert flows("SELECT seats FROM cars") == {"cars.seats=seats"}
     assert gap_kinds("SELECT seats FROM cars") == ["assumption"]

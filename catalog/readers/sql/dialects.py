@@ -79,7 +79,17 @@ _CUE_WORDS = (
     "plpgsql",
 )
 # Tried in turn on a statement of no named dialect that the generic grammar refuses.
-GUESSES = ("snowflake", "databricks", "postgres", "bigquery", "tsql", "mysql", "oracle", "duckdb")
+GUESSES = (
+    "snowflake",
+    "databricks",
+    "postgres",
+    "bigquery",
+    "tsql",
+    "mysql",
+    "oracle",
+    "duckdb",
+    "teradata",
+)
 
 
 class Grammar:

@@ -21,10 +21,13 @@ from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.syntax.cursor import Name
 
 _NILADIC = {"current_user", "session_user", "current_role", "current_schema", "current_catalog"}
-_NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default", "rownum"}
+_NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default"}
+_NILADIC |= {"current_date", "current_timestamp"}
 _PSEUDO_COLUMNS = {
     "oracle": {"rowid", "level", "user", "uid", "ora_rowscn", "sqlerrm", "sqlcode"}
-    | {"connect_by_isleaf", "connect_by_iscycle"},
+    | {"rownum", "connect_by_isleaf", "connect_by_iscycle"},
+    "generic": {"rownum"},
+    "exasol": {"rownum"},
     "postgres": {"ctid", "xmin", "xmax", "tableoid", "user", "found", "sqlerrm", "tg_op"},
     "bigquery": {"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
     "spark": {"_metadata", "input__file__name", "grouping__id"},
@@ -239,6 +242,15 @@ class Scope:
             return row
         if (value := asker._not_a_column(key, site)) is not None:
             return value
+        if (
+            len(candidates) == 1
+            and candidates[0].tables
+            and self.parent
+            and self.parent.knows(name)
+        ):
+            tables = list(candidates[0].tables)
+            message = f"{name} is taken to be a column of {_names(tables)}, not of the outer query."
+            self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
         return self._one_of(candidates, name, site)
 
     def _means_alias(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:

@@ -28,6 +28,7 @@ _DATE_PARTS = frozenset(
     | {"years", "months", "weeks", "days", "hours", "minutes", "seconds", "epoch", "dow", "doy"}
 )
 _DATE_FUNCTION = re.compile(r"date|time|last_day|trunc")
+_CURSOR_ATTRIBUTES = frozenset({"rowcount", "found", "notfound", "isopen"})
 _XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
 
 
@@ -161,6 +162,13 @@ def _identifier(walk: "Walk", node: exp.DynamicIdentifier, rank: int) -> None:
     walk.push(rank, *node.expressions)
 
 
+def _remainder(walk: "Walk", node: exp.Mod, rank: int) -> None:
+    """PL/SQL's `cursor%ROWCOUNT` is no remainder."""
+    is_oracle = walk.scope.reading.grammar.family == "oracle"
+    if not (is_oracle and node.expression.name.lower() in _CURSOR_ATTRIBUTES):
+        walk.push(rank, node.this, node.expression)
+
+
 def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
     name, arguments = node.name.lower(), node.expressions
     is_clickhouse = walk.scope.reading.grammar.family == "clickhouse"
@@ -225,6 +233,7 @@ VISITORS: dict[type, Callable[["Walk", Any, int], None]] = {
     exp.Dot: _dot,
     exp.Alias: _inline_alias,
     exp.DynamicIdentifier: _identifier,
+    exp.Mod: _remainder,
     exp.Anonymous: _call,
     **dict.fromkeys((exp.DateDiff, exp.DateAdd, exp.DateSub, exp.DateTrunc), _dated),
     **dict.fromkeys((exp.TimestampDiff, exp.TimestampAdd, exp.DatetimeDiff), _dated),

@@ -1,5 +1,6 @@
 """USE and SET, which change how later names are read, and calls of code that is elsewhere."""
 
+from catalog.readers.sql.dialects import GENERIC
 from catalog.readers.sql.model import Create, GapKind, ObjectKind, StatementKind
 from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.statements.alter import rename_column
@@ -21,6 +22,8 @@ def read_use(reading: Reading, cursor: Cursor) -> None:
     kind = cursor.take("CATALOG", "DATABASE", "SCHEMA", "NAMESPACE") if has_kind else ""
     is_database = verb == "DATABASE" or kind in {"", "DATABASE"}
     is_catalog = kind == "CATALOG" or (is_database and not reading.grammar.database_is_schema)
+    # With no dialect named, the keyword suggests Snowflake, where a database holds schemas.
+    is_catalog |= kind == "DATABASE" and reading.grammar.name == GENERIC
     _enter(reading, cursor.name(), is_catalog and reading.grammar.family != "duckdb")
 
 

@@ -100,7 +100,7 @@ _BY_ROLE: dict[Role, _Reader] = {
 }
 _BY_PHRASE: dict[str, _Reader] = {
     **dict.fromkeys((*QUERY_WORDS, "(", "INSERT", "INS", "REPLACE", "UPSERT", "MERGE"), read_rows),
-    **dict.fromkeys(("UPDATE", "UPD", "DELETE", "DEL"), read_rows),
+    **dict.fromkeys(("UPDATE", "UPD", "DELETE", "DEL", "EVALUATE"), read_rows),
     **dict.fromkeys(("CREATE", "REPLACE VIEW", "REPLACE TABLE", "REPLACE RECURSIVE"), read_create),
     **dict.fromkeys(("CALL", "EXEC", "EXECUTE", "PREPARE"), context.read_call),
     **dict.fromkeys(("UPDATE STATISTICS", "DELETE JAR", "DELETE FILE"), _ignore),

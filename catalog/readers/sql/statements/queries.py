@@ -111,5 +111,5 @@ def _names_variables(reading: Reading, into: Into) -> bool:
         or first.startswith(("@", ":"))
         or first in reading.session.variables
         or reading.kind is not StatementKind.SELECT
-        or reading.grammar.family in {"oracle", "mysql", "snowflake"}
+        or reading.grammar.family == "oracle"
     )

@@ -129,7 +129,7 @@ def _continues(tokens: list[Token], index: int, verb: str, seen: set[str]) -> bo
             is_action = before == "ON" and verb in {"ALTER", "CREATE"}
             return is_action or (after == "(" and verb == "IF")
         case "IF":
-            return after == "EXISTS" and before in _DROPPED and verb in {"DROP", "ALTER"}
+            return after in {"EXISTS", "NOT"} and before in _DROPPED and verb in _DEFINING
         case "DROP" | "ALTER":
             return verb == "ALTER" and not seen & {"ADD", "DROP", "ALTER"} and after != "TABLE"
         case "FETCH":
@@ -141,6 +141,7 @@ def _continues(tokens: list[Token], index: int, verb: str, seen: set[str]) -> bo
     return False
 
 
+_DEFINING = frozenset({"CREATE", "ALTER", "DROP"})
 _DROPPED = frozenset(
     {"TABLE", "VIEW", "COLUMN", "CONSTRAINT", "INDEX", "PROC", "PROCEDURE", "FUNCTION", "TRIGGER"}
     | {"SCHEMA", "DATABASE", "TYPE", "SEQUENCE", "SYNONYM", "USER", "ROLE"}
