@@ -158,5 +158,5 @@ class Explorer:
         self.settle()
         box = row.bounding_box()
         x, y = box["x"] + box["width"] + 5, box["y"] + box["height"] / 2
-        around = [(x + dx, y + dy) for dx in range(5) for dy in range(-4, 5)]
+        around = [(x + dx, y + dy) for dx in range(5) for dy in range(-9, 10)]
         return any(map(is_blue, self.colours(around)))

@@ -5,8 +5,8 @@ import { shapeElement, strokeElement } from "./elements";
 import { makeRenderer } from "./renderer";
 import { sketch } from "./sketch";
 
-/** With more in sight than this, nothing can be read, and a sketch stands in. */
-const MOST_DETAILED = 220;
+/** With more in sight, or from further away, nothing can be read, and a sketch stands in. */
+const DETAIL = { most: 220, leastZoom: 0.3 };
 /** How far the sheet reaches beyond the screen, in screen pixels. */
 const OVERSCAN = 240;
 const BLEED = 20;
@@ -21,7 +21,9 @@ export interface Shot {
 }
 
 interface Painting extends Shot {
+  /** The part of the scene that the sheet spans, and the part of that which is filled in. */
   region: Box;
+  filled: Box;
   sketched: boolean;
   startedAt: number;
 }
@@ -71,7 +73,7 @@ export class Painter {
     if (painted) this.slide(painted, shot);
     if (this.ordered) return;
     if (painted?.scene !== shot.scene) this.order(shot);
-    else if (painted.zoom !== shot.zoom || !encloses(painted.region, shot.seen)) {
+    else if (painted.zoom !== shot.zoom || !encloses(painted.filled, shot.seen)) {
       if (!moving || performance.now() >= this.pausedUntil) this.order(shot);
     } else if (!moving) this.onSettled();
   }
@@ -87,9 +89,11 @@ export class Painter {
   private order(shot: Shot): void {
     const { scene, seen, zoom } = shot;
     const region = grow(seen, OVERSCAN / zoom);
-    const sketched = countInSight(scene, seen) > MOST_DETAILED;
-    this.ordered = { ...shot, region, sketched, startedAt: performance.now() };
-    this.hold(sketched ? [] : elementsIn(scene, grow(region, BLEED)));
+    const sketched = zoom < DETAIL.leastZoom || countInSight(scene, seen) > DETAIL.most;
+    // A new scene should appear at once. Its margin can wait until the camera moves.
+    const filled = sketched || this.painted?.scene === scene ? region : grow(seen, BLEED);
+    this.ordered = { ...shot, region, filled, sketched, startedAt: performance.now() };
+    this.hold(sketched ? [] : elementsIn(scene, grow(filled, BLEED)));
     this.cy.viewport({ zoom, pan: { x: -region.x * zoom, y: -region.y * zoom } });
     this.cy.forceRender();
   }

@@ -6,6 +6,7 @@ import {
   clamp,
   distance,
   encloses,
+  grow,
   type Point,
   type Size,
 } from "../geometry";
@@ -158,8 +159,11 @@ export class Stage {
   /** Brings as many of `cards` into sight as can be read, and `anchor` in any case. */
   follow(cards: Box[], anchor: Box): void {
     const [bounds, { aim, screen }] = [boundsOf(cards), this];
-    if (encloses(regionOf(aim, screen), bounds)) return;
-    this.glideTo(opening({ bounds, cards, anchor }, screen, this.options.margins, aim.zoom));
+    const { margins } = this.options;
+    // The minimap stands about twice as high as the bottom margin.
+    const clear = { ...bounds, height: bounds.height + (2 * margins.bottom) / aim.zoom };
+    if (encloses(regionOf(aim, screen), grow(clear, margins.x / 2 / aim.zoom))) return;
+    this.glideTo(opening({ bounds, cards, anchor }, screen, margins, aim.zoom));
   }
 
   /** Quick presses add up, as each starts from where the last was heading. */

@@ -27,7 +27,8 @@ export function hotspotToward(scene: Scene, from: Hotspot, step: Point): Hotspot
       .flatMap(({ source, target }) => [source, target]),
   );
   const ahead = (figure: Figure) => (figure.rank - own.rank) * step.x;
-  const aside = (figure: Figure) => Math.abs(centreOf(figure.box).y - centreOf(from.box).y);
+  const aside = (figure: Figure) =>
+    Math.abs(centreOf(figure.hotspots[0]?.box ?? figure.box).y - centreOf(from.box).y);
   const unlinked = (figure: Figure) => Number(!linked.has(figure.node.id));
   const [next] = figures
     .filter((figure) => ahead(figure) > 0)

@@ -96,11 +96,13 @@ function RecentRuns({ id }: { id: string }) {
 }
 
 /** The server finds whole edges. One that it found by a dataset's name keeps all its mappings. */
-function matching(flows: Flow[], query: string): Flow[] {
-  const found = flows.filter(({ source, target, expression }) =>
-    includesText([source.column, target.column, expression].join(" "), query),
+function matching(flows: Flow[], query: string, type: FlowType | null): Flow[] {
+  const ofType = flows.filter((flow) => type === null || flow.type === type);
+  const words = query.split(/\s+/);
+  const named = ofType.filter(({ source, target }) =>
+    words.some((word) => includesText(`${source.column} ${target.column ?? ""}`, word)),
   );
-  return found.length > 0 ? found : flows;
+  return named.length > 0 ? named : ofType;
 }
 
 function SourcesAndTargets({ id }: { id: string }) {
@@ -139,7 +141,7 @@ function SourcesAndTargets({ id }: { id: string }) {
                     <span class="muted">No target</span>
                   )}
                 </h4>
-                {edge.flows.length > 0 && <Mappings flows={matching(edge.flows, q)} />}
+                {edge.flows.length > 0 && <Mappings flows={matching(edge.flows, q, type)} />}
               </div>
             ))}
             {count === 0 && <p class="muted">{none}</p>}

@@ -1,4 +1,4 @@
-import { clamp, midpoint, type Point, pairs } from "../geometry";
+import { boundsOf, clamp, grow, midpoint, overlaps, type Point, pairs } from "../geometry";
 import type { PlacedBox, Rank } from "./types";
 
 /** How near a curve may pass a card. */
@@ -8,6 +8,8 @@ const FAN = 14;
 const LOOP_REACH = 26;
 /** The share of a bend's width over which it leaves or reaches the horizontal. */
 const EASE = 0.3;
+/** Where a lopsided bend is steepest, as a share of its width. The gentlest comes first. */
+const SKEWS = [0.36, 0.64, 0.24, 0.76, 0.14, 0.86, 0.08, 0.92];
 
 export interface CurveEnd {
   box: PlacedBox;
@@ -34,7 +36,34 @@ export function routeCurve(ranks: Rank[], source: CurveEnd, target: CurveEnd): P
   }
   const end = { x: target.box.x, y: target.y };
   const between = ranks.slice(source.box.rank + 1, target.box.rank);
-  return [start, ...controlsAround(between, start, end), end];
+  const [only] = between;
+  const dodges = only && between.length === 1 && blocks(only, start, end);
+  return (
+    (dodges && lopsidedBend(only, start, end)) || [
+      start,
+      ...controlsAround(between, start, end),
+      end,
+    ]
+  );
+}
+
+/** One bend, made early or late enough to miss a rank's pills. */
+function lopsidedBend(rank: Rank, start: Point, end: Point): Point[] | undefined {
+  const reach = boundsOf([start, end]);
+  const obstacles = rank.boxes.map((box) => grow(box, 3)).filter((box) => overlaps(box, reach));
+  const width = end.x - start.x;
+  for (const skew of SKEWS) {
+    const half = Math.min(skew, 1 - skew) * 0.4;
+    const curve = [
+      start,
+      { x: start.x + width * (skew - half), y: start.y },
+      { x: start.x + width * (skew + half), y: end.y },
+      end,
+    ];
+    const steps = pairs(flatten(curve, 12)).map(boundsOf);
+    if (!obstacles.some((box) => steps.some((step) => overlaps(step, box)))) return curve;
+  }
+  return undefined;
 }
 
 /** One smooth bend if nothing is in its way; otherwise level past the obstacle, bending each side. */
@@ -48,7 +77,10 @@ function controlsAround(ranks: Rank[], start: Point, end: Point): Point[] {
       { x: end.x - ease, y: end.y },
     ];
   }
-  const y = nearestGap(rank, heightAt((rank.left + rank.right) / 2, start, end));
+  // Passing at the height of one end saves a bend.
+  const y =
+    [end.y, start.y].find((level) => nearestGap(rank, level) === level) ??
+    nearestGap(rank, heightAt((rank.left + rank.right) / 2, start, end));
   const [entry, exit] = [
     { x: rank.left, y },
     { x: rank.right, y },

@@ -10,7 +10,14 @@ const MOST_MOVED = 200;
 /** Slots that straight segments join, and that therefore move as one. */
 type Block = Slot[];
 
-/** Straightens small steps, and the segments beside column edges, by pushing neighbours aside. */
+/** Above 0, a segment is worth straightening however large its step. */
+function urgency({ taut, from, to }: Segment): number {
+  if (taut) return 3;
+  if (from.node?.pill && from.right.length === 1 && to.left.length === 1) return 2;
+  return from.node || to.node ? 0 : 1;
+}
+
+/** Straightens segments by pushing their neighbours aside. */
 export function removeJogs(layers: Slot[][]): void {
   const slots = layers.flat();
   const blocks = new Map(slots.map((slot): [Slot, Block] => [slot, [slot]]));
@@ -43,9 +50,9 @@ export function removeJogs(layers: Slot[][]): void {
   const segments = slots
     .flatMap((slot) => slot.right)
     .filter(({ backward }) => !backward)
-    .sort((a, b) => Number(b.taut) - Number(a.taut) || step(a) - step(b));
+    .sort((a, b) => urgency(b) - urgency(a) || step(a) - step(b));
   for (const segment of segments) {
-    if (!segment.taut && step(segment) > LARGEST_JOG) continue;
+    if (urgency(segment) === 0 && step(segment) > LARGEST_JOG) continue;
     const { from, to } = segment;
     const [left, right] = [lookUp(blocks, from), lookUp(blocks, to)];
     if (left === right) continue;

@@ -37,11 +37,12 @@ export interface Subject {
   hotspots: Hotspot[];
   dimmed: boolean;
   selected: boolean;
+  badged: boolean;
 }
 
 export function shapesOf(subject: Subject, brush: Brush): Shape[] {
   const shapes = [frame(subject, brush), ...heading(subject, brush), ...rows(subject, brush)];
-  if (subject.node.anchor) shapes.push(...anchorBadge(subject, brush));
+  if (subject.badged) shapes.push(...anchorBadge(subject, brush));
   for (const { part, box } of subject.hotspots) {
     if (part.type !== "more") continue;
     const [fill, art] = [brush.palette("surface"), moreArt(brush.palette)];

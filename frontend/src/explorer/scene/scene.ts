@@ -21,6 +21,8 @@ export function composeScene(input: SceneInput): Scene {
     ...pathLinks.flatMap((link) => [link.source, link.target]),
   ]);
 
+  // The many pills of a job that is the anchor are marked by their outlines alone.
+  const anchors = [...graph.nodes.values()].filter((node) => node.anchor);
   const figures = new Map<string, Figure>();
   for (const [id, node] of graph.nodes) {
     const box = lookUp(layout.boxes, id);
@@ -28,7 +30,8 @@ export function composeScene(input: SceneInput): Scene {
     const linked = { upstream: targets.has(id), downstream: sources.has(id) };
     const hotspots = hotspotsOf(node, box, rows, linked, highlight);
     const dimmed = highlight !== null && !lit.has(id);
-    const subject: Subject = { node, box, rows, hotspots, dimmed, selected: input.selected === id };
+    const [selected, badged] = [input.selected === id, node.anchor && anchors.length === 1];
+    const subject: Subject = { node, box, rows, hotspots, dimmed, selected, badged };
     const [shapes, blot] = [() => shapesOf(subject, input), blotOf(subject, palette)];
     const blotInk = palette(node.anchor ? "on-accent" : "text");
     figures.set(id, { node, box, rank: box.rank, rows, hotspots, shapes, blot, blotInk });
