@@ -32,7 +32,17 @@ def check_airflow(server: Server) -> None:
         assert sources["gs://mock-bucket/test.csv"] == 3, sources
 
 
-CHECKS = {"spark_column_lineage.jsonl": check_spark, "airflow_bigquery_gcs.jsonl": check_airflow}
+def check_hive(server: Server) -> None:
+    names = [row["name"] for row in server.get("datasets")["results"]]
+    assert names == ["default.t1", "default.t2"], names
+    assert server.get("impact", anchor="default.t2")["gaps"] == []
+
+
+CHECKS = {
+    "spark_hive.jsonl": check_hive,
+    "spark_column_lineage.jsonl": check_spark,
+    "airflow_bigquery_gcs.jsonl": check_airflow,
+}
 
 
 def main(shared: Path) -> None:

@@ -105,8 +105,11 @@ class Access:
         if not self.is_admin:
             raise ForbiddenError("Only an administrator may do this.")
 
+    def has_scope(self, needed: Token.Scope) -> bool:
+        return self.token is None or self.token.scope in (Token.Scope.ALL, needed)
+
     def require_scope(self, needed: Token.Scope) -> None:
-        if self.token and self.token.scope not in (Token.Scope.ALL, needed):
+        if self.token and not self.has_scope(needed):
             raise ForbiddenError(f"This token is limited to the scope `{self.token.scope}`.")
 
     def require_unlimited(self) -> None:

@@ -43,13 +43,17 @@ def parse_moment(text: str, place: str) -> int:
     """An ISO 8601 time, or the start of a date."""
     # In a query string, the plus of an offset arrives as a space.
     spelled = re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text.strip().upper())
+    # Java names the zone after the offset.
+    spelled = re.sub(r"(?<=[Z\d])\[[\w/+:-]+\]$", "", spelled)
     try:
         time = datetime.fromisoformat(spelled)
         if 1 < time.year < 9999:
             return to_moment(time)
     except ValueError:
         pass
-    raise BadInputError(f"Expected an ISO 8601 time, got {text[:60]!r} - at {place}")
+    raise BadInputError(
+        f"Expected an ISO 8601 time of the years 2 to 9998, got {text[:60]!r} - at {place}"
+    )
 
 
 class FlowType(StrEnum):
@@ -114,6 +118,8 @@ class WriteMode(IntEnum):
 
 class ChangeKind(StrEnum):
     DECLARE = "declare"
+    #: Declared anew, in place of the table that had the name.
+    REPLACE = "replace"
     DROP = "drop"
     RENAME = "rename"
     SWAP = "swap"

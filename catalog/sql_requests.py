@@ -10,15 +10,16 @@ from catalog.facts import BadInputError, parse_moment
 from catalog.graph import scripts, shapes
 from catalog.graph.gaps import gap
 from catalog.graph.lineage import Lineage
-from catalog.ingest.sql import importing, marks
+from catalog.ingest.sql import importing, logs, marks
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.sql.reading import Reader, Reading
 from catalog.ingest.sql.storing import store
-from catalog.models import Script, bulk
+from catalog.models import Script, Token, bulk
 from catalog.models.base import now
 from catalog.readers.query_log import LoggedQuery
 
+SQL_WORKSPACE = "sql"
 Word = Annotated[str, Meta(max_length=1000)]
 
 
@@ -43,7 +44,7 @@ class Import(Context):
         self, files: dict[str, str], access: Access, user: str | None = None
     ) -> dict[str, Script]:
         moment = parse_moment(self.at, "`at`") if self.at else now()
-        workspace, options = self.workspace or "sql", self.options(user)
+        workspace, options = self.workspace or SQL_WORKSPACE, self.options(user)
         return importing.scripts_of_files(files, options, workspace, self.process, moment, access)
 
 
@@ -54,6 +55,9 @@ class SqlRequest(Import, kw_only=True):
 
 class FilesRequest(Import, kw_only=True):
     files: Annotated[dict[str, str], Meta(description="The SQL of each file, by its name.")]
+    prune: Annotated[
+        list[str], Meta(description="Folders whose other files are gone, with their lineage.")
+    ] = []
 
 
 class LogRequest(Context, kw_only=True):
@@ -98,15 +102,20 @@ def record_sql(request: SqlRequest, access: Access) -> shapes.SqlResult:
         transaction.set_rollback(request.dry_run)
     if not request.dry_run:
         read_pending()
+    if not access.has_scope(Token.Scope.READ):
+        nothing: shapes.GraphColumns = {"columns": {}, "flows": []}
+        answer = {**answer, "reads": [], "writes": [], "graph": None, "columns": nothing}
     return {**answer, "recorded": not request.dry_run}
 
 
 def record_files(request: FilesRequest, access: Access, user: str | None = None) -> FileOutcomes:
-    outcomes = importing.record_files(request.scripts(request.files, access, user), access)
+    gone = importing.files_in(request.prune, request.workspace or SQL_WORKSPACE, access)
+    files = dict.fromkeys(() if request.process else gone, "") | request.files
+    outcomes = importing.record_files(request.scripts(files, access, user), access)
     return {"files": {name: _outcome(found) for name, found in outcomes.items()}}
 
 
 def record_log(request: LogRequest, access: Access) -> LogOutcomes:
     workspace = request.workspace or "query-log"
-    outcomes = importing.record_log(request.queries, request.options(), workspace, access)
+    outcomes = logs.record_log(request.queries, request.options(), workspace, access)
     return {"queries": list(map(_outcome, outcomes))}

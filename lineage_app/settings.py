@@ -24,6 +24,13 @@ HOME = Path(env.str("HOME", "") or "~/.headwater").expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+def _number(name: str, default: int) -> int:
+    text = env.str(name, "").strip() or str(default)
+    if not (text.isascii() and text.isdecimal()):
+        raise ValueError(f"HEADWATER_{name} must be a whole number, and is {text!r}.")
+    return int(text)
+
+
 def _stored_secret_key() -> str:
     path = HOME / "secret_key"
     if not path.exists():
@@ -44,16 +51,16 @@ if _public_host := urlsplit(PUBLIC_URL).hostname:
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 
-MAX_EVENT_BYTES = env.int("MAX_EVENT_BYTES", 32 * MEGABYTE)
-MAX_BATCH_BYTES = env.int("MAX_BATCH_BYTES", 128 * MEGABYTE)
-MAX_BATCH_EVENTS = env.int("MAX_BATCH_EVENTS", 10_000)
-MAX_UPLOAD_BYTES = env.int("MAX_UPLOAD_BYTES", 200 * MEGABYTE)
-MAX_STATEMENT_BYTES = env.int("MAX_STATEMENT_BYTES", 10 * MEGABYTE)
-MAX_STATEMENT_DEPTH = env.int("MAX_STATEMENT_DEPTH", 200)
-MAX_STATEMENT_SECONDS = env.int("MAX_STATEMENT_SECONDS", 30)
-STALE_DAYS = env.int("STALE_DAYS", 35)
+MAX_EVENT_BYTES = _number("MAX_EVENT_BYTES", 32 * MEGABYTE)
+MAX_BATCH_BYTES = _number("MAX_BATCH_BYTES", 128 * MEGABYTE)
+MAX_BATCH_EVENTS = _number("MAX_BATCH_EVENTS", 10_000)
+MAX_UPLOAD_BYTES = _number("MAX_UPLOAD_BYTES", 200 * MEGABYTE)
+MAX_STATEMENT_BYTES = _number("MAX_STATEMENT_BYTES", 10 * MEGABYTE)
+MAX_STATEMENT_DEPTH = _number("MAX_STATEMENT_DEPTH", 200)
+MAX_STATEMENT_SECONDS = _number("MAX_STATEMENT_SECONDS", 30)
+STALE_DAYS = _number("STALE_DAYS", 35)
 # Under the five seconds after which OpenLineage's clients give up.
-DATABASE_WAIT_SECONDS = env.float("DATABASE_WAIT_SECONDS", 4)
+DATABASE_WAIT_SECONDS = _number("DATABASE_WAIT_SECONDS", 4)
 
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db_url("DATABASE_URL")}
@@ -69,9 +76,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 else:
     # JIT compilation takes longer than any of our queries.
     _options["options"] = f"-c jit=off {_options.get('options', '')}"
-    _options.setdefault("connect_timeout", max(2, int(DATABASE_WAIT_SECONDS)))
+    _options.setdefault("connect_timeout", max(2, DATABASE_WAIT_SECONDS))
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    if _pool_size := env.int("DATABASE_POOL_SIZE", 0):
+    if _pool_size := _number("DATABASE_POOL_SIZE", 0):
         _options["pool"] = {"min_size": 1, "max_size": _pool_size, "timeout": DATABASE_WAIT_SECONDS}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

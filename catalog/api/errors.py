@@ -4,7 +4,6 @@ import logging
 from typing import Any, NotRequired, TypedDict
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
 from rest_framework.exceptions import APIException, NotAuthenticated
 
@@ -12,6 +11,7 @@ from catalog.access import ForbiddenError
 from catalog.api.routing import json_response
 from catalog.facts import BadInputError, OverLimitError
 from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
+from catalog.models.faults import is_away, is_too_large
 
 RETRY_SECONDS = 2
 
@@ -48,8 +48,10 @@ def problem_response(error: Exception, _context: Any) -> HttpResponse | None:
             return problem(403, str(error))
         case ObjectDoesNotExist():
             return problem(404, "Nothing has this ID.")
-        case OperationalError() | InterfaceError():
+        case _ if is_away(error):
             return database_away(error)
+        case _ if is_too_large(error):
+            return problem(400, "A name is too long for the database to index.")
         case NotAuthenticated():
             return problem(401, "Send `Authorization: Bearer TOKEN`. `headwater token` makes one.")
         case APIException():

@@ -7,7 +7,7 @@ import msgspec
 from django.db.models import Q
 
 from catalog.facts import ProcessType, RunState, TraitKey, to_time
-from catalog.graph import queries, shapes, summaries
+from catalog.graph import queries, shapes, summaries, texts
 from catalog.graph.columns import known_columns
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
@@ -66,7 +66,12 @@ def detail(lineage: Lineage, dataset: Dataset) -> shapes.Dataset:
         "last_read_at": queries.last_read(lineage, [row.pk for row in identifiers]),
         "owners": traits.get(TraitKey.OWNERS, []),
         "tags": traits.get(TraitKey.TAGS, []),
-        "properties": traits.get(TraitKey.STORAGE, {}) | traits.get(TraitKey.CATALOG, {}),
+        "properties": {
+            label: value
+            for key in (TraitKey.STORAGE, TraitKey.CATALOG)
+            for label, value in traits.get(key, {}).items()
+            if texts.shown(lineage.access, f"{label} {value}")
+        },
         "other_names": [{"namespace": source, "name": name} for source, name in sorted(others)],
         "columns": known_columns(lineage, [pk])[pk],
         "written_by": sorted(

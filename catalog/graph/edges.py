@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from catalog.facts import FlowType, Origin, to_time
-from catalog.graph import columns, gaps, runs, summaries
+from catalog.graph import columns, gaps, runs, summaries, texts
 from catalog.graph.diagram import edge_id
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.lookup import NotFoundError
@@ -38,7 +38,7 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
     ends = summaries.datasets(lineage, {end for link in links for end in link[1:3] if end})
     processes = summaries.processes(lineage, {link.process for link in links})
     statements = Statement.objects.filter(pk__in=bulk.among(x.statement for x in links)).in_bulk()
-    sql = {pk: _sql(lineage, statement) for pk, statement in statements.items()}
+    sql = {pk: texts.shown(lineage.access, _sql(lineage, x)) for pk, x in statements.items()}
     found: list[EdgeDetail] = []
     for link in links:
         if (statement := statements.get(link.statement)) is None:

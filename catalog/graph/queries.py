@@ -7,11 +7,12 @@ from datetime import datetime
 from django.db.models import Max, QuerySet
 
 from catalog.facts import RunState, to_time
-from catalog.graph import shapes, summaries
+from catalog.graph import shapes, summaries, texts
 from catalog.graph.lineage import Lineage
 from catalog.models import Observation, Query, QueryUse, bulk
 
 Role = QueryUse.Role
+WITHHELD = "-- Withheld: it names something that you may not see."
 
 
 def touching(queries: QuerySet[Query], identifiers: list[int]) -> QuerySet[Query]:
@@ -52,7 +53,7 @@ def present(lineage: Lineage, queries: Sequence[Query]) -> list[shapes.QueryReco
     return [
         {
             "id": query.uid,
-            "text": query.text,
+            "text": texts.shown(lineage.access, query.text) or WITHHELD,
             "kind": query.kind,
             "user": query.user,
             "at": to_time(query.moment),

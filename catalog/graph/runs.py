@@ -7,7 +7,7 @@ import msgspec
 from django.db.models import Q, QuerySet
 
 from catalog.access import Access
-from catalog.graph import shapes, summaries
+from catalog.graph import shapes, summaries, texts
 from catalog.graph.lineage import Lineage
 from catalog.graph.summaries import ref
 from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
@@ -54,11 +54,11 @@ def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
     readable = {pk for pk in {run.process_id for run in runs} if may_read_text(access, pk)}
     with_sql = Observation.objects.filter(run__in=[run.pk for run in runs]).exclude(sql=None)
     documents = dict(with_sql.order_by("moment").values_list("run", "sql"))
-    texts = dict(Document.objects.filter(pk__in=documents.values()).values_list("pk", "body"))
+    bodies = dict(Document.objects.filter(pk__in=documents.values()).values_list("pk", "body"))
     found: list[shapes.Run] = []
     for run in runs:
         parent, is_readable = parents.get(run.parent_key or ""), run.process_id in readable
-        sql = texts[documents[run.pk]] if is_readable and run.pk in documents else None
+        sql = bodies[documents[run.pk]] if is_readable and run.pk in documents else None
         found.append(
             {
                 **_summary(run),
@@ -68,9 +68,11 @@ def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
                 "parent": {"id": parent.uid, "process": ref(parent.process)} if parent else None,
                 "compute": run.detail("compute"),
                 "engine": run.detail("engine"),
-                "error": run.detail("error") if is_readable else None,
-                "stack_trace": run.detail("stack_trace") if is_readable else None,
-                "sql": None if sql is None else msgspec.json.decode(sql, type=str),
+                "error": texts.shown(access, run.detail("error")) if is_readable else None,
+                "stack_trace": texts.shown(access, run.detail("stack_trace"))
+                if is_readable
+                else None,
+                "sql": texts.shown(access, msgspec.json.decode(sql, type=str) if sql else None),
                 "tags": run.detail("tags") or [],
             }
         )
@@ -119,10 +121,10 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
         "processing_type": process.trait("processing_type"),
         "owners": process.trait("owners") or [],
         "tags": process.trait("tags") or [],
-        "sql": latest_sql(process.observations.all()) if is_readable else None,
+        "sql": texts.shown(access, latest_sql(process.observations.all())) if is_readable else None,
         "task_count": access.processes().filter(parent=process).count(),
         "parent_run": _summary(parent) if parent else None,
         "compute": reported("compute"),
-        "error": reported("error") if is_readable else None,
+        "error": texts.shown(access, reported("error")) if is_readable else None,
         "can_modify": access.may_modify_workspace(process.workspace_id),
     }

@@ -15,6 +15,7 @@ from catalog.ingest.sql import pending
 from catalog.ingest.vetting import Vetting
 from catalog.models import InboxEvent, bulk
 from catalog.models.base import now
+from catalog.models.faults import is_away
 from catalog.readers.openlineage import read_event
 
 BATCH_EVENTS = 500
@@ -81,9 +82,9 @@ def _read(events: Sequence[InboxEvent]) -> dict[int, Observation]:
             if sender not in vettings:
                 vettings[sender] = Vetting(Access.of(*sender))
             observations[event.pk] = vettings[sender].vetted(read_event(event.text))
-        except (OperationalError, InterfaceError):
-            raise
         except Exception as error:
+            if is_away(error):
+                raise
             _fail(event.pk, _reason(error))
     return observations
 
@@ -96,9 +97,9 @@ def _record(observations: dict[int, Observation]) -> None:
             undone = _pending(list(observations))
             record([observations[pk] for pk in undone.values_list("pk", flat=True)])
             undone.update(state=State.DONE)
-    except (OperationalError, InterfaceError):
-        raise
     except Exception as error:
+        if is_away(error):
+            raise
         items = list(observations.items())
         if len(items) == 1:
             _fail(items[0][0], _reason(error))

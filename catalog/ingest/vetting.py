@@ -48,7 +48,9 @@ class Vetting:
             outputs = tuple(replace(x, gaps=(*x.gaps, UNLINKED)) for x in report.outputs)
             report = replace(report, outputs=outputs)
         traits = tuple(trait for trait in observation.traits if self._may_modify(trait.dataset))
-        return replace(observation, report=report, traits=traits, aliases=aliases)
+        speaker = {"sender": self._access.sender[0]}
+        signed = replace(observation.process, traits=observation.process.traits | speaker)
+        return replace(observation, process=signed, report=report, traits=traits, aliases=aliases)
 
     def _may_modify(self, name: DatasetName) -> bool:
         if name not in self._datasets:
@@ -63,15 +65,19 @@ class Vetting:
         return self._datasets[name]
 
     def _may_speak_for(self, name: ProcessName) -> bool:
-        """A success of a process retires the lineage of its other outputs."""
+        """A success of a process retires its other outputs, and what it only read."""
         if name not in self._processes:
             row = Process.objects.filter(workspace__name=name.workspace, name=name.name).first()
-            held = Statement.objects.filter(process=row, valid_to=FOREVER).exclude(target=None)
-            outputs = set(held.values_list("target", flat=True)) if row else set()
-            is_scoped = bool(self._access.token and self._access.token.sources)
-            self._processes[name] = self._access.modifiable(outputs) == outputs or (
-                row is not None
-                and not is_scoped
-                and self._access.may_modify_workspace(row.workspace_id)
-            )
+            self._processes[name] = row is None or self._may_replace(row)
         return self._processes[name]
+
+    def _may_replace(self, process: Process) -> bool:
+        access = self._access
+        is_scoped = bool(access.token and access.token.sources)
+        if not is_scoped and access.may_modify_workspace(process.workspace_id):
+            return True
+        held = Statement.objects.filter(process=process, valid_to=FOREVER)
+        if outputs := set(held.exclude(target=None).values_list("target", flat=True)):
+            return access.modifiable(outputs) == outputs
+        is_own = access.is_admin or process.trait("sender") == access.sender[0]
+        return is_own or not held.exists()

@@ -1,6 +1,7 @@
 """Source > catalog > schema > dataset."""
 
 from django.db import models
+from django.db.models.functions import Lower
 
 from catalog.facts import DatasetName
 from catalog.models.base import UNCHECKED, Entity
@@ -78,6 +79,7 @@ class Dataset(Entity):
         ]
         indexes = [
             models.Index(fields=["lookup"], name="dataset_lookup"),
+            models.Index(Lower("label"), name="dataset_label"),
             models.Index(fields=["schema", "listed"], name="dataset_schema"),
             models.Index(
                 fields=["merged_into"],

@@ -72,6 +72,8 @@ NAME_PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|\[([^\]]+)\]
 TWO_WORDS = re.compile(r"\w+\.(\w+)")
 GLUE_TABLE = re.compile(r"table/([^/]+)/([^/]+)")
 PARTITION = re.compile(r"[\w.%-]+=.*")
+NUMBERED_PARTITION = re.compile(r"[\w.%-]+=\d")
+DATA_FILE = re.compile(r"\.|^[\d_*]|^part-")
 MONTH, DAY = r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 DATE_FOLDER = re.compile(
     rf"/(?:19|20)\d\d(?:([-_]?){MONTH}\1{DAY}(?:[T _-]?[\d:.-]{{2,15}}Z?)?"
@@ -149,12 +151,24 @@ def _looks_like_table(name: str) -> bool:
 
 
 def _folded_path(path: str) -> str:
-    segments = []
-    for segment in filter(None, path.split("/")):
-        if PARTITION.fullmatch(segment):
-            break
-        segments.append(segment)
+    given = list(filter(None, path.split("/")))
+    if len(given) > 1 and PARTITION.fullmatch(given[-2]) and DATA_FILE.search(given[-1]):
+        given.pop()
+    while given and PARTITION.fullmatch(given[-1]):
+        given.pop()
+    # Further up, `env=prod` tells datasets apart, and only `day=1` is a partition.
+    segments = [segment for segment in given if not NUMBERED_PARTITION.match(segment)]
     return PART_FILE.sub("", DATE_FOLDER.sub("", "/" + "/".join(segments))) or "/"
+
+
+def location_of(table: DatasetName, path: DatasetName, spelled: str) -> DatasetName:
+    """A table that lives in `sales/region=eu` is not all of `sales`, unless it has that name."""
+    folder, _, label = path.name.rpartition("/")
+    if label.lower() == name_parts(table.name)[-1].lower():
+        return path
+    written = "/" + "/".join(filter(None, spelled.split("/")))
+    start = written.rfind(f"/{label}/")
+    return DatasetName(path.namespace, folder + written[start:]) if label and start >= 0 else path
 
 
 def _table_name(name: str, rules: Platform) -> str:

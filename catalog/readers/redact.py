@@ -11,10 +11,23 @@ SECRET_WORD = (
     r"|(?:api|access|account|secret|private|master|encryption|symmetric|sas)[._-]?key(?:[._-]?id)?"
     r"|key_id)"
 )
-SECRET_KEY = re.compile(rf"{SECRET_WORD}$|account\.key\.|\.sas\.|client\.secret\.", re.IGNORECASE)
+SECRET_KEY = re.compile(
+    rf"{SECRET_WORD}$|[._-]pass$|account\.key\.|\.sas\.|client\.secret\.", re.IGNORECASE
+)
 URL_PASSWORD = re.compile(r"(://[^\s/:@'\"]*:)[^\s/'\"]+(?=@)")
 ORACLE_PASSWORD = re.compile(r"(jdbc:oracle:\w+:\w+/)[^\s@]+(?=@)")
-BARE_SETTING = re.compile(rf"((?:{SECRET_WORD}|[?&]sig)=)[^\s&;'\"]+", re.IGNORECASE)
+BARE_SETTING = re.compile(
+    rf"((?:{SECRET_WORD}|[?&]sig)=)(?:\{{[^}}]*\}}|[^\s&;'\"]+)", re.IGNORECASE
+)
+ASSIGNED_IN_QUOTES = re.compile(rf'({SECRET_WORD}\s*=\s*)"[^"]*"', re.IGNORECASE)
+FLAG = re.compile(rf"(--[\w-]*{SECRET_WORD} +)[^\s-]\S*", re.IGNORECASE)
+DOLLAR_QUOTED = re.compile(r"(\bpassword\s+)\$\$.*?\$\$", re.IGNORECASE)
+# ClickHouse's table functions and engines take credentials by position.
+POSITIONAL = re.compile(
+    r"(\b(?:(?:s3|gcs)\s*\(\s*'[^']*'\s*,\s*'[A-Z0-9]{16,}'\s*,"
+    r"|(?:mysql|postgresql|mongodb)\s*\((?:\s*'[^']*'\s*,){4})\s*)'[^']*'",
+    re.IGNORECASE,
+)
 BEARER = re.compile(r"(\bBearer )[\w.~+/=-]{8,}")
 QUOTED_SETTING = re.compile(
     rf"""((?:{SECRET_WORD}(?:['"]\s*[=:]\s*|['"]\s+|\s*=>?\s*|\s+N?)|identified\s+by\s+))"""
@@ -29,15 +42,17 @@ SET_COMMAND = re.compile(
     rf"((?:^|;)\s*set\s+\w+\.[\w.-]*(?:{SECRET_WORD}|account\.key\.[\w.-]+)\s*=\s*)[^\s;']+",
     re.IGNORECASE,
 )
-SQL_STRING = re.compile(r"'[^']*'")
-HINTS = (b"@", b"passw", b"passphrase", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=",
-         b"signature", b"authorization", b"bearer ", b"identified", b".sas.", b"\\u00")  # fmt: skip
+STRING_OR_COMMENT = re.compile(r"'[^']*'|--[^\n]*")
+HINTS = (b"@", b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=",
+         b"signature", b"authorization", b"bearer ", b"identified", b".sas.", b"\\u00",
+         b"s3(", b"gcs(", b"sql(", b"mongodb(")  # fmt: skip
 
 
 def redact_text(text: str) -> str:
-    for pattern in (URL_PASSWORD, ORACLE_PASSWORD, BARE_SETTING, BEARER):
+    for pattern in (URL_PASSWORD, ORACLE_PASSWORD, BARE_SETTING, FLAG, BEARER):
         text = pattern.sub(rf"\1{MASK}", text)
-    text = DOUBLE_QUOTED_SETTING.sub(rf'\1"{MASK}"', text)
+    for pattern in (DOUBLE_QUOTED_SETTING, ASSIGNED_IN_QUOTES):
+        text = pattern.sub(rf'\1"{MASK}"', text)
     return QUOTED_SETTING.sub(_masked_literal, text)
 
 
@@ -46,7 +61,9 @@ def redact_sql(sql: str) -> str:
     if not _may_hold_secret(sql.encode(errors="replace")):
         return sql
     sql = QUOTED_SETTING.sub(_masked_literal, sql)
-    sql = SQL_STRING.sub(lambda match: redact_text(match[0]), sql)
+    for pattern in (DOLLAR_QUOTED, POSITIONAL):
+        sql = pattern.sub(rf"\1'{MASK}'", sql)
+    sql = STRING_OR_COMMENT.sub(lambda match: redact_text(match[0]), sql)
     sql = URL_PASSWORD.sub(rf"\1{MASK}", sql)
     sql = SET_COMMAND.sub(rf"\1{MASK}", sql)
     if re.search(r"\boptions\s*\(", sql, re.IGNORECASE):
@@ -84,7 +101,9 @@ def _redacted(value: Any, key: str) -> Any:
             return redact_sql(text)
         return redact_text(text) if _may_hold_secret(text.encode()) else text
     if isinstance(value, list):
-        return [_redacted(item, key) for item in value]
+        # In a command's arguments, a flag says what the next one is.
+        labels = [key, *(x if isinstance(x, str) and x.startswith("--") else key for x in value)]
+        return [_redacted(item, label) for item, label in zip(value, labels, strict=False)]
     if isinstance(value, dict):
         # In {"name": "DB_PASSWORD", "value": "..."} the sibling says what the value is.
         label = str(value.get("name") or value.get("key") or "")

@@ -1,9 +1,9 @@
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from catalog.api.errors import database_away
+from catalog.models.faults import is_away
 
 POLICY = "; ".join(
     [
@@ -30,5 +30,4 @@ class Guard:
         return response
 
     def process_exception(self, _request: HttpRequest, error: Exception) -> HttpResponse | None:
-        is_away = isinstance(error, OperationalError | InterfaceError)
-        return database_away(error) if is_away else None
+        return database_away(error) if is_away(error) else None

@@ -43,6 +43,8 @@ def database(user: str | None = None) -> Iterator["Access"]:
         yield Access(people.find_user(user) if user else None)
     except (BadInputError, ForbiddenError) as error:
         raise click.ClickException(str(error)) from None
+    except UnicodeEncodeError as error:
+        raise click.ClickException(f"{error.object[:100]!a} is not valid text.") from None
     except (OperationalError, InterfaceError) as error:
         raise click.ClickException(f"The database cannot be used: {error}") from None
 

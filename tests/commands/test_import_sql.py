@@ -30,9 +30,13 @@ def test_a_folder_then_one_changed_file_then_a_log(headwater):
     assert done.stderr.startswith("etl/a.sql:2: Gap: ")
     assert upstream(headwater, "s.t", "--column", "y") == [("a", "x")]
 
-    (folder / "a.sql").write_text("INSERT INTO s.t SELECT z FROM s.b")
+    (folder / "a.sql").write_text("INSERT INTO s.t (y) SELECT z FROM s.b")
     headwater.run("import", "sql", folder / "a.sql")
     assert upstream(headwater, "s.t") == [("b", None), ("a.sql", None)]
+
+    (folder / "a.sql").rename(folder / "b.sql")
+    assert "a.sql: It is gone" in headwater.run("import", "sql", "etl", "--prune").stderr
+    assert upstream(headwater, "s.t") == [("b", None), ("b.sql", None)]
 
     log = (
         "text,time,user,database\nCREATE TABLE u AS SELECT y FROM t,2026-03-02,ana,s\nSELECT 1,x\n"

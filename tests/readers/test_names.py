@@ -19,6 +19,9 @@ GLUE = "arn:aws:glue:eu-west-1:1"
         (GLUE, "table/db/t", "db.t", (GLUE, "db", "t")),
         ("s3a://lake", "Raw/x.csv", "s3://lake/Raw/x.csv", ("s3://lake", "/Raw", "x.csv")),
         ("gs://b", "t/year=2026/part-0", "gs://b/t", ("gs://b", "/", "t")),
+        ("gs://b", "t/k=1/j=2/000000_0", "gs://b/t", ("gs://b", "/", "t")),
+        ("gs://b", "t/k=1/a.csv", "gs://b/t", ("gs://b", "/", "t")),
+        ("gs://b", "env=prod/day=1/t", "gs://b/env=prod/t", ("gs://b", "/env=prod", "t")),
         ("hdfs://n:9", "/t/2026-03-02", "hdfs://n:9/t", ("hdfs://n:9", "/", "t")),
         ("file", "/tmp/x", "file:///tmp/x", ("file", "/tmp", "x")),
         (

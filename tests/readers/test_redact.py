@@ -14,6 +14,11 @@ from catalog.readers.redact import redact_json, redact_sql
         "CREATE STAGE s URL = 'azure://a/c?sv=1&sig=hunter2'",
         "CREATE TABLE t USING jdbc OPTIONS (url 'jdbc:mysql://u:hunter2@h/d')",
         'CREATE TABLE t USING jdbc OPTIONS (user "u", password "hunter2")',
+        "CREATE TABLE t WITH ('sasl.jaas.config' = 'Plain required password=\"hunter2\";')",
+        "SELECT * FROM mysql('host', 'db', 't', 'user', 'hunter2')",
+        "SELECT * FROM s3('https://b/x', 'AKIAAAAAAAAAAAAAAAAA', 'hunter2', 'CSV')",
+        "SELECT 1 -- password=hunter2",
+        "ALTER USER u PASSWORD $$hunter2$$",
         "SET fs.s3a.secret.key=hunter2",
     ],
 )
@@ -33,3 +38,17 @@ def test_secrets_leave_facets():
         "vars": [{"name": "DB_PASSWORD", "value": "***"}],
         "url": "ftp://u:***@h/x",
     }
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"db_pass": "hunter2"},
+        ["run", "--db-password", "hunter2"],
+        "run --password hunter2",
+        'Plain required username="u" password="hunter2";',
+        "jdbc:sqlserver://h;password={a;hunter2}",
+    ],
+)
+def test_secrets_leave_settings_and_commands(value):
+    assert b"hunter2" not in redact_json(json.dumps({"facet": value}).encode())

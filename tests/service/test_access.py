@@ -64,6 +64,18 @@ def test_a_hidden_neighbour_is_masked_and_leads_nowhere(chain, new_user):
 
 
 def test_no_read_route_shows_a_hidden_name(api, chain, new_user):
+    explained = [dataset("dw.open.c", flows={"y": "dw.open.b.y"})]
+    for n, name in enumerate(['"secret".t', "secret_rates", "'s3://lake/secret_files'"]):
+        texts = {"sql": {"query": f"SELECT y FROM b, (SELECT 1 FROM {name})"}}
+        texts["errorMessage"] = {"message": f"Cannot read table {name}"}
+        api.send(event(f"j{n}", "dw.open.b", explained, workspace="public", **texts))
+    api.send(event("k", ["dw.hr.secret_rates", dataset("secret_files", namespace="s3://lake")]))
+    for sql in [
+        "CREATE TABLE dw.open.d AS SELECT y FROM dw.open.b; CALL dw.secret.load()",
+        "CREATE TABLE dw.open.e AS SELECT y FROM dw.open.b; SELECT x FRM dw.secret.t a b (",
+        "CREATE STREAM dw.open.s ON TABLE dw.hr.secret_rates",
+    ]:
+        api.sql(sql, namespace=WAREHOUSE, workspace="public", dialect="snowflake")
     ana = new_user("BROWSE dw.open", "BROWSE workspace:public")
     lists = (
         "sources",
@@ -106,7 +118,7 @@ def test_a_process_named_after_a_hidden_dataset_is_hidden_in_a_granted_workspace
 
 def test_a_views_definition_goes_with_the_view(api, new_user):
     api.sql(
-        "CREATE VIEW open.v AS SELECT x FROM open.t; CREATE VIEW hr.secret AS SELECT x FROM open.t"
+        "CREATE VIEW open.v AS SELECT x FROM open.t;CREATE VIEW hr.secret AS SELECT x FROM open.t"
     )
     ana = new_user("BROWSE schema:open", "BROWSE workspace:default")
     graph = ana.get("graph", anchor="open.t")
@@ -127,6 +139,14 @@ def test_stating_lineage_needs_modify_on_the_outputs(chain, new_user):
 def test_a_user_cannot_retire_lineage_by_speaking_for_another_job(chain, new_user):
     forged = event("secret_job", [], "dw.open.new", time=at(days=99))
     new_user("MODIFY dw.open").call("POST", "lineage", forged, 403)
+
+
+def test_a_user_cannot_speak_for_anothers_reader_but_can_for_their_own(api, chain, new_user):
+    api.send(event("dashboard", "dw.secret.t"))
+    ana = new_user("MODIFY dw.open")
+    ana.call("POST", "lineage", event("dashboard", "dw.open.a", time=at(1)), 403)
+    ana.send(event("mine", "dw.open.a"), event("mine", "dw.open.b", time=at(1)))
+    assert "mine" in [row["name"] for row in api.rows("impact", anchor="dw.open.b")]
 
 
 def test_an_alias_needs_modify_on_both_ends(api, chain, new_user):
@@ -150,6 +170,8 @@ def test_tokens_keep_to_their_scope_and_sources(api):
     reader.call("POST", "lineage", event("j", "a", "b"), 403)
     reader.call("POST", "tokens", {}, 403)
     sender.get("datasets", 403)
+    api.sql("CREATE TABLE t (secret INT)")
+    assert "secret" not in str(sender.sql("SELECT * FROM t", dry_run=True))
     sender.call("POST", "lineage", event("j", "a", "b"))
     sender.call("POST", "lineage", event("j", "a", [dataset("b", namespace="other")]), 403)
     Caller(api.user, "all", [WAREHOUSE]).call("POST", "tokens", {}, 403)

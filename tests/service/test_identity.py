@@ -142,3 +142,20 @@ def test_schemas_have_versions_and_a_reader_does_not_shrink_one(api):
         event("j", [], [dataset("t", "a:int c:int")], time=at(2)),
     )
     assert (api.columns("t", as_of=at(1)), api.columns("t")) == (["a", "b"], ["a", "c"])
+
+
+def test_tables_that_live_in_partition_folders_of_one_parent_stay_apart(api):
+    def living(table, path):
+        return dataset(path, namespace="s3://lake", symlinks=symlink(table))
+
+    read = {"namespace": "s3://lake", "name": "sales/region=eu", "field": "x"}
+    output = dataset("report", columnLineage={"fields": {"x": {"inputFields": [read]}}})
+    api.send(
+        event("one", [living("s.eu", "sales/region=eu")], [output]),
+        event("two", [living("s.us", "sales/region=us"), living("s.log", "log/day=1")]),
+    )
+    assert (api.listed(), api.flows("report")[0][:6]) == (
+        ["report", "s.eu", "s.log", "s.us"],
+        "s.eu.x",
+    )
+    assert api.id_of("s3://lake/log") == api.id_of("s.log")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from random import Random
 
 import pytest
 from django.db import OperationalError
@@ -140,3 +141,12 @@ def test_an_event_that_keeps_stopping_workers_is_set_aside(api):
     (failed,) = api.rows("events", state="failed")
     api.call("DELETE", f"events/{failed['id']}", status=204)
     assert api.get("health") == {"status": "ok", "pending": 0, "failed": 0}
+
+
+def test_a_name_too_long_to_index_holds_up_no_other_event(api):
+    rng = Random(1)
+    levels = [{"type": "LEVEL", "name": rng.randbytes(100).hex()} for _ in range(40)]
+    deep = dataset("deep", hierarchy={"hierarchy": levels})
+    api.call("POST", "lineage/batch", [event("odd", [], [deep]), event("j", "a", "b")])
+    draining.drain()
+    assert (api.get("health")["pending"], api.upstream("b")) == (0, {"a": 1})

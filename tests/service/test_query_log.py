@@ -38,7 +38,8 @@ def test_ddl_in_a_log_explains_the_statements_after_it(api):
         "CREATE TABLE b AS SELECT * FROM a",
         "CREATE TABLE c AS SELECT * FROM b",
     ]
-    log(api, *({"text": text, "time": at(minute)} for minute, text in enumerate(texts)))
+    outcomes = log(api, *({"text": text, "time": at(minute)} for minute, text in enumerate(texts)))
+    assert [outcome["gaps"] for outcome in outcomes] == [[], [], []]
     assert api.upstream("c", column="x") == {"b.x": 1, "a.x": 2}
 
 
@@ -62,3 +63,27 @@ def test_a_bad_row_spoils_no_other(api):
         api, {"text": "SELECT 1", "time": "noon"}, {"text": "SELECT x FROM a", "time": at()}
     )
     assert ("`time`" in bad["refused"], good["refused"], api.listed()) == (True, None, ["a"])
+
+
+def test_copies_from_different_paths_are_different_processes(api):
+    paths = ["orders/day=1", "orders/day=2", "refunds"]
+    copies = (
+        {"text": f"COPY t FROM 's3://lake/{path}/'", "time": at(n)} for n, path in enumerate(paths)
+    )
+    log(api, *copies, dialect="redshift")
+    assert api.upstream("t") == {"s3://lake/orders": 1, "s3://lake/refunds": 1}
+    assert api.get("processes")["count"] == 2
+
+
+def test_a_temporary_table_is_followed_through_its_users_rows(api):
+    rows = [
+        ("ana", "CREATE TEMP TABLE tt AS SELECT x FROM a"),
+        ("ben", "CREATE TEMP TABLE tt AS SELECT x FROM b"),
+        ("ana", "INSERT INTO tt SELECT x FROM c -- more"),
+        ("ana", "INSERT INTO one (x) SELECT x FROM tt"),
+        ("ben", "INSERT INTO two (x) SELECT x FROM tt"),
+        ("ben", "DROP TABLE tt"),
+    ]
+    log(api, *({"text": text, "time": at(n), "user": user} for n, (user, text) in enumerate(rows)))
+    assert (api.upstream("one"), api.upstream("two")) == ({"a": 1, "c": 1}, {"b": 1})
+    assert (api.listed(), api.get("queries")["count"]) == (["a", "b", "c", "one", "two"], 6)

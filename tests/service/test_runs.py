@@ -192,3 +192,14 @@ def test_the_lineage_facet_overrides_inputs_and_column_lineage(api):
     api.send(event("j", "a b", outputs, lineage={"entries": entries}))
     assert (api.upstream("x"), api.upstream("y")) == ({"a": 1}, {})
     assert [flow.rsplit(" ", 1)[0] for flow in api.flows("x")] == ["a.w > v"]
+
+
+def test_dropping_and_making_a_table_in_one_run_leaves_appends_alone(api):
+    inside = {"parent": parent("app", 1), "jobType": job_type("SQL_JOB")}
+    api.send(
+        event("old", "a", [dataset("t", change="OVERWRITE")]),
+        event("append", "b", "t", time=at(1)),
+        event("app.drop", [], [dataset("t", change="DROP")], time=at(2), **inside),
+        event("app.insert", "c", "t", time=at(3), **inside),
+    )
+    assert api.upstream("t") == {"b": 1, "c": 1}

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from catalog.models import Edge, Statement
-from tests.support.events import at, dataset, dataset_event, event, symlink
+from tests.support.events import at, dataset, dataset_event, event, job_type, parent, symlink
 
 INSERT = {"query": "INSERT INTO daily (total) SELECT sum(amount) FROM s.orders"}
 FLOWS = ["dw.s.orders.amount > total AGGREGATION"]
@@ -86,3 +86,40 @@ def test_changed_sql_replaces_the_flows(api):
     )
     assert api.flows("dw.s.daily") == ["dw.s.orders.net > total IDENTITY"]
     assert api.flows("dw.s.daily", as_of=at(1)) == FLOWS
+
+
+def test_sparks_sql_adds_no_dataset(api):
+    def action(name, inputs, query):
+        made = event(name, inputs, "dw.s.daily", sql={"query": query})
+        made["run"]["facets"]["processing_engine"] = {"name": "spark", "version": "3.5"}
+        return made
+
+    api.send(
+        action("create", [], "CREATE TABLE daily AS SELECT * FROM orders"),
+        action("insert", "dw.s.orders", "INSERT INTO daily (x) SELECT x FROM temporary_view"),
+    )
+    assert api.listed() == ["dw.s.daily", "dw.s.orders"]
+    gaps = api.get("impact", anchor="dw.s.daily")["gaps"]
+    assert [gap["kind"] for gap in gaps] == ["unresolved_name"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_dbts_statements_explain_their_model_and_leave_no_working_table(api, step):
+    statements = [
+        "SELECT 1 FROM s.probe",
+        "CREATE TABLE dw.s.daily__dbt_tmp AS (SELECT sum(amount) AS total FROM dw.s.orders)",
+        "ALTER TABLE dw.s.daily__dbt_tmp RENAME TO daily",
+    ]
+    inside = {"parent": parent("model", 1), "jobType": job_type("SQL")}
+    events = [
+        event(f"model.sql.{n}", time=at(n), sql={"query": query}, **inside)
+        for n, query in enumerate(statements)
+    ]
+    events.append(event("model", "dw.s.orders", "dw.s.daily", time=at(9), run=1))
+    api.send(*events[::step])
+    assert (api.flows("dw.s.daily"), api.listed()) == (FLOWS, ["dw.s.daily", "dw.s.orders"])
+
+
+def test_a_table_that_only_sql_had_named_gives_way_to_the_real_one(api):
+    api.send(event("j", sql=INSERT), event("reader", "daily", "report"))
+    assert api.upstream("report") == {"daily": 1, "s.orders": 2}

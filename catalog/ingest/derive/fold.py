@@ -115,11 +115,14 @@ class Fold:
         if landed and owner.origin is not Origin.MANUAL:
             self._revive(dataset, owner)
             if written.is_whole:
-                for other, claim in self.claims.of(dataset).items():
-                    if claim.whole and other.origin is owner.origin and other != owner:
-                        self._claim(dataset, other, None)
+                self._end_other_definitions(dataset, owner)
         known = self.claims.get(dataset, owner)
         self._claim(dataset, owner, claims.added_to(known, dataset, written, landed=landed))
+
+    def _end_other_definitions(self, dataset: int, owner: Owner) -> None:
+        for other, claim in self.claims.of(dataset).items():
+            if claim.whole and other.origin is owner.origin and other != owner:
+                self._claim(dataset, other, None)
 
     def _trim(self, owner: Owner, trim: Trim) -> None:
         claim = self.claims.get(trim.dataset, owner)
@@ -160,8 +163,10 @@ class Fold:
 
     def _change(self, owner: Owner, change: Change[int]) -> None:
         dataset, other = change.dataset, change.other
-        if change.kind is ChangeKind.DECLARE:
+        if change.kind in (ChangeKind.DECLARE, ChangeKind.REPLACE):
             self._revive(dataset, owner)
+            if change.kind is ChangeKind.REPLACE:
+                self._end_other_definitions(dataset, owner)
         elif self._is_absent(dataset):
             return
         elif other is None:

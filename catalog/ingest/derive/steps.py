@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from catalog.facts import Change, Origin, Report, RunState
+from catalog.facts import Change, ChangeKind, Origin, Report, RunState
 from catalog.ingest.derive.runs import RunTotal, Written
 from catalog.models.evidence import StoredTrait
 
@@ -93,9 +93,29 @@ class Execution:
         self._outputs: set[int] = set()
         closing = self._closing_success()
         totals = [self._replay(run, closing) for run in self._runs]
+        self._soften_drops()
         if closing:
             kept = [total for run, total in zip(self._runs, totals, strict=True) if not run.failed]
             self._close(closing, kept, settle=not self._is_stream_action())
+
+    def _soften_drops(self) -> None:
+        """Dropping a table to make it again is a replacement, and leaves others' appends alone."""
+        drops = [
+            (index, step.action.dataset)
+            for index, step in enumerate(self.steps)
+            if isinstance(step.action, Change) and step.action.kind is ChangeKind.DROP
+        ]
+        if not drops:
+            return
+        last_write = {
+            step.action.dataset: step.order[0]
+            for step in sorted(self.steps, key=lambda step: step.order)
+            if isinstance(step.action, Write) and step.action.landed
+        }
+        for index, dataset in drops:
+            step = self.steps[index]
+            if last_write.get(dataset, step.order[0]) > step.order[0]:
+                self.steps[index] = step._replace(action=Change(ChangeKind.REPLACE, dataset))
 
     def _is_stream_action(self) -> bool:
         """One of an application's streams says nothing of the others."""

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from catalog import facts
 from catalog.facts import BadInputError, DatasetName, ProcessName, RunState
-from catalog.models import Dataset, Document, Observation, Script, bulk
+from catalog.models import Dataset, Document, Observation, Run, Script, bulk
 from catalog.models.evidence import decode_report
 from catalog.readers import names
 from catalog.readers.sql import dialect_name
@@ -30,6 +30,8 @@ class Facet:
     #: Every name of the events' datasets, to the one that the events used.
     reported: dict[DatasetName, DatasetName]
     is_spark: bool
+    #: The run is an action that lists no datasets, so these are its parent's.
+    is_borrowed: bool
 
     def dialect(self, stated: str | None) -> str | None:
         guesses = (names.platform(name.namespace).dialect for name in self.reported)
@@ -46,7 +48,8 @@ def facets_of(scripts: Sequence[Script]) -> dict[int, Facet]:
     events = Observation.objects.filter(script=None).order_by("moment", "sql__digest")
     fields = "moment", "sql", "report__body"
     by_run = defaultdict(list)
-    runs = bulk.among(script.run_id for script in scripts if script.run_id)
+    parents = _parents(scripts)
+    runs = bulk.among([*(script.run_id for script in scripts if script.run_id), *parents.values()])
     for run, moment, sql, body in events.filter(run__in=runs).values_list("run", *fields):
         by_run[run].append((moment, sql, decode_report(body).report))
     found = {}
@@ -57,9 +60,23 @@ def facets_of(scripts: Sequence[Script]) -> dict[int, Facet]:
             sightings = [
                 (at, sql, decode_report(x).report) for at, sql, x in rows.values_list(*fields)
             ]
+        of_parent = by_run[parents[script.pk]] if script.pk in parents else []
+        is_borrowed = any(report.outputs for *_, report in of_parent) and not any(
+            report.inputs or report.outputs for *_, report in sightings
+        )
+        if is_borrowed:
+            sightings = [*sightings, *((sightings[0][0], None, x) for *_, x in of_parent)]
         if _lacks_columns(script, [report for *_, report in sightings]):
-            found[script.pk] = _facet(script, sightings)
+            found[script.pk] = _facet(script, sightings, is_borrowed=is_borrowed)
     return found
+
+
+def _parents(scripts: Sequence[Script]) -> dict[int, int]:
+    """By script, the run that its run is an action of."""
+    wanted = {x.pk: (x.process_id, x.run.parent_key) for x in scripts if x.run and x.run.action}
+    rows = Run.objects.filter(key__in={key for _, key in wanted.values()})
+    runs = {(process, key): pk for process, key, pk in rows.values_list("process", "key", "pk")}
+    return {script: runs[place] for script, place in wanted.items() if place in runs}
 
 
 def _is_spark(script: Script) -> bool:
@@ -67,9 +84,12 @@ def _is_spark(script: Script) -> bool:
 
 
 def _lacks_columns(script: Script, reports: list[facts.Report[int]]) -> bool:
+    # Spark lists all that a run reads and writes, and splits one statement over several runs.
+    if _is_spark(script) and not any(report.inputs for report in reports):
+        return False
     if outputs := [output for report in reports for output in report.outputs]:
         return {x.dataset for x in outputs} != {x.dataset for x in outputs if x.has_columns}
-    # Outputs may be yet to come. Spark always lists its own, though perhaps on another action.
+    # Outputs may be yet to come.
     has_ended = script.run is None or script.run.state == RunState.SUCCEEDED
     return has_ended and not _is_spark(script) and not any(report.changes for report in reports)
 
@@ -79,7 +99,7 @@ def _datasets(report: facts.Report[int]) -> Iterator[int]:
     yield from (output.dataset for output in report.outputs)
 
 
-def _facet(script: Script, sightings: list[Sighting]) -> Facet:
+def _facet(script: Script, sightings: list[Sighting], *, is_borrowed: bool) -> Facet:
     document = [sql for _, sql, _ in sightings if sql][-1]
     first_seen = {pk: at for at, _, report in reversed(sightings) for pk in _datasets(report)}
     outputs = [output for *_, report in sightings for output in report.outputs]
@@ -101,4 +121,5 @@ def _facet(script: Script, sightings: list[Sighting]) -> Facet:
             row.identifier: used[row.merged_into_id or row.pk] for row in others.order_by("key")
         },
         is_spark=_is_spark(script),
+        is_borrowed=is_borrowed,
     )

@@ -1,23 +1,24 @@
-"""Takes in files of SQL, and logged queries."""
+"""Takes in files of SQL."""
 
 from collections.abc import Mapping, Sequence
 
+from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import BadInputError, ProcessName, parse_moment
+from catalog.facts import BadInputError, Origin, ProcessName, ProcessType
 from catalog.ingest.reports import digest_of
 from catalog.ingest.sql import marks
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.sql.reading import Reader, Reading, analysed, refuse_if_over_limits
 from catalog.ingest.sql.storing import store
-from catalog.models import Script, bulk
+from catalog.models import Script, Statement, bulk
+from catalog.models.base import FOREVER
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
-from catalog.readers.query_log import LoggedQuery
 from catalog.readers.redact import redact_sql
-from catalog.readers.scripts.naming import defaults_of, subject_of
+from catalog.readers.scripts.naming import paths_in, subject_of
 from catalog.readers.scripts.ordering import in_running_order
 from catalog.readers.sql import dialect_name, fingerprint
 
@@ -47,18 +48,21 @@ class Namer:
         shape = fingerprint(sql, options.dialect) if len(sql) <= MAX_FINGERPRINTED else sql
         context = [shape, options.namespace, options.default_catalog, options.default_schema]
         digest = digest_of(bulk.to_json(context).encode())
-        if digest not in self._names:
-            lineage = analysed(sql, options)
-            refuse_if_over_limits(lineage)
-            self._names[digest] = f"{subject_of(lineage)} {digest[:8]}"
-        return self._names[digest]
+        if digest in self._names:
+            return self._names[digest]
+        lineage = analysed(sql, options)
+        refuse_if_over_limits(lineage)
+        # A path is a literal too, but names a dataset.
+        if paths := paths_in(lineage):
+            return f"{subject_of(lineage)} {digest_of(bulk.to_json([digest, paths]).encode())[:8]}"
+        return self._names.setdefault(digest, f"{subject_of(lineage)} {digest[:8]}")
 
 
-def _clean(sql: str) -> str:
+def cleaned(sql: str) -> str:
     return redact_sql(sql.replace("\0", "\ufffd").removeprefix("\ufeff"))
 
 
-def _script(key: object, moment: int, sql: str, options: Options, access: Access) -> Script:
+def new_script(key: object, moment: int, sql: str, options: Options, access: Access) -> Script:
     assert options.process is not None
     check_name(options.process.workspace, options.process.name)
     return Script(
@@ -83,7 +87,7 @@ def scripts_of_files(
 ) -> dict[str, Script]:
     """In running order, a microsecond apart, the last at `moment`. Pasted SQL has no name."""
     options = checked(options, access)
-    files = {name: _clean(sql) for name, sql in files.items()}
+    files = {name: cleaned(sql) for name, sql in files.items()}
     order = list(files)
     if len(files) > 1:
         order = in_running_order({name: analysed(sql, options) for name, sql in files.items()})
@@ -93,8 +97,17 @@ def scripts_of_files(
         part = (name, bulk.to_json([owner, moment])) if process and len(files) > 1 else None
         own = replace(options, process=owner, part=part)
         key = [owner, part, moment]
-        scripts[name] = _script(key, moment + index, files[name], own, access)
+        scripts[name] = new_script(key, moment + index, files[name], own, access)
     return scripts
+
+
+def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str]:
+    """The files under these folders that have lineage. `.` is a repository's root."""
+    held = Statement.objects.filter(process=OuterRef("pk"), origin=Origin.SQL, valid_to=FOREVER)
+    found = access.processes().filter(Exists(held), workspace__name=workspace)
+    prefixes = tuple("" if folder == "." else f"{folder.rstrip('/')}/" for folder in folders)
+    files = found.exclude(type=ProcessType.DEFINITION).values_list("name", flat=True)
+    return [name for name in files if name.startswith(prefixes)] if folders else []
 
 
 def record_files(scripts: Mapping[str, Script], access: Access) -> dict[str, Reading | Refusal]:
@@ -108,32 +121,5 @@ def record_files(scripts: Mapping[str, Script], access: Access) -> dict[str, Rea
             outcomes[name] = error
         else:
             store([reading], read_at)
-    read_pending()
-    return outcomes
-
-
-def record_log(
-    queries: Sequence[LoggedQuery], options: Options, workspace: str, access: Access
-) -> list[Reading | Refusal]:
-    options, read_at, reader = checked(options, access), marks.watermark(), Reader(access)
-    outcomes: list[Reading | Refusal] = []
-    name_of = Namer()
-    for query in queries:
-        try:
-            sql, moment = _clean(query.text), parse_moment(query.time, "`time`")
-            catalog, schema = defaults_of(query.database, query.schema, options.dialect)
-            own = replace(
-                options,
-                default_catalog=catalog or options.default_catalog,
-                default_schema=schema or options.default_schema,
-                user=query.user and query.user.replace("\0", "\ufffd"),
-                is_logged=True,
-            )
-            own = replace(own, process=ProcessName(workspace, name_of(sql, own)))
-            key = [own.process, moment, sql, query.user]
-            outcomes.append(reader.script(_script(key, moment, sql, own, access)))
-        except (BadInputError, ForbiddenError) as error:
-            outcomes.append(error)
-    store([outcome for outcome in outcomes if isinstance(outcome, Reading)], read_at)
     read_pending()
     return outcomes

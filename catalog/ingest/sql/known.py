@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 
 import msgspec
+from django.db.models import Q, QuerySet
+from msgspec.structs import astuple
 
 from catalog.facts import BadInputError, DatasetName, TraitKey
 from catalog.ingest.sql.options import Options, Pins
 from catalog.ingest.sql.snapshot import Entry, Snapshot
-from catalog.models import Mention
+from catalog.models import Dataset, Mention, Statement
 from catalog.models.base import FOREVER
 from catalog.models.evidence import decode_columns
 from catalog.readers import names
@@ -31,12 +33,14 @@ class Known:
         pins: Pins,
         moment: int,
         reported: Mapping[DatasetName, DatasetName],
+        *,
+        only_reported: bool = False,
     ) -> None:
         #: By name, the latest start of a schema that would change what the script says.
         self.needs: dict[str, int] = {}
         self.pins = Pins()
         self._snapshot, self._options, self._earlier = snapshot, options, pins
-        self._moment, self._reported = moment, reported
+        self._moment, self._reported, self._only_reported = moment, reported, only_reported
         self._resolved: dict[tuple[TableRef, tuple[bool, ...]], DatasetName] = {}
         self._spellings: dict[tuple[str, str], DatasetName] = {}
 
@@ -65,6 +69,8 @@ class Known:
             return inside[0] if len(inside) == 1 else spelled
         if reported := naming.ending_alike(ref, self._reported):
             return self._only(ref, sorted({self._reported[name] for name in reported}))
+        if self._only_reported:
+            raise UnresolvedError(f"{ref.name} is none of the run's datasets. It may be temporary.")
         matches = self._matches(ref)
         real = [x for x in matches if not x.is_placeholder]
         pinned = self._earlier.names.get(ref.name)
@@ -74,22 +80,57 @@ class Known:
             name = self._only(ref, self._likeliest(real))
         else:
             name = self._spelled(ref, names.DEFAULT)
+        if not real:
+            self.needs.setdefault(lookup_of(name), FOREVER)
         self.pins.names[ref.name] = name
         return name
 
     def _likeliest(self, entries: list[Entry]) -> list[DatasetName]:
         entries = [x for x in entries if x.is_listed] or entries
         by_dataset = {x.dataset: x.name for x in sorted(entries, reverse=True, key=_rank)}
-        if len(by_dataset) > 1 and (process := self._options.process):
+        if len(by_dataset) > 1:
             # A new version of a file means the table that its last version meant.
-            mentions = Mention.objects.filter(
-                dataset__in=by_dataset,
-                process__name=process.name,
-                process__workspace__name=process.workspace,
-            )
+            mentions = Mention.objects.filter(self._is_own, dataset__in=by_dataset)
             if used := set(mentions.values_list("dataset", flat=True)):
                 return [by_dataset[pk] for pk in used]
         return list(by_dataset.values())
+
+    @property
+    def _is_own(self) -> Q:
+        workspace, name = astuple(self._options.process) if self._options.process else ("", "")
+        return Q(process__name=name, process__workspace__name=workspace)
+
+    def _entry(self, name: DatasetName) -> Entry | None:
+        wanted = name.namespace, names.identity_key(name)
+        entries = self._snapshot.entries(lookup_of(name))
+        return next(
+            (x for x in entries if (x.name.namespace, names.identity_key(x.name)) == wanted), None
+        )
+
+    def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
+        entry = self._entry(name)
+        if entry is None or not entry.is_listed:
+            return False
+        versions = entry.versions.get(TraitKey.SCHEMA, ())
+        body = next((x.body for x in versions if x.start < self._moment <= x.end), None)
+        if body is None:
+            return False
+        # A changed file is a new version of its own table, unless a migration has added to that.
+        is_part = {x.lower() for x in columns} < {x.name.lower() for x in decode_columns(body)}
+        own = Mention.objects.filter(self._is_own, dataset=entry.dataset, writes=True)
+        return is_part or not own.exists()
+
+    def has_other_writers(self, name: DatasetName) -> bool:
+        if self._earlier.keeps is not None:
+            is_shared = lookup_of(name) not in self._earlier.keeps
+        else:
+            entry = self._entry(name)
+            others = Statement.objects.filter(
+                ~self._is_own, valid_to=FOREVER, target=entry and entry.dataset
+            )
+            is_shared = entry is not None and not entry.is_listed and others.exists()
+        self.pins.keeps = (self.pins.keeps or set()) | (set() if is_shared else {lookup_of(name)})
+        return is_shared
 
     @staticmethod
     def _only(ref: TableRef, found: list[DatasetName]) -> DatasetName:
@@ -100,17 +141,11 @@ class Known:
 
     def _trait(self, name: DatasetName, key: TraitKey) -> tuple[bytes | None, int]:
         """The version in force or else the next, and until when a new one would matter."""
-        lookup, identity = lookup_of(name), names.identity_key(name)
-        is_own = lookup in self._earlier.declares
-        moment = self._moment - is_own
-        for entry in self._snapshot.entries(lookup):
-            if (
-                entry.name.namespace == name.namespace
-                and names.identity_key(entry.name) == identity
-            ):
-                for version in entry.versions.get(key, ()):
-                    if version.end > moment and not (is_own and version.start > moment):
-                        return version.body, max(moment, version.start)
+        is_own = lookup_of(name) in self._earlier.declares
+        moment, entry = self._moment - is_own, self._entry(name)
+        for version in entry.versions.get(key, ()) if entry else ():
+            if version.end > moment and not (is_own and version.start > moment):
+                return version.body, max(moment, version.start)
         return None, FOREVER
 
     def _columns(self, name: DatasetName) -> bytes | None:
@@ -147,8 +182,26 @@ class Known:
                 self.needs[lookup] = self._moment - 1
 
     def place(self, container: Container) -> naming.Place:
-        namespace = self._options.namespace or names.DEFAULT
-        return naming.place_of(container, namespace, self._options.dialect)
+        def within(namespace: str) -> naming.Place:
+            return naming.place_of(container, namespace, self._options.dialect)
+
+        if namespace := self._options.namespace:
+            return within(namespace)
+        sources = self._snapshot.access.sources().values_list("name", flat=True)
+        found = [place for place in map(within, sources) if self._listed_in(place).exists()]
+        if len(found) > 1:
+            listed = ", ".join(sorted(place.namespace for place in found))
+            name = ".".join(container.parts)
+            raise UnresolvedError(f"{name} is ambiguous, so it needs a namespace: {listed}.")
+        return found[0] if found else within(names.DEFAULT)
+
+    def _listed_in(self, place: naming.Place) -> QuerySet[Dataset]:
+        rows = self._snapshot.access.datasets().filter(
+            listed=True,
+            schema__catalog__source__name=place.namespace,
+            schema__catalog__name__iexact=place.catalog,
+        )
+        return rows.filter(schema__name__iexact=place.schema) if place.schema else rows
 
     def holds(self, container: Container, name: DatasetName) -> bool:
         return self.place(container).holds(name)
@@ -157,13 +210,7 @@ class Known:
         place = self.place(container)
         key = f"{place.catalog}.{place.schema}"
         if (found := self._earlier.contents.get(key)) is None:
-            rows = self._snapshot.access.datasets().filter(
-                listed=True,
-                source__name=place.namespace,
-                schema__catalog__name__iexact=place.catalog,
-            )
-            if place.schema:
-                rows = rows.filter(schema__name__iexact=place.schema)
+            rows = self._listed_in(place)
             listed = (row.identifier for row in rows.select_related("source").order_by("key"))
             found = [name for name in listed if place.holds(name)]
         self.pins.contents[key] = found

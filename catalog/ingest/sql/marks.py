@@ -64,10 +64,12 @@ def _mark(scripts: QuerySet[Script]) -> None:
 def mark_facets(events: Iterable[tuple[Observation, int, int | None]]) -> None:
     """Takes each event with its process and run. A run's SQL may come before its datasets."""
     new: dict[str, bulk.Row] = {}
-    keys, dialects = set(), {}
+    keys, dialects, writers = set(), {}, set()
     for event, process, run in events:
         key = f"run {run}" if run else f"job {process} {event.moment}"
         keys.add(key)
+        if event.run and event.report.outputs:
+            writers.add(event.run.key)
         if event.sql:
             options = bulk.to_json(Options(dialect=event.dialect))
             new[key] = (key, event.moment, process, run, "", options, "{}", *event.sender, 0)
@@ -76,8 +78,11 @@ def mark_facets(events: Iterable[tuple[Observation, int, int | None]]) -> None:
     bulk.insert_missing(Script, SCRIPT_COLUMNS, list(new.values()))
     rows = bulk.fetch(
         "SELECT s.id, s.key, s.options, s.pending FROM {keys} k CROSS JOIN catalog_script s "
-        "WHERE s.key = k.value",
+        "WHERE s.key = k.value UNION SELECT s.id, s.key, s.options, s.pending FROM {writers} k "
+        "CROSS JOIN catalog_run r CROSS JOIN catalog_script s WHERE r.parent_key = k.value "
+        "AND r.action IS NOT NULL AND s.key = 'run ' || r.id",
         keys=bulk.texts(keys),
+        writers=bulk.texts(writers),
     )
     marked = {pk: (dialects.get(key, options), count + 1) for pk, key, options, count in rows}
     bulk.update(Script, "options pending", marked)

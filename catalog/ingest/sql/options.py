@@ -14,6 +14,8 @@ class Options(Struct, frozen=True, omit_defaults=True):
     #: Who ran it, for the query history.
     user: str | None = None
     is_logged: bool = False
+    #: The first lines only fill the temporary tables that a logged query uses.
+    preamble_lines: int = 0
     #: When several files make up one process: this file's name, and a key that they share.
     part: tuple[str, str] | None = None
 
@@ -23,5 +25,7 @@ class Pins(Struct, omit_defaults=True):
     names: dict[str, DatasetName] = {}
     #: The names whose schemas the script itself gives.
     declares: set[str] = set()
+    #: Of the tables that it makes and drops, those that no other script had used.
+    keeps: set[str] | None = None
     #: What was in each container that it drops.
     contents: dict[str, list[DatasetName]] = {}

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
 from catalog.access import Access, ForbiddenError
@@ -14,6 +13,7 @@ from catalog.ingest.sql.facets import facets_of
 from catalog.ingest.sql.reading import Reader, Reading
 from catalog.ingest.sql.storing import store
 from catalog.models import Script
+from catalog.models.faults import is_away
 
 BATCH_SCRIPTS = 200
 # Scripts that widen each other's tables with `*` would otherwise never come to rest.
@@ -47,9 +47,9 @@ def _read(scripts: Sequence[Script]) -> None:
     try:
         read_at = marks.watermark()
         store(_readings(scripts), read_at)
-    except (OperationalError, InterfaceError):
-        raise
     except Exception as error:
+        if is_away(error):
+            raise
         if len(scripts) > 1:
             _read(scripts[: len(scripts) // 2])
             _read(scripts[len(scripts) // 2 :])

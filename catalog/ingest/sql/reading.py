@@ -14,6 +14,7 @@ from catalog.facts import (
     Gap,
     Observation,
     Origin,
+    Output,
     OverLimitError,
     Process,
     ProcessType,
@@ -27,6 +28,7 @@ from catalog.ingest.sql.facets import Facet
 from catalog.ingest.sql.known import Known
 from catalog.ingest.sql.options import Options, Pins
 from catalog.ingest.sql.snapshot import Snapshot
+from catalog.ingest.sql.unread import keep_unread_outputs
 from catalog.ingest.vetting import Vetting
 from catalog.models import Process as StoredProcess
 from catalog.models import Script
@@ -35,6 +37,8 @@ from catalog.readers.scripts.effects import Effects, Touched
 from catalog.readers.scripts.naming import Place
 from catalog.readers.sql import Limits, ScriptLineage, isolated
 from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
+
+FOREIGN = Gap("forbidden", "Its SQL also writes a table that the sender may not modify.")
 
 
 @dataclass
@@ -76,6 +80,10 @@ def _uuid(text: str) -> str:
     return str(UUID(digest_of(text.encode())))
 
 
+def _pins(script: Script) -> Pins:
+    return msgspec.json.decode(script.pins, type=Pins)
+
+
 class Reader:
     """Remembers what it has seen of the catalog, so make one for each batch."""
 
@@ -83,18 +91,14 @@ class Reader:
         self._access = access
         self._snapshot, self._vetting = Snapshot(access), Vetting(access)
 
-    def _known(
-        self, script: Script, options: Options, moment: int, names: dict[DatasetName, DatasetName]
-    ) -> Known:
-        pins = msgspec.json.decode(script.pins, type=Pins)
-        return Known(self._snapshot, options, pins, moment, names)
-
     def script(self, script: Script) -> Reading:
         options = msgspec.json.decode(script.options, type=Options)
-        known = self._known(script, options, script.moment, {})
+        known = Known(self._snapshot, options, _pins(script), script.moment, {})
         lineage = analysed(script.text, options, known.columns)
         refuse_if_over_limits(lineage)
         effects = Effects(lineage.statements, known)
+        effects.touched = [x for x in effects.touched if x.statement.line > options.preamble_lines]
+        keep_unread_outputs(effects, options, script.moment, self._access)
         known.declared(name for name, x in effects.traits.items() if TraitKey.SCHEMA in x)
         masked = partial(observations.masked, literals=observations.ALL_LITERALS)
         found = observations.of_script(
@@ -134,13 +138,27 @@ class Reader:
     def facet(self, script: Script, facet: Facet) -> Reading:
         options = msgspec.json.decode(script.options, type=Options)
         options = replace(options, dialect=facet.dialect(options.dialect))
-        known = self._known(script, options, facet.moment, facet.reported)
+        known = Known(
+            self._snapshot,
+            options,
+            _pins(script),
+            facet.moment,
+            facet.reported,
+            only_reported=facet.is_spark,
+        )
         effects = Effects(analysed(facet.sql, options, known.columns).statements, known)
-        found = observations.for_run(effects, facet.outputs)
+        found = observations.for_run(effects, facet.outputs, is_borrowed=facet.is_borrowed)
         outputs = tuple(output for output in found if output.dataset not in facet.explained)
-        report = Report(Origin.EVENT, outputs=outputs)
-        observation = Observation(facet.moment, Process(facet.process), report, facet.run)
-        vetted = [self._vetting.vetted(observation)] if outputs else []
+
+        def observed(outputs: tuple[Output[DatasetName], ...]) -> list[Observation]:
+            report = Report(Origin.EVENT, outputs=outputs)
+            observation = Observation(facet.moment, Process(facet.process), report, facet.run)
+            return [self._vetting.vetted(observation)] if outputs else []
+
+        try:
+            vetted = observed(outputs)
+        except ForbiddenError:
+            vetted = observed(tuple(Output(name, gaps=(FOREIGN,)) for name in facet.outputs))
         return Reading(script, options, vetted, needs=known.needs, pins=known.pins)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from catalog.access import Access
 from catalog.facts import DatasetName, TraitKey
 from catalog.ingest.sql.marks import NEEDED_TRAITS
-from catalog.models import Mention, bulk
+from catalog.models import Observation, Trait, bulk
 from catalog.readers.names import DEFAULT
 
 
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     #: The row that stands for it.
     dataset: int
     is_listed: bool
-    #: In the source `default` only because some SQL read a name that matched nothing.
+    #: In the source `default` only because some SQL used, and did not make, an unknown table.
     is_placeholder: bool
     versions: dict[TraitKey, list[Version]]
 
@@ -64,6 +64,7 @@ def _entry(name: DatasetName, dataset: int, is_listed: bool) -> Entry:
     is_placeholder = (
         name.namespace == DEFAULT
         and not versions
-        and not Mention.objects.filter(dataset=dataset, writes=True).exists()
+        and not Trait.objects.filter(dataset=dataset).exists()
+        and not Observation.objects.filter(report__mentions__dataset=dataset, script=None).exists()
     )
     return Entry(name, dataset, is_listed, is_placeholder, versions)

@@ -107,6 +107,7 @@ def _store_queries(readings: Sequence[Reading]) -> None:
     )
     # Only the names that lineage kept: a table that a script made and renamed is gone.
     kept = {name for x in readings for o in x.observations for name in mentioned_names(o)}
+    kept.update(touched.backing for *_, touched in queries if touched.backing)
     datasets = Identifiers(kept).ids
     uses = [
         (pk, datasets[name], role.value, reading.script.moment)
@@ -114,8 +115,9 @@ def _store_queries(readings: Sequence[Reading]) -> None:
         for role, names in (
             (Role.NAMES if touched.defines_view else Role.READS, touched.reads),
             (Role.WRITES, touched.writes),
+            (Role.NAMES, {touched.backing}),
         )
-        for name in names & kept
+        for name in kept.intersection(names)
     ]
     bulk.insert(QueryUse, "query_id dataset_id role moment", uses)
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from catalog.facts import BadInputError, Column, DatasetKind, DatasetName, Trait, TraitKey
-from catalog.readers.names import dataset_name
+from catalog.readers.names import dataset_name, location_of
 from catalog.readers.openlineage import spec
 
 # What one PostgreSQL index entry holds, less room for the rest of the key.
@@ -40,13 +40,21 @@ def identifier(namespace: str, name: str, *, is_table: bool = False) -> DatasetN
     return dataset_name(namespace, name, is_table=is_table)
 
 
-def aliases(name: DatasetName, facets: spec.DatasetFacets) -> Iterator[DatasetName]:
-    if facets.symlinks and not facets.symlinks.deleted:
-        for link in facets.symlinks.identifiers or ():
-            is_table = (link.type or "").upper() == "TABLE"
-            other = identifier(link.namespace, link.name, is_table=is_table)
-            if other != name:
-                yield other
+def with_aliases(dataset: spec.Dataset) -> tuple[DatasetName, list[DatasetName]]:
+    symlinks = dataset.facets and dataset.facets.symlinks
+    links = symlinks.identifiers if symlinks and not symlinks.deleted else None
+    name = identifier(dataset.namespace, dataset.name)
+    if not links:
+        return name, []
+    spelled = {name: dataset.name} | {
+        identifier(x.namespace, x.name, is_table=(x.type or "").upper() == "TABLE"): x.name
+        for x in links
+    }
+    table = next((x for x in spelled if not x.is_path), None)
+    first, *others = (
+        location_of(table, x, text) if table and x.is_path else x for x, text in spelled.items()
+    )
+    return first, others
 
 
 def _columns(fields: list[spec.Field]) -> tuple[Column, ...]:

@@ -8,6 +8,7 @@ from catalog.facts import (
     Change,
     ChangeKind,
     DatasetName,
+    Feed,
     Observation,
     Origin,
     Output,
@@ -58,6 +59,8 @@ class _Datasets:
         self.changes: list[Change[DatasetName]] = []
         self.traits: list[Trait] = []
         self.aliases: list[tuple[DatasetName, DatasetName]] = []
+        #: Column lineage names a table's path with no symlink, and so folded.
+        self._unfolded: dict[DatasetName, DatasetName] = {}
 
     def add_input(self, dataset: spec.Dataset) -> None:
         name, facets = self._identify(dataset)
@@ -88,9 +91,11 @@ class _Datasets:
             self.outputs[output.dataset] = replace(output, mode=listed.mode) if listed else output
 
     def _identify(self, dataset: spec.Dataset) -> tuple[DatasetName, spec.DatasetFacets]:
-        name = datasets.identifier(dataset.namespace, dataset.name)
+        name, others = datasets.with_aliases(dataset)
+        if others and name != (folded := datasets.identifier(dataset.namespace, dataset.name)):
+            self._unfolded.setdefault(folded, name)
         facets = dataset.facets or NO_FACETS
-        self.aliases.extend((name, other) for other in datasets.aliases(name, facets))
+        self.aliases.extend((name, other) for other in others)
         return name, facets
 
     @staticmethod
@@ -104,8 +109,14 @@ class _Datasets:
             return feeds.from_column_lineage(name, facets.column_lineage)
         return Output(name, has_columns=bool(removed))
 
+    def _as_listed(self, feed: Feed[DatasetName]) -> Feed[DatasetName]:
+        is_listed = feed.source in self.inputs
+        return feed if is_listed else Feed(self._unfolded.get(feed.source, feed.source), feed.flows)
+
     def report(self, **flags: bool) -> Report[DatasetName]:
         outputs = tuple(self.outputs[name] for name in sorted(self.outputs))
+        if self._unfolded:
+            outputs = tuple(replace(x, feeds=tuple(map(self._as_listed, x.feeds))) for x in outputs)
         inputs = tuple(sorted(self.inputs))
         return Report(Origin.EVENT, inputs, outputs, tuple(self.changes), **flags)
 
@@ -139,7 +150,7 @@ def _job_event(event: spec.Event, job: spec.Job) -> Observation:
 
 
 def _dataset_event(event: spec.Event, dataset: spec.Dataset) -> Observation:
-    name = datasets.identifier(dataset.namespace, dataset.name)
+    name, _ = datasets.with_aliases(dataset)
     found = _Datasets()
     found.add_output(dataset)
     found.outputs = {

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import msgspec
-from msgspec.structs import replace
 
 from catalog import facts
 from catalog.facts import Change, ChangeKind, DatasetKind, DatasetName, Gap, TraitKey, WriteMode
-from catalog.readers.names import full_name, path_name
+from catalog.readers.names import full_name, location_of, path_name
+from catalog.readers.scripts.written import Written
 from catalog.readers.sql import model
 from catalog.readers.sql.model import Statement, TableRef
 
-Feeds = dict[DatasetName, dict[facts.Flow, None]]
 Container = model.CreateContainer | model.DropContainer
 
 
@@ -26,29 +25,14 @@ class Names(Protocol):
 
     def backing(self, name: DatasetName) -> DatasetName | None: ...
 
+    def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
+        """It exists, and CREATE IF NOT EXISTS with these columns is no new version of it."""
+
+    def has_other_writers(self, name: DatasetName) -> bool: ...
+
     def contents(self, container: Container) -> Iterable[DatasetName]: ...
 
     def holds(self, container: Container, name: DatasetName) -> bool: ...
-
-
-@dataclass
-class Written:
-    mode: WriteMode = WriteMode.APPEND
-    is_view: bool = False
-    feeds: Feeds = field(default_factory=dict)
-    gaps: list[Gap] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
-
-    def output(self, name: DatasetName, more_gaps: Iterable[Gap] = ()) -> facts.Output[DatasetName]:
-        return facts.Output(
-            name,
-            self.mode,
-            tuple(facts.Feed(source, tuple(self.feeds[source])) for source in sorted(self.feeds)),
-            exact=True,
-            has_columns=True,
-            gaps=tuple(dict.fromkeys([*self.gaps, *more_gaps])),
-            sql=";\n\n".join(self.texts),
-        )
 
 
 @dataclass
@@ -59,6 +43,8 @@ class Touched:
     reads: set[DatasetName] = field(default_factory=set)
     writes: set[DatasetName] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
+    #: The table behind the stream that it makes.
+    backing: DatasetName | None = None
 
     @property
     def defines_view(self) -> bool:
@@ -72,7 +58,8 @@ class Effects:
         self.locations: dict[DatasetName, DatasetName] = {}
         #: What happened to datasets that were there before the script.
         self.changes: list[Change[DatasetName]] = []
-        self.created: dict[DatasetName, None] = {}
+        #: What it makes, and whether in place of what had the name.
+        self.created: dict[DatasetName, bool] = {}
         #: Made by the script, and dropped again.
         self.passing: dict[DatasetName, None] = {}
         self.containers: list[Container] = []
@@ -81,8 +68,14 @@ class Effects:
         self.touched: list[Touched] = []
         self._names = names
         self._streams: dict[DatasetName, DatasetName] = {}
+        self._emptied: set[DatasetName] = set()
         for statement in statements:
             self._apply(statement)
+        # A scratch table that scripts use in turn must not join one's input to another's output.
+        for name in [name for name in self.passing if names.has_other_writers(name)]:
+            self._discard_content(name)
+            del self.passing[name]
+            self.traits.pop(name, None)
 
     @property
     def gaps(self) -> list[Gap]:
@@ -106,22 +99,30 @@ class Effects:
         self._now.reads.update(filter(None, map(self._source, statement.reads)))
         for change in statement.changes:
             self._change(change)
-        emptied = set()
+        replaced = set()
         for write in statement.writes:
             if name := self._target(write.target):
+                is_whole = write.replaces and name not in replaced
+                # What it reads of its own earlier contents still came from their sources.
+                if name in self._emptied or (is_whole and name not in self._now.reads):
+                    self._discard_content(name)
                 written = self.outputs.setdefault(name, Written())
-                sources = set(map(self._source, write.inputs))
-                if write.replaces and name not in emptied:
-                    emptied.add(name)
-                    # What it reads of its own earlier contents still came from their sources.
-                    if name not in sources:
-                        written = self.outputs[name] = Written()
+                if write.replaces or self.created.get(name):
+                    replaced.add(name)
                     written.mode = WriteMode.REPLACE
                 written.is_view |= write.kind is model.ObjectKind.VIEW
                 self._fill(written, write.inputs, write.flows)
         if statement.kind is model.StatementKind.SELECT and not statement.writes:
             self.result = Written()
             self._fill(self.result, statement.reads, statement.result)
+
+    def _discard_content(self, name: DatasetName) -> None:
+        """What has read the table so far was fed by this content, and not by the next."""
+        self._emptied.discard(name)
+        if content := self.outputs.pop(name, None):
+            for written in self.outputs.values():
+                if not written.is_view:
+                    written.see_through(name, content)
 
     def _fill(
         self, written: Written, inputs: Iterable[TableRef], flows: Iterable[model.Flow]
@@ -171,8 +172,7 @@ class Effects:
         if isinstance(change, model.Create):
             self._create(name, change)
         elif isinstance(change, model.Truncate):
-            if name in self.outputs and name not in self.created:
-                del self.outputs[name]
+            self._emptied.add(name)
         elif isinstance(change, model.Drop):
             self._drop(name)
         elif isinstance(change, model.Alter):
@@ -181,10 +181,17 @@ class Effects:
             self._move(name, other, swap=isinstance(change, model.Swap))
 
     def _change_container(self, change: Container) -> None:
+        ends = isinstance(change, model.DropContainer) or change.or_replace
+        try:
+            contents = self._names.contents(change)
+        except UnresolvedError as error:
+            if ends:
+                self._now.gaps.append(Gap("unresolved_name", str(error), self._now.statement.line))
+            return
         self.containers.append(change)
-        if isinstance(change, model.DropContainer) or change.or_replace:
+        if ends:
             own = [name for name in self.created if self._names.holds(change, name)]
-            for name in dict.fromkeys([*own, *self._names.contents(change)]):
+            for name in dict.fromkeys([*own, *contents]):
                 self._drop(name)
 
     def _describe(self, name: DatasetName, key: TraitKey, value: object) -> None:
@@ -197,25 +204,30 @@ class Effects:
         self._describe(name, TraitKey.DESCRIPTION, change.comment)
 
     def _create(self, name: DatasetName, change: model.Create) -> None:
-        if change.if_not_exists and name in self.created:
-            return
+        drop = Change(ChangeKind.DROP, name)
+        was_dropped = drop in self.changes or name in self.passing
+        if change.if_not_exists and not was_dropped:
+            columns = (column.name for column in change.columns or ())
+            if name in self.created or self._names.stands(name, columns):
+                return
         # Dropping a table to make it again is a replacement, and leaves others' appends alone.
-        if (drop := Change(ChangeKind.DROP, name)) in self.changes[-1:] or not self._is_moved(name):
+        if drop in self.changes[-1:] or not self._is_moved(name):
             self.changes = [x for x in self.changes if x != drop]
-        if name in self.passing:
-            del self.passing[name]
-            self.outputs.pop(name, None)
-        self.created[name] = None
+        if was_dropped or (change.or_replace and name not in self._now.reads):
+            self.passing.pop(name, None)
+            self._discard_content(name)
+        self.created[name] = was_dropped or change.or_replace
         self.traits.pop(name, None)
         self._describe(name, TraitKey.KIND, DatasetKind(change.kind.value))
         self._describe_table(name, change)
         if change.backing and (backing := self._source(change.backing)):
             self._streams[name] = backing
+            self._now.backing = backing
             self._describe(name, TraitKey.BACKING, backing)
             self._describe(name, TraitKey.STORAGE, {"Stream of": full_name(backing)})
         elif location := path_name(change.location or ""):
             if change.kind is model.ObjectKind.TABLE:
-                self.locations[name] = location
+                self.locations[name] = location_of(name, location, change.location or "")
             else:
                 self._describe(name, TraitKey.STORAGE, {"Location": full_name(location)})
 
@@ -228,15 +240,7 @@ class Effects:
         if written := self.outputs.get(name):
             names: dict[str, str | None] = {old.lower(): new for old, new in change.renamed}
             names |= dict.fromkeys(column.lower() for column in change.dropped)
-            for source, flows in written.feeds.items():
-                written.feeds[source] = {
-                    replace(flow, target_column=column): None
-                    for flow in flows
-                    for column in [
-                        names.get((flow.target_column or "").lower(), flow.target_column)
-                    ]
-                    if column or not flow.target_column
-                }
+            written.rename_columns(names)
 
     def _drop(self, name: DatasetName) -> None:
         if name in self.created or name in self.outputs:
@@ -262,10 +266,8 @@ class Effects:
         for by_name in (self.outputs, self.traits, self.created, self.locations, self._streams):
             _rekey(by_name, moves)
         for written in self.outputs.values():
-            feeds: Feeds = {}
-            for source, flows in written.feeds.items():
-                feeds.setdefault(moves.get(source, source), {}).update(flows)
-            written.feeds = feeds
+            written.rename_sources(moves)
+        self._emptied = {moves.get(name, name) for name in self._emptied}
 
 
 def _rekey(by_name: dict[DatasetName, Any], moves: dict[DatasetName, DatasetName]) -> None:

@@ -72,6 +72,11 @@ def path_of(uri: str) -> DatasetName:
     return names.dataset_name("file", f"/{uri}")
 
 
+def paths_in(script: ScriptLineage) -> list[DatasetName]:
+    refs = (ref for x in script.statements for ref in (*x.reads, *(w.target for w in x.writes)))
+    return sorted({path_of(ref.uri) for ref in refs if ref.uri})
+
+
 def subject_of(script: ScriptLineage) -> str:
     """A verb and a table: of the last statement that makes something, or else the first to read."""
     made, read = [], []

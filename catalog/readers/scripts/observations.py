@@ -20,12 +20,14 @@ from catalog.facts import (
     Trait,
     WriteMode,
 )
+from catalog.readers.names import name_parts
 from catalog.readers.openlineage.events import definition_of
-from catalog.readers.scripts.effects import Effects, Written
+from catalog.readers.scripts.effects import Effects
+from catalog.readers.scripts.written import Written
 
 QUOTED = r"'(?:[^']|'')*'"
-#: What differs between two runs of one templated query: dates, times and long IDs.
-RUN_LITERALS = re.compile(r"'[^']*\d{4}-?\d\d[^']*'|(?<![\w.])\d{6,}\b")
+#: What differs between two runs of one templated query: dates, long IDs and `hour = 3`.
+RUN_LITERALS = re.compile(r"'[^']*\d{4}-?\d\d[^']*'|(?<![\w.])\d{6,}\b|(?:(?<==)|(?<== ))\d+\b")
 ALL_LITERALS = re.compile(rf"{QUOTED}|(?<![\w.$])\d+(?:\.\d+)?\b")
 LIST_OF_MASKS = re.compile(r"\bIN \(\?(?:, \?)+\)")
 
@@ -70,7 +72,11 @@ def of_script(
             for name in sorted(names)
             if name in effects.outputs
         )
-        declared = tuple(Change(ChangeKind.DECLARE, x) for x in effects.created if x in names)
+        declared = tuple(
+            Change(ChangeKind.REPLACE if replaces else ChangeKind.DECLARE, name)
+            for name, replaces in effects.created.items()
+            if name in names
+        )
         traits = tuple(
             Trait(name, key, value)
             for name in sorted(names)
@@ -96,12 +102,23 @@ def of_script(
         yield Observation(moment, process, Report(Origin.SQL, changes=drops))
 
 
-def for_run(effects: Effects, listed: Collection[DatasetName]) -> Iterator[Output[DatasetName]]:
-    """The lineage of a run's outputs or, if it lists none, of what its SQL writes."""
+def for_run(
+    effects: Effects, listed: Collection[DatasetName], *, is_borrowed: bool
+) -> Iterator[Output[DatasetName]]:
+    """The lineage of a run's outputs or, if it lists none, of what its SQL writes.
+
+    With `is_borrowed`, the SQL is one of many steps towards the listed outputs.
+    """
     written = dict(effects.outputs)
-    if len(listed) == 1 and not written.keys() & set(listed):
-        written = _into_only_output(effects, list(written.items()), *listed)
-    names = list(listed or written)
+    for name in written.keys() - set(listed):
+        if (final := _final_name(name, listed)) and final not in written:
+            written[final] = written.pop(name)
+    if is_borrowed:
+        names = [name for name in listed if name in written]
+    else:
+        if len(listed) == 1 and not written.keys() & set(listed):
+            written = _into_only_output(effects, list(written.items()), *listed)
+        names = list(listed or written)
     # A table that the SQL makes on the way counts too, or the chain would break there.
     for name in names:
         sources = written[name].feeds if name in written else ()
@@ -115,10 +132,17 @@ def for_run(effects: Effects, listed: Collection[DatasetName]) -> Iterator[Outpu
             yield masked(output, RUN_LITERALS)
 
 
+def _final_name(name: DatasetName, listed: Collection[DatasetName]) -> DatasetName | None:
+    """dbt builds a model under a working name, and renames it in another statement."""
+    label = name_parts(name.name.lower())[-1]
+    found = (x for x in listed if f"{name_parts(x.name.lower())[-1]}__dbt_tmp" == label)
+    return next(found, None)
+
+
 def _into_only_output(
     effects: Effects, written: list[tuple[DatasetName, Written]], output: DatasetName
 ) -> dict[DatasetName, Written]:
-    """dbt reports a model's SELECT, or the statement that builds it under a working name."""
+    """A producer may report only a SELECT, or a write under some working name."""
     if len(written) == 1:
         ((name, found),) = written
         message = f"The SQL writes {name.name}, which is taken to be the run's only output."

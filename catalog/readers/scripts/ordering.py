@@ -8,12 +8,16 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from catalog.readers.sql import model
-from catalog.readers.sql.model import ScriptLineage
+from catalog.readers.sql.model import ScriptLineage, StatementKind
 
 Parts = tuple[str, ...]
+#: As Flyway names them. Their versions say when each ran.
+MIGRATION = re.compile(r"(?:^|/)V\d[\d._]*__[^/]*$")
+DROPPING = {StatementKind.DROP, StatementKind.USE, StatementKind.OTHER, StatementKind.TRUNCATE}
 
 
 class Role(IntEnum):
+    RESETS = -1
     MAKES = 0
     ALTERS = 1
     USES = 2
@@ -49,23 +53,51 @@ def _naturally(name: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
+def _folded(parts: Parts) -> Parts:
+    return tuple(part.lower() for part in parts)
+
+
+def _resets(scripts: list[ScriptLineage], tables: Mapping[Parts, Mapping[int, Role]]) -> set[int]:
+    """Files that only drop, and drop an end product. A clean-up drops only what others have read."""
+    read = {_folded(ref.parts) for x in scripts for each in x.statements for ref in each.reads}
+    return {
+        index
+        for parts, roles in tables.items()
+        if parts not in read and Role.MAKES in roles.values()
+        for index, role in roles.items()
+        if role is Role.ENDS and all(x.kind in DROPPING for x in scripts[index].statements)
+    }
+
+
+def _stages(roles: Mapping[int, Role]) -> list[list[int]]:
+    """The files that touch one table. Each stage runs after the one before."""
+    ranked = sorted(roles, key=lambda index: (roles[index], index))
+    if sum(role is Role.MAKES for role in roles.values()) > 1:
+        # Only names can tell which of the table's lives a file belongs to.
+        first = 1 + next(n for n, index in enumerate(ranked) if roles[index] is Role.MAKES)
+        return [[index] for index in (*ranked[:first], *sorted(ranked[first:]))]
+    stages = [[index] for index in ranked if roles[index] < Role.USES]
+    return stages + [[i for i in ranked if roles[i] is role] for role in (Role.USES, Role.ENDS)]
+
+
 def in_running_order(scripts: Mapping[str, ScriptLineage]) -> list[str]:
     """A table is made, then altered, then used, then dropped. Otherwise the names decide."""
     names = sorted(scripts, key=_naturally)
+    if all(map(MIGRATION.search, names)):
+        return sorted(names, key=lambda name: _naturally(name.rpartition("/")[2]))
     tables: dict[Parts, dict[int, Role]] = defaultdict(dict)
     for index, name in enumerate(names):
         for parts, role in _roles(scripts[name]):
-            roles = tables[tuple(part.lower() for part in parts)]
+            roles = tables[_folded(parts)]
             known = roles.get(index, Role.USES)
             roles[index] = min({known, role} - {Role.USES}, default=Role.USES)
+    for index in _resets([scripts[name] for name in names], tables):
+        for roles in tables.values():
+            if index in roles:
+                roles[index] = Role.RESETS
     after: dict[int, set[int]] = {index: set() for index in range(len(names))}
     for roles in tables.values():
-        # Those that make or alter one table run one after another, as numbered migrations do.
-        shaping = sorted((i for i in roles if roles[i] < Role.USES), key=lambda i: (roles[i], i))
-        if sum(role is Role.MAKES for role in roles.values()) > 1:
-            shaping.sort()
-        stages = [[index] for index in shaping]
-        stages += ([i for i in roles if roles[i] is role] for role in (Role.USES, Role.ENDS))
+        stages = _stages(roles)
         for earlier, later in pairwise(filter(None, stages)):
             for index in later:
                 after[index].update(earlier)

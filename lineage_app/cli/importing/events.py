@@ -68,7 +68,8 @@ def _send(server: Server, batch: Sequence[bytes]) -> dict[int, object]:
 
 def _batches(files: Sequence[Path], importing: Importing) -> Iterator[dict[tuple[str, int], bytes]]:
     """Events by their place, and their number in the batch."""
-    limit = int(os.environ.get("HEADWATER_MAX_EVENT_BYTES") or DEFAULT_EVENT_BYTES)
+    given = os.environ.get("HEADWATER_MAX_EVENT_BYTES", "").strip()
+    limit = int(given) if given.isdecimal() else DEFAULT_EVENT_BYTES
     batch, size = dict[tuple[str, int], bytes](), 0
     for path in files:
         line = 0

@@ -30,7 +30,7 @@ def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
         file
         for file in path.rglob("*")
         if file.suffix.lower() in suffixes
-        and file.is_file()
+        and not file.is_dir()
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
     if not found:
@@ -44,7 +44,7 @@ class Importing:
     def __init__(self, files: Sequence[Path]) -> None:
         console = Console(stderr=True)
         self._progress = Progress(console=console, transient=True, disable=not console.is_terminal)
-        total = sum(file.stat().st_size for file in files if file != STANDARD_INPUT)
+        total = sum(file.stat().st_size for file in files if file.is_file())
         self._task = self._progress.add_task("Importing", total=total)
         self.refused = 0
 

@@ -1,10 +1,12 @@
 """`headwater import sql` and `headwater import query-log`."""
 
 import getpass
+import gzip
 import io
+import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,9 @@ from lineage_app.cli.reporting import counted, time_option
 
 Json = dict[str, Any]
 SQL_SUFFIXES = (".sql", ".ddl", ".dml", ".hql", ".bql", ".tsql", ".pls", ".pkb", ".prc")
-LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
-BATCH_QUERIES = 500
+LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".gz")
+ROLLBACK = re.compile(r"(?:^|\.)down\.sql$|^U\d[\d._]*__")
+BATCH_QUERIES, MOST_QUERIES = 2000, 10_000
 
 
 def _dialect(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
@@ -76,7 +79,12 @@ def _poster(user: str | None) -> Iterator[Callable[[str, Json], Any]]:
 
 def _text(path: Path, importing: Importing) -> str:
     with importing.reading(path) as file:
-        return decode_text(file.read()).replace("\0", " ")
+        data = file.read()
+    try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise click.ClickException(f"{path}: It is not valid gzip: {error}") from None
+    return decode_text(data).replace("\0", " ")
 
 
 def _identity(path: Path) -> tuple[str | None, str]:
@@ -84,8 +92,9 @@ def _identity(path: Path) -> tuple[str | None, str]:
     if path == STANDARD_INPUT:
         return None, ""
     path = path.resolve()
-    root = next((folder for folder in path.parents if (folder / ".git").exists()), None)
-    return (root.name, path.relative_to(root).as_posix()) if root else (None, path.as_posix())
+    root = next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+    name = click.format_filename((path.relative_to(root) if root else path).as_posix())
+    return click.format_filename(root.name) if root else None, name
 
 
 def _report(importing: Importing, place: str, outcome: Json, *, has_lines: bool) -> int:
@@ -104,21 +113,28 @@ def _with_gaps(summary: str, gaps: int) -> str:
 @click.command()
 @_context_options
 @click.option("--process", help="Make all the files one process with this name.")
+@click.option("--prune", is_flag=True, help="End the lineage of files that have left a folder.")
 @time_option("--at", help="When the SQL ran; now by default.")
-def sql(paths: tuple[Path, ...], user: str | None, **context: str | None) -> None:
+def sql(paths: tuple[Path, ...], user: str | None, prune: bool, **context: str | None) -> None:
     """Files and folders of SQL. Each file is a process, and replaces its earlier lineage."""
-    found = [file for path in paths for file in files_in(path, SQL_SUFFIXES)]
+    listed = (file for path in paths for file in files_in(path, SQL_SUFFIXES))
+    found = [file for file in listed if file in paths or not ROLLBACK.search(file.name)]
     workspaces: dict[str | None, dict[str, Path]] = {}
     for path in found:
         workspace, name = _identity(path)
         chosen = context["workspace"] or (None if context["process"] else workspace)
         workspaces.setdefault(chosen, {})[name] = path
+    folders = [_identity(path) for path in paths if prune and path.is_dir()]
     statements = gaps = 0
     with _poster(user) as post, Importing(found) as importing:
         for workspace, named in workspaces.items():
             files = {name: _text(path, importing) for name, path in named.items()}
-            answer = post("sql/files", {**context, "workspace": workspace, "files": files})
-            for name, outcome in answer["files"].items():
+            pruned = [name for own, name in folders if context["workspace"] or own == workspace]
+            request = {**context, "workspace": workspace, "files": files, "prune": pruned}
+            for name, outcome in post("sql/files", request)["files"].items():
+                if name not in named:
+                    importing.note(name, outcome["refused"] or "It is gone, so its lineage ends.")
+                    continue
                 statements += outcome["statements"]
                 gaps += _report(importing, str(named[name]), outcome, has_lines=True)
     files_read = counted(sum(map(len, workspaces.values())) - importing.refused, "file")
@@ -135,7 +151,7 @@ def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) 
     recorded = gaps = 0
     with _poster(user) as post, Importing(files) as importing:
         queries = (found for path in files for found in _queries(path, importing))
-        while batch := list(islice(queries, BATCH_QUERIES)):
+        for batch in _batches(queries):
             answer = post("queries", {**context, "queries": [query for _, query in batch]})
             for (place, _), outcome in zip(batch, answer["queries"], strict=True):
                 recorded += not outcome["refused"]
@@ -143,6 +159,19 @@ def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) 
     importing.finish(
         _with_gaps(f"Recorded {recorded:,} {'query' if recorded == 1 else 'queries'}", gaps)
     )
+
+
+def _batches(queries: Iterator[tuple[str, LoggedQuery]]) -> Iterator[list[tuple[str, LoggedQuery]]]:
+    """Rows with one time stay together, as only their positions order them."""
+    batch: list[tuple[str, LoggedQuery]] = []
+    for place, query in queries:
+        is_full = len(batch) >= BATCH_QUERIES and query.time != batch[-1][1].time
+        if is_full or len(batch) == MOST_QUERIES:
+            yield batch
+            batch = []
+        batch.append((place, query))
+    if batch:
+        yield batch
 
 
 def _queries(path: Path, importing: Importing) -> Iterator[tuple[str, LoggedQuery]]:

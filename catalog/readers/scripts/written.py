@@ -1,0 +1,75 @@
+"""What a script puts into one dataset."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from catalog.facts import DatasetName, Feed, Flow, FlowType, Gap, Output, WriteMode
+
+# Along a chain of flows, the last of these that occurs gives the whole its type.
+STRENGTH = [
+    *(FlowType.IDENTITY, FlowType.TRANSFORMATION, FlowType.AGGREGATION),
+    *(FlowType.WINDOW, FlowType.CONDITIONAL),
+]
+
+
+def _chained(first: Flow, second: Flow) -> Flow:
+    is_first_stronger = second.target_column and STRENGTH.index(first.type) > STRENGTH.index(
+        second.type
+    )
+    stronger = first if is_first_stronger else second
+    return replace(stronger, source_column=first.source_column, target_column=second.target_column)
+
+
+@dataclass
+class Written:
+    mode: WriteMode = WriteMode.APPEND
+    is_view: bool = False
+    feeds: dict[DatasetName, dict[Flow, None]] = field(default_factory=dict)
+    gaps: list[Gap] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+    def output(self, name: DatasetName, more_gaps: Iterable[Gap] = ()) -> Output[DatasetName]:
+        return Output(
+            name,
+            self.mode,
+            tuple(Feed(source, tuple(self.feeds[source])) for source in sorted(self.feeds)),
+            exact=True,
+            has_columns=True,
+            gaps=tuple(dict.fromkeys([*self.gaps, *more_gaps])),
+            sql=";\n\n".join(self.texts),
+        )
+
+    def see_through(self, name: DatasetName, content: "Written") -> None:
+        """Reads the sources of a table's content instead of the table."""
+        if name not in self.feeds:
+            return
+        onward: dict[str, list[Flow]] = {}
+        for flow in self.feeds.pop(name):
+            onward.setdefault(flow.source_column.lower(), []).append(flow)
+        for source, flows in content.feeds.items():
+            into = self.feeds.setdefault(source, {})
+            for flow in flows:
+                if flow.target_column is None:
+                    into[flow] = None
+                else:
+                    for later in onward.get(flow.target_column.lower(), ()):
+                        into[_chained(flow, later)] = None
+        self.gaps = [*content.gaps, *self.gaps]
+        self.texts = list(dict.fromkeys([*content.texts, *self.texts]))
+
+    def rename_sources(self, moves: Mapping[DatasetName, DatasetName]) -> None:
+        before, self.feeds = self.feeds, {}
+        for source, flows in before.items():
+            self.feeds.setdefault(moves.get(source, source), {}).update(flows)
+
+    def rename_columns(self, names: Mapping[str, str | None]) -> None:
+        """By their old names in lower case. None drops one."""
+        for source, flows in self.feeds.items():
+            kept = self.feeds[source] = dict[Flow, None]()
+            for flow in flows:
+                if flow.target_column is None:
+                    kept[flow] = None
+                elif column := names.get(flow.target_column.lower(), flow.target_column):
+                    kept[replace(flow, target_column=column)] = None
