@@ -91,6 +91,11 @@ def test_letter_case_follows_the_namespace(api):
     assert set(api.listed()) == {"s.Mixed", "s.plain", "S.A", "S.B"}
 
 
+def test_a_database_in_use_implies_its_usual_schema(api):
+    api.sql("USE Sales;\nSELECT x INTO t FROM dbo.a", dialect="tsql")
+    assert api.listed() == ["Sales.dbo.a", "Sales.dbo.t"]
+
+
 def test_a_changed_file_replaces_its_lineage_and_history_keeps_the_old(api):
     api.files(
         {"f.sql": "INSERT INTO t (x) SELECT x FROM a; INSERT INTO u SELECT x FROM a"}, at=at()

@@ -34,7 +34,7 @@ from catalog.models import Process as StoredProcess
 from catalog.models import Script
 from catalog.readers.scripts import observations
 from catalog.readers.scripts.effects import Effects, Touched
-from catalog.readers.scripts.naming import Place
+from catalog.readers.scripts.naming import Place, implied_schema
 from catalog.readers.sql import Limits, ScriptLineage, isolated
 from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
 
@@ -59,7 +59,8 @@ def analysed(sql: str, options: Options, schemas: Schemas | None = None) -> Scri
         sql,
         dialect=options.dialect,
         default_catalog=options.default_catalog,
-        default_schema=options.default_schema,
+        default_schema=options.default_schema
+        or implied_schema(sql, options.default_catalog, options.dialect),
         schemas=schemas,
         limits=Limits(
             settings.MAX_STATEMENT_BYTES,

@@ -1,12 +1,13 @@
 """How a name in SQL is spelled as a dataset's, or as a container's."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from catalog.facts import DatasetName
 from catalog.readers import names
 from catalog.readers.scripts.effects import Container
-from catalog.readers.sql.dialects import grammar_for
+from catalog.readers.sql.dialects import grammar_for, grammar_of_script
 from catalog.readers.sql.model import (
     ContainerKind,
     Create,
@@ -17,7 +18,10 @@ from catalog.readers.sql.model import (
 )
 
 ANY_SQL = names.Platform(names.Case.LOWER, quotes_keep_case=True)
-IMPLIED_SCHEMAS = {"tsql": "dbo", "duckdb": "main", "snowflake": "PUBLIC"}
+IMPLIED_SCHEMAS = {"tsql": "dbo", "duckdb": "main", "snowflake": "PUBLIC", "postgres": "public"}
+USE_DATABASE = re.compile(
+    r"(?:^|;)[ \t]*USE\s+(?!SCHEMA|WAREHOUSE|ROLE)", re.IGNORECASE | re.MULTILINE
+)
 
 
 def _rules(namespace: str, dialect: str | None) -> names.Platform:
@@ -121,6 +125,13 @@ def place_of(container: Container, namespace: str, dialect: str | None) -> Place
     if is_schema:
         return Place(namespace, ".".join(parts[:-1]) or namespace, parts[-1])
     return Place(namespace, ".".join(parts), None)
+
+
+def implied_schema(sql: str, catalog: str | None, dialect: str | None) -> str | None:
+    """After `USE Sales`, T-SQL's `t` is `Sales.dbo.t`, and `Sales.t` would be another table."""
+    if catalog or USE_DATABASE.search(sql):
+        return IMPLIED_SCHEMAS.get(grammar_of_script(sql, dialect).family)
+    return None
 
 
 def defaults_of(

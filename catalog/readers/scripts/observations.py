@@ -50,7 +50,8 @@ def masked(output: Output[DatasetName], literals: re.Pattern[str]) -> Output[Dat
 
 def has_own_work(effects: Effects) -> bool:
     """It does more than define views."""
-    return any((x.reads or x.writes) and not x.defines_view for x in effects.touched)
+    others = (x for x in effects.touched if not x.defines_view)
+    return bool(effects.changes) or any(x.reads or x.writes for x in others)
 
 
 def of_script(

@@ -58,7 +58,7 @@ def _folded(parts: Parts) -> Parts:
 
 
 def _resets(scripts: list[ScriptLineage], tables: Mapping[Parts, Mapping[int, Role]]) -> set[int]:
-    """Files that only drop, and drop an end product. A clean-up drops only what others have read."""
+    """Files that only drop, and drop an end product. A clean-up drops what others have read."""
     read = {_folded(ref.parts) for x in scripts for each in x.statements for ref in each.reads}
     return {
         index
