@@ -1,0 +1,1 @@
+"use strict";(()=>{var s="headwater.theme",t=matchMedia("(prefers-color-scheme: dark)");function m(e){let r=e==="system"?t.matches?"dark":"light":e;return document.documentElement.dataset.theme=r,r}function o(){let e=localStorage.getItem(s);return e==="light"||e==="dark"?e:"system"}var n=()=>m(o());n();t.addEventListener("change",n);})();
