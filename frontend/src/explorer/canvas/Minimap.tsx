@@ -38,7 +38,8 @@ export function Minimap({ stage, scene }: { stage: Stage; scene: Scene }) {
   const span = (start: number, length: number, room: number) => {
     const from = clamp(start * scale, 0, room - SMALLEST_WINDOW);
     const to = clamp((start + length) * scale, from + SMALLEST_WINDOW, room);
-    return [`${from}px`, `${to - from}px`];
+    // A size that changed with every frame would cost a layout of the page each time.
+    return [`${from}px`, `${Math.round(to - from)}px`];
   };
   const [left, width] = span(seen.x - region.x, seen.width, SIZE.width);
   const [top, height] = span(seen.y - region.y, seen.height, SIZE.height);

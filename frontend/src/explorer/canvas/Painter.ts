@@ -1,6 +1,6 @@
 import type { Core, ElementDefinition } from "cytoscape";
-import { type Box, encloses, grow, overlaps } from "../geometry";
-import type { Scene } from "../scene/types";
+import { type Box, boundsOf, encloses, grow, overlaps, pairs } from "../geometry";
+import type { Scene, Stroke } from "../scene/types";
 import { shapeElement, strokeElement } from "./elements";
 import { makeRenderer } from "./renderer";
 import { sketch } from "./sketch";
@@ -137,6 +137,12 @@ function elementsIn(scene: Scene, region: Box): ElementDefinition[] {
   const figures = [...scene.figures.values()].filter(({ box }) => overlaps(box, region));
   return [
     ...figures.flatMap((figure) => figure.shapes().map(shapeElement)),
-    ...scene.strokes.filter(({ bounds }) => overlaps(bounds, region)).map(strokeElement),
+    ...scene.strokes.filter((stroke) => enters(stroke, region)).map(strokeElement),
   ];
+}
+
+/** A long edge often goes round a region that its bounds cover. */
+function enters({ bounds, curved, points }: Stroke, region: Box): boolean {
+  if (!overlaps(bounds, region)) return false;
+  return curved || pairs(points).some((ends) => overlaps(boundsOf(ends), region));
 }

@@ -43,7 +43,9 @@ export function watchGestures(
     if (!from) return;
     const to = placeOf(event);
     if (!dragged && distance(from, to) <= DRAG_THRESHOLD) return;
+    if (!dragged) element.focus({ preventScroll: true });
     dragged = true;
+    element.toggleAttribute("data-dragging", true);
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, to);
     const other = [...pointers.values()].find((place) => place !== to);
@@ -55,6 +57,9 @@ export function watchGestures(
   });
   on("pointerup", ({ pointerId }) => pointers.delete(pointerId));
   on("pointercancel", ({ pointerId }) => pointers.delete(pointerId));
+  on("lostpointercapture", () =>
+    element.toggleAttribute("data-dragging", dragged && pointers.size > 0),
+  );
   on("click", (event) => {
     if (dragged && event.detail > 0) event.stopImmediatePropagation();
   });

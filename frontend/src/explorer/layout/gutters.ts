@@ -1,4 +1,4 @@
-import { append, groupBy } from "../collections";
+import { append, groupBy, lookUp } from "../collections";
 import type { Segment, Slot } from "./types";
 
 /** Backward edges attach below forward ones, so that the two never share a line. */
@@ -25,6 +25,8 @@ interface Net {
   bottom: number;
   /** Positive when it mostly runs down. */
   fall: number;
+  /** Those that start where it ends, and so must turn before it does. */
+  after: Net[];
   track: number;
 }
 
@@ -64,7 +66,14 @@ function gatherNets(segments: Segment[]): Map<Segment, Net> {
   for (const alike of groupBy(segments, (segment) => segment.backward).values()) {
     const busierEnd = ({ from, to }: Segment) => (from.right.length > to.left.length ? from : to);
     for (const members of groupBy(alike, busierEnd).values()) {
-      const net = { segments: members, top: Infinity, bottom: -Infinity, fall: 0, track: 0 };
+      const net: Net = {
+        segments: members,
+        top: Infinity,
+        bottom: -Infinity,
+        fall: 0,
+        after: [],
+        track: 0,
+      };
       for (const segment of members) {
         const [start, end] = [startHeight(segment), endHeight(segment)];
         net.top = Math.min(net.top, start, end);
@@ -99,27 +108,29 @@ function leftToRight(netOf: Map<Segment, Net>, inLine: Map<Segment, Segment[]>):
   const rising = nets.filter((net) => net.fall <= 0).sort((a, b) => a.bottom - b.bottom);
   const entered = new Set<Net>();
   const ordered: Net[] = [];
-  const enter = (net: Net | undefined) => {
-    if (!net || entered.has(net)) return;
+  const enter = (net: Net) => {
+    if (entered.has(net)) return;
     entered.add(net);
     for (const segment of net.segments) {
-      for (const other of inLine.get(segment) ?? []) enter(netOf.get(other));
+      for (const other of inLine.get(segment) ?? []) net.after.push(lookUp(netOf, other));
     }
+    net.after.forEach(enter);
     ordered.push(net);
   };
   [...falling, ...rising].forEach(enter);
   return ordered;
 }
 
-function assignTracks(nets: Net[], choose: (taken: Set<number>) => number): number {
+function assignTracks(nets: Net[], choose: (taken: Set<number>, net: Net) => number): number {
   const placed: Net[] = [];
   let tracks = 0;
+  for (const net of nets) net.track = -1;
   for (const net of nets) {
     const taken = new Set<number>();
     for (const { top, bottom, track } of placed) {
       if (top < net.bottom + TRACK_SPACING && net.top < bottom + TRACK_SPACING) taken.add(track);
     }
-    net.track = choose(taken);
+    net.track = choose(taken, net);
     tracks = Math.max(tracks, net.track + 1);
     placed.push(net);
   }
@@ -130,8 +141,8 @@ function stackedTrack(taken: Set<number>): number {
   return Math.max(-1, ...taken) + 1;
 }
 
-function firstFreeTrack(taken: Set<number>): number {
-  let track = 0;
+function firstFreeTrack(taken: Set<number>, { after }: Net): number {
+  let track = after.reduce((least, other) => Math.max(least, other.track + 1), 0);
   while (taken.has(track)) track++;
   return track;
 }

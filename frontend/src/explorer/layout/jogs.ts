@@ -4,64 +4,92 @@ import type { Segment, Slot } from "./types";
 
 /** A smaller step than this reads as a flaw in the line. */
 const LARGEST_JOG = 26;
-/** One straight line is not worth moving more. It also bounds the cost. */
-const MOST_MOVED = 200;
+/** One straight line is not worth moving more slots. It also bounds the cost. */
+const MOST_MOVED = 120;
 
 /** Slots that straight segments join, and that therefore move as one. */
-type Block = Slot[];
+interface Block {
+  members: Member[];
+  /** How far the push that is being tried would move it. */
+  move: number;
+}
+
+interface Member {
+  slot: Slot;
+  block: Block;
+  above?: Member;
+  below?: Member;
+}
+
+/** Straightens segments by pushing their neighbours aside. */
+export function removeJogs(layers: Slot[][]): void {
+  const members = new Map<Slot, Member>();
+  for (const layer of layers) {
+    let above: Member | undefined;
+    for (const slot of layer) {
+      const member: Member = { slot, block: { members: [], move: 0 }, above, below: undefined };
+      member.block.members.push(member);
+      members.set(slot, member);
+      if (above) above.below = member;
+      above = member;
+    }
+  }
+
+  const segments = [...members.keys()]
+    .flatMap((slot) => slot.right)
+    .filter(({ backward }) => !backward)
+    .map((segment) => ({ segment, urgency: urgencyOf(segment), step: stepOf(segment) }))
+    .sort((a, b) => b.urgency - a.urgency || a.step - b.step);
+  for (const { segment, urgency } of segments) {
+    if (urgency === 0 && stepOf(segment) > LARGEST_JOG) continue;
+    const { from, to } = segment;
+    const [left, right] = [lookUp(members, from).block, lookUp(members, to).block];
+    if (left === right) continue;
+    const [small, large, by] =
+      left.members.length < right.members.length
+        ? [left, right, to.y - from.y]
+        : [right, left, from.y - to.y];
+    if (by !== 0 && !push(small, by, large) && !push(large, -by, small)) continue;
+    for (const member of small.members) {
+      member.block = large;
+      large.members.push(member);
+    }
+  }
+}
+
+function stepOf({ from, to }: Segment): number {
+  return Math.abs(to.y - from.y);
+}
 
 /** Above 0, a segment is worth straightening however large its step. */
-function urgency({ taut, from, to }: Segment): number {
+function urgencyOf({ taut, from, to }: Segment): number {
   if (taut) return 3;
   if (from.node?.pill && from.right.length === 1 && to.left.length === 1) return 2;
   return from.node || to.node ? 0 : 1;
 }
 
-/** Straightens segments by pushing their neighbours aside. */
-export function removeJogs(layers: Slot[][]): void {
-  const slots = layers.flat();
-  const blocks = new Map(slots.map((slot): [Slot, Block] => [slot, [slot]]));
-  const layerOf = new Map(layers.flatMap((layer) => layer.map((slot) => [slot, layer] as const)));
-
-  const push = (block: Block, by: number, fixed: Block): boolean => {
-    const side = Math.sign(by);
-    const moves = new Map([[block, Math.abs(by)]]);
-    let moved = 0;
-    const waiting = [block];
-    for (const pushing of waiting) {
-      moved += pushing.length;
-      if (pushing === fixed || moved > MOST_MOVED) return false;
-      for (const slot of pushing) {
-        const next = lookUp(layerOf, slot)[slot.order + side];
-        if (!next) continue;
-        const least = side > 0 ? separation(slot, next) : separation(next, slot);
-        const excess = lookUp(moves, pushing) - (Math.abs(next.y - slot.y) - least);
-        const pushed = lookUp(blocks, next);
-        if (excess <= (moves.get(pushed) ?? 0)) continue;
-        moves.set(pushed, excess);
-        waiting.push(pushed);
-      }
-    }
-    for (const [members, length] of moves) for (const slot of members) slot.y += side * length;
-    return true;
-  };
-
-  const step = ({ from, to }: Segment) => Math.abs(to.y - from.y);
-  const segments = slots
-    .flatMap((slot) => slot.right)
-    .filter(({ backward }) => !backward)
-    .sort((a, b) => urgency(b) - urgency(a) || step(a) - step(b));
-  for (const segment of segments) {
-    if (urgency(segment) === 0 && step(segment) > LARGEST_JOG) continue;
-    const { from, to } = segment;
-    const [left, right] = [lookUp(blocks, from), lookUp(blocks, to)];
-    if (left === right) continue;
-    const [small, large, by] =
-      left.length < right.length ? [left, right, to.y - from.y] : [right, left, from.y - to.y];
-    if (by !== 0 && !push(small, by, large) && !push(large, -by, small)) continue;
-    for (const slot of small) {
-      large.push(slot);
-      blocks.set(slot, large);
+/** Moves a block and all that is in its way, unless that would move `fixed`, or too much. */
+function push(block: Block, by: number, fixed: Block): boolean {
+  block.move = Math.abs(by);
+  const reached = [block];
+  let moved = 0;
+  for (const { members, move } of reached) {
+    moved += members.length;
+    if (fixed.move > 0 || moved > MOST_MOVED) break;
+    for (const { slot, above, below } of members) {
+      const next = by > 0 ? below : above;
+      if (!next) continue;
+      const least = by > 0 ? separation(slot, next.slot) : separation(next.slot, slot);
+      const excess = move - (Math.abs(next.slot.y - slot.y) - least);
+      if (excess <= next.block.move) continue;
+      next.block.move = excess;
+      reached.push(next.block);
     }
   }
+  const possible = fixed.move === 0 && moved <= MOST_MOVED;
+  for (const one of reached) {
+    if (possible) for (const { slot } of one.members) slot.y += Math.sign(by) * one.move;
+    one.move = 0;
+  }
+  return possible;
 }

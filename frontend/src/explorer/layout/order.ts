@@ -1,3 +1,4 @@
+import { countCrossings, neighboursOf, renumber, type Side, sift } from "./crossings";
 import type { Slot } from "./types";
 
 const FIRST_WAVE_SWEEPS = 12;
@@ -7,8 +8,6 @@ const SIFTING_SWEEPS = 4;
 const REACH = { near: 8, far: 60 };
 /** A small graph can afford several starts, and in a small graph every crossing is noticed. */
 const STARTS = { most: 16, slotsInAll: 800 };
-
-type Side = "left" | "right";
 
 /** Orders each rank for few crossings. Each wave is fitted in among the ones before it. */
 export function orderLayers(layers: Slot[][], anchor: Slot): Slot[][] {
@@ -107,29 +106,17 @@ function orderAsOutputs(layer: Slot[], wave: number): void {
   renumber(layer);
 }
 
-function renumber(layer: Slot[]): void {
-  layer.forEach((slot, order) => {
-    slot.order = order;
-  });
-}
-
-function neighbourOrders(slot: Slot, side: Side): number[] {
-  const orders: number[] = [];
-  for (const segment of slot[side]) {
-    const { order } = side === "left" ? segment.from : segment.to;
-    if (order >= 0) orders.push(order);
-  }
-  return orders;
-}
-
 function sortByBarycentre(layer: Slot[], side: Side, wave: number): void {
   const earlier = layer.filter((slot) => slot.wave < wave);
   const movable: { slot: Slot; barycentre: number }[] = [];
-  for (const slot of layer) {
-    const orders = neighbourOrders(slot, side);
-    const sum = orders.reduce((total, order) => total + order, 0);
-    if (orders.length > 0) movable.push({ slot, barycentre: sum / orders.length });
-  }
+  const { starts, orders } = neighboursOf(layer, side);
+  layer.forEach((slot, index) => {
+    const first = starts[index] ?? 0;
+    const end = starts[index + 1] ?? 0;
+    let sum = 0;
+    for (let one = first; one < end; one++) sum += orders[one] ?? 0;
+    if (end > first) movable.push({ slot, barycentre: sum / (end - first) });
+  });
   // A slot with no neighbour on this side keeps its place.
   const places = movable.map(({ slot }) => slot.order);
   movable.sort((a, b) => a.barycentre - b.barycentre);
@@ -141,58 +128,4 @@ function sortByBarycentre(layer: Slot[], side: Side, wave: number): void {
     if (slot.wave < wave) layer[index] = earlier[next++] ?? slot;
   });
   renumber(layer);
-}
-
-/** Moves each slot of the wave to the place within `reach` where it crosses least. */
-function sift(layer: Slot[], wave: number, reach: number): void {
-  const entries = layer.map((slot) => ({
-    slot,
-    left: neighbourOrders(slot, "left"),
-    right: neighbourOrders(slot, "right"),
-  }));
-  for (const entry of entries.filter(({ slot }) => slot.wave === wave)) {
-    const start = entries.indexOf(entry);
-    let [place, most] = [start, 0];
-    for (const step of [-1, 1]) {
-      let gain = 0;
-      for (let at = start + step; at >= 0 && Math.abs(at - start) <= reach; at += step) {
-        const other = entries[at];
-        if (!other) break;
-        gain += step * (swapGain(entry.left, other.left) + swapGain(entry.right, other.right));
-        if (gain > most) [place, most] = [at, gain];
-      }
-    }
-    if (place !== start) entries.splice(place, 0, ...entries.splice(start, 1));
-  }
-  entries.forEach(({ slot }, index) => {
-    layer[index] = slot;
-  });
-  renumber(layer);
-}
-
-function swapGain(upper: number[], lower: number[]): number {
-  let gain = 0;
-  for (const a of upper) for (const b of lower) gain += Math.sign(a - b);
-  return gain;
-}
-
-/** Counts the inversions in each gutter with a Fenwick tree. */
-function countCrossings(layers: Slot[][]): number {
-  let crossings = 0;
-  layers.forEach((layer, rank) => {
-    const tree = new Int32Array((layers[rank + 1]?.length ?? 0) + 1);
-    let seen = 0;
-    for (const slot of layer) {
-      const orders = neighbourOrders(slot, "right");
-      for (const order of orders) {
-        crossings += seen;
-        for (let at = order + 1; at > 0; at -= at & -at) crossings -= tree[at] ?? 0;
-      }
-      for (const order of orders) {
-        for (let at = order + 1; at < tree.length; at += at & -at) tree[at] = (tree[at] ?? 0) + 1;
-      }
-      seen += orders.length;
-    }
-  });
-  return crossings;
 }
