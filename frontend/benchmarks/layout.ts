@@ -130,9 +130,11 @@ const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [50,
 for (const cards of sizes) {
   const input = warehouse(cards);
   console.log(`${cards} cards, ${input.nodes.length - cards} pills, ${input.links.length} edges`);
-  console.table({
+  const results = {
     Headwater: await measure(input, withHeadwater),
     ELK: await measure(input, withElk),
-  });
+  };
+  console.table(results);
+  console.log(`${(results.ELK.ms / results.Headwater.ms).toFixed(1)} times as fast`);
 }
 console.log(`Load average: ${loadavg()[0]?.toFixed(1)}`);

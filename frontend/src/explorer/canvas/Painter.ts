@@ -1,5 +1,5 @@
 import type { Core, ElementDefinition } from "cytoscape";
-import { type Box, boundsOf, encloses, grow, overlaps, pairs } from "../geometry";
+import { type Box, boundsOf, encloses, grow, overlaps, pairs, type Size } from "../geometry";
 import type { Scene, Stroke } from "../scene/types";
 import { shapeElement, strokeElement } from "./elements";
 import { makeRenderer } from "./renderer";
@@ -39,17 +39,18 @@ export class Painter {
   /** What Cytoscape holds: each element's definition, by its ID. */
   private held = new Map<string, string>();
   private wanted: { shot: Shot; moving: boolean } | null = null;
-  /** Cytoscape draws it in its next frame. */
-  private ordered: Painting | null = null;
+  /** Once it is `sent`, Cytoscape draws it in its next frame. */
+  private ordered: (Painting & { sent: boolean }) | null = null;
   private painted: Painting | null = null;
   private pausedUntil = 0;
+  private size: Size = { width: 0, height: 0 };
+  private readonly images = new Map<string, HTMLImageElement>();
 
   /** `onSettled` is called whenever the sheet is complete and the camera at rest. */
   constructor(
     container: HTMLElement,
     private readonly onSettled: () => void,
   ) {
-    this.sheet.style.inset = `${-OVERSCAN}px`;
     this.backdrop.className = "sheet-sketch";
     container.prepend(this.sheet);
     this.cy = makeRenderer(this.sheet);
@@ -62,15 +63,10 @@ export class Painter {
     this.sheet.remove();
   }
 
-  resize(): void {
-    this.painted = null;
-    this.cy.resize();
-  }
-
   show(shot: Shot, moving: boolean): void {
     this.wanted = { shot, moving };
     const { painted } = this;
-    if (painted) this.slide(painted, shot);
+    if (painted?.scene === shot.scene) this.slide(painted, shot);
     if (this.ordered) return;
     if (painted?.scene !== shot.scene) this.order(shot);
     else if (painted.zoom !== shot.zoom || !encloses(painted.filled, shot.seen)) {
@@ -80,33 +76,64 @@ export class Painter {
 
   private slide({ region, zoom: paintedZoom }: Painting, { seen, zoom }: Shot): void {
     // Between device pixels, the sheet would blur.
-    const offset = (by: number) =>
-      Math.round((by * zoom + OVERSCAN) * devicePixelRatio) / devicePixelRatio;
+    const offset = (by: number) => Math.round(by * zoom * devicePixelRatio) / devicePixelRatio;
     const [x, y] = [offset(region.x - seen.x), offset(region.y - seen.y)];
     this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${zoom / paintedZoom})`;
   }
 
-  private order(shot: Shot): void {
+  private async order(shot: Shot): Promise<void> {
     const { scene, seen, zoom } = shot;
-    const region = grow(seen, OVERSCAN / zoom);
+    const around = grow(seen, OVERSCAN / zoom);
+    // A canvas goes blank when its size changes, so the sheet never shrinks.
+    const size = {
+      width: Math.max(this.size.width, Math.round(around.width * zoom)),
+      height: Math.max(this.size.height, Math.round(around.height * zoom)),
+    };
+    const region = { ...around, width: size.width / zoom, height: size.height / zoom };
     const sketched = zoom < DETAIL.leastZoom || countInSight(scene, seen) > DETAIL.most;
     // A new scene should appear at once. Its margin can wait until the camera moves.
-    const filled = sketched || this.painted?.scene === scene ? region : grow(seen, BLEED);
-    this.ordered = { ...shot, region, filled, sketched, startedAt: performance.now() };
-    this.hold(sketched ? [] : elementsIn(scene, grow(filled, BLEED)));
+    const filled = sketched || this.painted?.scene === scene ? around : grow(seen, BLEED);
+    const startedAt = performance.now();
+    const ordered = { ...shot, region, filled, sketched, startedAt, sent: false };
+    this.ordered = ordered;
+    const elements = sketched ? [] : elementsIn(scene, grow(filled, BLEED));
+    await this.loadImages(elements);
+    if (this.cy.destroyed()) return;
+
+    this.resize(size);
+    this.hold(elements);
     this.cy.viewport({ zoom, pan: { x: -region.x * zoom, y: -region.y * zoom } });
     this.cy.forceRender();
+    ordered.sent = true;
+  }
+
+  /** Or Cytoscape would draw bare cards first, and everything again when their images came. */
+  private loadImages(elements: ElementDefinition[]): Promise<unknown> {
+    const loading = elements.flatMap(({ data: { image: src } }) => {
+      if (!src || this.images.has(src)) return [];
+      const image = Object.assign(new Image(), { src });
+      this.images.set(src, image);
+      return new Promise((done) => Object.assign(image, { onload: done, onerror: done }));
+    });
+    return Promise.all(loading);
+  }
+
+  private resize(size: Size): void {
+    if (size.width === this.size.width && size.height === this.size.height) return;
+    this.size = size;
+    Object.assign(this.sheet.style, { width: `${size.width}px`, height: `${size.height}px` });
+    this.cy.resize();
   }
 
   private finish(): void {
     const { ordered, wanted } = this;
-    if (!ordered || !wanted) return;
+    if (!ordered?.sent || !wanted) return;
     [this.painted, this.ordered] = [ordered, null];
     this.sheet.classList.toggle("sheet-sketched", ordered.sketched);
     if (ordered.sketched) sketch(this.backdrop, ordered.scene, ordered.region, true);
     const now = performance.now();
     this.pausedUntil = now + (now - ordered.startedAt) * PAUSE;
-    this.slide(ordered, wanted.shot);
+    this.slide(ordered, wanted.shot.scene === ordered.scene ? wanted.shot : ordered);
     // Cytoscape forgets a request to draw that is made while it draws.
     queueMicrotask(() => this.show(wanted.shot, wanted.moving));
   }

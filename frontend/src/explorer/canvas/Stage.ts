@@ -54,14 +54,7 @@ export class Stage {
     });
     const { signal } = this.life;
     watchGestures(container, (...move) => this.drag(...move), { ...options, signal });
-    let size = JSON.stringify(this.screen);
-    this.resizing = new ResizeObserver(() => {
-      const before = size;
-      size = JSON.stringify(this.screen);
-      if (size === before) return;
-      this.painter.resize();
-      this.point(this.camera, this.destination !== null);
-    });
+    this.resizing = new ResizeObserver(() => this.point(this.camera, this.destination !== null));
     this.resizing.observe(container);
   }
 
