@@ -5,6 +5,8 @@ import type { Segment, Slot } from "./types";
 export const BACKWARD_PORT_DROP = 11;
 
 const NARROWEST = 34;
+/** Column edges need room to bend, where no rank of pills gives it. */
+const BETWEEN_OPEN_CARDS = 120;
 const MARGIN = 22;
 const TRACK_SPACING = 9;
 const WIDEST = 320;
@@ -48,7 +50,12 @@ export function planGutter(layer: Slot[]): Gutter {
   if (tracks > MOST_STACKED_TRACKS) tracks = assignTracks(nets, firstFreeTrack);
 
   const spread = Math.min(Math.max(tracks - 1, 0) * TRACK_SPACING, WIDEST - 2 * MARGIN);
-  const width = tracks === 0 ? NARROWEST : spread + 2 * MARGIN;
+  const joinsOpenCards = ({ taut, from, to }: Segment) =>
+    taut && from.node?.pill === false && to.node?.pill === false;
+  const width = Math.max(
+    tracks === 0 ? NARROWEST : spread + 2 * MARGIN,
+    layer.some((slot) => slot.right.some(joinsOpenCards)) ? BETWEEN_OPEN_CARDS : 0,
+  );
   const trackOf = (segment: Segment) => netOf.get(segment)?.track ?? 0;
   const turns = new Map<Segment, [number, number]>();
   for (const segment of bent) {

@@ -1,4 +1,5 @@
 import { lookUp } from "../collections";
+import { clamp } from "../geometry";
 import { separation } from "./heights";
 import type { Segment, Slot } from "./types";
 
@@ -35,10 +36,22 @@ export function removeJogs(layers: Slot[][]): void {
     }
   }
 
+  joinBlocks(members, true);
+  const blocks = [...new Set([...members.values()].map(({ block }) => block))];
+  for (const block of [...blocks, ...blocks.toReversed()]) drawIn(block, members);
+  joinBlocks(members, false);
+}
+
+/** With `urgent`, some large steps are straightened too. */
+function joinBlocks(members: Map<Slot, Member>, urgent: boolean): void {
   const segments = [...members.keys()]
     .flatMap((slot) => slot.right)
-    .filter(({ backward }) => !backward)
-    .map((segment) => ({ segment, urgency: urgencyOf(segment), step: stepOf(segment) }))
+    .filter((segment) => !segment.backward && (urgent || stepOf(segment) > 0))
+    .map((segment) => ({
+      segment,
+      urgency: urgent ? urgencyOf(segment) : 0,
+      step: stepOf(segment),
+    }))
     .sort((a, b) => b.urgency - a.urgency || a.step - b.step);
   for (const { segment, urgency } of segments) {
     if (urgency === 0 && stepOf(segment) > LARGEST_JOG) continue;
@@ -55,6 +68,23 @@ export function removeJogs(layers: Slot[][]): void {
       large.members.push(member);
     }
   }
+}
+
+/** Straightening leaves some blocks stranded. Each returns toward its neighbours, if there is room. */
+function drawIn(block: Block, members: Map<Slot, Member>): void {
+  const pulls: number[] = [];
+  let [least, most] = [-Infinity, Infinity];
+  for (const { slot, above, below } of block.members) {
+    for (const other of [...slot.left.map(({ from }) => from), ...slot.right.map(({ to }) => to)]) {
+      if (lookUp(members, other).block !== block) pulls.push(other.y - slot.y);
+    }
+    if (above) least = Math.max(least, above.slot.y + separation(above.slot, slot) - slot.y);
+    if (below) most = Math.min(most, below.slot.y - separation(slot, below.slot) - slot.y);
+  }
+  pulls.sort((a, b) => a - b);
+  // Anywhere between the two middle pulls is equally good.
+  const wanted = clamp(0, pulls[(pulls.length - 1) >> 1] ?? 0, pulls[pulls.length >> 1] ?? 0);
+  for (const { slot } of block.members) slot.y += clamp(wanted, least, most);
 }
 
 function stepOf({ from, to }: Segment): number {
