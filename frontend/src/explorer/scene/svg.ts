@@ -45,7 +45,7 @@ export function sceneToSvg(scene: Scene, { region: page, title, css }: Sheet): s
     element("title", {}, escapeXml(title)),
     element("style", {}, escapeXml(css.replaceAll("\n", " "))),
     element("defs", {}, art.join("")),
-    element("rect", { ...page, fill: scene.background }),
+    element("rect", { ...reach, fill: scene.background }),
     ...scene.strokes.filter(({ bounds }) => overlaps(bounds, reach)).map(writeStroke),
     ...figures,
   ];
