@@ -75,7 +75,6 @@ class Access:
 
     def __init__(self, user: User | None = None, token: Token | None = None) -> None:
         self.user, self.token = user, token
-        self.is_admin = user is None or user.is_superuser
 
     @classmethod
     def of(cls, user: int | None, token: int | None) -> Self:
@@ -91,7 +90,14 @@ class Access:
 
     @cached_property
     def _grants(self) -> list[Grant]:
-        return list(Grant.objects.filter(user=self.user))
+        assert self.user is not None
+        return list(Grant.objects.filter(Q(user=self.user) | Q(group__in=self.user.groups.all())))
+
+    @cached_property
+    def is_admin(self) -> bool:
+        if self.user is None or self.user.is_superuser:
+            return True
+        return any(grant.privilege == Grant.Privilege.SUPER for grant in self._grants)
 
     @cached_property
     def _seen(self) -> Granted:
@@ -103,7 +109,8 @@ class Access:
 
     def require_admin(self) -> None:
         if not self.is_admin:
-            raise ForbiddenError("Only an administrator may do this.")
+            raise ForbiddenError("This needs SUPER, which administrators have.")
+        self.require_unlimited()
 
     def has_scope(self, needed: Token.Scope) -> bool:
         return self.token is None or self.token.scope in (Token.Scope.ALL, needed)

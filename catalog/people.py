@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 
 from catalog.facts import BadInputError
 from catalog.models import Token
@@ -25,6 +26,10 @@ class LinkSigner(PasswordResetTokenGenerator):
 
 def link_path(user: User) -> str:
     return f"/sign-in/{user.pk}/{LinkSigner().make_token(user)}"
+
+
+def password_link_path(user: User) -> str:
+    return f"{link_path(user)}?set-password"
 
 
 def remember_address(url: str) -> None:
@@ -60,13 +65,23 @@ def find_user(name: str) -> User:
     return user
 
 
+def is_service(user: User) -> bool:
+    return hasattr(user, "profile") and user.profile.is_service
+
+
+def administrators() -> QuerySet[User]:
+    """Those who can sign in, and have SUPER in their own right."""
+    users = User.objects.filter(is_superuser=True, is_active=True)
+    return users.exclude(profile__is_service=True).order_by("pk")
+
+
 def administrator_without_password() -> User | None:
     """Whom the first sign-in link is for, while no administrator has a password."""
-    administrators = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk"))
-    if any(user.has_usable_password() for user in administrators):
+    found = list(administrators())
+    if any(user.has_usable_password() for user in found):
         return None
-    if administrators:
-        return administrators[0]
+    if found:
+        return found[0]
     is_taken = User.objects.filter(username=FIRST_ADMINISTRATOR).exists()
     suffix = f"-{secrets.token_hex(2)}" if is_taken else ""
     return add_user(FIRST_ADMINISTRATOR + suffix, is_admin=True)

@@ -10,6 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 from catalog.api.routing import Call
 from catalog.facts import parse_moment
 from catalog.graph.lineage import Lineage
+from catalog.models.base import NOW
 
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -34,8 +35,9 @@ class Dated(Struct, kw_only=True):
     as_of: Time | None = None
 
 
-def lineage_at(call: Call, as_of: str | None) -> Lineage:
-    return Lineage(call.access, parse_moment(as_of, "`as_of`")) if as_of else call.lineage
+def lineage_at(call: Call, as_of: str | None, *, external: bool = False) -> Lineage:
+    moment = parse_moment(as_of, "`as_of`") if as_of else NOW
+    return Lineage(call.access, moment, external=external)
 
 
 def page(

@@ -7,6 +7,7 @@ import msgspec
 
 from catalog import sql_requests
 from catalog.access import Access
+from catalog.demo.access import add_analyst
 from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
 from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
@@ -30,6 +31,7 @@ def load_demo(access: Access) -> None:
     sql_requests.record_files(files, access, "deploy")
     log = sql_requests.LogRequest(queries=list(_query_log(nights)), namespace=LAKEHOUSE)
     sql_requests.record_log(log, access)
+    add_analyst(access)
 
 
 def _query_log(nights: list[datetime]) -> Iterator[LoggedQuery]:

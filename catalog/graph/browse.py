@@ -72,7 +72,12 @@ def _counts(
 def present_catalogs(access: Access, rows: Sequence[Catalog]) -> list[shapes.Catalog]:
     counts = _counts(datasets(access), "schema__catalog", rows)
     return [
-        {**ref(row), "source": ref(row.source), "dataset_count": counts.get(row.pk, 0)}
+        {
+            **ref(row),
+            "source": ref(row.source),
+            "external": row.external,
+            "dataset_count": counts.get(row.pk, 0),
+        }
         for row in rows
     ]
 

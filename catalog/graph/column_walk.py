@@ -54,6 +54,9 @@ class ColumnWalk:
         frontier, level = {self._start}, 1
         while frontier and (depth is None or level <= depth):
             frontier, level = self._step(frontier, level), level + 1
+            if depth is None or level <= depth:
+                onward = lineage.passable({key[0] for key in frontier}, direction)
+                frontier = {key for key in frontier if key[0] in onward}
 
     def _step(self, frontier: set[ColumnKey], level: int) -> set[ColumnKey]:
         reached = list(self._reached(frontier))

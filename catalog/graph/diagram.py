@@ -163,7 +163,7 @@ def graph(
     readers = diagram.limit_readers(fan_out or MOST_READERS)
     nodes, edges = diagram.present()
     hidden = len(up.hidden | down.hidden)
-    limits = gaps.of_limits(hidden, len(left_out), readers)
+    limits = gaps.of_limits(lineage, hidden, len(left_out), readers)
     return {
         "anchor": anchor.uid,
         "nodes": nodes,
@@ -259,7 +259,7 @@ def trace(
         "hidden": hidden,
         "truncated": left_out > 0,
         "gaps": [
-            *gaps.of_limits(hidden, left_out),
+            *gaps.of_limits(lineage, hidden, left_out),
             *gaps.capped(walks[1].gaps() + walks[0].gaps()),
         ],
         "columns": traced,

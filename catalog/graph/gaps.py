@@ -21,11 +21,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def of_limits(hidden: int, left_out: int = 0, readers: int = 0) -> Iterator[Gap]:
+def of_limits(lineage: Lineage, hidden: int, left_out: int = 0, readers: int = 0) -> Iterator[Gap]:
     if hidden:
         yield gap("hidden", f"You may not see {counted(hidden, 'dataset')}, or what lies beyond.")
     if left_out:
         yield gap("truncated", f"The answer was cut off, before {counted(left_out, 'dataset')}.")
+    if lineage.stopped_at:
+        ends = counted(len(lineage.stopped_at), "dataset")
+        yield gap("external", f"More lies beyond {ends} in external catalogs.")
     if readers:
         message = f"Not drawn: {counted(readers, 'more reader')}. Impact analysis lists them all."
         yield gap("readers_left_out", message)

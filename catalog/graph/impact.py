@@ -111,7 +111,7 @@ def impact(
         "totals": totals,
         "hidden": len(hidden),
         "truncated": False,
-        "gaps": [*gaps.of_limits(len(hidden)), *gaps.capped(lacking)],
+        "gaps": [*gaps.of_limits(lineage, len(hidden)), *gaps.capped(lacking)],
     }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from catalog.access import Access
 from catalog.graph.shapes import Direction
-from catalog.models import Absence, bulk
+from catalog.models import Absence, Dataset, Schema, bulk
 from catalog.models.base import NOW, in_force
 from catalog.models.lineage import Claim, decode_claim
 
@@ -41,8 +41,11 @@ class Link(NamedTuple):
 class Lineage:
     """It remembers what it has read, so make one for each question."""
 
-    def __init__(self, access: Access, moment: int = NOW) -> None:
-        self.access, self.moment = access, moment
+    def __init__(self, access: Access, moment: int = NOW, *, external: bool = False) -> None:
+        """With `external`, walks go on through external catalogs."""
+        self.access, self.moment, self._goes_external = access, moment, external
+        #: The datasets of external catalogs at which a walk has stopped, with more beyond.
+        self.stopped_at: set[int] = set()
         self._links: dict[Direction, dict[int, list[Link]]] = {side: {} for side in Direction}
         self._claims: dict[int, Claim] = {}
         self._moved: dict[int, int] = {}
@@ -80,6 +83,23 @@ class Lineage:
     def dropped(self, datasets: Collection[int]) -> set[int]:
         self._check(datasets)
         return self._dropped.intersection(datasets)
+
+    def passable(self, datasets: set[int], direction: Direction) -> set[int]:
+        """Those that a walk goes on from."""
+        if not datasets or not self._external_schemas:
+            return datasets
+        rows = Dataset.objects.filter(
+            pk__in=bulk.among(datasets), schema__in=bulk.among(self._external_schemas)
+        )
+        ends = set(rows.values_list("pk", flat=True))
+        beyond = (x for x in self.links(ends, direction) if x.end(direction))
+        self.stopped_at.update(start for x in beyond if (start := x.start(direction)))
+        return datasets - ends
+
+    @cached_property
+    def _external_schemas(self) -> list[int]:
+        rows = Schema.objects.filter(catalog__external=True).values_list("pk", flat=True)
+        return [] if self._goes_external else list(rows)
 
     def with_old_names(self, datasets: Collection[int]) -> set[int]:
         if not self._has_absences:

@@ -37,7 +37,7 @@ class AmbiguousError(NameLookupError):
     pass
 
 
-def _candidate(entity: Entity) -> Candidate:
+def candidate(entity: Entity) -> Candidate:
     name, namespace = entity.name, ""
     if isinstance(entity, Dataset):
         namespace = entity.schema.catalog.source.name
@@ -141,7 +141,7 @@ def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | Non
         if len(found) == 1:
             return found[0]
         if found:
-            candidates = sorted(map(_candidate, found), key=lambda c: (c["namespace"], c["name"]))
+            candidates = sorted(map(candidate, found), key=lambda c: (c["namespace"], c["name"]))
             listed = "; ".join(
                 f"{c['name']} in {c['namespace']} (ID {c['id']})" for c in candidates
             )
@@ -182,7 +182,7 @@ def _near(lineage: Lineage, text: str) -> list[Candidate]:
             scores[pk] = _likeness(text, name.lower()), _likeness(label, short.lower())
     best = sorted(scores, key=lambda pk: -sum(scores[pk]))[:3]
     rows = Dataset.objects.filter(pk__in=bulk.among(best)).in_bulk()
-    return [_candidate(rows[pk]) for pk in best if max(scores[pk]) >= 0.7]
+    return [candidate(rows[pk]) for pk in best if max(scores[pk]) >= 0.7]
 
 
 def _likeness(first: str, second: str) -> float:

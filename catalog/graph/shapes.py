@@ -25,12 +25,16 @@ class Gap(TypedDict):
     line: int | None
 
 
-class Catalog(Ref):
+class Container(Ref):
     source: Ref
     dataset_count: int
 
 
-class Schema(Catalog):
+class Catalog(Container):
+    external: bool
+
+
+class Schema(Container):
     catalog: Ref
 
 

@@ -53,7 +53,9 @@ class Walk:
         level = 1
         while links and depth != 0:
             frontier = self._step(links, level)
-            links = lineage.links(frontier, direction) if level != depth else []
+            if level == depth:
+                break
+            links = lineage.links(lineage.passable(frontier, direction), direction)
             level += 1
         self.processes = {pk: far for pk, far in self.processes.items() if pk not in own}
         self.left_out = {

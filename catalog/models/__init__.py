@@ -8,13 +8,14 @@ from catalog.models.catalog import Alias, Catalog, Dataset, Schema, Source
 from catalog.models.evidence import Column, Document, Mention, Observation, Report
 from catalog.models.inbox import InboxEvent
 from catalog.models.lineage import Absence, Edge, Statement, Trait
-from catalog.models.people import Grant, Profile, Token
+from catalog.models.people import AuditEntry, Grant, Profile, Token
 from catalog.models.scripts import Query, QueryUse, Script, ScriptNeed
 from catalog.models.work import Namesake, Process, Run, Workspace
 
 __all__ = [
     "Absence",
     "Alias",
+    "AuditEntry",
     "Catalog",
     "Column",
     "Dataset",

@@ -30,6 +30,8 @@ class Container(Entity):
 
 class Catalog(Container):
     source = models.ForeignKey(Source, related_name="catalogs", **UNCHECKED)
+    #: Its datasets are end points of a walk.
+    external = models.BooleanField(default=False)
 
     class Meta(Entity.Meta):
         constraints = [

@@ -1,4 +1,4 @@
-"""What belongs to Django's users and groups: tokens, grants and preferences."""
+"""What belongs to Django's users and groups: tokens, grants, preferences and their audit."""
 
 from django.conf import settings
 from django.db import models
@@ -22,11 +22,12 @@ class Token(Entity):
     revoked = models.BooleanField(default=False)
 
 
-class Grant(models.Model):
+class Grant(Entity):
     class Privilege(models.TextChoices):
         BROWSE = "BROWSE"
         SELECT = "SELECT"
         MODIFY = "MODIFY"
+        SUPER = "SUPER"
 
     class Level(models.TextChoices):
         SOURCE = "source"
@@ -34,20 +35,38 @@ class Grant(models.Model):
         SCHEMA = "schema"
         DATASET = "dataset"
         WORKSPACE = "workspace"
+        EVERYTHING = "everything"
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="grants"
+    )
+    group = models.ForeignKey("auth.Group", models.CASCADE, null=True, related_name="grants")
     privilege = models.TextField(choices=Privilege)
     level = models.TextField(choices=Level)
     object_id = models.BigIntegerField()
 
-    class Meta:
+    class Meta(Entity.Meta):
         constraints = [
-            models.UniqueConstraint(
-                fields=["user", "privilege", "level", "object_id"], name="grant_once"
-            )
+            *Entity.Meta.constraints,
+            *(
+                models.UniqueConstraint(
+                    fields=[holder, "privilege", "level", "object_id"], name=f"{holder}_grant_once"
+                )
+                for holder in ("user", "group")
+            ),
         ]
 
 
 class Profile(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="profile")
     preferences = models.JSONField(default=dict)
+    is_service = models.BooleanField(default=False)
+
+
+class AuditEntry(models.Model):
+    """In words, so that it outlives what it names."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    actor = models.TextField(null=True)
+    action = models.TextField()
+    detail = models.TextField()

@@ -1,5 +1,6 @@
-"""Signing in by a one-time link, and setting a password."""
+"""Signing in by a one-time link, being locked out, and setting a password."""
 
+from django.conf import settings
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
@@ -9,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
 from catalog import people
+from catalog.admin import audit
 
 
 @require_GET
@@ -18,8 +20,21 @@ def sign_in_by_link(request: HttpRequest, user_id: int, signature: str) -> HttpR
         if request.user.pk == user_id:
             return redirect("/")
         return render(request, "sign_in_link.html", status=410)
-    login(request, user)
+    login(request, user, "django.contrib.auth.backends.ModelBackend")
     return redirect("/account/password" if "set-password" in request.GET else "/")
+
+
+def locked_out(request: HttpRequest, *_: object, **__: object) -> HttpResponse:
+    seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
+    name = request.POST.get("username", "")
+    if User.objects.filter(username=name).exists():
+        audit.note_once("lock out", name, within=settings.AXES_COOLOFF_TIME)
+    message = f"Too many failed sign-ins. Try again in {seconds // 60} minutes."
+    form = {"errors": {"": [message]}, "username": {"value": name}}
+    context = {"form": form, "next": request.POST.get("next", "")}
+    response = render(request, "sign_in.html", context, status=429)
+    response["Retry-After"] = str(seconds)
+    return response
 
 
 @require_http_methods(["GET", "POST"])

@@ -8,12 +8,13 @@ import click
 COMMANDS = {
     "analyze": "analyze:analyze",
     "grant": "people:grant",
+    "group": "people:group_commands",
     "impact": "impact:impact",
     "import": "importing:import_",
     "revoke": "people:revoke",
     "serve": "serving:serve",
     "token": "people:token",
-    "user": "people:user",
+    "user": "people:user_commands",
     "worker": "serving:worker",
 }
 

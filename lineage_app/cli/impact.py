@@ -18,6 +18,7 @@ from lineage_app.cli.reporting import printable, time_option
 @click.option("--direction", type=click.Choice(["upstream", "downstream", "both"]), default="both")
 @click.option("--depth", type=click.IntRange(0, 2**31 - 1), help="The most hops; all by default.")
 @click.option("--influences", is_flag=True, help="Also follow filter, join, group and sort keys.")
+@click.option("--external", is_flag=True, help="Go on through external catalogs.")
 @time_option("--as-of", help="Answer as things stood then.")
 @click.option("--namespace", help="Chooses between equal names.")
 @click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
@@ -26,20 +27,23 @@ def impact(
     name: str,
     as_of: str | None,
     namespace: str | None,
+    external: bool,
     style: str,
     user: str | None,
     **options: Any,
 ) -> None:
     """List all that is upstream and downstream of a dataset, a column or a process."""
     if server := chosen_server(user):
-        query = {"anchor": name, "as_of": as_of, "namespace": namespace, **options}
-        answer = server.get("impact", query)
+        query = {"anchor": name, "as_of": as_of, "namespace": namespace, "external": external}
+        answer = server.get("impact", query | options)
     else:
         with database(user) as access:
             from catalog.graph import impact, lookup
             from catalog.graph.lineage import Lineage
+            from catalog.models.base import NOW
 
-            lineage = Lineage(access, parse_moment(as_of, "--as-of")) if as_of else Lineage(access)
+            moment = parse_moment(as_of, "--as-of") if as_of else NOW
+            lineage = Lineage(access, moment, external=external)
             answer = impact.impact(lineage, lookup.find_anchor(lineage, name, namespace), **options)
     if style == "json":
         click.echo(msgspec.json.encode(answer))

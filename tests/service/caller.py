@@ -4,8 +4,9 @@ import json
 
 from django.test import Client
 
-from catalog import grants, people
+from catalog import people
 from catalog.access import Access
+from catalog.admin import grants
 from catalog.ingest import draining
 
 

@@ -6,8 +6,9 @@ import re
 import pytest
 from django.test import Client
 
-from catalog import grants, people
+from catalog import people
 from catalog.access import Access
+from catalog.admin import grants
 from catalog.api.routes import ROUTERS
 from catalog.ingest import draining
 from tests.service.caller import Caller

@@ -1,3 +1,3 @@
-from catalog.api.routes import account, datasets, events, lineage, sql, work
+from catalog.api.routes import access, account, datasets, events, lineage, sql, work
 
-ROUTERS = [module.router for module in (events, sql, lineage, datasets, work, account)]
+ROUTERS = [module.router for module in (events, sql, lineage, datasets, work, account, access)]

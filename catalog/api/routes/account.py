@@ -1,12 +1,11 @@
-"""The caller: preferences, tokens, and what has been captured for them."""
+"""The caller: preferences, and what has been captured for them."""
 
 from datetime import datetime
 from typing import Annotated, Literal, TypedDict, cast
 
 from django.db import transaction
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from catalog import people
 from catalog.api.routes.events import backlog
 from catalog.api.routing import Call, Router, Scope
 from catalog.graph import browse
@@ -37,18 +36,6 @@ class Overview(TypedDict):
     last_captured_at: datetime | None
     pending: int
     failed: int
-
-
-class TokenRequest(Struct):
-    name: Annotated[str, Meta(max_length=200)] = ""
-    scope: Literal["all", "ingest", "read"] = "all"
-    sources: Annotated[
-        list[str], Meta(description="If given, the only sources whose lineage it may state.")
-    ] = []
-
-
-class NewToken(TypedDict):
-    token: str
 
 
 @router.get("v1/me")
@@ -83,10 +70,3 @@ def get_overview(call: Call) -> Overview:
         "pending": pending,
         "failed": failed,
     }
-
-
-@router.route("POST", "v1/tokens", Scope.ALL, 201)
-def add_token(call: Call, body: TokenRequest) -> NewToken:
-    """Make a bearer token that acts as you. It is shown once."""
-    call.access.require_unlimited()
-    return {"token": people.new_token(call.user, body.name, body.scope, body.sources)}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from django.db.models.functions import Lower
 from msgspec import Meta, Struct
 
+from catalog.admin import grants
 from catalog.api.parameters import Dated, Name, Page, Paged, Words, lineage_at, page
 from catalog.api.routing import Call, Router, Scope
 from catalog.facts import DatasetKind
@@ -42,6 +43,10 @@ class Description(Struct):
     """Null returns to the reported description."""
 
     description: Annotated[str, Meta(max_length=100_000)] | None
+
+
+class CatalogChange(Struct):
+    external: bool
 
 
 class AliasEnd(Struct):
@@ -88,6 +93,14 @@ def list_catalogs(call: Call, query: CatalogQuery) -> Page[shapes.Catalog]:
 def get_catalog(call: Call, id: str) -> shapes.Catalog:
     """One catalog."""
     return browse.present_catalogs(call.access, [call.access.catalogs().get(uid=id)])[0]
+
+
+@router.route("PATCH", "v1/catalogs/{id}", Scope.ALL)
+def change_catalog(call: Call, id: str, body: CatalogChange) -> shapes.Catalog:
+    """Mark a catalog external: a walk stops at its datasets, unless it is asked to go on."""
+    catalog = call.access.catalogs().get(uid=id)
+    grants.mark_external(call.access, catalog, external=body.external)
+    return browse.present_catalogs(call.access, [catalog])[0]
 
 
 @router.get("v1/schemas")

@@ -23,6 +23,7 @@ Ids = Annotated[list[str], Meta(max_length=20_000)]
 class Anchored(Dated, kw_only=True):
     anchor: Name
     namespace: Annotated[str, Meta(description="Chooses between equal names.")] | None = None
+    external: Annotated[bool, Meta(description="Go on through external catalogs.")] = False
 
 
 class GraphQuery(Anchored):
@@ -66,7 +67,7 @@ class ColumnsRequest(Struct):
 @router.get("v1/graph")
 def get_graph(call: Call, query: GraphQuery) -> shapes.Graph:
     """The datasets and processes around a dataset or a process."""
-    lineage = lineage_at(call, query.as_of)
+    lineage = lineage_at(call, query.as_of, external=query.external)
     anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
     depths = {Direction.UPSTREAM: query.upstream, Direction.DOWNSTREAM: query.downstream}
     return diagram.graph(lineage, anchor, depths, query.fan_out, query.limit)
@@ -78,7 +79,7 @@ def get_impact(call: Call, query: ImpactQuery) -> shapes.Impact | StreamingHttpR
 
     Every row is returned unless `limit` is given. `format=csv` downloads them.
     """
-    lineage = lineage_at(call, query.as_of)
+    lineage = lineage_at(call, query.as_of, external=query.external)
     anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
     answer = impact.impact(
         lineage,
@@ -110,7 +111,7 @@ def _download(name: str, rows: Iterable[shapes.ImpactRow]) -> StreamingHttpRespo
 @router.get("v1/trace")
 def trace_column(call: Call, query: TraceQuery) -> shapes.Trace:
     """A column's whole path, both ways, as a graph."""
-    lineage = lineage_at(call, query.as_of)
+    lineage = lineage_at(call, query.as_of, external=query.external)
     dataset = lookup.find_dataset(lineage, query.anchor, query.namespace)
     return diagram.trace(
         lineage, dataset, query.column, influences=query.influences, limit=query.limit

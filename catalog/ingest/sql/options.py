@@ -16,6 +16,8 @@ class Options(Struct, frozen=True, omit_defaults=True):
     is_logged: bool = False
     #: The first lines only fill the temporary tables that a logged query uses.
     preamble_lines: int = 0
+    #: The view that it defines again, which may have been renamed since.
+    view: DatasetName | None = None
     #: When several files make up one process: this file's name, and a key that they share.
     part: tuple[str, str] | None = None
 

@@ -99,13 +99,16 @@ class Reader:
         refuse_if_over_limits(lineage)
         effects = Effects(lineage.statements, known)
         effects.touched = [x for x in effects.touched if x.statement.line > options.preamble_lines]
-        keep_unread_outputs(effects, options, script.moment, self._access)
+        if options.view:
+            effects.name_view(options.view)
+        else:
+            keep_unread_outputs(effects, options, script.moment, self._access)
         known.declared(name for name, x in effects.traits.items() if TraitKey.SCHEMA in x)
         masked = partial(observations.masked, literals=observations.ALL_LITERALS)
         found = observations.of_script(
             effects,
             script.moment,
-            self._process(options, effects),
+            None if options.view else self._process(options, effects),
             _run(script, options),
             script.text,
             masked if options.is_logged else lambda output: output,

@@ -87,6 +87,10 @@ class Effects:
         unread = (x for x in self.touched if not x.writes and not x.statement.result_columns)
         return [gap for touched in unread for gap in touched.gaps]
 
+    def name_view(self, name: DatasetName) -> None:
+        for old in [old for old, written in self.outputs.items() if written.is_view]:
+            self._move(old, name, swap=False)
+
     def _apply(self, statement: Statement) -> None:
         gaps = [
             Gap(gap.kind.value, f"{gap.message} (column {gap.column})", gap.line)

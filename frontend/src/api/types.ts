@@ -13,6 +13,9 @@ export interface Problem {
   detail: string;
   /** Near names for an unknown name (404), or the matches of an ambiguous one (409). */
   candidates?: { id: string; name: string; namespace: string }[];
+  /** Where a console query is at fault, counted from 1. */
+  line?: number;
+  column?: number;
 }
 
 export interface Ref {
@@ -60,7 +63,7 @@ export interface Overview {
   failed: number;
 }
 
-/** POST tokens, with `{name, scope: "all" | "ingest" | "read"}`. The token is shown once. */
+/** POST tokens, with `{name, scope, sources}` and, by an administrator, `user`. It is shown once. */
 export interface NewToken {
   token: string;
 }
@@ -68,9 +71,11 @@ export interface NewToken {
 /** GET sources, sources/ID. The name is the OpenLineage namespace. */
 export type Source = Ref;
 
-/** GET catalogs?source=ID, catalogs/ID */
+/** GET catalogs?source=ID, catalogs/ID. An administrator's PATCH takes `{external}`. */
 export interface Catalog extends Ref {
   source: Ref;
+  /** Its datasets are end points: graph, impact and trace stop there without `external=true`. */
+  external: boolean;
   dataset_count: number;
 }
 
@@ -396,4 +401,13 @@ export interface QueryRecord {
   process: Ref | null;
   reads: Ref[];
   writes: Ref[];
+}
+
+/** POST query, with `{sql, external}`. With `format: "csv"` the answer is a download instead. */
+export interface QueryResult {
+  columns: string[];
+  rows: unknown[][];
+  /** The row cap cut the result short. */
+  truncated: boolean;
+  gaps: Gap[];
 }

@@ -1,0 +1,1 @@
+"""What administrators change: users, groups, tokens and grants. Each change is audited."""

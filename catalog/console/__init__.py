@@ -1,0 +1,1 @@
+"""The SQL console: read-only SQL over the lineage that a caller may see."""
