@@ -77,6 +77,8 @@ def serving(browser: Browser, cards: int) -> Iterator[dict]:
 
 
 def open_diagram(page: Page, link: str, cards: int) -> float:
+    # A new window keeps Chromium itself busy for a while, which is no part of the page's cost.
+    page.wait_for_timeout(2500)
     page.add_init_script(NOTE_WHEN_USABLE)
     page.goto(link, wait_until="commit")
     milliseconds = page.evaluate("window.usableAt")

@@ -6,12 +6,14 @@ import { makeRenderer } from "./renderer";
 import { sketch } from "./sketch";
 
 /** With more in sight, or from further away, nothing can be read, and a sketch stands in. */
-const DETAIL = { most: 220, leastZoom: 0.3 };
+const DETAIL = { most: 220, mostWhileMoving: 80, leastZoom: 0.3 };
 /** How far the sheet reaches beyond the screen, in screen pixels. */
 const OVERSCAN = 240;
 const BLEED = 20;
 /** While the camera moves, a painting is followed by a pause of this many times its length. */
 const PAUSE = 3;
+/** Until the camera rests, the sheet is enlarged by up to this much before it is painted again. */
+const MOST_STRETCHED = 1.5;
 
 export interface Shot {
   scene: Scene;
@@ -68,10 +70,21 @@ export class Painter {
     const { painted } = this;
     if (painted?.scene === shot.scene) this.slide(painted, shot);
     if (this.ordered) return;
-    if (painted?.scene !== shot.scene) this.order(shot);
-    else if (painted.zoom !== shot.zoom || !encloses(painted.filled, shot.seen)) {
-      if (!moving || performance.now() >= this.pausedUntil) this.order(shot);
-    } else if (!moving) this.onSettled();
+    const most = moving ? DETAIL.mostWhileMoving : DETAIL.most;
+    const sketched = shot.zoom < DETAIL.leastZoom || countInSight(shot.scene, shot.seen) > most;
+    if (painted?.scene !== shot.scene) this.order(shot, sketched);
+    else if (moving) {
+      // A short move is not worth trading the detail for a sketch.
+      const reach = sketched && !painted.sketched ? painted.region : painted.filled;
+      const covers = encloses(reach, shot.seen) && shot.zoom < painted.zoom * MOST_STRETCHED;
+      if (!covers && performance.now() >= this.pausedUntil) this.order(shot, sketched);
+    } else if (
+      painted.zoom === shot.zoom &&
+      painted.sketched === sketched &&
+      encloses(painted.filled, shot.seen)
+    ) {
+      this.onSettled();
+    } else this.order(shot, sketched);
   }
 
   private slide({ region, zoom: paintedZoom }: Painting, { seen, zoom }: Shot): void {
@@ -81,7 +94,7 @@ export class Painter {
     this.sheet.style.transform = `translate(${x}px, ${y}px) scale(${zoom / paintedZoom})`;
   }
 
-  private async order(shot: Shot): Promise<void> {
+  private async order(shot: Shot, sketched: boolean): Promise<void> {
     const { scene, seen, zoom } = shot;
     const around = grow(seen, OVERSCAN / zoom);
     // A canvas goes blank when its size changes, so the sheet never shrinks.
@@ -90,7 +103,6 @@ export class Painter {
       height: Math.max(this.size.height, Math.round(around.height * zoom)),
     };
     const region = { ...around, width: size.width / zoom, height: size.height / zoom };
-    const sketched = zoom < DETAIL.leastZoom || countInSight(scene, seen) > DETAIL.most;
     // A new scene should appear at once. Its margin can wait until the camera moves.
     const filled = sketched || this.painted?.scene === scene ? around : grow(seen, BLEED);
     const startedAt = performance.now();
