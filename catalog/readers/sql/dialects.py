@@ -3,7 +3,7 @@
 import logging
 import re
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from sqlglot.dialects import DIALECT_MODULE_NAMES
@@ -65,6 +65,8 @@ _CUES = (
     ("oracle", r"\bVARCHAR2\b|\w%(?:ROW)?TYPE\b|\bPACKAGE\s+BODY\b"),
     ("snowflake", r"\b(?:FROM|INTO)\s+@[\w~%]"),
 )
+# Comments and strings give no cues, save that a language may be named in quotes.
+_PROSE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|(?<!plpgsql)'(?!plpgsql')[^']*'", re.DOTALL)
 # Every cue holds one of these, which are much quicker to look for.
 _CUE_WORDS = (
     *"@#$[%",
@@ -117,6 +119,14 @@ class Grammar:
     def tokenizer(self) -> Tokenizer:
         return self._tokenizer(self.dialect)
 
+    @cached_property
+    def _escaping(self) -> type[Tokenizer]:
+        return _tokenizer_class(self.name, self.dialect.tokenizer_class, STRING_ESCAPES=["'", "\\"])
+
+    def escaping_tokenizer(self) -> Tokenizer:
+        """One in whose strings a backslash escapes a quote."""
+        return self._escaping(self.dialect)
+
     def fold(self, part: str, quoted: bool) -> str:
         """Equal for two spellings of one part of a table's name."""
         if quoted and self.family in {"snowflake", "oracle"}:
@@ -126,9 +136,9 @@ class Grammar:
         return part if self.family in {"bigquery", "clickhouse"} else part.lower()
 
 
-def _tokenizer_class(name: str, base: type[Tokenizer]) -> type[Tokenizer]:
+def _tokenizer_class(name: str, base: type[Tokenizer], **settings: list[str]) -> type[Tokenizer]:
     # With no COMMANDS, the rest of an EXECUTE or RENAME is not swallowed as one string.
-    overrides: dict[str, Any] = {"COMMANDS": set()}
+    overrides: dict[str, Any] = {"COMMANDS": set(), **settings}
     if name in _EXTRA_QUOTES:
         overrides["IDENTIFIERS"] = _EXTRA_QUOTES[name]
     if name in {GENERIC, "redshift"}:
@@ -158,8 +168,9 @@ def grammar_of_script(sql: str, dialect: str | None) -> Grammar:
     grammar = grammar_for(dialect)
     lowered = sql.lower() + "\n" if grammar.name == GENERIC else ""
     if any(each in lowered for each in _CUE_WORDS):
+        code = _PROSE.sub(" ", sql)
         for name, cue in _CUES:
-            if re.search(cue, sql, re.IGNORECASE | re.MULTILINE):
+            if re.search(cue, code, re.IGNORECASE | re.MULTILINE):
                 return _grammar(name)
     return grammar
 

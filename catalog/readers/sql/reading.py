@@ -113,6 +113,8 @@ class Reading:
             raise AbandonedError
         if not name[-1].text:
             raise SqlSyntaxError("A table's name is empty.", *self._position(at))
+        if len(name) == 2 and name[0].text.lower() == "delta" and "/" in name[1].text:
+            return self.session.place(name[1].text)
         table = self.session.table(name)
         if "${" in table.ref.name:
             message = f"{table.ref.name} holds a variable, and is reported as it is written."

@@ -1,5 +1,6 @@
 """What a script knows as it goes: its defaults, its tables and its variables."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -37,6 +38,13 @@ _SYSTEM_PREFIXES = {
     "oracle": ("v$", "gv$", "dba_"),
     "sqlite": ("sqlite_",),
 }
+_TEMPORARY_SCHEMAS = {
+    "postgres": "pg_temp",
+    "redshift": "pg_temp",
+    "bigquery": "_session",
+    "spark": "global_temp",
+}
+_DECORATOR = re.compile(r"(?<=.)\$(?:\d+|__\w+__)$")
 _IMPLIED_SCHEMAS = {"tsql": "dbo", "snowflake": "PUBLIC"}
 
 
@@ -90,6 +98,9 @@ class Session:
     def qualified(self, name: Name) -> Name:
         if name[-1].text.startswith("#") and self.grammar.family == "tsql":
             name = name[-1:]
+        if self.grammar.family == "bigquery" and "$" in name[-1].text:
+            # A decorator, as in `events$20240101`, picks a partition of the table.
+            name = (*name[:-1], name[-1]._replace(text=_DECORATOR.sub("", name[-1].text)))
         if len(name) == 3 and not name[1].text:
             implied = Part(_IMPLIED_SCHEMAS.get(self.grammar.family, ""))
             is_fixed = self.grammar.family == "snowflake"
@@ -100,8 +111,27 @@ class Session:
         return tuple(part for part in (*defaults, *name) if part and part.text)
 
     def table(self, name: Name, kind: RefKind = RefKind.TABLE) -> Table:
+        if self.temporaries and (len(name) == 1 or self.is_in_temporary_schema(name)):
+            apart = self._tables.get((kind, ("", self.grammar.fold(*name[-1]))))
+            if apart and apart in self.temporaries:
+                return apart
         full = self.qualified(name)
-        key = kind, tuple([self.grammar.fold(*part) for part in full])
+        return self._table(name, full, kind, tuple([self.grammar.fold(*part) for part in full]))
+
+    def temporary_table(self, name: Name) -> Table:
+        """Where these have a schema of their own, `orders` hides `public.orders` but is not it."""
+        name = name[-1:] if self.is_in_temporary_schema(name) else name
+        if len(name) > 1 or self.grammar.family not in _TEMPORARY_SCHEMAS:
+            return self.table(name)
+        folded = "", self.grammar.fold(*name[0])
+        return self._table(name, self.qualified(name), RefKind.TABLE, folded)
+
+    def is_in_temporary_schema(self, name: Name) -> bool:
+        schema = _TEMPORARY_SCHEMAS.get(self.grammar.family)
+        return len(name) > 1 and name[-2].text.lower() == schema
+
+    def _table(self, name: Name, full: Name, kind: RefKind, folded: tuple[str, ...]) -> Table:
+        key = kind, folded
         table = self._tables.get(key)
         if table is None:
             ref = TableRef(

@@ -127,7 +127,13 @@ def _json_field(node: exp.Expr, scope: Scope) -> Value | None:
 def _struct(node: exp.Struct, scope: Scope) -> Value:
     entries: list[Entry] = []
     for item in node.expressions:
-        if isinstance(item, exp.PropertyEQ):
+        if isinstance(item, exp.PropertyEQ) and not isinstance(
+            item.this, exp.Identifier | exp.Literal
+        ):
+            # A key that is computed is part of the value.
+            pair = evaluate(item.this, scope), evaluate(item.expression, scope)
+            entries.append(Field(None, merged(pair)))
+        elif isinstance(item, exp.PropertyEQ):
             entries.append(Field(item.this.name, evaluate(item.expression, scope)))
         else:
             expanded = star_entries(item, scope, evaluate)

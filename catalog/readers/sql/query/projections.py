@@ -13,6 +13,8 @@ from catalog.readers.sql.query.values import TRANSFORMATION, Entry, Field, Value
 
 def projections(node: exp.Expr, scope: Scope) -> list[Entry]:
     entries: list[Entry] = []
+    if scope.reading.grammar.family == "clickhouse":
+        _add_later_aliases(node, scope)
     for item in node.expressions:
         if type(item) is exp.Column and type(item.this) is exp.Identifier:
             entries.append(Field(item.name, evaluate(item, scope)))
@@ -26,6 +28,19 @@ def projections(node: exp.Expr, scope: Scope) -> list[Entry]:
     if excluded := node.args.get("exclude"):
         return without(entries, {column.name.lower() for column in excluded})
     return entries
+
+
+def _add_later_aliases(node: exp.Expr, scope: Scope) -> None:
+    """In ClickHouse an alias may be used before the item that gives it."""
+    used: set[str] = set()
+    early: list[exp.Expr] = []
+    for item in node.expressions:
+        own = {column.name.lower() for column in item.find_all(exp.Column) if not column.table}
+        if isinstance(item, exp.Alias) and (name := item.alias.lower()) in used and name not in own:
+            early.append(item)
+        used |= own
+    for item in reversed(early):
+        scope.aliases[item.alias.lower()] = evaluate(item, scope)
 
 
 def _entries(item: exp.Expr, scope: Scope) -> list[Entry]:

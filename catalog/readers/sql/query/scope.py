@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from catalog.readers.sql.model import GapKind, RefKind
+from catalog.readers.sql.query.aggregates import nests_aggregates
+from catalog.readers.sql.query.pseudo_columns import is_pseudo_column
 from catalog.readers.sql.query.values import (
     CONSTANT,
     IDENTITY,
@@ -19,22 +21,6 @@ from catalog.readers.sql.query.values import (
 )
 from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.syntax.cursor import Name
-
-_NILADIC = {"current_user", "session_user", "current_role", "current_schema", "current_catalog"}
-_NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default"}
-_NILADIC |= {"current_date", "current_timestamp"}
-_PSEUDO_COLUMNS = {
-    "oracle": {"rowid", "level", "user", "uid", "ora_rowscn", "sqlerrm", "sqlcode"}
-    | {"rownum", "connect_by_isleaf", "connect_by_iscycle"},
-    "generic": {"rownum"},
-    "exasol": {"rownum"},
-    "postgres": {"ctid", "xmin", "xmax", "tableoid", "user", "found", "sqlerrm", "tg_op"},
-    "bigquery": {"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
-    "spark": {"_metadata", "input__file__name", "grouping__id"},
-    "tsql": {"system_user", "user", "$action"},
-    "snowflake": {"sqlrowcount", "sqlerrm", "sqlcode"},
-    "sqlite": {"rowid"},
-}
 
 
 @dataclass(slots=True)
@@ -242,6 +228,8 @@ class Scope:
             return row
         if (value := asker._not_a_column(key, site)) is not None:
             return value
+        if candidates and self._is_outer_column(candidates, name):
+            return None
         if (
             len(candidates) == 1
             and candidates[0].tables
@@ -253,8 +241,16 @@ class Scope:
             self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
         return self._one_of(candidates, name, site)
 
+    def _is_outer_column(self, candidates: list[Wildcard], name: str) -> bool:
+        """In `(SELECT x + k FROM UNNEST(xs) x)`, a field would be written `x.k`."""
+        is_element = all(each.is_last_resort for each in candidates)
+        is_named = is_element and all(source.alias for source in self.sources)
+        return is_named and self.parent is not None and self.parent.knows(name)
+
     def _means_alias(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:
         tables = [table for wildcard in candidates for table in wildcard.tables]
+        if tables and nests_aggregates(self.aliases[name.lower()], site):
+            return False
         if not tables or self.prefers_aliases:
             return True
         grammar = self.reading.grammar
@@ -281,9 +277,9 @@ class Scope:
     def _not_a_column(self, key: str, site: exp.Expr) -> Value | None:
         if type(site) is exp.Column and site.this.args.get("quoted"):
             return None
-        if key in _NILADIC or key in _PSEUDO_COLUMNS.get(self.reading.grammar.family, ()):
+        if is_pseudo_column(key, self.reading.grammar.family):
             return CONSTANT
-        if key.startswith("metadata$") or (key == "level" and self.has_levels):
+        if key == "level" and self.has_levels:
             return CONSTANT
         return self.variable(key)
 

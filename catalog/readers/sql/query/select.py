@@ -1,5 +1,7 @@
 """SELECT, VALUES and WITH: from a query to its relation."""
 
+from graphlib import CycleError, TopologicalSorter
+
 from sqlglot import exp
 
 from catalog.readers.sql.query.clauses import apply_clauses, apply_ordering
@@ -116,7 +118,8 @@ def with_ctes(node: exp.Expr, outer: Scope) -> Scope:
         return outer
     scope = outer.child()
     may_recurse = clause.args.get("recursive") or outer.reading.grammar.recurses_unasked
-    for cte in clause.expressions:
+    is_unordered = clause.args.get("recursive") and len(clause.expressions) > 1
+    for cte in _in_order_of_use(clause.expressions) if is_unordered else clause.expressions:
         if cte.args.get("scalar"):
             scope.macros[cte.alias.lower()] = cte.this
         elif may_recurse and isinstance(cte.this.unnest(), exp.Union):
@@ -127,6 +130,26 @@ def with_ctes(node: exp.Expr, outer: Scope) -> Scope:
     if search := clause.args.get("search"):
         _add_search_columns(search, scope.ctes[clause.expressions[-1].alias.lower()])
     return scope
+
+
+def _in_order_of_use(ctes: list[exp.CTE]) -> list[exp.CTE]:
+    """Under RECURSIVE, a CTE may use one that is written after it."""
+    by_alias = {cte.alias.lower(): cte for cte in ctes}
+    uses = {
+        name: {table.name.lower() for table in cte.find_all(exp.Table) if not table.db}
+        for name, cte in by_alias.items()
+    }
+    places = {name: index for index, name in enumerate(by_alias)}
+    if all(places.get(used, 0) <= places[name] for name in uses for used in uses[name]):
+        return ctes
+    graph = {
+        name: sorted(each for each in used - {name} if each in places)
+        for name, used in uses.items()
+    }
+    try:
+        return [by_alias[name] for name in TopologicalSorter(graph).static_order()]
+    except CycleError:
+        return ctes
 
 
 def _recursive_cte(node: exp.CTE, outer: Scope) -> None:

@@ -24,7 +24,14 @@ def star_entries(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Entry
         return _modified(entries, node.expression, scope, evaluate)
     if type(node) is exp.Columns:
         return _chosen(node, scope, evaluate)
+    if type(node) is exp.Like and node.this.is_star and not node.args.get("negate"):
+        entries = star_entries(node.this, scope, evaluate) or []
+        return _matching(entries, _like_pattern(node.expression.name))
     return None
+
+
+def _like_pattern(text: str) -> str:
+    return "^" + re.escape(text).replace("%", ".*").replace("_", ".") + "$"
 
 
 def _qualified_star(node: exp.Column, scope: Scope) -> list[Entry]:
@@ -81,8 +88,7 @@ def _modified(
     if not any(star.args.values()):
         return entries
     if pattern := star.args.get("ilike"):
-        wanted = re.escape(pattern.name).replace("%", ".*").replace("_", ".")
-        entries = _matching(entries, f"(?i)^{wanted}$")
+        entries = _matching(entries, "(?i)" + _like_pattern(pattern.name))
     for column in star.args.get("except_") or ():
         entries = _excluding(entries, column, scope)
     for item in star.args.get("replace") or ():

@@ -97,6 +97,8 @@ def _function_source(call: exp.Expr, node: exp.Expr, scope: Scope) -> Source | N
     if not arguments:
         return None
     first = arguments[0]
+    if name == "directorystage":
+        return _files([first.name], scope)
     if _FILE_FUNCTION.fullmatch(name):
         paths = [each.name for each in first.expressions or [first] if each.is_string]
         return _files(paths, scope) if paths else None

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
+from catalog.readers.sql.query.dates import is_unit, names_unit, without_unit
 from catalog.readers.sql.query.names import column_names, function_name, table_name
 from catalog.readers.sql.query.values import AGGREGATION, CONDITIONAL, IDENTITY, WINDOW, Wildcard
 
@@ -22,12 +23,11 @@ _AGGREGATE = re.compile(
     r"|bit_(?:and|or|xor)|every|arbitrary|product|list|histogram|total|geometric_mean|checksum"
 )
 _CLICKHOUSE_AGGREGATE = re.compile(r"(?:sum|avg|uniq|group|quantile|argm|any|topk)\w*")
-_DATE_PARTS = frozenset(
-    {"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond"}
-    | {"microsecond", "dayofweek", "dayofyear", "weekday", "isoweek", "yy", "mm", "dd", "hh"}
-    | {"years", "months", "weeks", "days", "hours", "minutes", "seconds", "epoch", "dow", "doy"}
-)
-_DATE_FUNCTION = re.compile(r"date|time|last_day|trunc")
+_HIGHER_ORDER = re.compile(r"transform|filter|map|reduce|apply|match|exists|forall|sort|zip")
+_WITHOUT_LAMBDAS = frozenset({"postgres", "mysql", "sqlite"})
+_JSON_STEPS = (exp.JSONExtract, exp.JSONExtractScalar, exp.Cast, exp.Binary, exp.In)
+# An identifier under one of these is a name, and no value.
+_NAMING = (exp.Column, exp.Dot, exp.Table, exp.TableAlias, exp.ColumnDef, exp.Lambda, exp.DataType)
 _CURSOR_ATTRIBUTES = frozenset({"rowcount", "found", "notfound", "isopen"})
 _XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
 
@@ -112,7 +112,21 @@ def _in(walk: "Walk", node: exp.In, rank: int) -> None:
 
 def _lambda(walk: "Walk", node: exp.Lambda, rank: int) -> None:
     """Its parameters range over other arguments of the call, which count in their own right."""
-    walk.bound([parameter.name for parameter in node.expressions], node.this, rank)
+    names = [parameter.name for parameter in node.expressions]
+    if _is_json_access(node, walk.scope.reading.grammar.family):
+        walk.add(walk.scope.column(names[0], node), rank)
+    walk.bound(names, node.this, rank)
+
+
+def _is_json_access(node: exp.Lambda, family: str) -> bool:
+    """As an argument, `doc -> 'key'` is parsed as a lambda."""
+    if len(node.expressions) != 1 or family in _WITHOUT_LAMBDAS:
+        return len(node.expressions) == 1
+    key = node.this
+    while isinstance(key, _JSON_STEPS):
+        key = key.this
+    is_passed = node.parent is not None and _HIGHER_ORDER.search(function_name(node.parent))
+    return family in {"generic", "duckdb"} and isinstance(key, exp.Literal) and not is_passed
 
 
 def _comprehension(walk: "Walk", node: exp.Comprehension, rank: int) -> None:
@@ -136,7 +150,8 @@ def _dot(walk: "Walk", node: exp.Dot, rank: int) -> None:
     names, scope = column_names(node.this), walk.scope
     family = scope.reading.grammar.family
     if not names:
-        walk.push(rank, node.this)
+        is_method = isinstance(node.expression, exp.Func)
+        walk.push(rank, _with_columns(node.this) if is_method else node.this)
     elif family == "duckdb":
         if names != ["main"]:
             walk.add(scope.resolve(names, node), rank)
@@ -145,6 +160,17 @@ def _dot(walk: "Walk", node: exp.Dot, rank: int) -> None:
     ):
         walk.add(scope.resolve(names, node), rank)
     walk.push(rank, node.expression)
+
+
+def _with_columns(receiver: exp.Expr) -> exp.Expr:
+    """The parser turns the columns before `.method()` into bare identifiers. This undoes that."""
+    for name in list(receiver.find_all(exp.Identifier)):
+        is_callee = (
+            isinstance(name.parent, exp.Anonymous | exp.XMLElement) and name.arg_key == "this"
+        )
+        if not (isinstance(name.parent, _NAMING) or is_callee or name.arg_key == "alias"):
+            name.replace(exp.Column(this=name.copy()))
+    return receiver
 
 
 def _inline_alias(walk: "Walk", node: exp.Alias, rank: int) -> None:
@@ -178,10 +204,11 @@ def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
         _dictionary_lookup(walk, node, rank)
     elif _AGGREGATE.fullmatch(name) or (is_clickhouse and _CLICKHOUSE_AGGREGATE.fullmatch(name)):
         walk.push(within(rank, AGGREGATION), *arguments)
-    elif arguments and _DATE_FUNCTION.search(name) and _is_date_part(walk, arguments[0]):
-        walk.push(rank, *arguments[1:])
+    elif name == "identity" and walk.scope.reading.grammar.family == "tsql":
+        # Its arguments are a type, a seed and a step.
+        return
     else:
-        walk.push(rank, *arguments)
+        walk.push(rank, *without_unit(name, arguments, walk.scope))
 
 
 def _dictionary_lookup(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
@@ -195,16 +222,15 @@ def _dictionary_lookup(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
     walk.push(rank, *arguments)
 
 
-def _is_date_part(walk: "Walk", node: exp.Expr | None) -> bool:
-    if type(node) is not exp.Column or node.table or node.this.args.get("quoted"):
-        return False
-    return node.name.lower() in _DATE_PARTS and not walk.scope.knows(node.name)
+def _truncated(walk: "Walk", node: exp.Expr, rank: int) -> None:
+    """Snowflake's `trunc(due, month)`."""
+    walk.push(rank, *without_unit("trunc", list(node.iter_expressions()), walk.scope))
 
 
 def _dated(walk: "Walk", node: exp.Expr, rank: int) -> None:
     """Engines put the unit first or last. A parser that expects the other takes it for a column."""
     unit = node.args.get("unit")
-    if unit is None or unit.name.lower() in _DATE_PARTS or not _is_date_part(walk, node.this):
+    if unit is None or names_unit(unit.name) or not is_unit(node.this, walk.scope):
         walk.push(rank, *(e for e in node.iter_expressions() if e is not unit or not e.name))
         return
     walk.push(rank, node.args.get("expression"), unit)
@@ -235,6 +261,7 @@ VISITORS: dict[type, Callable[["Walk", Any, int], None]] = {
     exp.DynamicIdentifier: _identifier,
     exp.Mod: _remainder,
     exp.Anonymous: _call,
+    exp.Trunc: _truncated,
     **dict.fromkeys((exp.DateDiff, exp.DateAdd, exp.DateSub, exp.DateTrunc), _dated),
     **dict.fromkeys((exp.TimestampDiff, exp.TimestampAdd, exp.DatetimeDiff), _dated),
 }

@@ -26,6 +26,11 @@ def assignments(items: list[exp.Expr], scope: Scope) -> list[tuple[list[str], Va
         if not isinstance(item, exp.EQ):
             continue
         left, right = item.this, item.expression
+        if isinstance(left, exp.Parameter) and isinstance(right, exp.EQ):
+            left, right = right.this, right.expression
+        elif isinstance(left, exp.EQ):
+            # T-SQL's `SET @variable = column = value`.
+            left = left.expression
         if not isinstance(left, exp.Tuple):
             pairs.append((left.unnest(), evaluate(right, scope)))
         elif isinstance(right, exp.Query):

@@ -13,6 +13,7 @@ from catalog.readers.sql.model import (
 )
 from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.statements.create_table import create_table
+from catalog.readers.sql.statements.queries import query
 from catalog.readers.sql.statements.targets import declare
 from catalog.readers.sql.syntax.columns import comment_in
 from catalog.readers.sql.syntax.cursor import Cursor, Name
@@ -30,7 +31,10 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
     verb = cursor.next().text.upper()
     kind, modifiers = object_kind(cursor)
     if not kind:
-        if _holds_statement(cursor):
+        if cursor.peek() == "MODEL" and (ahead := cursor.fork()).seek("AS") and ahead.at_query:
+            # A model is no dataset, but its training reads some.
+            reading.depend_on(query(reading, ahead.rest()).rows)
+        elif _holds_statement(cursor):
             reading.gap(GapKind.UNSUPPORTED, "The SQL inside this kind of object is not read.")
         return
     reading.kind = StatementKind.CREATE
@@ -48,6 +52,9 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
             )
         return
     table = reading.session.table(name, RefKind.STAGE) if kind == "STAGE" else reading.table(name)
+    is_temporary = bool(modifiers & TEMPORARY_WORDS) or reading.session.is_in_temporary_schema(name)
+    if is_temporary and kind in {"TABLE", "VIEW"}:
+        table = reading.session.temporary_table(name)
     change = Create(table.ref, ObjectKind.TABLE, or_replace=or_replace, if_not_exists=if_not_exists)
     if kind in {"STAGE", "VOLUME"}:
         location = cursor.setting("URL", "LOCATION") or (cursor.at_string and cursor.next().text)
@@ -64,11 +71,11 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
         declare(reading, table, replace(change, comment=comment_in(cursor)), is_temporary=False)
     else:
         change = replace(change, kind=dataset_kind(kind))
-        create_table(reading, cursor, table, change, bool(modifiers & TEMPORARY_WORDS))
+        create_table(reading, cursor, table, change, is_temporary)
 
 
 def _holds_statement(cursor: Cursor) -> bool:
-    """A rule, an alert or a model."""
+    """A rule or an alert, say."""
     has_action = cursor.fork().seek("DO INSTEAD", "DO ALSO", "THEN")
     return bool(has_action or cursor.fork().seek("AS SELECT", "AS WITH", "AS ( SELECT"))
 

@@ -37,7 +37,7 @@ _COPY_WITH_AS = frozenset({"teradata", "clickhouse", "generic"})
 # Options in which AS brings no query.
 _BEFORE_OTHER_AS = frozenset({"STORED", "DEFINED", "STORE", "NULL", "QUOTE", "DELIMITER", "ESCAPE"})
 _AFTER_OTHER_AS = frozenset({"NODE", "EDGE", "FILETABLE", "EXECUTE", "REPLICA", "OF", "LOCATOR"})
-_COPIES = ("SHALLOW CLONE", "DEEP CLONE", "CLONE AS", "CLONE")
+_COPIES = ("SHALLOW CLONE", "DEEP CLONE", "CLONE AS", "CLONE", "AS REPLICA OF")
 
 
 def create_table(
@@ -85,13 +85,30 @@ def _query_start(cursor: Cursor) -> int:
         ahead = Cursor(cursor.source, cursor.tokens, index + (text == "AS"))
         if text == "AS" and (ahead.at_query or ahead.peek() in {"LOCKING", "LOCK"}):
             return ahead.index
-        if text == "SELECT" or (text == "(" and ahead.peek(1) == "SELECT"):
-            return index
-        if text == "WITH" and ahead.peek(2) == "AS" and ahead.peek(3) == "(":
+        if text in {"SELECT", "WITH", "("} and _opens_query(ahead.fork()):
             return index
         if text == "AS" and ahead.done:
             raise ahead.error("Expected a query")
     return len(cursor.tokens)
+
+
+def _opens_query(ahead: Cursor) -> bool:
+    """WITH may also bring options, and a bracket columns."""
+    ahead.take_all("(")
+    if not ahead.take("WITH"):
+        return ahead.peek() == "SELECT"
+    if ahead.take("RECURSIVE"):
+        return True
+    if ahead.peek() in {"(", "TAG"}:
+        return False
+    ahead.index += 1
+    if ahead.peek() == "(":
+        ahead.index = closing(ahead.tokens, ahead.index) + 1
+    if not ahead.take("AS") or ahead.peek() != "(":
+        return False
+    # In `WITH SCHEMABINDING AS (query)`, no other query follows.
+    ahead.index = closing(ahead.tokens, ahead.index) + 1
+    return ahead.peek() == "," or (ahead.at_query and ahead.peek() != "WITH")
 
 
 def _sink(reading: Reading, head: Cursor) -> Table | None:

@@ -19,13 +19,13 @@ from catalog.readers.sql.syntax.split import Piece, Role
 READERS = Readers(read_query, read_modification)
 
 _WITHOUT_LINEAGE = frozenset(
-    """ABORT ADD ANALYZE ASSERT ATTACH AUDIT BACKUP BEGIN BREAK BT CHECK CHECKPOINT CLEAR CLOSE
-    CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERT DBCC DEALLOCATE DENY DESC DESCRIBE
-    DETACH DISABLE DISCARD DISCONNECT ENABLE ET EXIT EXPLAIN FLUSH FSCK GET GOTO GRANT HELP INSTALL
-    INVALIDATE ITERATE KILL LEAVE LIST LISTEN LS MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA PRINT PURGE
-    PUT QUIT RAISE RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE REMOVE REORG REPAIR RESET
-    RESIGNAL RESTORE REVERT REVOKE RM ROLLBACK SAVE SAVEPOINT SHOW SIGNAL START SUMMARIZE SYSTEM
-    THROW UNCACHE UNLOCK UNSET VACUUM WAITFOR""".split()  # noqa: SIM905
+    """ABORT ADD ANALYZE ASSERT ATTACH AUDIT BACKUP BEGIN BREAK BT CHECK CHECKPOINT CHECKSUM CLEAR
+    CLOSE CLUSTER COLLECT COMMIT COMPUTE CONNECT CONTINUE CONVERT DBCC DEALLOCATE DENY DESC DESCRIBE
+    DETACH DFS DISABLE DISCARD DISCONNECT ENABLE ET EXIT EXPLAIN FLUSH FSCK GENERATE GET GOTO GRANT
+    HELP INSTALL INVALIDATE ITERATE KILL LEAVE LIST LISTEN LS MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA
+    PRINT PURGE PUT QUIT RAISE RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE RELOAD REMOVE
+    REORG REPAIR RESET RESIGNAL RESTORE REVERT REVOKE RM ROLLBACK SAVE SAVEPOINT SHOW SIGNAL START
+    SUMMARIZE SYNC SYSTEM THROW UNCACHE UNLOCK UNSET VACUUM WAITFOR""".split()  # noqa: SIM905
 )
 
 
@@ -87,6 +87,16 @@ def _lock(reading: Reading, cursor: Cursor) -> None:
         read_rows(reading, cursor)
 
 
+def _after_prefix(reading: Reading, cursor: Cursor) -> None:
+    """Databend's `SETTINGS (...)` and Teradata's temporal qualifiers come before a statement."""
+    cursor.until(
+        "SELECT", "SEL", "WITH", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "COPY", "CREATE"
+    )
+    if cursor.done:
+        raise cursor.error("Expected a statement")
+    read_statement(reading, Piece(cursor.source, cursor.rest()))
+
+
 def _unsupported(reading: Reading, cursor: Cursor) -> None:
     reading.gap(GapKind.UNSUPPORTED, f"{cursor.peek()} statements are not read.")
 
@@ -106,6 +116,9 @@ _BY_PHRASE: dict[str, _Reader] = {
     **dict.fromkeys(("UPDATE STATISTICS", "DELETE JAR", "DELETE FILE"), _ignore),
     **dict.fromkeys(("UNDROP", "FLASHBACK"), _unsupported),
     **dict.fromkeys(("APPLY", "AUTO", "CREATE FLOW"), read_flow),
+    **dict.fromkeys(
+        ("SETTINGS (", "NONSEQUENCED", "SEQUENCED", "CURRENT VALIDTIME"), _after_prefix
+    ),
     "ALTER": read_alter,
     "ALTER SESSION": context.read_session,
     "COMMENT": read_comment,

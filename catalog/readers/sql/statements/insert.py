@@ -4,14 +4,20 @@ from sqlglot import exp
 
 from catalog.facts import FlowType
 from catalog.readers.sql.model import RefKind
-from catalog.readers.sql.query.expressions import influence
+from catalog.readers.sql.query.expressions import evaluate, influence
 from catalog.readers.sql.query.joins import add_from_item, add_joins, renamed
 from catalog.readers.sql.query.names import alias_columns, table_name
 from catalog.readers.sql.query.scope import Scope, Source
 from catalog.readers.sql.query.select import read_query, read_select, with_ctes
+from catalog.readers.sql.query.stars import star_entries
 from catalog.readers.sql.query.tables import path_of, table_source
-from catalog.readers.sql.query.values import Relation, Rows, Table
-from catalog.readers.sql.statements.assignments import assigned_fields, returned
+from catalog.readers.sql.query.values import Field, Relation, Rows, Table
+from catalog.readers.sql.statements.assignments import (
+    assigned_fields,
+    returned,
+    target_field,
+    written_table,
+)
 from catalog.readers.sql.statements.targets import matched, named, placed, store
 from catalog.readers.sql.syntax.cursor import SqlSyntaxError
 
@@ -29,7 +35,11 @@ def _insert(
     into = node.this.this if isinstance(node.this, exp.Schema) else node.this
     names = [each.name for each in node.this.expressions] if into is not node.this else []
     names = names or alias_columns(into)
+    if isinstance(into, exp.Subquery):
+        return _insert_through(into, content, scope)
     target = target_table(into, scope)
+    if into is not node.this and any(each.is_star for each in node.this.expressions):
+        names = _starred_names(node.this.expressions, target, scope)
     partition = into.args.get("partition") or node.args.get("partition")
     # Elsewhere, PARTITION names a part of the table, and no columns.
     keys = partition.expressions if partition and reading.grammar.family not in _NO_KEYS else []
@@ -51,6 +61,29 @@ def _insert(
 
 
 _NO_KEYS = frozenset({"mysql", "oracle"})
+
+
+def _insert_through(query: exp.Subquery, content: Relation, scope: Scope) -> Relation:
+    """Oracle's `INSERT INTO (SELECT a, b FROM t)` fills those columns of `t`."""
+    reads = dict(scope.reading.reads)
+    view = Source(None, read_query(query, scope))
+    scope.reading.reads = reads
+    target = written_table(view)
+    if target is None:
+        raise SqlSyntaxError("Expected the name of a table to write to.", *scope.reading.start)
+    columns = [target_field(view, f.name or "", f.value, scope) for f in view.relation.fields]
+    names = [] if view.relation.wildcards else [column.name or "" for column in columns]
+    content = placed(scope.reading, target, content, names)
+    store(scope.reading, target, content)
+    return Relation([], content.rows)
+
+
+def _starred_names(listed: list[exp.Expr], target: Table, outer: Scope) -> list[str]:
+    """ClickHouse's `INSERT INTO t (* EXCEPT (a))`. Empty, if the table's columns are not known."""
+    scope = outer.child()
+    scope.star = outer.reading.session.relation(target).entries
+    entries = [each for item in listed for each in star_entries(item, scope, evaluate) or ()]
+    return [each.name for each in entries if isinstance(each, Field) and each.name]
 
 
 def target_table(node: exp.Expr, scope: Scope) -> Table:

@@ -93,6 +93,9 @@ def _update(node: exp.Update, scope: Scope) -> Relation:
     first = _with_items(node.this, [from_.this] if from_ else [], scope)
     # MySQL may set columns of any of the joined tables.
     targets = [each for each in scope.sources if each.table] if node.this.args.get("joins") else []
+    if first.table is None and targets:
+        # A derived table that is joined to others cannot be changed.
+        first = targets[0]
     written: dict[int, tuple[Source, list[Entry]]] = {}
     for names, value in assignments(node.expressions, scope):
         owner, name = owner_of(names, targets, scope)

@@ -36,6 +36,14 @@ def read_rows(reading: Reading, cursor: Cursor) -> None:
         and _insert_exec(reading, cursor)
     ):
         return
+    if reading.grammar.family == "teradata" and (insert := cursor.fork()).seek("ELSE"):
+        # An upsert: UPDATE ... ELSE INSERT ...
+        read_rows(reading, insert.fork(insert.rest()))
+        cursor = cursor.fork(cursor.until("ELSE"))
+    if cursor.peek() == "(" and cursor.peek(1) in {"INSERT", "UPDATE", "DELETE", "MERGE"}:
+        inner = cursor.fork()
+        statement = inner.group()
+        cursor = statement if inner.done else cursor
     tokens, into = without_into(cursor)
     tree = parse_statement(reading.source, tokens)
     reading.kind = _KINDS.get(type(tree), StatementKind.SELECT)

@@ -43,6 +43,8 @@ def _made_up_name(reading: Reading, site: exp.Expr | None, index: int) -> str:
         return f"_c{index}"
     if site is None or family in _NUMBERED:
         return _NUMBERED.get(family, "column{}").format(index + (family not in _NUMBERED))
+    if family == "postgres" and isinstance(site, exp.Subquery) and site.named_selects:
+        return site.named_selects[0]
     text = reading.sql_of(site)
     if family in {"postgres", "redshift"} and isinstance(site, exp.Func):
         return text.partition("(")[0].lower() if text[-1] == ")" else function_name(site)

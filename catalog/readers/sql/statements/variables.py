@@ -120,11 +120,11 @@ def read_open(reading: Reading, cursor: Cursor) -> None:
 
 
 def read_fetch(reading: Reading, cursor: Cursor) -> None:
-    words = [token.text.lower() for token in cursor.until("INTO")]
+    words = [token.text.lower() for token in cursor.until("INTO", "BULK COLLECT INTO")]
     variables = reading.session.variables
     found = (variables.get(each) or variables.get(f"@{each}") for each in words)
     source = next((each for each in found if each and each.value.shape), None)
-    if source and source.value.shape and cursor.take("INTO"):
+    if source and source.value.shape and cursor.take("INTO", "BULK COLLECT INTO"):
         names = [_variable_name(item) for item in cursor.items()]
         assign_row(reading, names, Relation(source.value.shape.entries, source.rows))
 

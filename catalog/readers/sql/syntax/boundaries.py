@@ -99,6 +99,8 @@ def tsql_statement_end(tokens: list[Token], start: int) -> int:
             return index
         depth += (kind in OPENERS) - (kind in CLOSERS)
         if depth > 0:
+            if verb == "INSERT" and text == "SELECT":
+                seen.add(text)
             continue
         if text == "CASE" or cases:
             cases += (text == "CASE") - (text == "END")
@@ -118,7 +120,8 @@ def _continues(tokens: list[Token], index: int, verb: str, seen: set[str]) -> bo
         return True
     match text:
         case "WITH":
-            return not _begins_cte(tokens, index)
+            is_view_option = verb in _DEFINING and "VIEW" in seen and "AS" not in seen
+            return (is_view_option and verb != "DROP") or not _begins_cte(tokens, index)
         case "SELECT" | "EXEC" | "EXECUTE":
             has_rows = bool(seen & {"SELECT", "VALUES", "EXEC", "EXECUTE"})
             return (verb == "INSERT" and not has_rows) or before == "WITH" or _ends_view_cte(seen)

@@ -54,6 +54,9 @@ def _read_into(cursor: Cursor, appends: bool) -> Into:
     into.names.append(cursor.name())
     while cursor.take(","):
         into.names.append(cursor.name())
+    if cursor.source.grammar.family == "tsql" and cursor.take("ON"):
+        # The new table's filegroup.
+        cursor.next()
     if appends and cursor.peek() == "(":
         into.columns = [item.column_name() for item in cursor.group().items()]
     if appends and cursor.peek() == "OUTPUT":

@@ -1,14 +1,23 @@
 """Hands tokens to sqlglot, and words its refusals."""
 
 import re
+from collections.abc import Iterator
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token
 
-from catalog.readers.sql.dialects import Grammar, grammar_for
+from catalog.readers.sql.dialects import GENERIC, Grammar, grammar_for
+from catalog.readers.sql.syntax.calls import (
+    DATE_ARITHMETIC,
+    disguised,
+    scalar_functions,
+    undisguised,
+)
 from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError, closing, made_tokens
+from catalog.readers.sql.syntax.pipes import with_plain_pipes
 from catalog.readers.sql.syntax.rare import without_rare_clauses
+from catalog.readers.sql.syntax.repairs import repaired
 from catalog.readers.sql.syntax.rewrite import simplified
 from catalog.readers.sql.syntax.source import Source
 
@@ -21,20 +30,36 @@ def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
     if not tokens:
         raise Cursor(source, tokens).error("Expected a query")
     tokens = simplified(source, tokens)
+    # With no dialect named, it is not known where a date function has its unit.
+    names = DATE_ARITHMETIC if source.grammar.name == GENERIC else frozenset()
     try:
-        return _parse(source, tokens, source.grammar)
+        return _parse(source, tokens, source.grammar, names)
     except SqlSyntaxError as error:
         first_error = error
-    plainer = without_rare_clauses(source, tokens)
-    grammars = [grammar_for(name) for name in source.grammar.relatives]
-    if plainer != tokens:
-        grammars.insert(0, source.grammar)
-    for grammar in grammars:
+    for attempt, grammar, more_names in _second_attempts(source, tokens):
         try:
-            return _parse(source, plainer, grammar)
+            return _parse(source, attempt, grammar, names | more_names)
         except SqlSyntaxError:
             continue
     raise first_error
+
+
+def _second_attempts(
+    source: Source, tokens: list[Token]
+) -> Iterator[tuple[list[Token], Grammar, frozenset[str]]]:
+    """From the least changed to the most: tokens, their grammar, and the calls to leave plain."""
+    own = source.grammar
+    plainer = without_rare_clauses(source, tokens)
+    if plainer != tokens:
+        yield plainer, own, frozenset()
+    for name in own.relatives:
+        yield plainer, grammar_for(name), frozenset()
+    mended = repaired(with_plain_pipes(Cursor(source, plainer)), own.family)
+    if mended and mended != plainer:
+        for name in (own.name, *own.relatives):
+            yield mended, grammar_for(name), frozenset()
+    if mended and disguised(mended, scalar_functions(own)) is not mended:
+        yield mended, own, scalar_functions(own)
 
 
 def parse_value(source: Source, tokens: list[Token]) -> exp.Expr:
@@ -50,9 +75,12 @@ def _is_query(cursor: Cursor) -> bool:
     return cursor.at_query and is_whole
 
 
-def _parse(source: Source, tokens: list[Token], grammar: Grammar) -> exp.Expr:
+def _parse(
+    source: Source, tokens: list[Token], grammar: Grammar, plain_calls: frozenset[str]
+) -> exp.Expr:
+    given = disguised(tokens, plain_calls) if plain_calls else tokens
     try:
-        trees = grammar.dialect.parser().parse(tokens, source.text)
+        trees = grammar.dialect.parser().parse(given, source.text)
     except ParseError as error:
         raise _located(source, tokens, error) from None
     except (AttributeError, IndexError, KeyError, TypeError, ValueError):
@@ -60,7 +88,7 @@ def _parse(source: Source, tokens: list[Token], grammar: Grammar) -> exp.Expr:
         raise Cursor(source, tokens).error("Cannot parse the statement") from None
     if not trees or not isinstance(trees[0], _STATEMENTS):
         raise Cursor(source, tokens).error("Cannot parse the statement")
-    return trees[0]
+    return trees[0] if given is tokens else undisguised(trees[0])
 
 
 def _located(source: Source, tokens: list[Token], error: ParseError) -> SqlSyntaxError:

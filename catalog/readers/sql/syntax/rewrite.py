@@ -10,8 +10,10 @@ from catalog.readers.sql.syntax.cursor import (
     find_word,
     made_token,
     made_tokens,
+    top_level,
     word,
 )
+from catalog.readers.sql.syntax.hive import with_plain_transforms
 from catalog.readers.sql.syntax.source import Source
 from catalog.readers.sql.syntax.teradata import in_standard_form, with_values_keyword
 
@@ -23,7 +25,7 @@ _VERBS = {
 }
 _SYNONYMS = {"REPLACE": "INSERT", "UPSERT": "INSERT", "INS": "INSERT", "UPD": "UPDATE"}
 _SYNONYMS["DEL"] = "DELETE"
-_HINTS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
+_HINTS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE", "ONLY")
 _OPERATORS = frozenset({"+", "-", "*", "/", "%", "&", "|", "^"})
 
 
@@ -33,6 +35,8 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
         tokens = in_standard_form(tokens)
     elif source.grammar.family == "tsql":
         tokens = _without_compound_assignments(tokens)
+    elif source.grammar.family == "spark":
+        tokens = with_plain_transforms(tokens)
     elif source.grammar.family == "exasol":
         tokens = _without_table_keywords(tokens)
     if tokens[0].token_type is TokenType.SELECT:
@@ -47,7 +51,9 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
     head = made_token(_VERBS[verb], verb, cursor.next())
     if not cursor.done and cursor.tokens[cursor.index].token_type is TokenType.HINT:
         cursor.next()
-    cursor.take_all(*_HINTS)
+    # Each of these is also a fair name for a table.
+    while cursor.peek() in _HINTS and cursor.peek(1) not in {"SET", ".", "WHERE", ""}:
+        cursor.next()
     if cursor.take("OR"):
         cursor.next()
     if cursor.take("TOP ("):
@@ -63,8 +69,13 @@ def _insert(cursor: Cursor) -> list[Token]:
         return _without_file_format(cursor)
     if cursor.source.grammar.family == "teradata":
         return with_values_keyword(tokens)
+    if cursor.source.grammar.family == "clickhouse" and (ahead := cursor.fork()).seek(
+        "FROM INFILE"
+    ):
+        call = [*made_tokens("SELECT * FROM file (", tokens[0]), ahead.next()]
+        return [*tokens[: ahead.index - 3], *call, *made_tokens(")", tokens[0])]
     tokens = _without_options(cursor.fork(_with_plain_target(cursor.fork(tokens))))
-    tokens = _without_qualifiers(cursor.fork(tokens))
+    tokens = _with_partition_first(cursor.fork(_without_qualifiers(cursor.fork(tokens))))
     # Databend: REPLACE INTO t ON [CONFLICT] (key) [DELETE WHEN ...] SELECT ...
     on = find_word(tokens, {"ON", "SELECT", "VALUES", "WITH", "FROM", "SET"})
     keys = cursor.fork(tokens[on:])
@@ -92,6 +103,9 @@ def _with_plain_target(cursor: Cursor) -> list[Token]:
     """`IDENTIFIER('s.t')` would be read as a table with a list of columns."""
     cursor.take_all("OVERWRITE", "INTO")
     cursor.index += cursor.peek() == "TABLE" and cursor.peek(1) != "("
+    if cursor.peek() == "FUNCTION" and cursor.source.grammar.family != "clickhouse":
+        head, token = cursor.tokens[: cursor.index], cursor.next()
+        return [*head, made_token(TokenType.VAR, token.text, token), *cursor.rest()]
     if cursor.peek() not in {"IDENTIFIER", "TABLE"} or cursor.peek(1) != "(":
         return cursor.tokens
     head, near = cursor.tokens[: cursor.index], cursor.tokens[cursor.index]
@@ -100,6 +114,19 @@ def _with_plain_target(cursor: Cursor) -> list[Token]:
         kind = TokenType.IDENTIFIER if part.quoted else TokenType.VAR
         name += [*made_tokens(".", near), made_token(kind, part.text, near)]
     return head + name[1:] + cursor.rest()
+
+
+def _with_partition_first(cursor: Cursor) -> list[Token]:
+    """Impala and others put the columns before PARTITION."""
+    head = cursor.until("(", "SELECT", "VALUES", "PARTITION", "WITH", "FROM")
+    if cursor.peek() != "(" or cursor.at_query:
+        return cursor.tokens
+    tokens = cursor.tokens
+    cursor.index = middle = closing(tokens, cursor.index) + 1
+    if not cursor.take("PARTITION ("):
+        return tokens
+    end = closing(tokens, middle + 1) + 1
+    return head + tokens[middle:end] + tokens[len(head) : middle] + tokens[end:]
 
 
 def _without_options(cursor: Cursor) -> list[Token]:
@@ -129,8 +156,11 @@ def _without_qualifiers(cursor: Cursor) -> list[Token]:
 def _update(cursor: Cursor) -> list[Token]:
     tokens = cursor.rest()
     if cursor.peek() == "(" and cursor.peek((end := closing(tokens, 0)) + 1) == "SET":
-        # With no alias on a subquery, the parser takes SET for one.
-        tokens.insert(end + 1, made_token(TokenType.VAR, "_", tokens[0]))
+        if cursor.at_query:
+            # With no alias on a subquery, the parser takes SET for one.
+            tokens.insert(end + 1, made_token(TokenType.VAR, "_", tokens[0]))
+        else:
+            tokens = tokens[1:end] + tokens[end + 1 :]
     from_, set_ = find_word(tokens, {"FROM"}), find_word(tokens, {"SET"})
     if from_ < set_ < len(tokens):
         # Teradata writes FROM before SET.
@@ -188,12 +218,22 @@ def _merge(cursor: Cursor) -> list[Token]:
         # Redshift's short form replaces whole rows.
         tokens[-2:] = made_tokens("WHEN NOT MATCHED THEN INSERT ROW", tokens[-1])
     start = find_word(tokens, {"WHEN"})
-    result = tokens[:start]
+    result = _with_bracketed_source(tokens[:start])
     while start < len(tokens):
         end = find_word(tokens, {"WHEN"}, start + 1)
         result += _merge_clause(cursor.fork(tokens[start:end]))
         start = end
     return result
+
+
+def _with_bracketed_source(head: list[Token]) -> list[Token]:
+    """`USING a JOIN b ON x ON y` becomes `USING (a JOIN b ON x) ON y`."""
+    using = find_word(head, {"USING"})
+    ons = [index for index, text in top_level(head, using) if text == "ON"]
+    if not ons or find_word(head, {"JOIN"}, using) > ons[-1]:
+        return head
+    opening, end = made_tokens("( )", head[using])
+    return [*head[: using + 1], opening, *head[using + 1 : ons[-1]], end, *head[ons[-1] :]]
 
 
 def _merge_clause(cursor: Cursor) -> list[Token]:

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from functools import cached_property
 from unicodedata import normalize
 
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from catalog.readers.sql.dialects import Grammar
+from catalog.readers.sql.dialects import GENERIC, Grammar
 
 _DELIMITER = re.compile(r"^[ \t]*DELIMITER[ \t]+(\S+)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _COPY_DATA = re.compile(
@@ -28,6 +29,8 @@ _CLIENT_LINES = {
 }
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NOTEBOOK_CELL = re.compile(r"^-- COMMAND -{5,}[ \t]*$", re.MULTILINE)
+# The value of a Hive setting is plain text, in which `/*` opens no comment.
+_SETTING = re.compile(r"(?i)((?:\A|(?<=;))\s*+SET\s+[\w.:-]+ *= *)[^;\n'\"]*/\*[^;\n'\"]*(?=;)")
 # MySQL runs these comments, and its dumps define views in them.
 _VERSIONED = re.compile(r"/\*!\d{5}(\s.*?)\*/", re.DOTALL)
 # Editors and web pages leave these where a space was meant.
@@ -53,6 +56,8 @@ class Source:
             try:
                 return tokens + self._shifted(tokenizer.tokenize(self.text[offset:]), offset)
             except TokenError:
+                if not offset and (escaped := self._with_escaped_quotes()):
+                    return escaped
                 self.has_unclosed = True
                 found = self._shifted(tokenizer.tokens, offset)
             rest = self.text[found[-1].end + 1 if found else offset :]
@@ -62,6 +67,13 @@ class Source:
             line, column = self.position(start)
             tokens += [*found, Token(TokenType.UNKNOWN, "", line, column, start, offset - 1)]
         return tokens
+
+    def _with_escaped_quotes(self) -> list[Token]:
+        """With no dialect named, `\\'` is taken as an escape if only that closes the strings."""
+        if self.grammar.name == GENERIC and "\\'" in self.text:
+            with suppress(TokenError):
+                return self._shifted(self.grammar.escaping_tokenizer().tokenize(self.text), 0)
+        return []
 
     def _shifted(self, tokens: list[Token], offset: int) -> list[Token]:
         if offset or self._line > 1:
@@ -102,6 +114,8 @@ def script_source(sql: str, grammar: Grammar) -> Source:
         text = _NOTEBOOK_CELL.sub(";", text)
     if grammar.family == "mysql":
         text = _with_semicolons(_VERSIONED.sub(lambda match: f" {match[1]} ", text))
+    if grammar.family == "spark":
+        text = _SETTING.sub(r"\1", text)
     if "\\" in text and grammar.family in {"postgres", "redshift", "generic"}:
         text = _COPY_DATA.sub(lambda match: match[1] + "\n" * match[2].count("\n"), text)
         text = _PSQL_COPY.sub(r" \1;", text)

@@ -1,5 +1,6 @@
 """Teradata's own short forms, in standard SQL."""
 
+from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.readers.sql.syntax.cursor import closing, find_word, made_tokens, word
@@ -42,7 +43,9 @@ def _without_column_phrases(tokens: list[Token]) -> list[Token]:
     """Teradata's `dob (TITLE 'Born')` or `dob (INTEGER)` would be read as a call of `dob`."""
     result, index = [], 0
     while index < len(tokens):
-        if word(tokens[index]) == "(" and _is_column_phrase(tokens[index + 1 : index + 3]):
+        if word(tokens[index]) == "(" and (
+            _is_column_phrase(tokens[index + 1 : index + 3]) or _is_cast_to_date(tokens, index)
+        ):
             end = closing(tokens, index)
             if word(tokens[index + 1]) == "NAMED":
                 result.append(tokens[index + 2])
@@ -51,6 +54,18 @@ def _without_column_phrases(tokens: list[Token]) -> list[Token]:
             result.append(tokens[index])
             index += 1
     return result
+
+
+def _is_cast_to_date(tokens: list[Token], opening: int) -> bool:
+    inside = [word(token) for token in tokens[opening + 1 : opening + 4]]
+    if inside[:1] != ["DATE"]:
+        return False
+    if inside == ["DATE", ",", "FORMAT"]:
+        return True
+    before = tokens[opening - 1]
+    is_value = before.token_type is TokenType.VAR and word(before) not in Parser.FUNCTIONS
+    is_call = word(before) in Parser.FUNCTION_PARSERS or word(tokens[opening - 2]) == "INTO"
+    return inside[:2] == ["DATE", ")"] and is_value and not is_call
 
 
 def _is_column_phrase(opening: list[Token]) -> bool:
