@@ -11,7 +11,9 @@ APP_PAGES = [
     "workflows",
     "events",
     "sql",
-    *(f"{kind}/<id>" for kind in ("catalogs", "schemas", "datasets")),
+    "console",
+    "access",
+    *(f"{kind}/<id>" for kind in ("sources", "catalogs", "schemas", "datasets")),
     *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs")),
 ]
 

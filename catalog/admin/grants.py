@@ -1,6 +1,6 @@
 """Gives and takes privileges. `access` reads them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import Group, User
 from django.db import transaction
@@ -72,7 +72,7 @@ def _target(
     return None if privilege == SUPER else _find(access, name or "", namespace, make=make)
 
 
-def _holder(principal: User | Group) -> dict[str, User | Group]:
+def _holder(principal: User | Group) -> dict[str, Any]:
     return {"user" if isinstance(principal, User) else "group": principal}
 
 

@@ -3,6 +3,7 @@
 import logging
 from typing import Any, NotRequired, TypedDict
 
+import msgspec
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpResponse
 from rest_framework.exceptions import APIException, NotAuthenticated
@@ -14,6 +15,13 @@ from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
 from catalog.models.faults import is_away, is_too_large
 
 RETRY_SECONDS = 2
+DATABRICKS_CODES = {
+    400: "INVALID_PARAMETER_VALUE",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "RESOURCE_DOES_NOT_EXIST",
+    503: "TEMPORARILY_UNAVAILABLE",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +29,11 @@ logger = logging.getLogger(__name__)
 class Problem(TypedDict):
     detail: str
     candidates: NotRequired[list[Candidate]]
+
+
+class DatabricksProblem(TypedDict):
+    error_code: str
+    message: str
 
 
 def problem(status: int, detail: str) -> HttpResponse:
@@ -37,7 +50,16 @@ def database_away(error: Exception) -> HttpResponse:
     return response
 
 
-def problem_response(error: Exception, _context: Any) -> HttpResponse | None:
+def problem_response(error: Exception, context: Any) -> HttpResponse | None:
+    response = _response_to(error)
+    if response and context["request"].path.startswith("/api/2.0/"):
+        code = DATABRICKS_CODES.get(response.status_code, "BAD_REQUEST")
+        detail = msgspec.json.decode(response.content)["detail"]
+        response.content = msgspec.json.encode(DatabricksProblem(error_code=code, message=detail))
+    return response
+
+
+def _response_to(error: Exception) -> HttpResponse | None:
     match error:
         case NameLookupError():
             status = 409 if isinstance(error, AmbiguousError) else 404

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from catalog.api.errors import Problem
+from catalog.api.errors import DatabricksProblem, Problem
 from catalog.api.routing import Route, Router
 
 Json = dict[str, Any]
@@ -45,7 +45,8 @@ def _operation(tag: str, route: Route, takes: Json | None, gives: Json | None) -
     ]
     query = _query_parameters(route.types["query"]) if "query" in route.types else []
     success = {"description": HTTPStatus(route.status).phrase}
-    refusal = _content({"$ref": REFERENCE.format(name=Problem.__name__)})
+    problem = DatabricksProblem if route.path.startswith("2.0/") else Problem
+    refusal = _content({"$ref": REFERENCE.format(name=problem.__name__)})
     return {
         "operationId": route.function.__name__,
         "tags": [tag],
@@ -66,7 +67,8 @@ def document(routers: Sequence[Router]) -> Json:
         (route.takes or route.types.get("body", NoneType), route.gives or route.types["return"])
         for _, route in routes
     ]
-    shapes = list({Problem: None} | {x: None for pair in bodies for x in pair if x is not NoneType})
+    shapes = list(dict.fromkeys(x for pair in bodies for x in pair if x is not NoneType))
+    shapes += [Problem, DatabricksProblem]
     schemas, components = msgspec.json.schema_components(shapes, ref_template=REFERENCE)
     schema_of = dict(zip(shapes, schemas, strict=True))
     paths: dict[str, Json] = {}

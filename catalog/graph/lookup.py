@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from typing import TypedDict
 
 from django.db.models import F, Q
+from django.db.models.functions import Lower
 
 from catalog.facts import BadInputError, DatasetName
 from catalog.graph.lineage import Lineage
@@ -79,10 +80,27 @@ def _is_spelled(identifier: DatasetName, text: str, spellings: Collection[str]) 
     return is_same or identifier.name == text
 
 
+def _placed_at(text: str, namespace: str | None) -> list[Dataset]:
+    """As `catalog.schema.table`, where a two-part name's catalog is named after its source."""
+    rest, _, label = text.rpartition(".")
+    catalog, _, schema = rest.rpartition(".")
+    rows = Dataset.objects.alias(word=Lower("label")).filter(
+        word=label.lower(), schema__name=schema, schema__catalog__name=catalog
+    )
+    return list(rows.filter(source__name=names.source_name(namespace)) if namespace else rows)
+
+
 def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
-    rows = identifiers(text, namespace) or identifiers(names.STAGE_MARK + text, namespace)
-    ids = {lineage.current(row.merged_into_id or row.pk) for row in rows}
-    return list(lineage.access.datasets().filter(pk__in=ids))
+    attempts: tuple[Callable[[], list[Dataset]], ...] = (
+        lambda: identifiers(text, namespace),
+        lambda: identifiers(names.STAGE_MARK + text, namespace),
+        lambda: _placed_at(text, namespace),
+    )
+    for attempt in attempts:
+        ids = {lineage.current(row.merged_into_id or row.pk) for row in attempt()}
+        if found := list(lineage.access.datasets().filter(pk__in=ids)):
+            return found
+    return []
 
 
 def _processes(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:

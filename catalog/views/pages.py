@@ -47,7 +47,7 @@ def api_reference(request: HttpRequest) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     # OpenLineage's Python client takes a redirect to a sign-in page for a success.
-    if request.path.startswith(("/api/", "/static/")) or request.method != "GET":
+    if request.path.startswith(("/api/", "/static/", "/.well-known/")) or request.method != "GET":
         return problem(404, f"No route is at {request.path}. /api/docs lists them.")
     if not request.user.is_authenticated:
         return redirect_to_login(request.get_full_path())

@@ -164,7 +164,8 @@ def grant(
 ) -> None:
     """Give a user or a group a privilege.
 
-    BROWSE, SELECT and MODIFY are on a source, catalog, schema, dataset or workspace. SUPER is on '*'.
+    BROWSE, SELECT and MODIFY are on a source, catalog, schema, dataset or workspace.
+    SUPER is on '*'.
     """
     with database(user) as access:
         from catalog.admin import grants

@@ -57,3 +57,17 @@ def test_users_grants_and_acting_as_one(headwater):
     headwater.run("grant", "MODIFY", "dw", "ana", "--as", "ana", status=1)
     headwater.run("revoke", "BROWSE", "dw.s", "ana")
     headwater.run("impact", "dw.s.a", "--as", "ana", status=1)
+
+
+def test_groups_services_and_tokens(headwater):
+    assert headwater.run("user", "add", "spark", "--service").stdout == ""
+    headwater.run("group", "add", "jobs", "spark")
+    headwater.run("grant", "SUPER", "*", "jobs")
+    assert "dw.t.c" in headwater.run("impact", "dw.s.a", "--as", "spark").stdout
+    headwater.run("token", "spark", "--label", "prod", "--scope", "ingest")
+    id, _, scope, label = headwater.run("token", "spark", "--list").stdout.split()
+    assert (scope, label) == ("ingest", "prod")
+    headwater.run("token", "spark", "--revoke", id)
+    headwater.run("token", "spark", "--revoke", id, status=1)
+    headwater.run("group", "remove", "jobs", "spark")
+    headwater.run("impact", "dw.s.a", "--as", "spark", status=1)

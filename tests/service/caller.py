@@ -1,7 +1,9 @@
 """Calls the API as one user, and puts its answers in forms that are short to compare."""
 
 import json
+from urllib.parse import urljoin
 
+from asgiref.sync import async_to_sync
 from django.test import Client
 
 from catalog import people
@@ -21,7 +23,18 @@ class Caller:
 
     def request(self, method, path, body=None, **options):
         data = body if isinstance(body, bytes) else json.dumps(body) if body is not None else b""
-        return self.client.generic(method, f"/api/v1/{path}", data, "application/json", **options)
+        return self.client.generic(
+            method, urljoin("/api/v1/", path), data, "application/json", **options
+        )
+
+    @staticmethod
+    def content_of(response):
+        async def read():
+            return b"".join([chunk async for chunk in response.streaming_content])
+
+        if response.streaming:
+            return async_to_sync(read)() if response.is_async else response.getvalue()
+        return response.content
 
     def call(self, method, path, body=None, status=200, **options):
         response = self.request(method, path, body, **options)

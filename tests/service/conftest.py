@@ -4,6 +4,7 @@ import pytest
 
 from catalog import people
 from tests.service.caller import Caller
+from tests.support.plugin import POSTGRES
 
 
 @pytest.fixture
@@ -24,3 +25,10 @@ def new_user(db):
         return made[-1]
 
     return add
+
+
+@pytest.fixture(scope="session")
+def database_settings(pytestconfig):
+    """`database_settings()` gives a real server an empty database of the kind under test."""
+    postgres = pytestconfig.stash.get(POSTGRES, None)
+    return lambda: {"DATABASE_URL": postgres.new_database()} if postgres else {}

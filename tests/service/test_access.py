@@ -64,46 +64,6 @@ def test_a_hidden_neighbour_is_masked_and_leads_nowhere(chain, new_user):
     ana.get("graph", 404, anchor=graph["nodes"][1]["id"])
 
 
-def test_no_read_route_shows_a_hidden_name(api, chain, new_user):
-    explained = [dataset("dw.open.c", flows={"y": "dw.open.b.y"})]
-    for n, name in enumerate(['"secret".t', "secret_rates", "'s3://lake/secret_files'"]):
-        texts = {"sql": {"query": f"SELECT y FROM b, (SELECT 1 FROM {name})"}}
-        texts["errorMessage"] = {"message": f"Cannot read table {name}"}
-        api.send(event(f"j{n}", "dw.open.b", explained, workspace="public", **texts))
-    api.send(event("k", ["dw.hr.secret_rates", dataset("secret_files", namespace="s3://lake")]))
-    for sql in [
-        "CREATE TABLE dw.open.d AS SELECT y FROM dw.open.b; CALL dw.secret.load()",
-        "CREATE TABLE dw.open.e AS SELECT y FROM dw.open.b; SELECT x FRM dw.secret.t a b (",
-        "CREATE STREAM dw.open.s ON TABLE dw.hr.secret_rates",
-    ]:
-        api.sql(sql, namespace=WAREHOUSE, workspace="public", dialect="snowflake")
-    ana = new_user("BROWSE dw.open", "BROWSE workspace:public")
-    lists = (
-        "sources",
-        "catalogs",
-        "schemas",
-        "datasets",
-        "workspaces",
-        "processes",
-        "runs",
-        "queries",
-        "events",
-    )
-    ids = [str(row["id"]) for path in lists for row in api.rows(path)]
-    for caller in (api, ana):
-        ids += [edge["id"] for edge in caller.get("graph", anchor="dw.open.b")["edges"]]
-    query = {"anchor": "dw.open.b", "column": "y", "direction": "upstream", "q": "t"}
-    answers = [
-        ana.request("GET", route.path[3:].replace("{id}", id), query_params=query).content
-        for route in ROUTES
-        if route.method == "GET"
-        for id in (ids if route.parts else [""])
-    ]
-    answers.append(ana.request("POST", "graph/columns", {"datasets": ids}).content)
-    assert any(b"dw.open.b" in answer for answer in answers)
-    assert [answer for answer in answers if b"secret" in answer] == []
-
-
 def test_a_process_named_after_a_hidden_dataset_is_hidden_in_a_granted_workspace(api, new_user):
     def task(name, *datasets):
         return event(f"LoadPayRates.{name}", *datasets, parent=parent("LoadPayRates", 1))

@@ -19,10 +19,12 @@ def test_every_read_answers_in_its_documented_shape(api):
     document = api.get("openapi.json")
     anchor = "retail.gold.customer_revenue"
     query = {"anchor": anchor, "column": "net_revenue", "direction": "upstream", "q": "revenue"}
+    query |= {"table_name": anchor, "column_name": "net_revenue", "include_entity_lineage": "true"}
     for path, operations in document["paths"].items():
         if "get" not in operations:
             continue
-        path = path.removeprefix("/api/v1/")
+        path = path.removeprefix("/api/v1/").replace("/api/2.0", "../2.0")
+        path = path.replace("users/{name}", "users/analyst").replace("{name}", "analysts")
         if "{id}" in path:
             kind = path.partition("/")[0]
             rows = api.get("graph", anchor=anchor)["edges"] if kind == "edges" else api.rows(kind)

@@ -6,7 +6,6 @@ import json
 from random import Random
 
 import pytest
-from asgiref.sync import async_to_sync
 
 from benchmarks import estate
 from catalog.access import Access
@@ -84,12 +83,7 @@ def test_an_edge_has_its_process_sql_and_mappings(api):
 def test_impact_as_csv_holds_no_live_formula(api):
     names = ["=cmd()", "+1", "@x", 'a,"b"\nc']
     api.send(event("-j", "a", [dataset(name, namespace="odd") for name in names]))
-    response = api.request("GET", "impact?anchor=a&format=csv")
-
-    async def read():
-        return b"".join([chunk async for chunk in response.streaming_content])
-
-    text = async_to_sync(read)().decode()
+    text = api.content_of(api.request("GET", "impact?anchor=a&format=csv")).decode()
     assert text.startswith("\ufeffname,")
     cells = {row["name"] for row in csv.DictReader(io.StringIO(text[1:], newline=""))}
     assert cells == {"'=cmd()", "'+1", "'@x", 'a,"b"\nc', "'-j"}

@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.services import Postgres
 
+POSTGRES = pytest.StashKey()
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
@@ -28,4 +30,5 @@ def pytest_load_initial_conftests(early_config):
     os.environ["DJANGO_SETTINGS_MODULE"] = "lineage_app.settings"
     os.environ["HEADWATER_HOME"] = cleanup.enter_context(TemporaryDirectory())
     if early_config.known_args_namespace.postgresql:
-        os.environ["HEADWATER_DATABASE_URL"] = cleanup.enter_context(Postgres()).url()
+        postgres = early_config.stash[POSTGRES] = cleanup.enter_context(Postgres())
+        os.environ["HEADWATER_DATABASE_URL"] = postgres.url()
