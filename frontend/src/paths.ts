@@ -1,14 +1,22 @@
 /** The addresses of the app's pages. */
+import type { GrantLevel, Principal } from "./api/accessTypes";
 import type { SearchHit } from "./api/types";
 
 const page = (section: string) => (id: string) => `/${section}/${encodeURIComponent(id)}`;
 
+export const sourcePath = page("sources");
 export const catalogPath = page("catalogs");
 export const schemaPath = page("schemas");
 export const datasetPath = page("datasets");
 export const workspacePath = page("workspaces");
 export const processPath = page("processes");
 export const runPath = page("runs");
+
+export const permissionsPath = ({ kind, id }: { kind: GrantLevel; id: string }) =>
+  `${page(`${kind}s`)(id)}?tab=permissions`;
+
+export const principalPath = ({ kind, name }: Principal) =>
+  `/access?${new URLSearchParams({ [kind === "group" ? "group" : "user"]: name })}`;
 
 export const lineagePath = (anchor: string) => `/lineage?${new URLSearchParams({ anchor })}`;
 

@@ -33,18 +33,20 @@ function Contained({ children }: { children: ComponentChildren }) {
 }
 
 function Shell() {
-  const { path } = useLocation();
+  const { path, query } = useLocation();
+  // The pages of users and groups share one path.
+  const place = [path, query.user, query.group].join();
   const { section, Page = NotFoundPage, id } = findPage(path);
   const main = useRef<HTMLElement>(null);
-  const firstPath = useRef<string | null>(path);
+  const firstPlace = useRef<string | null>(place);
   useOverviewPolling();
 
   // The link that was followed has usually gone with its page, and the focus with it.
   useEffect(() => {
-    if (path === firstPath.current) return;
-    firstPath.current = null;
+    if (place === firstPlace.current) return;
+    firstPlace.current = null;
     if (document.activeElement === document.body) main.current?.focus();
-  }, [path]);
+  }, [place]);
 
   return (
     <div class="shell">
@@ -54,7 +56,7 @@ function Shell() {
       <TopBar current={section} />
       <MasterCatalog />
       <main ref={main} class="shell-main" tabIndex={-1}>
-        <Contained key={path}>
+        <Contained key={place}>
           <Page id={id} />
         </Contained>
       </main>

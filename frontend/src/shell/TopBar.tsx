@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { useOverview } from "../api/overview";
 import { lineagePath } from "../paths";
+import { useMe } from "../ui/session";
 import { formatCount } from "../ui/text";
 import { SECTIONS, type Section } from "./routes";
 import { UserMenu } from "./UserMenu";
@@ -18,6 +19,8 @@ function useExplorerHref(): string {
 export function TopBar({ current }: { current: Section | undefined }) {
   const { failed } = useOverview();
   const explorerHref = useExplorerHref();
+  const { is_admin } = useMe();
+  const sections = SECTIONS.filter(({ adminOnly }) => is_admin || !adminOnly);
   return (
     <header class="top-bar">
       <a href="/" class="brand">
@@ -25,7 +28,7 @@ export function TopBar({ current }: { current: Section | undefined }) {
         Headwater
       </a>
       <nav aria-label="Sections">
-        {SECTIONS.map(({ label, href }) => (
+        {sections.map(({ label, href }) => (
           <a
             key={href}
             href={href === "/lineage" ? explorerHref : href}

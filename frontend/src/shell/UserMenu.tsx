@@ -15,7 +15,7 @@ const THEMES = [
 
 export function UserMenu() {
   const { username, has_password, preferences } = useMe();
-  const [makingToken, setMakingToken] = useState(false);
+  const [showsTokens, setShowsTokens] = useState(false);
   const signOutForm = useRef<HTMLFormElement>(null);
 
   const items: MenuItem[] = [
@@ -27,7 +27,7 @@ export function UserMenu() {
       onSelect: () => savePreferences({ theme }).catch(toastError),
     })),
     "separator",
-    { label: "New API token", icon: KeyRound, onSelect: () => setMakingToken(true) },
+    { label: "API tokens", icon: KeyRound, onSelect: () => setShowsTokens(true) },
     { label: "API reference", icon: BookOpen, href: "/api/docs" },
     "separator",
     {
@@ -48,7 +48,7 @@ export function UserMenu() {
       <form ref={signOutForm} method="post" action="/sign-out" hidden>
         <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
       </form>
-      {makingToken && <TokenDialog onClose={() => setMakingToken(false)} />}
+      {showsTokens && <TokenDialog onClose={() => setShowsTokens(false)} />}
     </div>
   );
 }

@@ -1,7 +1,9 @@
 import type { ComponentType } from "preact";
+import { AccessPage } from "../pages/access/AccessPage";
 import { CatalogPage } from "../pages/catalog/CatalogPage";
 import { DatasetPage } from "../pages/catalog/DatasetPage";
 import { SchemaPage } from "../pages/catalog/SchemaPage";
+import { SourcePage } from "../pages/catalog/SourcePage";
 import { EventsPage } from "../pages/events/EventsPage";
 import { HomePage } from "../pages/home/HomePage";
 import { LineagePage } from "../pages/LineagePage";
@@ -15,6 +17,7 @@ export interface Section {
   label: string;
   /** Where its tab in the top bar leads. */
   href: string;
+  adminOnly?: boolean;
   /** By path pattern. The server must answer each with the app's shell too. */
   pages: Record<string, ComponentType<{ id: string }>>;
 }
@@ -25,6 +28,7 @@ export const SECTIONS: Section[] = [
     href: "/",
     pages: {
       "/": HomePage,
+      "/sources/:id": SourcePage,
       "/catalogs/:id": CatalogPage,
       "/schemas/:id": SchemaPage,
       "/datasets/:id": DatasetPage,
@@ -43,6 +47,7 @@ export const SECTIONS: Section[] = [
   },
   { label: "SQL", href: "/sql", pages: { "/sql": SqlPage } },
   { label: "Events", href: "/events", pages: { "/events": EventsPage } },
+  { label: "Access", href: "/access", adminOnly: true, pages: { "/access": AccessPage } },
 ];
 
 /** Links that the app follows itself. The server renders the rest. */

@@ -3,7 +3,7 @@ import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
 import { classes } from "./classes";
 import { Icon } from "./Icon";
 
-export type ButtonVariant = "default" | "primary" | "accent" | "ghost";
+export type ButtonVariant = "default" | "primary" | "accent" | "ghost" | "danger";
 
 interface Look {
   variant?: ButtonVariant;

@@ -1,4 +1,5 @@
 import {
+  Bot,
   Boxes,
   ChartColumn,
   Columns3,
@@ -14,9 +15,13 @@ import {
   Play,
   Radio,
   Route,
+  Server,
+  ShieldCheck,
   SquareCheckBig,
   SquareTerminal,
   Table2,
+  UserRound,
+  UsersRound,
   Workflow,
 } from "lucide";
 import type { DatasetKind, ProcessType } from "../api/types";
@@ -25,12 +30,17 @@ export type Kind =
   | DatasetKind
   | ProcessType
   | "process"
+  | "source"
   | "catalog"
   | "schema"
   | "column"
   | "workspace"
   | "run"
   | "event"
+  | "access"
+  | "user"
+  | "service"
+  | "group"
   | "restricted";
 
 export interface KindStyle {
@@ -53,12 +63,17 @@ export const KINDS: Record<Kind, KindStyle> = {
   query: { label: "Query", icon: SquareTerminal, tone: "process" },
   pipeline: { label: "Pipeline", icon: Route, tone: "process" },
   definition: { label: "Definition", icon: FileCode, tone: "process" },
+  source: { label: "Source", icon: Server, tone: "neutral" },
   catalog: { label: "Catalog", icon: Database, tone: "neutral" },
   schema: { label: "Schema", icon: Folder, tone: "neutral" },
   column: { label: "Column", icon: Columns3, tone: "neutral" },
   workspace: { label: "Workspace", icon: Boxes, tone: "neutral" },
   run: { label: "Run", icon: Play, tone: "process" },
   event: { label: "Event", icon: Inbox, tone: "neutral" },
+  access: { label: "Access", icon: ShieldCheck, tone: "neutral" },
+  user: { label: "User", icon: UserRound, tone: "table" },
+  service: { label: "Service", icon: Bot, tone: "process" },
+  group: { label: "Group", icon: UsersRound, tone: "view" },
   restricted: { label: "Restricted", icon: Lock, tone: "neutral" },
 };
 

@@ -1,10 +1,18 @@
+import { Globe } from "lucide";
+import { api } from "../../api/client";
 import type { Catalog, Schema } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
 import { schemaPath } from "../../paths";
 import { catalogNode } from "../../tree/rows";
 import { useRevealInTree } from "../../tree/store";
+import { Icon } from "../../ui/Icon";
+import { Switch } from "../../ui/Switch";
+import { useMe } from "../../ui/session";
 import { counted } from "../../ui/text";
+import { useAction } from "../../ui/useAction";
+import { SecuredTabs } from "../access/SecuredTabs";
+import { KindInSource } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { PagedList } from "../parts/Table";
 import { Tiles } from "../parts/Tiles";
@@ -32,14 +40,47 @@ function Schemas({ catalog }: { catalog: string }) {
 export function CatalogPage({ id }: { id: string }) {
   const catalog = useResource<Catalog>(`catalogs/${id}`);
   useRevealInTree(catalog.data && [catalogNode(catalog.data)]);
+  const { is_admin } = useMe();
+  const mark = useAction(async (external: boolean) => {
+    catalog.set(await api.patch<Catalog>(`catalogs/${id}`, { external }));
+  });
+  const panel = (
+    <PageBody>
+      {catalog.data?.external && (
+        <p class="notice">
+          <Icon icon={Globe} />
+          This catalog is external. Its datasets are end points: lineage stops at them, unless it is
+          asked to go on.
+        </p>
+      )}
+      <Schemas catalog={id} />
+      <DatasetList within={{ catalog: id }} />
+    </PageBody>
+  );
   return (
     <LoadedPage resource={catalog}>
-      {({ name, source }) => (
-        <Page title={name} kind="catalog" subtitle={`Catalog · ${source.name}`}>
-          <PageBody>
-            <Schemas catalog={id} />
-            <DatasetList within={{ catalog: id }} />
-          </PageBody>
+      {({ name, source, external }) => (
+        <Page
+          title={name}
+          kind="catalog"
+          badges={external && <span class="badge badge-accent">External</span>}
+          subtitle={<KindInSource kind="catalog" source={source} />}
+          actions={
+            is_admin && (
+              <Switch
+                label="External catalog"
+                hint="Lineage stops at the datasets of an external catalog"
+                on={external}
+                onChange={mark.run}
+              />
+            )
+          }
+        >
+          <SecuredTabs
+            level="catalog"
+            object={{ id, name }}
+            tabs={[{ id: "overview", label: "Overview", panel }]}
+          />
         </Page>
       )}
     </LoadedPage>

@@ -4,17 +4,16 @@ import { useResource } from "../../api/useResource";
 import { catalogPath, schemaPath } from "../../paths";
 import { pathToDataset } from "../../tree/rows";
 import { useRevealInTree } from "../../tree/store";
-import { KINDS } from "../../ui/kinds";
 import { Moment } from "../../ui/Moment";
 import { formatLabel } from "../../ui/text";
+import { SecuredTabs } from "../access/SecuredTabs";
 import { AssetActions } from "../parts/AssetActions";
 import { Card } from "../parts/Card";
 import { Description } from "../parts/Description";
 import { chips, type Fact, Facts, tagChips } from "../parts/Facts";
 import { LongName } from "../parts/LongName";
-import { ProcessPills } from "../parts/links";
+import { KindInSource, ProcessPills } from "../parts/links";
 import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
-import { PageTabs } from "../parts/PageTabs";
 import { ROOT_FOLDER } from "../parts/place";
 import { Reach } from "../parts/Reach";
 import { Queries } from "../sql/Queries";
@@ -97,11 +96,12 @@ export function DatasetPage({ id }: { id: string }) {
           kind={dataset.kind}
           crumbs={crumbsOf(dataset)}
           badges={dataset.dropped && <span class="badge badge-warning">Dropped</span>}
-          subtitle={`${KINDS[dataset.kind].label} · ${dataset.source.name}`}
+          subtitle={<KindInSource kind={dataset.kind} source={dataset.source} />}
           actions={<AssetActions asset={dataset} />}
         >
-          <PageTabs
-            label="About this dataset"
+          <SecuredTabs
+            level="dataset"
+            object={dataset}
             tabs={[
               {
                 id: "overview",

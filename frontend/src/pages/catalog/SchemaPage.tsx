@@ -3,6 +3,8 @@ import { useResource } from "../../api/useResource";
 import { catalogPath } from "../../paths";
 import { catalogNode, schemaNode } from "../../tree/rows";
 import { useRevealInTree } from "../../tree/store";
+import { SecuredTabs } from "../access/SecuredTabs";
+import { KindInSource } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { DatasetList } from "./DatasetList";
 
@@ -10,6 +12,11 @@ export function SchemaPage({ id }: { id: string }) {
   const schema = useResource<Schema>(`schemas/${id}`);
   const { data } = schema;
   useRevealInTree(data && [catalogNode(data.catalog, data.source), schemaNode(data)]);
+  const panel = (
+    <PageBody>
+      <DatasetList within={{ schema: id }} />
+    </PageBody>
+  );
   return (
     <LoadedPage resource={schema}>
       {({ name, catalog, source }) => (
@@ -17,11 +24,13 @@ export function SchemaPage({ id }: { id: string }) {
           title={name}
           kind="schema"
           crumbs={[{ label: catalog.name, href: catalogPath(catalog.id) }]}
-          subtitle={`Schema · ${source.name}`}
+          subtitle={<KindInSource kind="schema" source={source} />}
         >
-          <PageBody>
-            <DatasetList within={{ schema: id }} />
-          </PageBody>
+          <SecuredTabs
+            level="schema"
+            object={{ id, name }}
+            tabs={[{ id: "overview", label: "Overview", panel }]}
+          />
         </Page>
       )}
     </LoadedPage>

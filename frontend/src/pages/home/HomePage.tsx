@@ -1,33 +1,10 @@
 import { useOverview } from "../../api/overview";
-import type { Catalog } from "../../api/types";
-import { usePaged } from "../../api/usePaged";
-import { assetPath, catalogPath } from "../../paths";
-import { counted } from "../../ui/text";
+import { assetPath } from "../../paths";
 import { useTitle } from "../../ui/useTitle";
-import { PagedList } from "../parts/Table";
-import { Tiles } from "../parts/Tiles";
+import { CatalogTiles } from "../catalog/CatalogTiles";
 import { RunList } from "../workflows/RunList";
 import { FirstEvent } from "./FirstEvent";
 import { SearchHero } from "./SearchHero";
-
-function Catalogs() {
-  const list = usePaged<Catalog>("catalogs", {}, 24);
-  const tile = ({ id, name, source, dataset_count }: Catalog) => ({
-    href: catalogPath(id),
-    label: name,
-    detail: counted(dataset_count, "dataset") + (source.name === name ? "" : ` · ${source.name}`),
-  });
-  return (
-    <section class="stack" aria-labelledby="catalogs-title">
-      <h2 id="catalogs-title" class="eyebrow">
-        Catalogs
-      </h2>
-      <PagedList list={list} empty={null}>
-        {(catalogs) => <Tiles kind="catalog" tiles={catalogs.map(tile)} />}
-      </PagedList>
-    </section>
-  );
-}
 
 export function HomePage() {
   useTitle("Catalog");
@@ -38,7 +15,7 @@ export function HomePage() {
       lead="Find where a column comes from, and what breaks if it changes."
       hrefOf={assetPath}
     >
-      <Catalogs />
+      <CatalogTiles />
       <RunList title="Latest runs" query={{ top_level: true }} pageSize={6} />
     </SearchHero>
   );

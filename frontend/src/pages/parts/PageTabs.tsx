@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLocation } from "preact-iso/router";
 import { type Tab, Tabs } from "../../ui/Tabs";
 
-interface PageTab extends Tab<string> {
+export interface PageTab extends Tab<string> {
   panel: ComponentChildren;
 }
 

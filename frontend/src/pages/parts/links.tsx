@@ -1,9 +1,9 @@
 import { Waypoints } from "lucide";
-import type { DatasetSummary, ProcessSummary } from "../../api/types";
-import { datasetPath, lineagePath, processPath } from "../../paths";
+import type { DatasetSummary, ProcessSummary, Source } from "../../api/types";
+import { datasetPath, lineagePath, processPath, sourcePath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { KindIcon, KindTile } from "../../ui/KindIcon";
-import type { Kind } from "../../ui/kinds";
+import { KINDS, type Kind } from "../../ui/kinds";
 import { StatusDot } from "../../ui/StatusDot";
 import { placeOf } from "./place";
 
@@ -31,6 +31,15 @@ export function DatasetLink({ dataset }: { dataset: DatasetSummary }) {
   const { id, kind, label, dropped } = dataset;
   const context = placeOf(dataset) + (dropped ? " · dropped" : "");
   return <AssetLink href={datasetPath(id)} kind={kind} label={label} context={context} />;
+}
+
+/** The subtitle of a page: what kind of thing it is about, and in which source. */
+export function KindInSource({ kind, source }: { kind: Kind; source: Source }) {
+  return (
+    <>
+      {KINDS[kind].label} · <a href={sourcePath(source.id)}>{source.name}</a>
+    </>
+  );
 }
 
 interface PillOptions {

@@ -1,11 +1,17 @@
 import type { Workspace } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { counted } from "../../ui/text";
+import { SecuredTabs } from "../access/SecuredTabs";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ProcessList } from "./ProcessList";
 
 export function WorkspacePage({ id }: { id: string }) {
   const workspace = useResource<Workspace>(`workspaces/${id}`);
+  const panel = (
+    <PageBody>
+      <ProcessList title="Jobs and notebooks" scope={{ workspace: id }} />
+    </PageBody>
+  );
   return (
     <LoadedPage resource={workspace}>
       {({ name, process_count }) => (
@@ -15,9 +21,11 @@ export function WorkspacePage({ id }: { id: string }) {
           crumbs={[{ label: "Workflows", href: "/workflows" }]}
           subtitle={`Workspace · ${counted(process_count, "process", "processes")}`}
         >
-          <PageBody>
-            <ProcessList title="Jobs and notebooks" scope={{ workspace: id }} />
-          </PageBody>
+          <SecuredTabs
+            level="workspace"
+            object={{ id, name }}
+            tabs={[{ id: "overview", label: "Overview", panel }]}
+          />
         </Page>
       )}
     </LoadedPage>

@@ -1,0 +1,64 @@
+import { type Resource, useLoad } from "../../api/useResource";
+import { KindIcon } from "../../ui/KindIcon";
+import { KINDS, type Kind } from "../../ui/kinds";
+import { Loaded } from "../../ui/States";
+import { useTextFilter } from "../parts/filters";
+
+export interface Option {
+  value: string;
+  label: string;
+  kind: Kind;
+}
+
+export type FindOptions = (text: string, signal: AbortSignal) => Promise<Option[]>;
+
+interface PickerProps {
+  legend: string;
+  /** Of the form's field. */
+  name: string;
+  searchLabel: string;
+  find: FindOptions;
+}
+
+function Options({ name, found }: { name: string; found: Resource<Option[]> }) {
+  return (
+    <Loaded resource={found}>
+      {(options) =>
+        options.length === 0 ? (
+          <p class="state">Nothing to choose from.</p>
+        ) : (
+          options.map(({ value, label, kind }) => (
+            <label key={value} title={label}>
+              <input type="radio" name={name} value={value} required />
+              <KindIcon kind={kind} />
+              <span class="truncate">{label}</span>
+              <small>{KINDS[kind].label}</small>
+            </label>
+          ))
+        )
+      }
+    </Loaded>
+  );
+}
+
+/** A form's choice of one among more things than a list can show. */
+export function Picker({ legend, name, searchLabel, find }: PickerProps) {
+  const { text, field } = useTextFilter(searchLabel);
+  const found = useLoad(text, (signal) => find(text, signal), { keepPrevious: true });
+  return (
+    <fieldset class="picker">
+      <legend>{legend}</legend>
+      {field}
+      <div class="picker-options">
+        <Options name={name} found={found} />
+      </div>
+    </fieldset>
+  );
+}
+
+/** With no option on screen, the browser has nothing to require. */
+export function picked(fields: FormData, name: string): string {
+  const value = fields.get(name);
+  if (typeof value !== "string") throw new Error("Choose one from the list.");
+  return value;
+}

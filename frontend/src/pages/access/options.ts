@@ -1,0 +1,53 @@
+/** What the pickers offer. */
+import type { Principal } from "../../api/accessTypes";
+import { api } from "../../api/client";
+import type { Page, Ref, SearchHit } from "../../api/types";
+import type { FindOptions, Option } from "./Picker";
+
+const MOST = 1000;
+const SHOWN = 50;
+
+export function principalsIn(list: "principals" | "users" | "groups", except: string[] = []) {
+  const find: FindOptions = async (q, signal) => {
+    const limit = Math.min(SHOWN + except.length, MOST);
+    const { results } = await api.get<Page<Principal>>(list, { q, limit }, signal);
+    return results
+      .filter(({ name }) => !except.includes(name))
+      .map(({ name, kind }) => ({ value: name, label: name, kind }));
+  };
+  return find;
+}
+
+/** These lists are short, and their routes do not search. */
+async function containers(
+  kind: "catalog" | "source" | "workspace",
+  text: string,
+  signal: AbortSignal,
+): Promise<Option[]> {
+  const { results } = await api.get<Page<Ref>>(`${kind}s`, { limit: MOST }, signal);
+  return results
+    .filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))
+    .slice(0, SHOWN)
+    .map(({ id, name }) => ({ value: `${kind}:${id}`, label: name, kind }));
+}
+
+async function schemasAndDatasets(q: string, signal: AbortSignal): Promise<Option[]> {
+  if (!q) return [];
+  const { results } = await api.get<Page<SearchHit>>("search", { q, limit: 2 * SHOWN }, signal);
+  return results
+    .filter(({ kind }) => kind !== "process" && kind !== "column" && kind !== "catalog")
+    .map(({ id, name, kind }) => {
+      const level = kind === "schema" ? kind : "dataset";
+      return { value: `${level}:${id}`, label: name, kind };
+    });
+}
+
+export const securables: FindOptions = async (text, signal) => {
+  const lists = await Promise.all([
+    containers("catalog", text, signal),
+    schemasAndDatasets(text, signal),
+    containers("workspace", text, signal),
+    containers("source", text, signal),
+  ]);
+  return lists.flat();
+};

@@ -1,0 +1,31 @@
+import type { Catalog } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { catalogPath } from "../../paths";
+import { EmptyState } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { PagedList } from "../parts/Table";
+import { Tiles } from "../parts/Tiles";
+
+/** Those of one source, or else all. */
+export function CatalogTiles({ source }: { source?: string }) {
+  const list = usePaged<Catalog>("catalogs", { source }, 24);
+  const tile = (catalog: Catalog) => {
+    const details = [
+      counted(catalog.dataset_count, "dataset"),
+      catalog.external && "External",
+      !source && catalog.source.name !== catalog.name && catalog.source.name,
+    ];
+    const detail = details.filter(Boolean).join(" · ");
+    return { href: catalogPath(catalog.id), label: catalog.name, detail };
+  };
+  return (
+    <section class="stack" aria-labelledby="catalogs-title">
+      <h2 id="catalogs-title" class="eyebrow">
+        Catalogs
+      </h2>
+      <PagedList list={list} empty={<EmptyState title="No catalogs here" />}>
+        {(catalogs) => <Tiles kind="catalog" tiles={catalogs.map(tile)} />}
+      </PagedList>
+    </section>
+  );
+}
