@@ -93,6 +93,9 @@ FORALL i IN 1..9 INSERT INTO report (amount) VALUES (batch(i).km); END;
 INSERT INTO report REDUCE t.k USING 'r' AS a, b
 => trips.km~report.ref trips.km~report.amount
 
+[spark] INSERT INTO report PARTITION (ref = (SELECT max(id) FROM cars)) SELECT km FROM trips
+=> cars.id+report.ref trips.km=report.amount
+
 [hive] SET mapred.input=/data/*; SELECT km FROM trips
 => trips.km=km
 
@@ -172,6 +175,12 @@ TABLES = """
 
 [mysql] DELETE r.* FROM report r JOIN trips ON ref = id; CHECKSUM TABLE cars
 => report trips > report
+
+[] SELECT count((SELECT * FROM cars)) FROM trips FETCH FIRST (SELECT ref FROM report) ROWS ONLY
+=> cars report trips >
+
+[hive] SELECT km FROM trips DISTRIBUTE BY (SELECT id FROM cars)
+=> cars trips >
 
 [tsql] SELECT 1 FROM CHANGETABLE(CHANGES dbo.trips, 1) c
 => dbo.trips >

@@ -83,9 +83,10 @@ class Reading:
         self, kind: GapKind, message: str, at: exp.Expr | None = None, lacking: Iterable[Table] = ()
     ) -> None:
         """`lacking` are the tables whose columns would have closed the gap."""
+        missing = self.session.missing
         for table in lacking:
-            if table.ref.kind is RefKind.TABLE:
-                self.session.missing[table] = None
+            if table not in missing and table.ref.kind is RefKind.TABLE:
+                missing[table] = None
         if message not in self.gaps and len(self.gaps) < _MOST_GAPS:
             self.gaps[message] = Gap(kind, message, *self._position(at))
 
@@ -219,7 +220,8 @@ def _first_placed(node: exp.Expr) -> exp.Expr | None:
         if node.meta_get("line") is not None:
             return node
         if type(node) is exp.Column:
-            stack.append(node.parts[0] if node.parts else node.this)
+            is_bare = node.args.get("table") is None
+            stack.append(node.this if is_bare else node.parts[0])
         else:
             stack.extend(node.iter_expressions(reverse=True))
     return None

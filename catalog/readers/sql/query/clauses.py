@@ -83,7 +83,7 @@ def _keys(node: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def apply_ordering(node: exp.Expr, output: Relation, scope: Scope) -> None:
-    for name in ("order", "sort", "cluster"):
+    for name in ("order", "sort", "cluster", "distribute"):
         for item in clause.expressions if (clause := node.args.get(name)) else ():
             key = item.this if isinstance(item, exp.Ordered) else item
             _influence_by_key(key, FlowType.SORT, output, scope)
@@ -92,7 +92,8 @@ def apply_ordering(node: exp.Expr, output: Relation, scope: Scope) -> None:
             # ClickHouse's LIMIT BY has keys.
             for key in clause.expressions:
                 _influence_by_key(key, FlowType.FILTER, output, scope)
-            influence(clause.args.get("expression"), FlowType.FILTER, scope)
+            count = clause.args.get("expression") or clause.args.get("count")
+            influence(count, FlowType.FILTER, scope)
 
 
 def _influence_by_key(key: exp.Expr, kind: FlowType, output: Relation, scope: Scope) -> None:

@@ -1,5 +1,7 @@
 """Bare names that an engine supplies, and that are columns of no table."""
 
+from functools import lru_cache
+
 _NILADIC = {"current_user", "session_user", "current_role", "current_schema", "current_catalog"}
 _NILADIC |= {"sysdate", "systimestamp", "localtime", "localtimestamp", "default"}
 _NILADIC |= {"current_date", "current_timestamp"}
@@ -17,6 +19,7 @@ _PSEUDO_COLUMNS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def is_pseudo_column(key: str, family: str) -> bool:
     """`key` is in lower case."""
     is_listed = key in _NILADIC or key in _PSEUDO_COLUMNS.get(family, ())

@@ -228,7 +228,7 @@ class Scope:
             return row
         if (value := asker._not_a_column(key, site)) is not None:
             return value
-        if candidates and self._is_outer_column(candidates, name):
+        if candidates and candidates[0].is_last_resort and self._is_outer_column(candidates, name):
             return None
         if (
             len(candidates) == 1
@@ -275,13 +275,13 @@ class Scope:
         return None
 
     def _not_a_column(self, key: str, site: exp.Expr) -> Value | None:
+        is_pseudo = is_pseudo_column(key, self.reading.grammar.family)
+        is_pseudo = is_pseudo or (key == "level" and self.has_levels)
+        if not is_pseudo and key not in self.reading.session.variables:
+            return None
         if type(site) is exp.Column and site.this.args.get("quoted"):
             return None
-        if is_pseudo_column(key, self.reading.grammar.family):
-            return CONSTANT
-        if key == "level" and self.has_levels:
-            return CONSTANT
-        return self.variable(key)
+        return CONSTANT if is_pseudo else self.variable(key)
 
     def _from_wildcards(self, wildcards: list[Wildcard], name: str, site: exp.Expr) -> Value | None:
         key = name.lower()

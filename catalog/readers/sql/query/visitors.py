@@ -87,7 +87,7 @@ def _within_group(walk: "Walk", node: exp.WithinGroup, rank: int) -> None:
 
 
 def _count(walk: "Walk", node: exp.Count, rank: int) -> None:
-    if node.this is not None and not node.this.is_star:
+    if node.this is not None and (isinstance(node.this, exp.Query) or not node.this.is_star):
         walk.push(within(rank, AGGREGATION), *node.iter_expressions())
 
 

@@ -51,6 +51,7 @@ def _insert(
         fixed = [key.this.name for key in keys if isinstance(key, exp.EQ)]
         last = [key.name for key in keys if isinstance(key, exp.Column)]
         content = placed(reading, target, content, names, fixed=fixed, last=last)
+        content = _with_computed_keys(content, keys, scope)
     if conflict := node.args.get("conflict"):
         content = _with_updates(
             conflict, node, Source(into.alias_or_name.lower(), content, target), scope
@@ -61,6 +62,16 @@ def _insert(
 
 
 _NO_KEYS = frozenset({"mysql", "oracle"})
+
+
+def _with_computed_keys(content: Relation, keys: list[exp.Expr], outer: Scope) -> Relation:
+    """`PARTITION (day = (SELECT ...))` feeds `day`."""
+    scope = outer.child()
+    computed = [key for key in keys if isinstance(key, exp.EQ) and key.find(exp.Select)]
+    fields = [Field(key.this.name, evaluate(key.expression, scope)) for key in computed]
+    return (
+        Relation([*content.entries, *fields], Rows(content.rows, scope.rows)) if fields else content
+    )
 
 
 def _insert_through(query: exp.Subquery, content: Relation, scope: Scope) -> Relation:

@@ -42,7 +42,7 @@ def _with_select(tokens: list[Token], using: int) -> list[Token]:
     for index in range(using - 1, -1, -1):
         token = tokens[index]
         depth += (token.token_type in CLOSERS) - (token.token_type in OPENERS)
-        if depth < 0 or (not depth and word(token) == "SELECT"):
+        if depth < 0 or (not depth and word(token) in {"SELECT", "USING"}):
             break
         if not depth and word(token) in {"MAP", "REDUCE"} and word(tokens[index - 1]) != ",":
             *head, closing = made_tokens("SELECT TRANSFORM ( )", token)

@@ -22,6 +22,7 @@ from catalog.readers.sql.syntax.rewrite import simplified
 from catalog.readers.sql.syntax.source import Source
 
 _STATEMENTS = (exp.Query, exp.Values, exp.Pivot, exp.DML, exp.MultitableInserts)
+_ABOUT_ARGUMENTS = ("The number of provided arguments", "Cannot parse the statement")
 _INTERNALS = re.compile(r"<Token token_type: [^,]*, text: (.*?), line: .*>|<class '.*\.(\w+)'>")
 
 
@@ -36,7 +37,7 @@ def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
         return _parse(source, tokens, source.grammar, names)
     except SqlSyntaxError as error:
         first_error = error
-    for attempt, grammar, more_names in _second_attempts(source, tokens):
+    for attempt, grammar, more_names in _second_attempts(source, tokens, first_error):
         try:
             return _parse(source, attempt, grammar, names | more_names)
         except SqlSyntaxError:
@@ -45,7 +46,7 @@ def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
 
 
 def _second_attempts(
-    source: Source, tokens: list[Token]
+    source: Source, tokens: list[Token], error: SqlSyntaxError
 ) -> Iterator[tuple[list[Token], Grammar, frozenset[str]]]:
     """From the least changed to the most: tokens, their grammar, and the calls to leave plain."""
     own = source.grammar
@@ -58,7 +59,7 @@ def _second_attempts(
     if mended and mended != plainer:
         for name in (own.name, *own.relatives):
             yield mended, grammar_for(name), frozenset()
-    if mended and disguised(mended, scalar_functions(own)) is not mended:
+    if mended and str(error).startswith(_ABOUT_ARGUMENTS):
         yield mended, own, scalar_functions(own)
 
 

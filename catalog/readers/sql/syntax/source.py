@@ -30,7 +30,9 @@ _CLIENT_LINES = {
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NOTEBOOK_CELL = re.compile(r"^-- COMMAND -{5,}[ \t]*$", re.MULTILINE)
 # The value of a Hive setting is plain text, in which `/*` opens no comment.
-_SETTING = re.compile(r"(?i)((?:\A|(?<=;))\s*+SET\s+[\w.:-]+ *= *)[^;\n'\"]*/\*[^;\n'\"]*(?=;)")
+_SETTING = re.compile(
+    r"""((?:\A|(?<=;))\s*+SET\s++[\w.:-]++ *+=)(?=[^;\n]*?/\*)[^;\n'"]*+(?=;)""", re.IGNORECASE
+)
 # MySQL runs these comments, and its dumps define views in them.
 _VERSIONED = re.compile(r"/\*!\d{5}(\s.*?)\*/", re.DOTALL)
 # Editors and web pages leave these where a space was meant.
