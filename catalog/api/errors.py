@@ -10,6 +10,7 @@ from rest_framework.exceptions import APIException, NotAuthenticated
 
 from catalog.access import ForbiddenError
 from catalog.api.routing import json_response
+from catalog.console.protocol import QueryError
 from catalog.facts import BadInputError, OverLimitError
 from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
 from catalog.models.faults import is_away, is_too_large
@@ -29,6 +30,8 @@ logger = logging.getLogger(__name__)
 class Problem(TypedDict):
     detail: str
     candidates: NotRequired[list[Candidate]]
+    line: NotRequired[int]
+    column: NotRequired[int]
 
 
 class DatabricksProblem(TypedDict):
@@ -64,6 +67,9 @@ def _response_to(error: Exception) -> HttpResponse | None:
         case NameLookupError():
             status = 409 if isinstance(error, AmbiguousError) else 404
             return json_response({"detail": str(error), "candidates": error.candidates}, status)
+        case QueryError():
+            place = {"line": error.place.line, "column": error.place.column} if error.place else {}
+            return json_response({"detail": str(error), **place}, 400)
         case BadInputError():
             return problem(413 if isinstance(error, OverLimitError) else 400, str(error))
         case ForbiddenError():

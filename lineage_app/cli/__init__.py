@@ -11,6 +11,7 @@ COMMANDS = {
     "group": "people:group_commands",
     "impact": "impact:impact",
     "import": "importing:import_",
+    "query": "console:query",
     "revoke": "people:revoke",
     "serve": "serving:serve",
     "token": "people:token",

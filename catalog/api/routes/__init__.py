@@ -1,5 +1,16 @@
-from catalog.api.routes import access, account, databricks, datasets, events, lineage, sql, work
+from catalog.api.routes import (
+    access,
+    account,
+    console,
+    databricks,
+    datasets,
+    events,
+    lineage,
+    sql,
+    work,
+)
 
 ROUTERS = [
-    module.router for module in (events, sql, lineage, datasets, work, account, access, databricks)
+    module.router
+    for module in (events, sql, lineage, datasets, work, account, access, databricks, console)
 ]

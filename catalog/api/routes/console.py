@@ -1,0 +1,38 @@
+"""The SQL console."""
+
+from typing import Annotated, Literal
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from msgspec import Meta, Struct
+
+from catalog import spreadsheet
+from catalog.api.routing import Call, Router, Scope
+from catalog.console import export
+from catalog.console.query import QueryResult, run_query
+
+router = Router("SQL console")
+
+
+class ConsoleRequest(Struct):
+    sql: str
+    external: Annotated[bool, Meta(description="Go on through external catalogs.")] = False
+    format: Literal["json", "csv"] = "json"
+
+
+@router.route("POST", "v1/query", Scope.READ, gives=QueryResult)
+def query_lineage(call: Call, body: ConsoleRequest) -> QueryResult | HttpResponse:
+    """Run one SELECT over GET_LINEAGE and the system tables, or REFRESH LINEAGE FOR ALL VIEWS.
+
+    A mistake is refused with its `line` and `column`. With CSV, the header `Headwater-Truncated`
+    says whether the row cap cut the result short.
+    """
+    result = run_query(body.sql, call.access, external=body.external)
+    if body.format == "json":
+        return result
+    text = spreadsheet.BOM + "".join(export.csv_chunks(result["columns"], result["rows"]))
+    headers = {
+        "Content-Disposition": content_disposition_header(True, "query.csv"),
+        "Headwater-Truncated": str(result["truncated"]).lower(),
+    }
+    return HttpResponse(text, "text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,104 @@
+"""Reads a query as the platform that it was written for does, and respells it for DuckDB."""
+
+import re
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from catalog.console.engine.places import place_at, unclosed_quote
+from catalog.console.protocol import Place, QueryError
+from catalog.readers.sql.dialects import grammar_for
+
+SYSTEM_TABLE = re.compile(r"\bsystem\W{1,3}(?:access|query)\b", re.IGNORECASE)
+# Functions that sqlglot passes on by name, and that DuckDB has under another.
+RENAMED = {
+    "array_length": "len",
+    "json_extract_path_text": "json_extract_string",
+    "json_path_query_first": "json_extract_string",
+    "get_json_object": "json_extract_string",
+}
+
+
+def dialects_for(sql: str) -> tuple[str, ...]:
+    """The likeliest first. Databend's grammar takes in Snowflake's."""
+    if SYSTEM_TABLE.search(sql):
+        return "databricks", "databend", "duckdb"
+    return "databend", "databricks", "duckdb"
+
+
+def dialect_of(name: str) -> Dialect:
+    return grammar_for(name).dialect
+
+
+def tokens_of(sql: str, dialect: str) -> list[Token]:
+    try:
+        return grammar_for(dialect).tokenizer().tokenize(sql)
+    except TokenError:
+        place = place_at(sql, unclosed_quote(sql))
+        raise QueryError("A quote or a comment is not closed.", place) from None
+
+
+def parse(sql: str, tokens: list[Token], dialect: str) -> exp.Expr:
+    words = [token for token in tokens if token.token_type is not TokenType.SEMICOLON]
+    if not words:
+        raise QueryError("The query is empty.", Place())
+    for index, token in enumerate(tokens):
+        if token.token_type is TokenType.SEMICOLON and words[0].start < token.start:
+            if following := next((x for x in tokens[index:] if x.text != ";"), None):
+                raise QueryError("Run one statement at a time.", place_at(sql, following.start))
+            break
+    try:
+        (tree,) = dialect_of(dialect).parser().parse(words, sql)
+    except ParseError as error:
+        found = error.errors[0] if error.errors else {}
+        at = found.get("line"), found.get("col")
+        token = next((x for x in words if (x.line, x.col) == at), words[-1])
+        near = sql[token.start : token.end + 1][:60]
+        # The parser's other descriptions name its own classes.
+        expected = re.fullmatch(r"Expecting \S+|Expected [\w ]+", found.get("description") or "")
+        hint = f" {expected[0]}." if expected else ""
+        raise QueryError(f"Syntax error near {near!r}.{hint}", place_at(sql, token.start)) from None
+    assert tree is not None
+    return tree
+
+
+def name_results(tree: exp.Expr, dialect: str) -> None:
+    """A column with no alias is named as the user wrote it, and not as DuckDB is given it."""
+    for column in list(tree.selects) if isinstance(tree, exp.Query) else ():
+        is_named = isinstance(column, exp.Alias | exp.Aliases | exp.Column | exp.Dot | exp.Star)
+        if not is_named and not column.find(exp.Columns):
+            name = column.sql(dialect_of(dialect), normalize_functions="lower", comments=False)
+            column.replace(exp.alias_(column.copy(), name, quoted=True))
+
+
+def respell(tree: exp.Expr) -> None:
+    """Mends what sqlglot's translation would leave with another meaning, or none."""
+    # Inner nodes first, so that a path is rebuilt from its start.
+    for node in reversed(list(tree.walk())):
+        if isinstance(node, exp.JSONExtract) or _is_json_subscript(node):
+            node.replace(_json_text(node))
+        elif isinstance(node, exp.Anonymous) and node.name.lower() in RENAMED:
+            node.set("this", RENAMED[node.name.lower()])
+        elif isinstance(node, exp.With) and any(map(_is_recursive, node.expressions)):
+            node.set("recursive", True)
+
+
+def _is_json_subscript(node: exp.Expr) -> bool:
+    if not isinstance(node, exp.Bracket) or not node.expressions[0].is_string:
+        return False
+    is_process = isinstance(node.this, exp.Column) and node.this.name.lower() == "process"
+    return is_process or isinstance(node.this, exp.ParseJSON | exp.Paren)
+
+
+def _json_text(node: exp.Expr) -> exp.Expr:
+    """DuckDB's own extraction would keep the quotes of a string, also through a cast."""
+    path = node.expressions[0] if isinstance(node, exp.Bracket) else node.expression
+    return exp.Paren(this=exp.JSONExtractScalar(this=node.this, expression=path))
+
+
+def _is_recursive(cte: exp.CTE) -> bool:
+    """Snowflake needs no RECURSIVE."""
+    tables = cte.this.find_all(exp.Table) if isinstance(cte.this, exp.Union) else ()
+    return any(not table.db and table.name.lower() == cte.alias.lower() for table in tables)

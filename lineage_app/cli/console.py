@@ -1,0 +1,65 @@
+"""`headwater query`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+import msgspec
+
+from catalog.console import export
+from catalog.console.protocol import QueryError
+from lineage_app.cli.local import as_user, database
+from lineage_app.cli.remote import chosen_server
+from lineage_app.cli.reporting import counted, printable
+
+# One long value must not pad every other row.
+WIDEST_PADDING = 60
+
+
+@click.command()
+@click.argument("sql")
+@click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
+@click.option("--external", is_flag=True, help="Go on through external catalogs.")
+@as_user
+def query(sql: str, style: str, external: bool, user: str | None) -> None:
+    """Ask about lineage in SQL. With - for SQL, it is read from standard input."""
+    try:
+        if sql == "-":
+            sql = click.get_binary_stream("stdin").read().decode("utf-8-sig")
+        body = msgspec.json.encode({"sql": sql, "external": external})
+    except UnicodeError:
+        raise click.ClickException("The query is not valid UTF-8.") from None
+    result: Mapping[str, Any]
+    if server := chosen_server(user):
+        result = server.post("query", body)
+    else:
+        with database(user) as access:
+            from catalog.console.query import run_query
+
+            try:
+                result = run_query(sql, access, external=external)
+            except QueryError as error:
+                raise click.ClickException(error.with_place) from None
+    if style == "json":
+        click.echo(msgspec.json.encode(result))
+        return
+    if style == "csv":
+        for chunk in export.csv_chunks(result["columns"], result["rows"]):
+            click.echo(chunk.encode(), nl=False)
+    else:
+        _print_table(result["columns"], result["rows"])
+    for gap in result["gaps"]:
+        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "NULL" if value is None else printable(str(export.flat(value)))
+
+
+def _print_table(columns: list[str], rows: list[list[object]]) -> None:
+    lines = [list(map(_cell, row)) for row in (columns, *rows)]
+    widths = [min(max(map(len, cells)), WIDEST_PADDING) for cells in zip(*lines, strict=True)]
+    click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+    click.echo(f"{counted(len(rows), 'row')}.", err=True)
