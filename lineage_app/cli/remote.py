@@ -47,7 +47,10 @@ class Server:
                 f"HEADWATER_URL answered with status {response.status}, and not as Headwater does."
             ) from None
         if response.status >= 300:
-            raise click.ClickException(answer.get("detail") or f"Status {response.status}.")
+            place = (
+                f"Line {answer['line']}, column {answer['column']}: " if "line" in answer else ""
+            )
+            raise click.ClickException(place + answer.get("detail", f"Status {response.status}."))
         return answer
 
 
