@@ -7,12 +7,16 @@ export class ApiError extends Error implements Problem {
   readonly status: number;
   readonly detail: string;
   readonly candidates: NonNullable<Problem["candidates"]>;
+  readonly line?: number;
+  readonly column?: number;
 
   constructor(status: number, problem: Problem) {
     super(problem.detail);
     this.status = status;
     this.detail = problem.detail;
     this.candidates = problem.candidates ?? [];
+    this.line = problem.line;
+    this.column = problem.column;
   }
 }
 
@@ -42,12 +46,12 @@ async function problemOf(response: Response): Promise<Problem> {
   return { detail: `The server answered with status ${response.status}.` };
 }
 
-async function request<T>(
+async function send(
   method: string,
   url: string,
   body?: unknown,
   signal?: AbortSignal,
-): Promise<T> {
+): Promise<Response> {
   const headers = new Headers({ Accept: "application/json" });
   if (method !== "GET") headers.set("X-CSRFToken", csrfToken());
   if (body !== undefined) headers.set("Content-Type", "application/json");
@@ -61,9 +65,14 @@ async function request<T>(
     const next = location.pathname + location.search + location.hash;
     location.assign(`/sign-in?${new URLSearchParams({ next })}`);
     // The page is leaving: settling would only flash an error.
-    return new Promise<T>(() => {});
+    return new Promise(() => {});
   }
   if (!response.ok) throw new ApiError(response.status, await problemOf(response));
+  return response;
+}
+
+async function request<T>(...call: Parameters<typeof send>): Promise<T> {
+  const response = await send(...call);
   return response.status === 204 ? (undefined as T) : response.json();
 }
 
@@ -73,6 +82,8 @@ export const api = {
     request<T>("GET", apiUrl(path, query), undefined, signal),
   post: <T>(path: string, body?: unknown, signal?: AbortSignal) =>
     request<T>("POST", apiUrl(path), body, signal),
+  postForFile: async (path: string, body: unknown) =>
+    (await send("POST", apiUrl(path), body)).blob(),
   patch: <T>(path: string, body: unknown) => request<T>("PATCH", apiUrl(path), body),
   delete: (path: string) => request<void>("DELETE", apiUrl(path)),
 };

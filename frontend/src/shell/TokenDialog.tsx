@@ -5,7 +5,7 @@ import { useMe } from "../ui/session";
 export function TokenDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="API tokens" onClose={onClose} wide>
-      <Tokens user={useMe().username} />
+      <Tokens title="Yours" user={useMe().username} />
     </Dialog>
   );
 }

@@ -4,6 +4,7 @@ import { CatalogPage } from "../pages/catalog/CatalogPage";
 import { DatasetPage } from "../pages/catalog/DatasetPage";
 import { SchemaPage } from "../pages/catalog/SchemaPage";
 import { SourcePage } from "../pages/catalog/SourcePage";
+import { ConsolePage } from "../pages/console/ConsolePage";
 import { EventsPage } from "../pages/events/EventsPage";
 import { HomePage } from "../pages/home/HomePage";
 import { LineagePage } from "../pages/LineagePage";
@@ -46,6 +47,7 @@ export const SECTIONS: Section[] = [
     },
   },
   { label: "SQL", href: "/sql", pages: { "/sql": SqlPage } },
+  { label: "Console", href: "/console", pages: { "/console": ConsolePage } },
   { label: "Events", href: "/events", pages: { "/events": EventsPage } },
   { label: "Access", href: "/access", adminOnly: true, pages: { "/access": AccessPage } },
 ];

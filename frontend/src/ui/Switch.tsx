@@ -10,12 +10,12 @@ export function Switch({ label, hint, on, onChange }: SwitchProps) {
     <button
       type="button"
       role="switch"
-      class="switch"
+      class="toggle"
       title={hint}
       aria-checked={on}
       onClick={() => onChange(!on)}
     >
-      <span class="switch-track" />
+      <span class="toggle-track" />
       {label}
     </button>
   );

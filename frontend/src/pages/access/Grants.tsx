@@ -29,10 +29,10 @@ function grantedOn({ object, inherited }: Grant) {
   if (!object) return <span class="muted">Everything</span>;
   if (!inherited) return `This ${object.kind}`;
   return (
-    <>
+    <p>
       <span class="muted">Inherited from {object.kind}</span>{" "}
       <a href={permissionsPath(object)}>{object.name}</a>
-    </>
+    </p>
   );
 }
 

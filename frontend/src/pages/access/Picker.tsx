@@ -8,6 +8,8 @@ export interface Option {
   value: string;
   label: string;
   kind: Kind;
+  /** Tells it from another of the same name. */
+  context?: string;
 }
 
 export type FindOptions = (text: string, signal: AbortSignal) => Promise<Option[]>;
@@ -27,12 +29,15 @@ function Options({ name, found }: { name: string; found: Resource<Option[]> }) {
         options.length === 0 ? (
           <p class="state">Nothing to choose from.</p>
         ) : (
-          options.map(({ value, label, kind }) => (
-            <label key={value} title={label}>
+          options.map(({ value, label, kind, context }) => (
+            <label key={value} title={context ? `${label} in ${context}` : label}>
               <input type="radio" name={name} value={value} required />
               <KindIcon kind={kind} />
               <span class="truncate">{label}</span>
-              <small>{KINDS[kind].label}</small>
+              <small class="truncate">
+                {KINDS[kind].label}
+                {context && ` in ${context}`}
+              </small>
             </label>
           ))
         )

@@ -63,7 +63,7 @@ function NewTokenDialog(props: { user: string; onCreated: () => void; onClose: (
   );
 }
 
-export function Tokens({ user }: { user: string }) {
+export function Tokens({ user, title = "Tokens" }: { user: string; title?: string }) {
   const list = usePaged<Token>("tokens", { user }, 10);
   const [dialog, setDialog] = useState<"new" | Token>();
   const close = () => setDialog(undefined);
@@ -89,7 +89,7 @@ export function Tokens({ user }: { user: string }) {
     </EmptyState>
   );
   return (
-    <Card title="Tokens" count={list.data?.count} tools={add} flush>
+    <Card title={title} count={list.data?.count} tools={add} flush>
       <PagedTable
         list={list}
         columns={[...COLUMNS, { heading: "Action", layout: "end", cell }]}

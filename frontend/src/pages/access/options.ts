@@ -24,11 +24,17 @@ async function containers(
   text: string,
   signal: AbortSignal,
 ): Promise<Option[]> {
-  const { results } = await api.get<Page<Ref>>(`${kind}s`, { limit: MOST }, signal);
+  type Container = Ref & { source?: Ref };
+  const { results } = await api.get<Page<Container>>(`${kind}s`, { limit: MOST }, signal);
   return results
     .filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))
     .slice(0, SHOWN)
-    .map(({ id, name }) => ({ value: `${kind}:${id}`, label: name, kind }));
+    .map(({ id, name, source }) => ({
+      value: `${kind}:${id}`,
+      label: name,
+      kind,
+      context: source?.name === name ? undefined : source?.name,
+    }));
 }
 
 async function schemasAndDatasets(q: string, signal: AbortSignal): Promise<Option[]> {

@@ -4,8 +4,8 @@ import { classes } from "../../ui/classes";
 
 const PRIVILEGES: Record<Privilege, { hint: string; badge?: string }> = {
   BROWSE: { hint: "See names, columns and lineage" },
-  SELECT: { hint: "The same, for those who may also read the data", badge: "badge-success" },
-  MODIFY: { hint: "State lineage, and edit descriptions", badge: "badge-accent" },
+  SELECT: { hint: "The same as BROWSE, as Headwater holds no rows", badge: "badge-success" },
+  MODIFY: { hint: "Also state lineage, and edit descriptions", badge: "badge-accent" },
   SUPER: { hint: "See and change everything, and manage access", badge: "badge-warning" },
 };
 

@@ -4,16 +4,19 @@ import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Gap } from "../../api/types";
 import { editorTheme } from "./editorTheme";
+import { type Fault, faultMark, scrollToFault, setFault } from "./faultMark";
 import { gapLines, setGapLines } from "./gapLines";
 import { sqlLanguage } from "./sqlLanguage";
 
 interface SqlEditorProps {
   text: string;
+  placeholder: string;
   onChange: (text: string) => void;
   /** Ctrl+Enter or Cmd+Enter. */
   onSubmit: () => void;
   /** Of the last answer. Their lines are tinted. */
-  gaps: Gap[] | undefined;
+  gaps?: Gap[];
+  fault?: Fault;
 }
 
 /** Left to type over coloured text, Chrome keeps the colour in an inline style: our CSP forbids that. */
@@ -51,10 +54,11 @@ export function SqlEditor(props: SqlEditorProps) {
         history(),
         lineNumbers(),
         bracketMatching(),
-        placeholder("Paste a statement or a whole script. It is read, and never run."),
+        placeholder(latest.current.placeholder),
         sqlLanguage,
         editorTheme,
         gapLines,
+        faultMark,
         typingOverSelection,
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state }) => {
@@ -78,6 +82,12 @@ export function SqlEditor(props: SqlEditorProps) {
     const lines = props.gaps?.flatMap(({ line }) => line ?? []) ?? [];
     view.current?.dispatch({ effects: setGapLines.of(lines) });
   }, [props.gaps]);
+
+  useEffect(() => {
+    const editor = view.current;
+    const fault = props.fault ?? {};
+    editor?.dispatch({ effects: [setFault.of(fault), ...scrollToFault(editor.state, fault)] });
+  }, [props.fault]);
 
   return <div ref={host} class="sql-editor" />;
 }

@@ -22,6 +22,7 @@ function Editor() {
     <Card title="Script" tools={[<OpenFile />, <DialectSelect />]} flush>
       <SqlEditor
         text={sql}
+        placeholder="Paste a statement or a whole script. It is read, and never run."
         onChange={(text) => editDraft({ sql: text })}
         onSubmit={send("preview")}
         gaps={gaps}

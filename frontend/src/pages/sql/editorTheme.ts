@@ -14,6 +14,8 @@ const frame = EditorView.theme({
   ".cm-placeholder": { color: "var(--muted)" },
   "&.cm-focused .cm-matchingBracket": { background: "var(--accent-soft)" },
   ".gap-line": { background: "var(--warning-soft)", boxShadow: "inset 2px 0 var(--warning)" },
+  ".fault-line": { background: "var(--danger-soft)", boxShadow: "inset 2px 0 var(--danger)" },
+  ".fault-word": { textDecoration: "underline wavy var(--danger)", textUnderlineOffset: "3px" },
 });
 
 const syntax = HighlightStyle.define([

@@ -1,0 +1,60 @@
+import { Download, SearchX } from "lucide";
+import { api } from "../../api/client";
+import type { Gap, QueryResult } from "../../api/types";
+import { Button } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
+import { EmptyState } from "../../ui/States";
+import { saveFile } from "../../ui/saveFile";
+import { counted } from "../../ui/text";
+import { useAction } from "../../ui/useAction";
+import { Card } from "../parts/Card";
+import type { QueryRequest } from "./execution";
+import { ResultGrid } from "./ResultGrid";
+
+interface ResultProps {
+  sent: QueryRequest;
+  result: QueryResult;
+  seconds: number;
+}
+
+function gapsOf({ rows, truncated, gaps }: QueryResult): Gap[] {
+  if (!truncated || gaps.some(({ kind }) => kind === "truncated")) return gaps;
+  const message = `The row cap cut this result short at ${counted(rows.length, "row")}.`;
+  return [{ kind: "truncated", message, line: null }, ...gaps];
+}
+
+/** A download runs the statement again, and a refresh is not to be repeated unasked. */
+const isRepeatable = ({ columns }: QueryResult) => !columns.includes("upsert_count");
+
+export function Result({ sent, result, seconds }: ResultProps) {
+  const { rows } = result;
+  const download = useAction(async () => {
+    saveFile(await api.postForFile("query", { ...sent, format: "csv" }), "query.csv");
+  });
+  const tools = (
+    <>
+      <span class="result-summary">
+        {counted(rows.length, "row")} in {seconds.toFixed(2)} s
+      </span>
+      {rows.length > 0 && isRepeatable(result) && (
+        <Button icon={Download} aria-disabled={download.busy} onClick={() => download.run()}>
+          Download CSV
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <>
+      <Gaps gaps={gapsOf(result)} />
+      <Card title="Result" tools={tools} flush>
+        {rows.length > 0 ? (
+          <ResultGrid result={result} />
+        ) : (
+          <EmptyState title="No rows" icon={SearchX}>
+            The statement ran, and found nothing to list.
+          </EmptyState>
+        )}
+      </Card>
+    </>
+  );
+}

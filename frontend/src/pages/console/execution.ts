@@ -1,0 +1,38 @@
+/** The console's query and its answer. They outlive the page, so that a detour loses nothing. */
+import { signal } from "@preact/signals";
+import { type ApiError, api, toApiError } from "../../api/client";
+import type { QueryResult } from "../../api/types";
+
+export interface QueryRequest {
+  sql: string;
+  external: boolean;
+}
+
+export type Outcome = { sent: QueryRequest } & (
+  | { result: QueryResult; seconds: number; error?: undefined }
+  | { error: ApiError; result?: undefined }
+);
+
+export const sql = signal("");
+export const external = signal(false);
+export const outcome = signal<Outcome | null>(null);
+export const running = signal(false);
+
+let latest: AbortController | undefined;
+
+/** A new query takes the place of one that is still running. */
+export async function run(): Promise<void> {
+  latest?.abort();
+  latest = new AbortController();
+  const { signal: aborting } = latest;
+  const sent = { sql: sql.peek(), external: external.peek() };
+  const startedAt = performance.now();
+  running.value = true;
+  const answer = await api.post<QueryResult>("query", sent, aborting).then(
+    (result) => ({ result, seconds: (performance.now() - startedAt) / 1000 }),
+    (error: unknown) => ({ error: toApiError(error) }),
+  );
+  if (aborting.aborted) return;
+  outcome.value = { sent, ...answer };
+  running.value = false;
+}
