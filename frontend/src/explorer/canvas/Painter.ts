@@ -65,6 +65,10 @@ export class Painter {
     this.sheet.remove();
   }
 
+  get isPausing(): boolean {
+    return this.ordered !== null || performance.now() < this.pausedUntil;
+  }
+
   show(shot: Shot, moving: boolean): void {
     this.wanted = { shot, moving };
     const { painted } = this;
@@ -77,7 +81,7 @@ export class Painter {
       // A short move is not worth trading the detail for a sketch.
       const reach = sketched && !painted.sketched ? painted.region : painted.filled;
       const covers = encloses(reach, shot.seen) && shot.zoom < painted.zoom * MOST_STRETCHED;
-      if (!covers && performance.now() >= this.pausedUntil) this.order(shot, sketched);
+      if (!covers && !this.isPausing) this.order(shot, sketched);
     } else if (
       painted.zoom === shot.zoom &&
       painted.sketched === sketched &&

@@ -18,7 +18,7 @@ import { watchGestures } from "./gestures";
 import { Painter } from "./Painter";
 
 const GLIDE_MS = 220;
-const REST_MS = 120;
+const REST_MS = 160;
 const NO_SHIFT = { x: 0, y: 0 };
 
 export interface StageOptions {
@@ -183,12 +183,20 @@ export class Stage {
     const zoom = clamp(camera.zoom, ZOOM.least, ZOOM.most);
     const seen = regionOf({ ...camera, zoom }, this.screen);
     clearTimeout(this.resting);
-    if (moving) this.resting = setTimeout(() => this.point(this.camera, false), REST_MS);
+    if (moving) this.restSoon();
     batch(() => {
       [this.seen.value, this.zoom.value, this.busy.value] = [seen, zoom, true];
       if (!moving) this.rested.value = seen;
       if (this.scene) this.painter.show({ scene: this.scene, seen, zoom }, moving);
     });
+  }
+
+  private restSoon(): void {
+    this.resting = setTimeout(() => {
+      // Slow frames are not a rest. Taking them for one would paint more, and slow them further.
+      if (this.container.hasAttribute("data-dragging") && this.painter.isPausing) this.restSoon();
+      else this.point(this.camera, false);
+    }, REST_MS);
   }
 
   private stopGliding(): void {
