@@ -1,5 +1,6 @@
 """`headwater query`."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,7 +26,7 @@ def query(sql: str, style: str, external: bool, user: str | None) -> None:
     """Ask about lineage in SQL. With - for SQL, it is read from standard input."""
     try:
         if sql == "-":
-            sql = click.get_binary_stream("stdin").read().decode("utf-8-sig")
+            sql = sys.stdin.buffer.read().decode("utf-8-sig")
         body = msgspec.json.encode({"sql": sql, "external": external})
     except UnicodeError:
         raise click.ClickException("The query is not valid UTF-8.") from None
@@ -58,7 +59,7 @@ def _cell(value: object) -> str:
     return "NULL" if value is None else printable(str(export.flat(value)))
 
 
-def _print_table(columns: list[str], rows: list[list[object]]) -> None:
+def _print_table(columns: list[str], rows: list[list[Any]]) -> None:
     lines = [list(map(_cell, row)) for row in (columns, *rows)]
     widths = [min(max(map(len, cells)), WIDEST_PADDING) for cells in zip(*lines, strict=True)]
     click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))

@@ -21,7 +21,7 @@ def lineage_call(sql: str, source: exp.Table | exp.TableFromRows) -> LineageCall
 
     def text(parameter: str, choices: tuple[str, ...] = ()) -> str:
         value = given[parameter]
-        if not value.is_string:
+        if not value.is_string or "\0" in value.name:
             raise QueryError(f"The {parameter} must be text in quotes.", place_of(sql, value))
         if choices and value.name.upper() not in choices:
             message = f"The {parameter} must be one of {', '.join(choices)}."

@@ -1,9 +1,11 @@
 """The process that `isolation` starts. It ends when its standard input does."""
 
+import os
 import re
 import signal
 import sys
 from contextlib import closing, suppress
+from typing import IO
 
 import duckdb
 import msgspec
@@ -82,13 +84,13 @@ def _prepared(request: Request, database: Database) -> tuple[Plan, list[Token]] 
     raise errors[0]
 
 
-def _reply(request: Request) -> bytes:
+def _reply(request: Request, server: IO[bytes]) -> bytes:
     with closing(Database(request.limits)) as database:
         prepared = _prepared(request, database)
         if isinstance(prepared, Refresh):
             return msgspec.json.encode(prepared)
         planned, tokens = prepared
-        send(sys.stdout.buffer, msgspec.json.encode(Needs(planned.needs)))
+        send(server, msgspec.json.encode(Needs(planned.needs)))
         try:
             _load(database, planned)
             answer = database.answer(planned)
@@ -118,18 +120,21 @@ def _load(database: Database, planned: Plan) -> None:
 def main() -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Whatever a library prints must not be taken for a reply.
+    server = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     with suppress(EOFError, BrokenPipeError):
-        send(sys.stdout.buffer, b"")
+        send(server, b"")
         while True:
             request = msgspec.json.decode(receive(sys.stdin.buffer), type=Request)
             _confine(request.limits)
             try:
-                reply = _reply(request)
+                reply = _reply(request, server)
             except QueryError as error:
                 reply = msgspec.json.encode(Failure(str(error), error.place))
             except (MemoryError, duckdb.OutOfMemoryException):
                 reply = msgspec.json.encode(Failure(str(out_of_memory(request.limits)), None))
-            send(sys.stdout.buffer, reply)
+            send(server, reply)
             if sys.platform != "win32":
                 signal.alarm(0)
 

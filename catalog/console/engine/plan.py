@@ -11,12 +11,12 @@ from catalog.console import tables
 from catalog.console.engine import dialects, pushdown
 from catalog.console.engine.calls import lineage_call
 from catalog.console.engine.places import place_of
-from catalog.console.protocol import LineageCall, Need, QueryError, Scan
+from catalog.console.protocol import LineageCall, Need, Place, QueryError, Scan
 
 READ_ONLY = "The console only reads. It runs SELECT, DESCRIBE and REFRESH LINEAGE FOR ALL VIEWS."
 WRITES = (exp.DML, exp.Create, exp.Drop, exp.Alter, exp.Into, exp.Command)
 # Table functions that only compute.
-GENERATORS = (exp.GenerateSeries, exp.Explode, exp.Unnest, exp.Generator)
+GENERATORS = (exp.GenerateSeries, exp.Explode, exp.Unnest, exp.Generator, exp.Inline)
 GENERATOR_NAMES = ("range", "json_each", "json_tree")
 
 
@@ -38,13 +38,15 @@ def columns_of(need: Need) -> tables.Columns:
 def plan(sql: str, tree: exp.Expr, dialect: str, clock: pushdown.Clock | None) -> Plan:
     """With no `clock`, no filter is pushed down."""
     if not isinstance(tree, exp.Query | exp.Values | exp.Describe) or tree.find(*WRITES):
-        raise QueryError(READ_ONLY, place_of(sql, exp.Null()))
+        raise QueryError(READ_ONLY, Place())
     dialects.name_results(tree, dialect)
     dialects.respell(tree)
     for column in tree.find_all(exp.Column):
         if f"system.{column.db}.{column.table}".lower() in tables.SYSTEM_TABLES:
             column.set("db", None)
             column.set("catalog", None)
+    for lateral in tree.find_all(exp.Lateral):
+        _require_generator(sql, lateral)
     ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
     sources = [x for x in tree.walk() if isinstance(x, exp.Table | exp.TableFromRows)]
     found = [(x, need) for x in sources if (need := _need(sql, x, ctes, clock))]
@@ -75,8 +77,6 @@ def _need(
 ) -> Need | None:
     if call := lineage_call(sql, source):
         return call
-    if isinstance(source.this, GENERATORS):
-        return None
     if isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier):
         name = ".".join(part.name for part in source.parts).lower()
         if name in tables.SYSTEM_TABLES:
@@ -87,9 +87,15 @@ def _need(
         known = f"The console has {', '.join(tables.SYSTEM_TABLES)} and GET_LINEAGE()."
         hint = f"Did you mean {near[0]}?" if near else known
         raise QueryError(f"There is no table {name!r}. {hint}", place_of(sql, source))
-    if isinstance(source.this, exp.Anonymous) and source.this.name.lower() in GENERATOR_NAMES:
-        return None
-    raise QueryError("This table function is not available here.", place_of(sql, source))
+    _require_generator(sql, source)
+    return None
+
+
+def _require_generator(sql: str, source: exp.Expr) -> None:
+    function = source.this
+    is_named = isinstance(function, exp.Anonymous) and function.name.lower() in GENERATOR_NAMES
+    if not is_named and not isinstance(function, (*GENERATORS, exp.Subquery)):
+        raise QueryError("This table function is not available here.", place_of(sql, source))
 
 
 def _point_at_rows(source: exp.Table | exp.TableFromRows, need: Need, number: int) -> None:

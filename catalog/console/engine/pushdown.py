@@ -33,8 +33,9 @@ STEADY = (
     *(exp.Cast, exp.DataType, exp.CurrentDate, exp.CurrentTimestamp, exp.DateAdd, exp.DateSub),
     *(exp.TsOrDsAdd, exp.TsOrDsToDate, exp.TimestampAdd, exp.DateTrunc, exp.TimestampTrunc),
 )
-# A date's bound is compared without its time of day.
-DAY = 24 * 3600 * 10**6
+# A date's bound is compared without its time of day and its zone.
+SLACK = 2 * 24 * 3600 * 10**6
+MOST_VALUES = 1000
 
 
 def scan_of(table: exp.Table, name: str, clock: Clock) -> Scan:
@@ -47,13 +48,14 @@ def scan_of(table: exp.Table, name: str, clock: Clock) -> Scan:
     times = ("start_time",) if is_history else ("event_time", "event_date")
     column_of = _column_reader(table, select)
     conditions = list(_conjuncts(where.this))
-    choices = filter(None, (_pairs(condition, column_of, keys) for condition in conditions))
+    found = (_pairs(condition, column_of, keys) for condition in conditions)
+    choices = (pairs for pairs in found if 0 < len(pairs) <= MOST_VALUES)
     bounds = (_lower_bound(condition, column_of, times) for condition in conditions)
     moments = (clock(bound) for bound in bounds if bound)
     return Scan(
         name,
         min(choices, key=lambda pairs: max(keys.index(x) for x, _ in pairs), default=None),
-        max((moment - DAY for moment in moments if moment is not None), default=None),
+        max((moment - SLACK for moment in moments if moment is not None), default=None),
     )
 
 
@@ -137,7 +139,7 @@ def _pairs(
     else:
         return ()
     name = column_of(column)
-    if name not in keys or not all(value.is_string for value in values):
+    if name not in keys or not all(x.is_string and "\0" not in x.name for x in values):
         return ()
     return tuple((name, value.name) for value in values)
 

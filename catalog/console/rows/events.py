@@ -1,7 +1,7 @@
 """`system.access.table_lineage` and `column_lineage`: a row for each execution and edge."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import blake2b
 
 from django.db.models import Q, Value
@@ -59,6 +59,10 @@ def _named(lineage: Lineage, pairs: Collection[tuple[str, str]]) -> set[int]:
 
 def _digest(*parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=10).hexdigest()
+
+
+def _or_none(statements: Sequence[Recorded]) -> Sequence[Recorded | None]:
+    return statements or (None,)
 
 
 def _end_columns(side: str, dataset: DatasetSummary) -> Row:
@@ -140,15 +144,15 @@ class Batch:
     ) -> Iterator[tuple[Recorded | None, Row]]:
         """The statements that made an edge and, for column lineage, the columns of each."""
         if not self._by_column:
-            yield from ((statement, {}) for statement in makers or [None])
+            yield from ((statement, {}) for statement in _or_none(makers))
         elif source in self._sources and source and target:
             for flow in flows:
-                names = {"source_column_name": self._spelled(source, flow.source_column)}
                 if flow.target_column is None:
                     continue
+                names = {"source_column_name": self._spelled(source, flow.source_column)}
                 if target in self._targets:
                     names["target_column_name"] = self._spelled(target, flow.target_column)
-                yield from ((x, names) for x in at_line(makers, flow.line) or [None])
+                yield from ((x, names) for x in _or_none(at_line(makers, flow.line)))
 
     def _spelled(self, dataset: int, column: str) -> str:
         return self._spellings.get(dataset, {}).get(column.lower(), column)

@@ -32,7 +32,7 @@ def identifiers_of(lineage: Lineage, datasets: Collection[int]) -> set[int]:
 def datasets_of(lineage: Lineage, identifiers: Collection[int]) -> dict[int, int]:
     """The dataset that each identifier now stands for."""
     sql = "SELECT id, coalesce(merged_into_id, id) FROM catalog_dataset WHERE id IN {ids}"
-    standing = dict(bulk.fetch(sql, ids=bulk.numbers(identifiers)))
+    standing: dict[int, int] = dict(bulk.fetch(sql, ids=bulk.numbers(identifiers)))
     # This reads all their renames in one query.
     lineage.dropped(set(standing.values()))
     return {pk: lineage.current(standing.get(pk, pk)) for pk in identifiers}
