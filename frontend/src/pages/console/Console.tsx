@@ -32,7 +32,7 @@ function Editor() {
     <Card title="Query" tools={goOn} flush>
       <SqlEditor
         text={sql.value}
-        placeholder="SELECT * FROM system.access.table_lineage LIMIT 100"
+        placeholder="Write a query, or choose an example."
         onChange={(text) => {
           sql.value = text;
         }}

@@ -1,6 +1,6 @@
 import { Download, SearchX } from "lucide";
 import { api } from "../../api/client";
-import type { Gap, QueryResult } from "../../api/types";
+import type { QueryResult } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { EmptyState } from "../../ui/States";
@@ -17,12 +17,6 @@ interface ResultProps {
   seconds: number;
 }
 
-function gapsOf({ rows, truncated, gaps }: QueryResult): Gap[] {
-  if (!truncated || gaps.some(({ kind }) => kind === "truncated")) return gaps;
-  const message = `The row cap cut this result short at ${counted(rows.length, "row")}.`;
-  return [{ kind: "truncated", message, line: null }, ...gaps];
-}
-
 /** A download runs the statement again, and a refresh is not to be repeated unasked. */
 const isRepeatable = ({ columns }: QueryResult) => !columns.includes("upsert_count");
 
@@ -34,6 +28,7 @@ export function Result({ sent, result, seconds }: ResultProps) {
   const tools = (
     <>
       <span class="result-summary">
+        {result.truncated && "The first "}
         {counted(rows.length, "row")} in {seconds.toFixed(2)} s
       </span>
       {rows.length > 0 && isRepeatable(result) && (
@@ -45,7 +40,7 @@ export function Result({ sent, result, seconds }: ResultProps) {
   );
   return (
     <>
-      <Gaps gaps={gapsOf(result)} />
+      <Gaps gaps={result.gaps} />
       <Card title="Result" tools={tools} flush>
         {rows.length > 0 ? (
           <ResultGrid result={result} />

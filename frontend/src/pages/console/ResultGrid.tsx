@@ -1,11 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
 import type { QueryResult } from "../../api/types";
 import { Dialog } from "../../ui/Dialog";
-import { Pager } from "../../ui/Pager";
 import { formatCount } from "../../ui/text";
-import { numericColumns, previewOf, textOf } from "./cells";
+import { layOut, previewOf, textOf } from "./cells";
+import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
 
-const PAGE_SIZE = 100;
 const NULL = <span class="result-null">null</span>;
 
 function RowDialog(props: { result: QueryResult; index: number; onClose: () => void }) {
@@ -24,18 +23,24 @@ function RowDialog(props: { result: QueryResult; index: number; onClose: () => v
   );
 }
 
-/** Lays out one page of the rows at a time, however many there are. */
+/** Takes the room of rows that are not laid out. */
+function Spacer({ rows }: { rows: number }) {
+  if (rows === 0) return null;
+  return <tr style={{ height: `${rows * ROW_HEIGHT}px` }} />;
+}
+
+const widthOf = (characters: number) => `calc(${characters + 1}ch + 28px)`;
+
+/** Lays out only the rows near those on screen, however many there are. */
 export function ResultGrid({ result }: { result: QueryResult }) {
   const { columns, rows } = result;
-  const [offset, setOffset] = useState(0);
+  const { scroller, first, end } = useRowWindow(rows.length);
   const [opened, setOpened] = useState<number>();
-  const classes = useMemo(
-    () => numericColumns(columns.length, rows).map((is) => (is ? "result-number" : undefined)),
-    [result],
-  );
+  const layout = useMemo(() => layOut(columns, rows), [result]);
+  const classes = layout.map(({ isNumeric }) => (isNumeric ? "result-number" : undefined));
 
   const line = (row: unknown[], index: number) => (
-    <tr key={index}>
+    <tr key={index} aria-rowindex={index + 2}>
       <th scope="row">
         <button
           type="button"
@@ -51,15 +56,22 @@ export function ResultGrid({ result }: { result: QueryResult }) {
           {value === null ? NULL : previewOf(value)}
         </td>
       ))}
+      <td />
     </tr>
   );
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <section key={offset} class="result-grid" aria-label="Rows" tabIndex={0}>
-        <table>
+      <section ref={scroller} class="result-grid" aria-label="Rows" tabIndex={0}>
+        <table aria-rowcount={rows.length + 1}>
+          <colgroup>
+            <col style={{ width: widthOf(String(rows.length).length) }} />
+            {layout.map(({ width }, column) => (
+              <col key={column} style={{ width: widthOf(width) }} />
+            ))}
+          </colgroup>
           <thead>
-            <tr>
+            <tr aria-rowindex={1}>
               <th scope="col">
                 <span class="visually-hidden">Row</span>
               </th>
@@ -68,14 +80,17 @@ export function ResultGrid({ result }: { result: QueryResult }) {
                   {name}
                 </th>
               ))}
+              {/* Takes the width that is left, so that no column is stretched. */}
+              <td />
             </tr>
           </thead>
           <tbody>
-            {rows.slice(offset, offset + PAGE_SIZE).map((row, index) => line(row, offset + index))}
+            <Spacer rows={first} />
+            {rows.slice(first, end).map((row, index) => line(row, first + index))}
+            <Spacer rows={rows.length - end} />
           </tbody>
         </table>
       </section>
-      <Pager paging={{ offset, pageSize: PAGE_SIZE, setOffset }} count={rows.length} />
       {opened !== undefined && (
         <RowDialog result={result} index={opened} onClose={() => setOpened(undefined)} />
       )}

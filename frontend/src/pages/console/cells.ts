@@ -7,10 +7,26 @@ export function textOf(value: unknown, indent?: number): string {
 
 export const previewOf = (value: unknown): string => textOf(value).slice(0, SHOWN_CHARACTERS);
 
-/** For each column, whether it holds numbers and nothing else. */
-export function numericColumns(count: number, rows: unknown[][]): boolean[] {
-  return Array.from({ length: count }, (_, index) => {
-    const values = rows.map((row) => row[index]).filter((value) => value !== null);
-    return values.length > 0 && values.every((value) => typeof value === "number");
+export interface ColumnLayout {
+  /** In characters. */
+  width: number;
+  isNumeric: boolean;
+}
+
+const WIDEST = 60;
+const SAMPLED_ROWS = 500;
+
+/** Settled beforehand, so that columns keep their places as rows scroll in and out. */
+export function layOut(columns: string[], rows: unknown[][]): ColumnLayout[] {
+  const stride = Math.ceil(rows.length / SAMPLED_ROWS);
+  const sample = rows.filter((_, index) => index % stride === 0 || index === rows.length - 1);
+  return columns.map((name, index) => {
+    const values = sample.map((row) => row[index]);
+    const lengths = [name, ...values].map((value) => textOf(value).length);
+    const given = values.filter((value) => value !== null);
+    return {
+      width: Math.min(Math.max(...lengths), WIDEST),
+      isNumeric: given.length > 0 && given.every((value) => typeof value === "number"),
+    };
   });
 }
