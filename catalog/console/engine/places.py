@@ -33,6 +33,8 @@ def original_offset(tokens: list[Token], translated: str, byte: int) -> int:
     words = [token.text.lower() for token in theirs]
     first = next((index for index, token in enumerate(theirs) if token.end >= offset), len(words))
     for index in range(first, len(words)):
-        if same := [token for token in tokens if token.text.lower() == words[index]]:
+        same = [token for token in tokens if token.text.lower() == words[index]]
+        # Translation adds brackets and commas of its own.
+        if same and words[index] not in ("(", ")", ","):
             return same[min(words[:index].count(words[index]), len(same) - 1)].start
     return tokens[0].start

@@ -88,8 +88,12 @@ def _rows(
         yield row
 
 
+def _is_stage(name: str) -> bool:
+    return name.startswith(names.STAGE_MARK)
+
+
 def _object(dataset: DatasetSummary, *, is_snowflake: bool) -> Row:
-    is_stage = dataset["name"].startswith(names.STAGE_MARK)
+    is_stage = _is_stage(dataset["name"])
     row: Row = {
         "object_name": dataset["name"] if is_path(dataset) and not is_stage else dataset["label"],
         "object_domain": "STAGE" if is_path(dataset) else dataset["kind"].upper(),
@@ -117,15 +121,15 @@ def _anchor(lineage: Lineage, call: LineageCall) -> tuple[Dataset, str]:
 
 def _dataset(lineage: Lineage, name: str) -> Dataset:
     """There is no current database, so a short name stands for the one dataset that ends so."""
-    if not lookup.FINDERS["dataset"](lineage, name, None):
-        parts = [part.lower() for part in names.name_parts(name.removeprefix(names.STAGE_MARK))]
-        label = Lower(Value(names.name_parts(name.removeprefix(names.STAGE_MARK))[-1]))
+    named = lookup.FINDERS["dataset"](lineage, name, None)
+    if not any(_is_stage(dataset.name) == _is_stage(name) for dataset in named):
+        spelled = names.name_parts(name.removeprefix(names.STAGE_MARK))
+        parts, label = [part.lower() for part in spelled], Lower(Value(spelled[-1]))
         rows = lineage.access.datasets().alias(word=Lower("label")).filter(word=label, listed=True)
         found = [
             row
             for row in rows.select_related("schema__catalog__source").order_by("name", "pk")
-            if _levels(row)[-len(parts) :] == parts
-            and row.name.startswith(names.STAGE_MARK) == name.startswith(names.STAGE_MARK)
+            if _levels(row)[-len(parts) :] == parts and _is_stage(row.name) == _is_stage(name)
         ]
         if len(found) == 1:
             return found[0]

@@ -1,27 +1,41 @@
 """Derives each view's lineage again, from its stored definition and today's schemas."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from catalog.access import Access
-from catalog.facts import BadInputError, DatasetKind, DatasetName, Flow, Origin, ProcessType
+from catalog.facts import (
+    BadInputError,
+    DatasetKind,
+    DatasetName,
+    Flow,
+    Origin,
+    ProcessType,
+    TraitKey,
+)
 from catalog.ingest.sql import marks
 from catalog.ingest.sql.importing import new_script
 from catalog.ingest.sql.known import lookup_of
 from catalog.ingest.sql.options import Options, Pins
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.sql.reading import Reader, Reading, analysed
-from catalog.ingest.sql.snapshot import Snapshot
+from catalog.ingest.sql.snapshot import Entry, Snapshot
 from catalog.ingest.sql.storing import store
-from catalog.models import Dataset, Observation, Script, Statement, bulk
+from catalog.models import Dataset, Edge, Observation, Script, Statement, bulk
 from catalog.models.base import FOREVER, now
+from catalog.models.evidence import decode_columns
+from catalog.readers.names import name_parts
 from catalog.readers.openlineage.events import definition_of
+from catalog.readers.sql import model as sql_model
 from catalog.readers.sql.model import GapKind, StatementKind
 
 Edges = dict[DatasetName, set[Flow]]
+#: The statements of the scripts that were read so far, as one may define many views.
+Scripts = dict[int, Sequence[sql_model.Statement]]
 FAILURES = {
     GapKind.SYNTAX,
     GapKind.LIMIT,
@@ -44,19 +58,36 @@ def refresh_views(access: Access, *, dry_run: bool) -> list[Refreshed]:
     """Of the views that change or fail. One that fails keeps its lineage."""
     access.require_admin()
     views = access.datasets().filter(listed=True, kind=DatasetKind.VIEW)
-    found, preambles = [], dict[int, list[tuple[str, str]]]()
-    for view in views.select_related("source", "schema__catalog").order_by("name", "pk"):
+    by_pk = views.select_related("source", "schema__catalog").in_bulk()
+    found: list[Refreshed] = []
+    scripts: Scripts = {}
+    for pk in _sources_first(by_pk.keys()):
         try:
-            found += _refresh(view, access, preambles, dry_run=dry_run)
+            found += _refresh(by_pk[pk], access, scripts, dry_run=dry_run)
         except BadInputError as error:
-            found.append(Refreshed(view, error=str(error)))
+            found.append(Refreshed(by_pk[pk], error=str(error)))
     if not dry_run:
         read_pending()
-    return found
+    return sorted(found, key=lambda each: (each.view.name, each.view.pk))
+
+
+def _sources_first(views: Collection[int]) -> list[int]:
+    """A view's `*` takes in the columns that the view beneath it has just gained."""
+    sources: dict[int, set[int]] = {view: set() for view in views}
+    edges = Edge.objects.filter(source__in=bulk.among(views), valid_to=FOREVER)
+    for source, target in edges.values_list("source", "target"):
+        if target in sources:
+            sources[target].add(source)
+    while True:
+        try:
+            return list(TopologicalSorter(sources).static_order())
+        except CycleError as error:
+            source, target, *_ = error.args[1]
+            sources[target].remove(source)
 
 
 def _refresh(
-    view: Dataset, access: Access, preambles: dict[int, list[tuple[str, str]]], *, dry_run: bool
+    view: Dataset, access: Access, scripts: Scripts, *, dry_run: bool
 ) -> Iterator[Refreshed]:
     held = Statement.objects.filter(target=view, valid_to=FOREVER)
     statement = held.filter(origin=Origin.SQL, process__type=ProcessType.DEFINITION).first()
@@ -66,7 +97,7 @@ def _refresh(
             return
         raise BadInputError("It has no lineage, and no stored definition. Import its SQL.")
     read_at = marks.watermark()
-    reading = Reader(access).script(_script(view, statement, access, preambles))
+    reading = Reader(access).script(_script(view, statement, access, scripts))
     before, after = _stored_edges(statement), _read_edges(reading, access)
     upserts = sum(flows != before.get(source) for source, flows in after.items())
     deletes = len(before.keys() - after.keys())
@@ -76,22 +107,14 @@ def _refresh(
         yield Refreshed(view, len(after), upserts, deletes)
 
 
-def _script(
-    view: Dataset, statement: Statement, access: Access, preambles: dict[int, list[tuple[str, str]]]
-) -> Script:
+def _script(view: Dataset, statement: Statement, access: Access, scripts: Scripts) -> Script:
     definitions = Observation.objects.filter(process=statement.process_id).exclude(script=None)
     original = Script.objects.get(pk=definitions.values_list("script", flat=True).latest("moment"))
     options, sql = msgspec.json.decode(original.options, type=Options), statement.claim.sql or ""
-    if original.pk not in preambles:
-        preambles[original.pk] = [
-            (x.kind, x.text) for x in analysed(original.text, options).statements
-        ]
-    # The USE statements before it give its names their defaults.
-    statements = preambles[original.pk]
-    end = max(
-        (n for n, (_, text) in enumerate(statements) if text and sql.endswith(text)), default=0
-    )
-    uses = "".join(f"{text}\n;\n" for kind, text in statements[:end] if kind == StatementKind.USE)
+    if original.pk not in scripts:
+        scripts[original.pk] = analysed(original.text, options).statements
+    known_as = Dataset.objects.filter(pk=statement.claim.written_as).first() or view
+    uses = _uses_before(scripts[original.pk], sql, known_as.reported_name)
     options = replace(
         options,
         process=definition_of(view.identifier).name,
@@ -105,6 +128,20 @@ def _script(
     script = new_script([view.uid, moment], moment, uses + sql, options, access)
     script.pins = bulk.to_json(Pins(names=msgspec.json.decode(original.pins, type=Pins).names))
     return script
+
+
+def _uses_before(statements: Sequence[sql_model.Statement], sql: str, view: str) -> str:
+    """The USE statements that give the definition's names their defaults."""
+    name = [part.lower() for part in name_parts(view)]
+
+    def likeness(index: int) -> tuple[bool, int]:
+        """One text may define a view in each of several databases."""
+        targets = ([x.lower() for x in write.target.parts] for write in statements[index].writes)
+        return any(name[-len(parts) :] == parts for parts in targets), index
+
+    alike = (index for index, x in enumerate(statements) if x.text and sql.endswith(x.text))
+    before = statements[: max(alike, key=likeness, default=0)]
+    return "".join(f"{x.text}\n;\n" for x in before if x.kind is StatementKind.USE)
 
 
 def _comparable(flows: Iterable[Flow]) -> set[Flow]:
@@ -131,7 +168,17 @@ def _read_edges(reading: Reading, access: Access) -> Edges:
                 if entry.name.namespace == name.namespace:
                     if not entry.is_listed:
                         raise BadInputError(f"It reads {name.name}, which was dropped or renamed.")
+                    _require_columns(entry, feed.flows)
                     name = Dataset.objects.get(pk=entry.dataset).identifier
                     break
             edges.setdefault(name, set()).update(_comparable(feed.flows))
     return edges
+
+
+def _require_columns(source: Entry, flows: Iterable[Flow]) -> None:
+    """The reader gives a missing column the benefit of the doubt, and a database would not."""
+    for version in source.versions.get(TraitKey.SCHEMA, ()):
+        if version.end == FOREVER:
+            known = {column.name.lower() for column in decode_columns(version.body)}
+            if missing := sorted({flow.source_column.lower() for flow in flows} - known):
+                raise BadInputError(f"{source.name.name} has no column {' or '.join(missing)}.")
