@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.accessibility import violations_in_both_themes
+from tests.browser.accessibility import serious_violations, violations_in_both_themes
 
 PASSWORD = "a river runs through it"
 
@@ -79,14 +79,15 @@ def test_a_new_user_sets_a_password_and_signs_in_with_it(server, new_page, invit
     expect(page.get_by_role("heading", name="Workflows")).to_be_visible()
 
 
-def test_the_account_menu_keeps_a_theme_and_makes_a_token(server, new_page, invitation):
+def test_the_account_menu_keeps_a_theme_and_makes_and_revokes_a_token(server, new_page, invitation):
     name, link = invitation
     page = new_page(server, signed_in=False)
     page.goto(link)
     page.get_by_role("link", name="Not now").click()
 
-    choose(page, "New API token")
-    page.get_by_role("dialog").get_by_label("Name").fill("Reports")
+    choose(page, "API tokens")
+    page.get_by_role("button", name="New token").click()
+    page.keyboard.type("Reports")
     page.get_by_label("Read only").check()
     assert violations_in_both_themes(page) == []
     page.get_by_role("button", name="Create token").click()
@@ -95,11 +96,38 @@ def test_the_account_menu_keeps_a_theme_and_makes_a_token(server, new_page, invi
     assert server.request("POST", "lineage/batch", bearer, body="[]").status == 403
     page.get_by_role("button", name="Done").click()
 
+    tokens = page.get_by_role("dialog", name="API tokens")
+    expect(tokens.get_by_role("button", name="New token")).to_be_focused()
+    expect(tokens.get_by_role("row", name="Reports")).to_contain_text("Read only")
+    tokens.get_by_role("button", name="Revoke Reports").click()
+    page.keyboard.press("Escape")
+    expect(tokens.get_by_role("button", name="Revoke Reports")).to_be_focused()
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Revoke", exact=True).click()
+    expect(tokens).to_contain_text("No tokens")
+    assert server.request("GET", "me", bearer).status == 401
+    page.keyboard.press("Escape")
+
     choose(page, "Dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     page.evaluate("localStorage.clear()")
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_five_failed_sign_ins_lock_a_name_out(server, new_page):
+    page = new_page(server, signed_in=False, allow=["429"])
+    page.goto("/sign-in")
+    messages = []
+    for _ in range(5):
+        with page.expect_navigation():
+            sign_in(page, "forgetful", "not the password")
+        messages.append(page.get_by_role("alert").inner_text())
+
+    assert all("correct username and password" in message for message in messages[:4])
+    assert messages[4] == "Too many failed sign-ins. Try again in 10 minutes."
+    expect(page.get_by_label("Username")).to_have_value("forgetful")
+    assert serious_violations(page) == []
 
 
 def test_an_ended_session_leads_to_the_sign_in_page(server, new_page):
