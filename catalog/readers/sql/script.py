@@ -25,6 +25,7 @@ from catalog.readers.sql.reading import AbandonedError, Reading
 from catalog.readers.sql.session import SchemaLookupError, Session, Temporary, Variable
 from catalog.readers.sql.statements.dispatch import READERS, read_statement
 from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError
+from catalog.readers.sql.syntax.likely import likely_dialect
 from catalog.readers.sql.syntax.limits import exceeded_limit, too_deep, without_long_statements
 from catalog.readers.sql.syntax.routines import Header
 from catalog.readers.sql.syntax.source import Source, script_source
@@ -114,21 +115,31 @@ def _read(session: Session, piece: Piece, limits: Limits) -> Reading:
 
 
 def _read_in_any_dialect(session: Session, piece: Piece) -> Reading:
+    if piece.source.grammar.name != GENERIC or not piece.tokens:
+        return _read_as_it_is(session, piece)
+    likely = likely_dialect(piece.source.span(piece.tokens), piece.tokens)
+    if likely and (reading := _read_as(likely, session, piece)):
+        return reading
     try:
         return _read_as_it_is(session, piece)
     except SqlSyntaxError:
-        if piece.source.grammar.name != GENERIC:
-            raise
-        text, start = piece.source.span(piece.tokens), piece.source.position(piece.tokens[0].start)
         for name in GUESSES:
-            source = Source(text, grammar_for(name), *start)
-            tokens = source.tokens()
-            try:
-                if tokens:
-                    return _read_as_it_is(session, Piece(source, tokens, piece.role, piece.routine))
-            except SqlSyntaxError:
-                continue
+            if reading := _read_as(name, session, piece):
+                return reading
         raise
+
+
+def _read_as(dialect: str, session: Session, piece: Piece) -> Reading | None:
+    """None if that dialect refuses the statement."""
+    text, start = piece.source.span(piece.tokens), piece.source.position(piece.tokens[0].start)
+    source = Source(text, grammar_for(dialect), *start)
+    tokens = source.tokens()
+    if not tokens:
+        return None
+    try:
+        return _read_as_it_is(session, Piece(source, tokens, piece.role, piece.routine))
+    except SqlSyntaxError:
+        return None
 
 
 def _read_as_it_is(session: Session, piece: Piece) -> Reading:

@@ -152,7 +152,23 @@ def _scalar_query(node: exp.Expr, scope: Scope) -> Value:
 def _array(node: exp.Array, scope: Scope) -> Value | None:
     if not any(isinstance(item, exp.Struct | exp.Query) for item in node.expressions):
         return None
-    return merged(evaluate(item, scope) for item in node.expressions).through(TRANSFORMATION, node)
+    first, *others = node.expressions
+    model = evaluate(first, scope)
+    elements = [model, *(_named_like(model, item, scope) for item in others)]
+    return merged(elements).through(TRANSFORMATION, node)
+
+
+def _named_like(model: Value, item: exp.Expr, scope: Scope) -> Value:
+    """In `[STRUCT(a AS k), STRUCT(b)]`, the first struct names the fields of them all."""
+    fields = model.shape.fields if model.shape else []
+    cells = item.expressions if isinstance(item, exp.Struct | exp.Tuple) else []
+    is_named = any(isinstance(cell, exp.PropertyEQ) for cell in cells)
+    by_name = is_named and scope.reading.grammar.family != "bigquery"
+    if by_name or not cells or len(cells) != len(fields) or any(cell.is_star for cell in cells):
+        return evaluate(item, scope)
+    values = [evaluate(c.expression if type(c) is exp.PropertyEQ else c, scope) for c in cells]
+    entries: list[Entry] = [Field(f.name, value) for f, value in zip(fields, values, strict=True)]
+    return Relation(entries, Rows()).as_value()
 
 
 def _aggregated_row(node: exp.Expr, scope: Scope) -> Value | None:

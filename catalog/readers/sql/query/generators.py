@@ -73,6 +73,9 @@ def add_unnested(node: exp.Expr, scope: Scope) -> None:
     else:
         label = alias or function_name(call)
         entries = [Field(label, whole), Wildcard(label, value=whole, is_last_resort=True)]
+    if family == "oracle" and not names and not whole.shape and not isinstance(call, exp.Func):
+        # What TABLE() calls the element of a collection of plain values.
+        entries[0] = Field("column_value", whole)
     if offset:
         entries.append(Field(offset, Value(whole.through(TRANSFORMATION, call).sources)))
     source = Source(alias.lower() or None, Relation(entries, Rows()))

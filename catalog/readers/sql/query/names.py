@@ -35,6 +35,19 @@ def output_name(node: exp.Expr) -> str | None:
     return None
 
 
+def is_written_apart(name: str, aliases: set[str | None], site: exp.Expr) -> bool:
+    """Whether the query reaches what it unnests by `aliases`, and never this name that way."""
+    query = site.parent_select
+    if query is None:
+        return False
+    selected = [column for item in query.expressions for column in item.find_all(exp.Column)]
+    # A select list that took nothing from the elements would be pointless.
+    columns = selected if any(each is site for each in selected) else query.find_all(exp.Column)
+    paths = [[part.name.lower() for part in column.parts] for column in columns]
+    fields = [path[1:2] for path in paths if path[0] in aliases]
+    return bool(fields) and [name.lower()] not in fields
+
+
 def alias_columns(node: exp.Expr) -> list[str]:
     alias = node.args.get("alias")
     return [column.name for column in alias.columns] if isinstance(alias, exp.TableAlias) else []

@@ -15,6 +15,8 @@ _PSEUDO_COLUMNS = {
     "spark": {"_metadata", "input__file__name", "grouping__id"},
     "tsql": {"system_user", "user", "$action"},
     "snowflake": {"sqlrowcount", "sqlerrm", "sqlcode"},
+    "mysql": {"utc_date", "utc_time", "utc_timestamp"},
+    "teradata": {"date", "time", "user", "session"},
     "sqlite": {"rowid"},
 }
 

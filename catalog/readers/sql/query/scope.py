@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.readers.sql.model import GapKind, RefKind
 from catalog.readers.sql.query.aggregates import nests_aggregates
+from catalog.readers.sql.query.names import is_written_apart
 from catalog.readers.sql.query.pseudo_columns import is_pseudo_column
 from catalog.readers.sql.query.values import (
     CONSTANT,
@@ -228,7 +229,7 @@ class Scope:
             return row
         if (value := asker._not_a_column(key, site)) is not None:
             return value
-        if candidates and candidates[0].is_last_resort and self._is_outer_column(candidates, name):
+        if candidates and candidates[0].is_last_resort and self._is_outer(candidates, name, site):
             return None
         if (
             len(candidates) == 1
@@ -241,11 +242,25 @@ class Scope:
             self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
         return self._one_of(candidates, name, site)
 
-    def _is_outer_column(self, candidates: list[Wildcard], name: str) -> bool:
+    def _is_outer(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:
         """In `(SELECT x + k FROM UNNEST(xs) x)`, a field would be written `x.k`."""
-        is_element = all(each.is_last_resort for each in candidates)
-        is_named = is_element and all(source.alias for source in self.sources)
-        return is_named and self.parent is not None and self.parent.knows(name)
+        if self.parent is None or not all(each.is_last_resort for each in candidates):
+            return False
+        is_named = all(source.alias for source in self.sources)
+        if self.parent.knows(name):
+            return is_named
+        tables = self.parent._unknown_tables()
+        if not tables:
+            return False
+        is_outer = is_named and is_written_apart(name, {each.alias for each in self.sources}, site)
+        meaning = "a column of the outer query" if is_outer else "a field of what is unnested"
+        message = f"{name} is taken to be {meaning}: the columns of {_names(tables)} are not known."
+        self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
+        return is_outer
+
+    def _unknown_tables(self) -> list[Table]:
+        own = [t for each in self.sources for w in each.relation.wildcards for t in w.tables]
+        return own or (self.parent._unknown_tables() if self.parent else [])
 
     def _means_alias(self, candidates: list[Wildcard], name: str, site: exp.Expr) -> bool:
         tables = [table for wildcard in candidates for table in wildcard.tables]

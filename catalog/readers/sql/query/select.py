@@ -5,12 +5,13 @@ from graphlib import CycleError, TopologicalSorter
 from sqlglot import exp
 
 from catalog.readers.sql.query.clauses import apply_clauses, apply_ordering
-from catalog.readers.sql.query.expressions import evaluate
+from catalog.readers.sql.query.expressions import evaluate, sources_of
 from catalog.readers.sql.query.joins import add_from_item, add_joins, renamed
 from catalog.readers.sql.query.names import alias_columns
 from catalog.readers.sql.query.patterns import match_recognize
 from catalog.readers.sql.query.pivots import pivot_statement
 from catalog.readers.sql.query.projections import projections
+from catalog.readers.sql.query.recursion import recursive_relation
 from catalog.readers.sql.query.scope import Cte, Scope, Source
 from catalog.readers.sql.query.set_operations import branches_of, by_position, combined
 from catalog.readers.sql.query.stars import star_entries
@@ -22,7 +23,6 @@ from catalog.readers.sql.query.values import (
     Field,
     Relation,
     Value,
-    Wildcard,
 )
 
 _MODIFICATIONS = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
@@ -73,7 +73,13 @@ def read_select(node: exp.Select, scope: Scope) -> Relation:
         scope.locals[name] = evaluate(expression, scope)
     scope.has_levels = bool(args.get("connect"))
     scope.windows = {window.name.lower(): window for window in args.get("windows") or ()}
+    if args.get("group") and scope.reading.grammar.family == "spark":
+        _add_time_windows(args["group"], scope)
     relation = Relation(projections(node, scope), scope.rows)
+    for window in scope.windows.values():
+        # Its tables are read even if no function uses it.
+        if window.find(exp.Select):
+            sources_of(window, scope)
     apply_clauses(node, relation, scope)
     if args.get("kind") == "VALUE" and len(relation.fields) == 1:
         shape = relation.fields[0].value.shape
@@ -81,6 +87,13 @@ def read_select(node: exp.Select, scope: Scope) -> Relation:
     if args.get("for_") and args["for_"].text("kind").upper() in {"XML", "JSON"}:
         return Relation([Field(None, _document(relation, node), site=node)], scope.rows)
     return relation
+
+
+def _add_time_windows(group: exp.Group, scope: Scope) -> None:
+    """Spark's `GROUP BY window(at, '1 hour')` makes a column that is named `window`."""
+    for key in group.expressions:
+        if isinstance(key, exp.Anonymous) and key.name.lower() in {"window", "session_window"}:
+            scope.locals[key.name.lower()] = evaluate(key, scope)
 
 
 def _document(relation: Relation, node: exp.Select) -> Value:
@@ -153,26 +166,10 @@ def _in_order_of_use(ctes: list[exp.CTE]) -> list[exp.CTE]:
 
 
 def _recursive_cte(node: exp.CTE, outer: Scope) -> None:
-    """Reads the recursive branches again until no column gains a source."""
-    union, name = node.this.unnest(), node.alias.lower()
+    union = node.this.unnest()
     scope = with_ctes(union, outer)
-    first, operations = branches_of(union)
-    relation = renamed(read_query(first, scope), alias_columns(node), scope)
-    while True:
-        cte = outer.ctes[name] = Cte(relation)
-        relation = combined(relation, operations, scope)
-        if not cte.was_read or _weight(relation.entries) == _weight(cte.relation.entries):
-            break
-    outer.ctes[name] = Cte(_ordered(relation, union, scope))
-
-
-def _weight(entries: list[Entry]) -> int:
-    """Grows when a column gains a source or a rank. Paths are left out: they can grow for ever."""
-    weight = sum(len(entry.tables) for entry in entries if isinstance(entry, Wildcard))
-    for entry in entries:
-        steps = {(table, name, step[0]) for (table, name, _), step in entry.value.sources.items()}
-        weight += sum(rank + 1 for _, _, rank in steps)
-    return weight
+    relation = recursive_relation(node, outer, scope)
+    outer.ctes[node.alias.lower()] = Cte(_ordered(relation, union, scope))
 
 
 def _add_search_columns(search: exp.Expr, cte: Cte) -> None:

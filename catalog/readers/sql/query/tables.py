@@ -5,6 +5,7 @@ import re
 from sqlglot import exp
 
 from catalog.facts import FlowType
+from catalog.readers.sql.model import GapKind
 from catalog.readers.sql.query.expressions import evaluate, influence
 from catalog.readers.sql.query.names import function_name, output_name, table_name
 from catalog.readers.sql.query.scope import Scope, Source
@@ -62,11 +63,27 @@ def path_of(node: exp.Table, scope: Scope) -> str | None:
         return node.name
     if isinstance(this, exp.Identifier) and this.quoted:
         has_format = node.db.lower() in _FILE_FORMATS and not node.catalog
-        if has_format and _FILE_NAME.search(node.name):
+        if has_format and (_FILE_NAME.search(node.name) or _is_relative_path(node, scope)):
             return node.name
         if family == "duckdb" and not node.db and _FILE_NAME.search(node.name):
             return node.name
     return None
+
+
+def _is_relative_path(node: exp.Table, scope: Scope) -> bool:
+    """Spark reads parquet.`data` from a folder, unless a schema named parquet has that table."""
+    reading = scope.reading
+    if reading.grammar.family != "spark" or reading.grammar.name == "hive":
+        return False
+    if node.args["db"].args.get("quoted"):
+        return False
+    table = reading.session.table(_name(node, scope))
+    if reading.session.columns(table):
+        return False
+    if node.name.isidentifier():
+        message = f"{node.name} is taken to be a path, and not a table of the schema {node.db}."
+        reading.gap(GapKind.ASSUMPTION, message, node, [table])
+    return True
 
 
 def _is_nested_array(name: Name, scope: Scope) -> bool:

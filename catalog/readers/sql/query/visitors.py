@@ -207,6 +207,9 @@ def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
     elif name == "identity" and walk.scope.reading.grammar.family == "tsql":
         # Its arguments are a type, a seed and a step.
         return
+    elif name == "get_format" and walk.scope.reading.grammar.family == "mysql":
+        # Its first argument is a type.
+        walk.push(rank, *arguments[1:])
     else:
         walk.push(rank, *without_unit(name, arguments, walk.scope))
 

@@ -48,6 +48,21 @@ def assignments(items: list[exp.Expr], scope: Scope) -> list[tuple[list[str], Va
     return [(names, value) for names, value in named if names]
 
 
+def note_assigned_columns(items: list[exp.Expr], target: Source, scope: Scope) -> None:
+    """In `SET n = n + s.k`, the left side shows whose column the bare `n` is."""
+    if target.table is None or len(scope.sources) < 2:
+        return
+    for item in items:
+        # A lone `SET n = n` can only be meant to copy another table's.
+        if not isinstance(item, exp.EQ) or type(item.expression) is exp.Column:
+            continue
+        names = column_names(item.this)
+        if len(names) == 1 and not any(
+            each.table and names[0].lower() in each.table.mentioned for each in scope.sources
+        ):
+            target.table.mentioned[names[0].lower()] = names[0]
+
+
 def _assigned_name(left: exp.Expr) -> list[str]:
     while isinstance(left, exp.Bracket):
         left = left.this
@@ -78,6 +93,7 @@ def target_field(target: Source, name: str, value: Value, scope: Scope) -> Field
 
 
 def assigned_fields(items: list[exp.Expr], target: Source, scope: Scope) -> list[Field]:
+    note_assigned_columns(items, target, scope)
     return [
         target_field(target, owner_of(names, [target], scope)[1], value, scope)
         for names, value in assignments(items, scope)

@@ -15,6 +15,7 @@ from catalog.readers.sql.query.values import Entry, Field, Relation
 from catalog.readers.sql.statements.assignments import (
     assigned_fields,
     assignments,
+    note_assigned_columns,
     owner_of,
     returned,
     target_field,
@@ -54,6 +55,8 @@ def _with_items(target: exp.Expr, items: list[exp.Expr], scope: Scope) -> Source
     family = scope.reading.grammar.family
     name = [part.text.lower() for part in table_name(target, family)] if not target.alias else []
     listed = [each for item in items for each in _listed(item)]
+    if len(name) > 1 and family in {"tsql", "generic"}:
+        _spell_like(target, listed, scope)
     is_alias = len(name) == 1 and any(each.alias.lower() == name[0] for each in listed)
     is_repeated = family not in {"postgres", "duckdb", "snowflake", "bigquery"} and any(
         [part.text.lower() for part in table_name(each, family)][-len(name) :] == name
@@ -64,6 +67,23 @@ def _with_items(target: exp.Expr, items: list[exp.Expr], scope: Scope) -> Source
     for item in items:
         add_from_item(item, scope)
     return source or scope.source(name) or _add_target(target, scope)
+
+
+def _spell_like(target: exp.Expr, listed: list[exp.Expr], scope: Scope) -> None:
+    """In `UPDATE dbo.w ... FROM w`, the shorter name is the target's too."""
+    session, family = scope.reading.session, scope.reading.grammar.family
+
+    def in_full(node: exp.Expr) -> list[str]:
+        parts = [part.text.lower() for part in session.qualified(table_name(node, family))]
+        return parts if node.args.get("db") or session.schema else [*parts[:-1], "dbo", parts[-1]]
+
+    for item in listed:
+        is_table = isinstance(item, exp.Table) and isinstance(item.this, exp.Identifier)
+        is_cte = not item.args.get("db") and scope.cte(item.name.lower())
+        if is_table and not is_cte and in_full(item) == in_full(target):
+            for key in ("catalog", "db"):
+                if isinstance(part := target.args.get(key), exp.Expr):
+                    item.set(key, part.copy())
 
 
 def _listed(item: exp.Expr) -> list[exp.Expr]:
@@ -97,6 +117,7 @@ def _update(node: exp.Update, scope: Scope) -> Relation:
         # A derived table that is joined to others cannot be changed.
         first = targets[0]
     written: dict[int, tuple[Source, list[Entry]]] = {}
+    note_assigned_columns(node.expressions, first, scope)
     for names, value in assignments(node.expressions, scope):
         owner, name = owner_of(names, targets, scope)
         owner = owner or next((each for each in targets if each.relation.find(name)), first)

@@ -9,7 +9,7 @@ from functools import cache
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from catalog.readers.sql.dialects import Grammar
+from catalog.readers.sql.dialects import GENERIC, Grammar
 from catalog.readers.sql.syntax.cursor import made_token, word
 
 # Engines disagree on the order of these functions' arguments.
@@ -19,8 +19,17 @@ DATE_ARITHMETIC = frozenset(
     for joint in ("", "_")
     for verb in ("ADD", "SUB", "DIFF", "TRUNC")
 )
+# Where the unit is a value like any other, sqlglot would turn a column there into a keyword.
+_WITH_COMPUTED_UNIT = frozenset({"DATE_ADD", "DATE_DIFF", "DATE_TRUNC", "DATE_PART", "DATE_BIN"})
 _DISGUISE = " "
 _OPENING = TokenType.L_PAREN
+
+
+def always_plain(grammar: Grammar) -> frozenset[str]:
+    """The calls that are left as they are written even at the first attempt to parse."""
+    if grammar.name == GENERIC:
+        return DATE_ARITHMETIC
+    return _WITH_COMPUTED_UNIT if grammar.family in {"postgres", "trino"} else frozenset()
 
 
 def disguised(tokens: list[Token], names: Container[str]) -> list[Token]:

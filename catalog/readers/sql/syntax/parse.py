@@ -7,9 +7,9 @@ from sqlglot import exp
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token
 
-from catalog.readers.sql.dialects import GENERIC, Grammar, grammar_for
+from catalog.readers.sql.dialects import Grammar, grammar_for
 from catalog.readers.sql.syntax.calls import (
-    DATE_ARITHMETIC,
+    always_plain,
     disguised,
     scalar_functions,
     undisguised,
@@ -31,8 +31,7 @@ def parse_statement(source: Source, tokens: list[Token]) -> exp.Expr:
     if not tokens:
         raise Cursor(source, tokens).error("Expected a query")
     tokens = simplified(source, tokens)
-    # With no dialect named, it is not known where a date function has its unit.
-    names = DATE_ARITHMETIC if source.grammar.name == GENERIC else frozenset()
+    names = always_plain(source.grammar)
     try:
         return _parse(source, tokens, source.grammar, names)
     except SqlSyntaxError as error:

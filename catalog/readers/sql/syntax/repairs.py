@@ -19,6 +19,8 @@ _GROUP = r"\( (?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\) "
 # Brackets with no query in them, so that nothing is lost with them.
 _OPTIONS = rf"(?=\( (?!\( |SELECT |WITH )){_GROUP}"
 _JSON_DEFAULT = rf"(?:NULL |ERROR |TRUE |FALSE |EMPTY (?:ARRAY |OBJECT )?|DEFAULT {_WORD})"
+# Keywords that some engines allow as bare names.
+_UNRESERVED = frozenset({"WINDOW", "VALUES", "OFFSET", "LIMIT", "QUALIFY", "LATERAL", "FETCH"})
 
 
 def _cut(pattern: str, *, before: str = "", after: str = "", put: str = "") -> tuple[str, str]:
@@ -94,7 +96,7 @@ def _repairs(family: str) -> list[tuple[re.Pattern[str], str]]:
 
 
 def repaired(tokens: list[Token], family: str) -> list[Token]:
-    tokens = _with_dotted_keywords_as_names(tokens)
+    tokens = _with_lone_keywords_as_names(_with_dotted_keywords_as_names(tokens))
     text, starts = _words(tokens)
     for pattern, put in _repairs(family):
         result: list[Token] = []
@@ -113,6 +115,19 @@ def _words(tokens: list[Token]) -> tuple[str, list[int]]:
     """The text that patterns match, and where each token starts in it."""
     words = [(word(t) or ("'" if t.token_type in STRINGS else '"')) + " " for t in tokens]
     return "".join(words), [0, *accumulate(map(len, words))]
+
+
+def _with_lone_keywords_as_names(tokens: list[Token]) -> list[Token]:
+    """A clause's keyword is a name where no such clause can begin, as in `BY window(...)`."""
+    words = ["", *map(word, tokens), ""]
+    return [
+        made_token(TokenType.IDENTIFIER if after != "(" else TokenType.VAR, token.text, token)
+        if text in _UNRESERVED
+        and before in {"SELECT", ",", "GROUP BY", "ORDER BY", "("}
+        and (after in {",", ")", "FROM", "AS", ""} or (text, after) == ("WINDOW", "("))
+        else token
+        for token, before, text, after in zip(tokens, words, words[1:], words[2:], strict=False)
+    ]
 
 
 def _with_dotted_keywords_as_names(tokens: list[Token]) -> list[Token]:
