@@ -23,10 +23,6 @@ QUERIES = {
         "SELECT * FROM system.access.column_lineage "
         "WHERE source_table_name = '{label}' OR target_table_name = '{label}'"
     ),
-    "The same, joined to the history": (
-        "SELECT * FROM system.access.column_lineage l LEFT JOIN system.query.history h "
-        "ON h.statement_id = l.statement_id WHERE l.target_table_full_name = '{name}'"
-    ),
     "GET_LINEAGE, 5 hops": "SELECT * FROM GET_LINEAGE('{name}', 'TABLE', 'UPSTREAM')",
 }
 UNFILTERED = "SELECT count(*) FROM system.access.table_lineage"

@@ -114,11 +114,25 @@ def test_snowflakes_spelling(api):
         "json_extract_path_text(process, 'lineage_kind')",
         "get_json_object(process, '$.lineage_kind')",
         "process ->> 'lineage_kind'",
+        "json_extract(process, '$.lineage_kind')",
+        "json_path_query_first(parse_json(process), '$.lineage_kind')::string",
+        "as_string(get(parse_json(process), 'lineage_kind'))",
     ],
 )
 def test_json_paths(chain, path):
     call = "GET_LINEAGE('lineage_demo.segments', 'TABLE', 'UPSTREAM')"
     assert rows(chain, f"SELECT {path}, distance FROM {call} WHERE {path} = 'DML'") == [("DML", 1)]
+
+
+def test_databends_functions(api):
+    api.send(event("load", "s.a", "s.b"))
+    sql = """SELECT to_timestamp(process:updated_on::string) AS updated, to_yyyymmdd(updated),
+        to_start_of_day(add_hours(updated, 30)), to_timestamp(distance), to_string(distance),
+        to_yyyymmdd(subtract_days(add_days(subtract_hours(updated, 1), 3), 1)),
+        yesterday() < today()
+        FROM GET_LINEAGE('s.b', 'TABLE', 'UPSTREAM')"""
+    times = "2026-03-02T00:00:00Z", 20260302, "2026-03-03T00:00:00", "1970-01-01T00:00:01Z"
+    assert rows(api, sql) == [(*times, "1", 20260303, True)]
 
 
 def test_join_group_and_order(chain):

@@ -117,6 +117,7 @@ def test_values_are_json(api):
         """SELECT 1.50, 'NaN'::DOUBLE, DATE '2026-03-02', [1, NULL], {'a': TRUE}, INTERVAL 1 DAY"""
     )
     assert rows(api, sql) == [(1.5, None, "2026-03-02", [1, None], {"a": True}, "P1D")]
+    assert rows(api, f"SELECT {2**53}, {2**53 + 1}") == [(2**53, str(2**53 + 1))]
 
 
 def test_csv_holds_no_live_formula(api):

@@ -121,7 +121,7 @@ def test_a_runs_sql_is_in_the_history(api):
 
 def test_databricks_sql(api):
     api.send_batch(event(f"step{n}", f"dw.s.t{n}", f"dw.s.t{n + 1}") for n in range(3))
-    descendants = f"""WITH RECURSIVE below (name, depth) AS (
+    descendants = f"""WITH RECURSIVE below (name, depth) MAX RECURSION LEVEL 20 AS (
           SELECT target_table_full_name, 1 FROM {TABLES} WHERE source_table_full_name = "dw.s.t1"
           UNION ALL
           SELECT l.target_table_full_name, depth + 1
@@ -136,6 +136,12 @@ def test_databricks_sql(api):
           AND {TABLES}.event_time < to_timestamp('2026-03-01') + INTERVAL 2 DAYS
           AND event_date > dateadd(DAY, -90000, current_date()) AND source_table_name RLIKE '^t'"""
     assert rows(api, functions) == [(["t0", "t1", "t2"], 3, "2026/03/02", 3, "nobody", "s")]
+    mended = f"""SELECT unix_timestamp(event_time), substring_index(source_table_full_name, '.', 2),
+        substring_index(source_table_full_name, '.', -2), substring_index('a.b', '.', -5),
+        dayofweek(event_date)
+        FROM {TABLES} WHERE source_table_name = 't0' AND isnull(created_by) AND isnotnull(event_id)
+        """
+    assert rows(api, mended) == [(1772409600, "dw.s", "s.t0", "a.b", 2)]
     assert ("event_date", "DATE") in [row[:2] for row in rows(api, f"DESCRIBE {TABLES}")]
 
 

@@ -28,9 +28,19 @@ SET errors_as_json = true;
 SET enable_progress_bar = false;
 SET lock_configuration = true;
 """
-# Databend's, which neither sqlglot nor DuckDB knows.
+# Databend's and Databricks', which neither sqlglot nor DuckDB knows.
 MACROS = {
+    "substring_index": (
+        "(x, mark, n) AS array_to_string("
+        "if(n < 0, string_split(x, mark)[n:], string_split(x, mark)[:n]), mark)"
+    ),
+    "is_null": "(x) AS x IS NULL",
+    "is_not_null": "(x) AS x IS NOT NULL",
     "yesterday": "() AS current_date - 1",
+    "to_datetime": (
+        "(x) AS coalesce(to_timestamp(try_cast(x::VARCHAR AS DOUBLE)), "
+        "CASE WHEN try_cast(x::VARCHAR AS DOUBLE) IS NULL THEN x::VARCHAR::TIMESTAMPTZ END)"
+    ),
     "to_string": "(x) AS x::VARCHAR",
     "to_start_of_day": "(x) AS date_trunc('day', x::TIMESTAMP)",
     "to_yyyymmdd": "(x) AS strftime(x::DATE, '%Y%m%d')::INTEGER",
@@ -112,4 +122,5 @@ def _plain(value: object) -> object:
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
-    return value
+    # A browser would round it.
+    return str(value) if isinstance(value, int) and abs(value) > 2**53 else value

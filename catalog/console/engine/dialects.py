@@ -2,7 +2,7 @@
 
 import re
 
-from sqlglot import exp
+from sqlglot import exp, parse_one
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
@@ -12,13 +12,18 @@ from catalog.console.protocol import Place, QueryError
 from catalog.readers.sql.dialects import grammar_for
 
 SYSTEM_TABLE = re.compile(r"\bsystem\W{1,3}(?:access|query)\b", re.IGNORECASE)
-# Functions that sqlglot passes on by name, and that DuckDB has under another.
+# Functions that sqlglot passes on by name, and that DuckDB or a macro has under another.
 RENAMED = {
     "array_length": "len",
+    "isnull": "is_null",
+    "isnotnull": "is_not_null",
+    "as_string": "to_string",
+    "to_timestamp": "to_datetime",
     "json_extract_path_text": "json_extract_string",
     "json_path_query_first": "json_extract_string",
     "get_json_object": "json_extract_string",
 }
+DEFAULT_TIME_FORMAT = parse_one("unix_timestamp(x)", dialect="databricks").text("format")
 
 
 def dialects_for(sql: str) -> tuple[str, ...]:
@@ -50,7 +55,7 @@ def parse(sql: str, tokens: list[Token], dialect: str) -> exp.Expr:
                 raise QueryError("Run one statement at a time.", place_at(sql, following.start))
             break
     try:
-        (tree,) = dialect_of(dialect).parser().parse(words, sql)
+        (tree,) = dialect_of(dialect).parser().parse(_without_recursion_limits(words), sql)
     except ParseError as error:
         found = error.errors[0] if error.errors else {}
         at = found.get("line"), found.get("col")
@@ -64,6 +69,14 @@ def parse(sql: str, tokens: list[Token], dialect: str) -> exp.Expr:
     return tree
 
 
+def _without_recursion_limits(tokens: list[Token]) -> list[Token]:
+    """Databricks' MAX RECURSION LEVEL n only ends a runaway, as the time limit does here."""
+    words = [token.text.upper() for token in tokens]
+    starts = (n for n in range(len(words)) if words[n : n + 3] == ["MAX", "RECURSION", "LEVEL"])
+    skipped = {start + n for start in starts for n in range(4)}
+    return [token for n, token in enumerate(tokens) if n not in skipped]
+
+
 def name_results(tree: exp.Expr, dialect: str) -> None:
     """A column with no alias is named as the user wrote it, and not as DuckDB is given it."""
     for column in list(tree.selects) if isinstance(tree, exp.Query) else ():
@@ -73,23 +86,37 @@ def name_results(tree: exp.Expr, dialect: str) -> None:
             column.replace(exp.alias_(column.copy(), name, quoted=True))
 
 
-def respell(tree: exp.Expr) -> None:
+def respell(tree: exp.Expr, dialect: str) -> None:
     """Mends what sqlglot's translation would leave with another meaning, or none."""
     # Inner nodes first, so that a path is rebuilt from its start.
     for node in reversed(list(tree.walk())):
         if isinstance(node, exp.JSONExtract) or _is_json_subscript(node):
             node.replace(_json_text(node))
+        elif isinstance(node, exp.JSONPathKey) and node.name == "$" and node.index == 1:
+            # Snowflake's paths have no `$` for their root, so its grammar took that for a key.
+            node.pop()
         elif isinstance(node, exp.Anonymous) and node.name.lower() in RENAMED:
             node.set("this", RENAMED[node.name.lower()])
+        elif isinstance(node, exp.GetExtract) and _is_json(node.this):
+            node.replace(_json_text(node))
+        elif isinstance(node, exp.StrToUnix) and node.text("format") == DEFAULT_TIME_FORMAT:
+            # It is given a timestamp more often than text, and a cast takes both.
+            seconds = exp.TimeToUnix(this=exp.cast(node.this, "TIMESTAMPTZ"))
+            node.replace(exp.cast(exp.Floor(this=seconds), "BIGINT"))
+        elif isinstance(node, exp.DayOfWeek) and dialect == "databricks":
+            # Its Sunday is 1, and DuckDB's is 0.
+            node.replace(exp.paren(node.copy() + 1))
         elif isinstance(node, exp.With) and any(map(_is_recursive, node.expressions)):
             node.set("recursive", True)
 
 
 def _is_json_subscript(node: exp.Expr) -> bool:
-    if not isinstance(node, exp.Bracket) or not node.expressions[0].is_string:
-        return False
-    is_process = isinstance(node.this, exp.Column) and node.this.name.lower() == "process"
-    return is_process or isinstance(node.this, exp.ParseJSON | exp.Paren)
+    return isinstance(node, exp.Bracket) and node.expressions[0].is_string and _is_json(node.this)
+
+
+def _is_json(node: exp.Expr) -> bool:
+    is_process = isinstance(node, exp.Column) and node.name.lower() == "process"
+    return is_process or isinstance(node.unnest(), exp.ParseJSON | exp.JSONExtractScalar)
 
 
 def _json_text(node: exp.Expr) -> exp.Expr:

@@ -40,7 +40,7 @@ def plan(sql: str, tree: exp.Expr, dialect: str, clock: pushdown.Clock | None) -
     if not isinstance(tree, exp.Query | exp.Values | exp.Describe) or tree.find(*WRITES):
         raise QueryError(READ_ONLY, Place())
     dialects.name_results(tree, dialect)
-    dialects.respell(tree)
+    dialects.respell(tree, dialect)
     for column in tree.find_all(exp.Column):
         if f"system.{column.db}.{column.table}".lower() in tables.SYSTEM_TABLES:
             column.set("db", None)
