@@ -53,6 +53,18 @@ CERTAIN = r"""
 [postgres] SELECT date_trunc(grain, due) AS a, date_bin('1 day', due, origin) AS b FROM t
 => t.grain~a t.due~a t.due~b t.origin~b
 
+[postgres] SELECT date_part('julian', day) AS a FROM t
+=> t.day~a
+
+[spark] SELECT date_trunc(grain, due) AS a, trunc(due, grain) AS b FROM t
+=> t.grain~a t.due~a t.grain~b t.due~b
+
+[] SELECT dateadd(hrs, 1, due) AS a, date_part(epoch_second, due) AS b FROM t
+=> t.due~a t.due~b
+
+[] SELECT value AS tag FROM t, TABLE(FLATTEN(tags))
+=> t.tags~tag
+
 [trino] SELECT date_add(unit, 1, due) AS a FROM t
 => t.unit~a t.due~a
 

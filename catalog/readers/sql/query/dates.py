@@ -10,7 +10,9 @@ _UNITS = frozenset(
     """year quarter month week day hour minute second millisecond microsecond nanosecond years
     quarters months weeks days hours minutes seconds milliseconds microseconds dayofweek dayofyear
     weekday isoweek isoyear iso_week decade century millennium epoch dow doy yyyy yy yr qq qtr mm
-    mon wk ww dd dy dw hh hr mi ss sec ms mcs ns""".split()  # noqa: SIM905
+    mon wk ww dd dy dw hh hr mi ss sec ms mcs ns yrs qtrs mons hrs mins secs msec usec nsec
+    dayofmonth dayofweekiso weekofyear weekiso yearofweek isodow epoch_second epoch_millisecond
+    epoch_microsecond epoch_nanosecond""".split()  # noqa: SIM905
 )
 # Too likely to be columns, unless only a unit can stand there.
 _SHORT_UNITS = frozenset({"y", "q", "m", "w", "d", "h", "n", "s", "min"})
@@ -28,6 +30,9 @@ def without_unit(name: str, arguments: list[exp.Expr], scope: Scope) -> list[exp
     if not pattern or not pattern.fullmatch(name):
         return arguments
     if any(each.is_string and names_unit(each.name) for each in arguments):
+        return arguments
+    if arguments[0].is_string and arguments[0].name.isidentifier():
+        # A word is no date, so it is a unit, listed here or not.
         return arguments
     first, last = 0, len(arguments) - 1
     places = [last] if name in {"trunc", "last_day"} else [first, last]

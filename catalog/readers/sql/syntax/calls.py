@@ -20,7 +20,11 @@ DATE_ARITHMETIC = frozenset(
     for verb in ("ADD", "SUB", "DIFF", "TRUNC")
 )
 # Where the unit is a value like any other, sqlglot would turn a column there into a keyword.
-_WITH_COMPUTED_UNIT = frozenset({"DATE_ADD", "DATE_DIFF", "DATE_TRUNC", "DATE_PART", "DATE_BIN"})
+_WITH_COMPUTED_UNIT = {
+    "postgres": frozenset({"DATE_TRUNC", "DATE_PART", "DATE_BIN"}),
+    "trino": frozenset({"DATE_ADD", "DATE_DIFF", "DATE_TRUNC"}),
+    "spark": frozenset({"DATE_TRUNC", "TRUNC"}),
+}
 _DISGUISE = " "
 _OPENING = TokenType.L_PAREN
 
@@ -29,7 +33,7 @@ def always_plain(grammar: Grammar) -> frozenset[str]:
     """The calls that are left as they are written even at the first attempt to parse."""
     if grammar.name == GENERIC:
         return DATE_ARITHMETIC
-    return _WITH_COMPUTED_UNIT if grammar.family in {"postgres", "trino"} else frozenset()
+    return _WITH_COMPUTED_UNIT.get(grammar.family, frozenset())
 
 
 def disguised(tokens: list[Token], names: Container[str]) -> list[Token]:

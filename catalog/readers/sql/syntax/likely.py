@@ -28,7 +28,7 @@ def likely_dialect(text: str, tokens: list[Token]) -> str | None:
     for index, current in enumerate(words):
         if current == "NOLOCK" and words[index - 1] == "(":
             return "tsql"
-        if current == "FLATTEN" and words[index - 1] in {"LATERAL", "("} and "=>" in words:
+        if current == "FLATTEN" and (words[index - 1] == "LATERAL" or words[index - 2] == "TABLE"):
             return "snowflake"
         if current in {"CONVERT", "TRY_CONVERT"} and _has_type_first(words[index + 1 : index + 5]):
             return "tsql"
