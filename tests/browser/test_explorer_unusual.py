@@ -34,6 +34,9 @@ def events():
     yield event("band", [dataset("dw.secret.salaries", "amount")], [bands])
     yield event("hire", "dw.secret.contracts", "dw.secret.salaries")
 
+    yield event("send", "dw.out.orders", "partner.in.orders")
+    yield event("ship", "partner.in.orders", "dw.back.shipments")
+
     yield event("merge", "dw.loop.a dw.loop.b", "dw.loop.b")
     yield event("feed_back", "dw.loop.b", "dw.loop.a")
 
@@ -232,3 +235,23 @@ def test_loading_and_failing_requests(new_page, server):
     explorer.show_details(WIDE)
     explorer.drawer.get_by_role("button", name="Try again").click()
     expect(explorer.fact("Catalog")).to_have_text("dw")
+
+
+def test_a_switch_goes_on_through_an_external_catalog(page, server):
+    explorer = Explorer(page, "dw.out.orders")
+    catalogs = server.get("catalogs")["results"]
+    partner = next(catalog["id"] for catalog in catalogs if catalog["name"] == "partner")
+    server.request("PATCH", f"catalogs/{partner}", json={"external": True})
+    page.reload()
+    expect(page.get_by_text("in external catalogs")).to_be_visible()
+    assert "dw.back.shipments" not in explorer.names()
+
+    explorer.press("Go through external catalogs", role="switch")
+    expect(explorer.node("dw.back.shipments")).to_be_attached()
+    page.reload()
+    assert "dw.back.shipments" in explorer.names()
+    assert "dw.back.shipments" in download_impact(explorer)
+
+    explorer.click(explorer.drawer.get_by_role("switch"))
+    expect(explorer.node("dw.back.shipments")).not_to_be_attached()
+    expect(explorer.drawer).to_contain_text("in external catalogs")

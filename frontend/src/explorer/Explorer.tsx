@@ -78,7 +78,8 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const setAnchor = ({ id }: Artifact) => {
     writeAddress();
     const scope = view.scope === "both" ? "" : `&direction=${view.scope}`;
-    route(`${lineagePath(id)}${scope}&upstream=${upstream}&downstream=${downstream}`);
+    const external = view.external ? "&external=1" : "";
+    route(`${lineagePath(id)}${scope}${external}&upstream=${upstream}&downstream=${downstream}`);
   };
 
   // The drawer narrows the canvas, and could cover what it describes.

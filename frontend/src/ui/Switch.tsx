@@ -1,16 +1,19 @@
+import { classes } from "./classes";
+
 interface SwitchProps {
   label: string;
   hint?: string;
+  small?: boolean;
   on: boolean;
   onChange: (on: boolean) => void;
 }
 
-export function Switch({ label, hint, on, onChange }: SwitchProps) {
+export function Switch({ label, hint, small, on, onChange }: SwitchProps) {
   return (
     <button
       type="button"
       role="switch"
-      class="toggle"
+      class={classes("toggle", small && "toggle-small")}
       title={hint}
       aria-checked={on}
       onClick={() => onChange(!on)}

@@ -28,6 +28,7 @@ test("a link restores the whole view, whatever a column is called", () => {
       paths: [{ dataset: "d1", column, whole: true }],
       onlyPath: true,
       influences: true,
+      external: true,
     };
     const camera = { x: -120.5, y: 33, zoom: 0.625 };
     assert.deepEqual(read(writeLink(view, camera)), { view, camera });

@@ -1,4 +1,4 @@
-/** Saves a scene as a file. A PNG is the SVG, rasterised, so the two cannot differ. */
+/** Makes a file of a scene. A PNG is the SVG, rasterised, so the two cannot differ. */
 import { type Box, grow } from "../geometry";
 import { sceneToSvg } from "../scene/svg";
 import type { Scene } from "../scene/types";
@@ -39,15 +39,4 @@ export async function pngFile(scene: Scene, region: Box, zoom: number): Promise<
   const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (!png) throw new Error("The image is too large for this browser. Export it as SVG instead.");
   return png;
-}
-
-export function download(url: string, name: string): void {
-  Object.assign(document.createElement("a"), { href: url, download: name }).click();
-}
-
-export function save(file: Blob, name: string): void {
-  const url = URL.createObjectURL(file);
-  download(url, name);
-  // The browser reads the file after this task has ended.
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -2,8 +2,9 @@ import { FileCode, Image, Link, PanelRight, Radar, Scan, Settings2 } from "lucid
 import { useState } from "preact/hooks";
 import { copyWithToast } from "../../ui/clipboard";
 import { Menu, type MenuItem } from "../../ui/Menu";
+import { saveFile } from "../../ui/saveFile";
 import { useAction } from "../../ui/useAction";
-import { pngFile, save, svgFile, wholeOf } from "../canvas/exports";
+import { pngFile, svgFile, wholeOf } from "../canvas/exports";
 import type { Stage } from "../canvas/Stage";
 import type { Scene } from "../scene/types";
 import type { Exploration } from "../state/useExploration";
@@ -22,7 +23,7 @@ interface ActionsMenuProps {
 export function ActionsMenu({ name, exploration, scene, stage, ...page }: ActionsMenuProps) {
   const [settingsOpen, setSettingsOpen] = useState(false);
   const { run: exportAs, busy } = useAction(async (ending: string, file: Promise<Blob>) =>
-    save(await file, `${name}-lineage${ending}`),
+    saveFile(await file, `${name}-lineage${ending}`),
   );
   const whole = wholeOf(scene);
   const items: MenuItem[] = [

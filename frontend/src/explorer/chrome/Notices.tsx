@@ -4,12 +4,13 @@ import type { Gap } from "../../api/types";
 import { Button, IconButton } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
+import { Switch } from "../../ui/Switch";
 import { counted } from "../../ui/text";
 import type { Highlight } from "../model/highlight";
 import { type View, withOpen, withPaths } from "../model/view";
 import type { Diagram } from "../state/useDiagram";
 import type { Exploration } from "../state/useExploration";
-import { Switch } from "./Switch";
+import { ExternalSwitch } from "./ExternalSwitch";
 
 interface NoticesProps {
   exploration: Exploration;
@@ -43,6 +44,7 @@ export function Notices({ exploration, diagram }: NoticesProps) {
             </Button>
           </div>
         )}
+        <ExternalSwitch class="explorer-external floating" {...{ exploration, gaps }} />
         <GapList gaps={gaps} />
       </div>
     </div>
@@ -72,6 +74,7 @@ function ColumnBar({
             {counted(highlight.columns.size, "column")}
           </p>
           <Switch
+            small
             label="Only traced path"
             on={view.onlyPath}
             onChange={(onlyPath) => set({ onlyPath })}
@@ -81,6 +84,7 @@ function ColumnBar({
         <p>Click a column to highlight it, double-click to trace it</p>
       )}
       <Switch
+        small
         label="Row influences"
         on={view.influences}
         onChange={(influences) => set({ influences })}

@@ -110,7 +110,8 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
     if (selection.tab) setTab(selection.tab);
   }, [selection]);
 
-  const impact = useResource<Impact>("impact", { anchor: artifact.id, limit: 0 });
+  const { external } = exploration.view;
+  const impact = useResource<Impact>("impact", { anchor: artifact.id, external, limit: 0 });
   const kind = kindOf(artifact);
   const place = artifact.kind === "process" ? artifact.workspace.name : placeOf(artifact);
   const setAnchor = artifact.id !== props.anchor && (
@@ -130,7 +131,7 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
     panel = (
       <ImpactAnalysis
         key={artifact.id}
-        {...{ artifact, column, graph }}
+        {...{ artifact, column, graph, exploration }}
         onColumn={chooseColumn}
         onFind={props.onFind}
       />

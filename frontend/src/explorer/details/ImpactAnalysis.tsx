@@ -12,13 +12,15 @@ import { Menu } from "../../ui/Menu";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
+import { download } from "../../ui/saveFile";
 import { counted } from "../../ui/text";
 import { useDebounced } from "../../ui/useDebounced";
-import { download } from "../canvas/exports";
+import { ExternalSwitch } from "../chrome/ExternalSwitch";
 import { type Segment, Segments } from "../chrome/Segments";
 import { keyOf } from "../collections";
 import type { Scope } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
+import type { Exploration } from "../state/useExploration";
 import { TypeMenu } from "./parts";
 import { type Artifact, artifactOf } from "./selection";
 
@@ -35,16 +37,18 @@ interface ImpactAnalysisProps {
   artifact: Artifact;
   column: string | null;
   graph: VisibleGraph;
+  exploration: Exploration;
   onColumn: (column: string | null) => void;
   onFind: (node: string) => void;
 }
 
-export function ImpactAnalysis({ artifact, column, graph, onColumn, onFind }: ImpactAnalysisProps) {
+export function ImpactAnalysis(props: ImpactAnalysisProps) {
+  const { artifact, column, graph, exploration, onColumn, onFind } = props;
   const [direction, setDirection] = useState<Scope>("both");
   const [query, setQuery] = useState("");
   const [kind, setKind] = useState<ImpactRow["kind"] | null>(null);
   const [depth, setDepth] = useState<number | null>(null);
-  const subject = { anchor: artifact.id, column };
+  const subject = { anchor: artifact.id, column, external: exploration.view.external };
   const filters = { ...subject, direction, kind, depth, q: useDebounced(query.trim()) };
 
   const list = apiUrl("impact", filters);
@@ -63,7 +67,7 @@ export function ImpactAnalysis({ artifact, column, graph, onColumn, onFind }: Im
 
   const exports = SCOPES.map(({ value, label }) => ({
     label,
-    onSelect: () => download(apiUrl("impact", { ...subject, direction: value, format: "csv" }), ""),
+    onSelect: () => download(apiUrl("impact", { ...subject, direction: value, format: "csv" })),
   }));
   const drawn = new Map([...graph.nodes.values()].map((node) => [artifactOf(node)?.id, node.id]));
 
@@ -107,6 +111,7 @@ export function ImpactAnalysis({ artifact, column, graph, onColumn, onFind }: Im
         <Icon icon={Download} size={15} />
         Export impact analysis
       </Menu>
+      <ExternalSwitch exploration={exploration} gaps={impact.data?.gaps ?? []} />
       <Loaded resource={impact}>
         {({ results, count, gaps }) => (
           <>

@@ -33,6 +33,7 @@ export function writeLink(view: View, camera: Camera | null): string {
   }
   if (view.onlyPath) add("only_path", "1");
   if (view.influences) add("influences", "1");
+  if (view.external) add("external", "1");
   if (camera) {
     query.set("camera", `${camera.x.toFixed(1)}_${camera.y.toFixed(1)}_${camera.zoom.toFixed(4)}`);
   }
@@ -66,6 +67,7 @@ export function readLink(
     paths,
     onlyPath: query.has("only_path") && paths.length > 0,
     influences: query.has("influences"),
+    external: query.has("external"),
   };
   return { view, camera: readCamera(query.get("camera")) };
 }

@@ -43,6 +43,8 @@ export interface View {
   paths: ColumnPath[];
   onlyPath: boolean;
   influences: boolean;
+  /** Walks go on through external catalogs. */
+  external: boolean;
 }
 
 /** The point of the diagram that is in the middle of the canvas. */

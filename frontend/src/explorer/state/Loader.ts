@@ -40,12 +40,12 @@ export class Loader {
   constructor(private readonly given?: { graph: Graph; columns: GraphColumns }) {}
 
   async load(view: View): Promise<Lineage> {
-    const { anchor, depths } = view;
-    const firstKey = keyOf(anchor, depths.upstream, depths.downstream);
+    const { anchor, depths, external } = view;
+    const firstKey = keyOf(anchor, depths.upstream, depths.downstream, external);
+    const query = { anchor, ...depths, external, fan_out: FAN_OUT };
     const [first, outcomes] = await Promise.all([
-      this.given?.graph ??
-        this.once(firstKey, () => api.get<Graph>("graph", { anchor, ...depths, fan_out: FAN_OUT })),
-      Promise.all(view.growth.map((growth) => this.answerOrGap(growth))),
+      this.given?.graph ?? this.once(firstKey, () => api.get<Graph>("graph", query)),
+      Promise.all(view.growth.map((growth) => this.answerOrGap(growth, external))),
     ]);
     const later = outcomes.filter((outcome) => "graph" in outcome);
     const key = keyOf(firstKey, ...view.growth.map(growthKey));
@@ -66,18 +66,18 @@ export class Loader {
     return { fetched, depths, traces: new Map(traces), ...known };
   }
 
-  grow(growth: Growth): Promise<Graph> {
-    return this.once(growthKey(growth), () => fetchGrowth(growth));
+  grow(growth: Growth, external: boolean): Promise<Graph> {
+    return this.once(keyOf(growthKey(growth), external), () => fetchGrowth(growth, external));
   }
 
-  trace(column: ColumnRef): Promise<Trace> {
-    return this.grow(traceOf(column)) as Promise<Trace>;
+  trace(column: ColumnRef, external: boolean): Promise<Trace> {
+    return this.grow(traceOf(column), external) as Promise<Trace>;
   }
 
   /** A link may name what its reader cannot see, or what has gone since. */
-  private async answerOrGap(growth: Growth): Promise<Answer | Gap> {
+  private async answerOrGap(growth: Growth, external: boolean): Promise<Answer | Gap> {
     try {
-      return { growth, graph: await this.grow(growth) };
+      return { growth, graph: await this.grow(growth, external) };
     } catch (error) {
       if (![400, 403, 404].includes(toApiError(error).status)) throw error;
       const message = "Part of this view no longer exists, or you may not see it.";
@@ -108,15 +108,17 @@ export class Loader {
   }
 }
 
-async function fetchGrowth(growth: Growth): Promise<Graph> {
+async function fetchGrowth(growth: Growth, external: boolean): Promise<Graph> {
   const anchor = growth.dataset;
   if (growth.kind === "trace") {
-    return api.get<Trace>("trace", { anchor, column: growth.column, limit: MOST_TRACED });
+    const { column } = growth;
+    return api.get<Trace>("trace", { anchor, column, external, limit: MOST_TRACED });
   }
   const upward = Number(growth.direction === "upstream");
   if (growth.kind !== "pick") {
     const fan_out = growth.kind === "hop" ? FAN_OUT : null;
-    return api.get<Graph>("graph", { anchor, upstream: upward, downstream: 1 - upward, fan_out });
+    const query = { anchor, upstream: upward, downstream: 1 - upward, external, fan_out };
+    return api.get<Graph>("graph", query);
   }
   // Looking back from the neighbour is cheap, where looking out from the hub is not.
   const { neighbour } = growth;

@@ -30,6 +30,7 @@ export interface Exploration {
   grow: (growth: Growth) => void;
   /** Follows a column among the open cards, or with `whole` all the way. */
   choose: (column: ColumnRef, how: { whole: boolean; adding: boolean }) => void;
+  setExternal: (external: boolean) => void;
   findColumn: (dataset: string, query: string) => void;
   /** Handles a press on anything inside a card. */
   pressPart: (hotspot: Hotspot, press: Press, scene: Scene) => void;
@@ -40,8 +41,8 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const [waiting, setWaiting] = useState(0);
   const latestChoice = useRef<object>(null);
 
-  const { depths, growth: grown, open } = view;
-  const key = keyOf(depths.upstream, depths.downstream, ...grown.map(growthKey), ...open);
+  const { depths, growth: grown, open, external } = view;
+  const key = keyOf(depths.upstream, depths.downstream, external, ...grown.map(growthKey), ...open);
   const resource = useLoad(key, () => loader.load(view), { keepPrevious: true });
 
   const change: Exploration["change"] = (update, node) =>
@@ -54,7 +55,9 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   };
 
   const grow = (growth: Growth) =>
-    after(loader.grow(growth), () => change((now) => withGrowth(now, growth), growth.dataset));
+    after(loader.grow(growth, external), () =>
+      change((now) => withGrowth(now, growth), growth.dataset),
+    );
 
   const choose: Exploration["choose"] = (column, { whole, adding }) => {
     const path = { ...column, whole };
@@ -66,11 +69,22 @@ export function useExploration(initial: View, loader: Loader): Exploration {
       change((now) => withOpen(withPath(now), [column.dataset]), column.dataset);
       return;
     }
-    after(loader.trace(column), (trace) => {
+    after(loader.trace(column, external), (trace) => {
       if (latestChoice.current !== choice) return;
       const cards = [column.dataset, ...trace.columns.map(({ dataset }) => dataset)];
       change((now) => withOpen(withGrowth(withPath(now), traceOf(column)), cards), column.dataset);
     });
+  };
+
+  // A traced path may now run further, and the cards on it open as they did at first.
+  const setExternal = (on: boolean) => {
+    change((now) => ({ ...now, external: on }));
+    for (const path of view.paths.filter(({ whole }) => on && whole)) {
+      after(loader.trace(path, on), ({ columns }) => {
+        const cards = columns.map(({ dataset }) => dataset);
+        change((now) => withOpen(now, cards), path.dataset);
+      });
+    }
   };
 
   const pressColumn = (column: ColumnRef, { strong, adding }: Press) => {
@@ -103,5 +117,5 @@ export function useExploration(initial: View, loader: Loader): Exploration {
     change((now) => withPaging(now, dataset, { query, page: 0 }), dataset);
 
   const busy = waiting > 0 || resource.loading;
-  return { view, resource, busy, steady, change, grow, choose, findColumn, pressPart };
+  return { view, resource, busy, steady, change, grow, choose, setExternal, findColumn, pressPart };
 }
