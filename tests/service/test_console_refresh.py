@@ -2,6 +2,7 @@
 
 from django.apps import apps
 
+from catalog.models import Grant
 from tests.service.caller import Caller
 from tests.service.test_console import ask, records, rows
 from tests.support.events import at, dataset, dataset_event
@@ -130,4 +131,27 @@ def test_it_needs_super_and_a_token_that_may_write(api, new_user):
 def test_views_that_read_each_other(api):
     run(api, "CREATE VIEW d.a AS SELECT x FROM d.b")
     run(api, "CREATE VIEW d.b AS SELECT x FROM d.a")
+    assert changes(api) == []
+
+
+def test_a_star_does_not_show_its_author_a_hidden_tables_columns(api, new_user):
+    run(api, "CREATE TABLE hr.pay (wage INT); CREATE TABLE pub.t (a INT)")
+    author = new_user("MODIFY pub")
+    run(author, "CREATE VIEW pub.peek AS SELECT * FROM hr.pay")
+    run(author, "CREATE VIEW pub.own AS SELECT * FROM pub.t")
+    for column in "bc":
+        run(api, f"ALTER TABLE pub.t ADD COLUMN {column} INT")
+        assert changes(api) == [("own", "REFRESHED", 1, 1, 0)]
+    assert author.columns("pub.own") == ["a", "b", "c"]
+    assert author.columns("pub.peek") == []
+
+
+def test_a_view_whose_author_lost_the_privilege(api, new_user):
+    run(api, "CREATE TABLE pub.t (a INT)")
+    author, view = new_user("MODIFY pub"), "CREATE OR REPLACE VIEW pub.v AS SELECT * FROM pub.t"
+    run(author, view)
+    Grant.objects.filter(user=author.user).delete()
+    (row,) = records(api, REFRESH)
+    assert row["error"] == "Whoever sent it may no longer modify it. Import its SQL."
+    run(api, view)
     assert changes(api) == []

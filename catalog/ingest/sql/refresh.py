@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from catalog.access import Access
+from catalog.access import Access, ForbiddenError
 from catalog.facts import (
     BadInputError,
     DatasetKind,
@@ -97,7 +97,11 @@ def _refresh(
             return
         raise BadInputError("It has no lineage, and no stored definition. Import its SQL.")
     read_at = marks.watermark()
-    reading = Reader(access).script(_script(view, statement, access, scripts))
+    script = _script(view, statement, access, scripts)
+    try:
+        reading = Reader(Access.of(script.sender_id, script.token_id)).script(script)
+    except ForbiddenError:
+        raise BadInputError("Whoever sent it may no longer modify it. Import its SQL.") from None
     before, after = _stored_edges(statement), _read_edges(reading, access)
     upserts = sum(flows != before.get(source) for source, flows in after.items())
     deletes = len(before.keys() - after.keys())
@@ -125,7 +129,9 @@ def _script(view: Dataset, statement: Statement, access: Access, scripts: Script
         view=view.identifier,
     )
     moment = max(now(), statement.valid_from + 1)
-    script = new_script([view.uid, moment], moment, uses + sql, options, access)
+    # Read as an administrator, a `*` would show its author the columns of any hidden table.
+    author = Access.of(original.sender_id, original.token_id)
+    script = new_script([view.uid, moment], moment, uses + sql, options, author)
     script.pins = bulk.to_json(Pins(names=msgspec.json.decode(original.pins, type=Pins).names))
     return script
 
