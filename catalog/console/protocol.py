@@ -21,6 +21,8 @@ class Request(Struct):
     sql: str
     limits: Limits
     push_down: bool
+    #: The caller's name. A local command may have none.
+    user: str | None = None
 
 
 class Place(Struct, frozen=True):

@@ -35,7 +35,8 @@ def run_query(
         raise protocol.over_limit("The query", "MAX_STATEMENT_BYTES", settings.MAX_STATEMENT_BYTES)
     with isolation.engine(limits) as engine:
         supply = Supply(access, engine.check_time, external=external)
-        engine.send(msgspec.json.encode(Request(sql, limits, push_down)))
+        user = access.user.username if access.user else None
+        engine.send(msgspec.json.encode(Request(sql, limits, push_down, user)))
         reply = engine.receive()
         if isinstance(reply, Needs):
             for rows in supply.rows_of(reply.needs):

@@ -252,3 +252,20 @@ def test_pushing_filters_down_changes_no_answer(api, new_user, monkeypatch):
     for source in (NARROWED[0], NARROWED[6]):
         assert answer(source, restricted, True)[0] == answer(source, restricted, False)[0] != []
     assert answer(NARROWED[0], Access(), True)[1][0][1] == 4
+
+
+def test_a_table_built_and_renamed_has_the_statement_that_built_it(api):
+    build = "CREATE TABLE s.t_new AS SELECT a FROM s.u"
+    api.sql(f"SELECT a FROM s.u;\n{build};\nALTER TABLE s.t_new RENAME TO t", process="file")
+    for table in (TABLES, COLUMNS):
+        joined = f"{table} JOIN {HISTORY} USING (statement_id) WHERE target_table_name = 't'"
+        assert rows(api, f"SELECT statement_text FROM {joined}") == [(build,)]
+    sql = "SELECT process:query_text, process:lineage_kind FROM GET_LINEAGE('s.t', 'TABLE', '{}')"
+    assert rows(api, sql.format("UPSTREAM")) == [(build, "CTAS")]
+
+
+def test_the_current_user_is_the_caller(api):
+    api.sql("INSERT INTO s.t SELECT a FROM s.u")
+    sql = f"SELECT current_user(), session_user() FROM {TABLES} WHERE created_by = current_user"
+    assert rows(api, sql) == [(api.user.username,) * 2]
+    assert run_query("SELECT current_user()", Access())["rows"] == [[None]]

@@ -68,7 +68,8 @@ def _prepared(request: Request, database: Database) -> tuple[Plan, list[Token]] 
             tokens = dialects.tokens_of(sql, dialect)
             if refresh := REFRESH.fullmatch(" ".join(token.text for token in tokens).upper()):
                 return Refresh(dry_run=bool(refresh[1]))
-            planned = plan(sql, dialects.parse(sql, tokens, dialect), dialect, clock)
+            tree = dialects.parse(sql, tokens, dialect)
+            planned = plan(sql, tree, dialect, clock, request.user)
             try:
                 database.prepare(planned)
             except duckdb.Error as error:

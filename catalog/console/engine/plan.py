@@ -35,12 +35,16 @@ def columns_of(need: Need) -> tables.Columns:
     return tables.SNOWFLAKE_LINEAGE if need.is_snowflake else tables.DATABEND_LINEAGE
 
 
-def plan(sql: str, tree: exp.Expr, dialect: str, clock: pushdown.Clock | None) -> Plan:
+def plan(
+    sql: str, tree: exp.Expr, dialect: str, clock: pushdown.Clock | None, user: str | None
+) -> Plan:
     """With no `clock`, no filter is pushed down."""
     if not isinstance(tree, exp.Query | exp.Values | exp.Describe) or tree.find(*WRITES):
         raise QueryError(READ_ONLY, Place())
     dialects.name_results(tree, dialect)
     dialects.respell(tree, dialect)
+    for call in list(tree.find_all(exp.CurrentUser, exp.SessionUser)):
+        call.replace(exp.cast(exp.convert(user), "VARCHAR"))
     for column in tree.find_all(exp.Column):
         if f"system.{column.db}.{column.table}".lower() in tables.SYSTEM_TABLES:
             column.set("db", None)
