@@ -1,8 +1,6 @@
 import { Columns3, Info, Route, TriangleAlert, X } from "lucide";
 import { useState } from "preact/hooks";
-import type { Gap } from "../../api/types";
 import { Button, IconButton } from "../../ui/Button";
-import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { Switch } from "../../ui/Switch";
 import { counted } from "../../ui/text";
@@ -11,6 +9,7 @@ import { type View, withOpen, withPaths } from "../model/view";
 import type { Diagram } from "../state/useDiagram";
 import type { Exploration } from "../state/useExploration";
 import { ExternalSwitch } from "./ExternalSwitch";
+import { GapList } from "./GapList";
 
 interface NoticesProps {
   exploration: Exploration;
@@ -44,8 +43,10 @@ export function Notices({ exploration, diagram }: NoticesProps) {
             </Button>
           </div>
         )}
-        <ExternalSwitch class="explorer-external floating" {...{ exploration, gaps }} />
-        <GapList gaps={gaps} />
+        <div class="explorer-limits">
+          <ExternalSwitch class="explorer-external floating" {...{ exploration, gaps }} />
+          <GapList floating gaps={gaps} />
+        </div>
       </div>
     </div>
   );
@@ -135,19 +136,5 @@ function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
       )}
       <IconButton small icon={X} label="Dismiss" onClick={() => setDismissed(text)} />
     </div>
-  );
-}
-
-function GapList({ gaps }: { gaps: Gap[] }) {
-  const count = new Set(gaps.map(({ message, line }) => `${message}${line}`)).size;
-  if (count === 0) return null;
-  return (
-    <details class="explorer-gaps floating" open={count === 1 || undefined}>
-      <summary>
-        <Icon icon={TriangleAlert} size={14} />
-        {counted(count, "gap")}
-      </summary>
-      <Gaps gaps={gaps} />
-    </details>
   );
 }

@@ -4,7 +4,6 @@ import { api, apiUrl } from "../../api/client";
 import type { GraphColumns, Impact, ImpactRow } from "../../api/types";
 import { useLoad, useResource } from "../../api/useResource";
 import { lineagePath } from "../../paths";
-import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS } from "../../ui/kinds";
@@ -16,6 +15,7 @@ import { download } from "../../ui/saveFile";
 import { counted } from "../../ui/text";
 import { useDebounced } from "../../ui/useDebounced";
 import { ExternalSwitch } from "../chrome/ExternalSwitch";
+import { GapList } from "../chrome/GapList";
 import { type Segment, Segments } from "../chrome/Segments";
 import { keyOf } from "../collections";
 import type { Scope } from "../model/view";
@@ -115,7 +115,7 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
       <Loaded resource={impact}>
         {({ results, count, gaps }) => (
           <>
-            <Gaps gaps={gaps} />
+            <GapList gaps={gaps} />
             <p class="impact-heading eyebrow">
               <span role="status">{counted(count, column ? "column" : "artifact")}</span>
               {count > 0 && <span>Distance</span>}
