@@ -3,20 +3,34 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache, partial
 
 from django.db.models import Max, QuerySet
 
+from catalog.access import Access
 from catalog.facts import RunState, to_time
 from catalog.graph import shapes, summaries, texts
 from catalog.graph.lineage import Lineage
+from catalog.graph.search import containing
 from catalog.models import Observation, Query, QueryUse, bulk
 
 Role = QueryUse.Role
+MOST_CHECKED = 1000
 WITHHELD = "-- Withheld: it names something that you may not see."
 
 
 def touching(queries: QuerySet[Query], identifiers: list[int]) -> QuerySet[Query]:
     return queries.filter(pk__in=QueryUse.objects.filter(dataset__in=identifiers).values("query"))
+
+
+def matching(access: Access, queries: QuerySet[Query], words: str) -> QuerySet[Query]:
+    """A withheld text matches nothing, or a count could spell it out."""
+    found = queries.filter(containing("text", words))
+    if access.is_admin:
+        return found
+    newest = found.order_by("-moment").values_list("pk", "text")[:MOST_CHECKED]
+    is_shown = cache(partial(texts.shown, access))
+    return Query.objects.filter(pk__in=bulk.among(pk for pk, text in newest if is_shown(text)))
 
 
 def last_read(lineage: Lineage, identifiers: list[int]) -> datetime | None:

@@ -115,7 +115,9 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
 
     return {
         **summary,
-        "description": process.trait("description") if edited is None else edited,
+        "description": texts.shown(access, process.trait("description"))
+        if edited is None
+        else edited,
         "integration": process.trait("integration"),
         "job_type": process.trait("job_type"),
         "processing_type": process.trait("processing_type"),

@@ -62,6 +62,7 @@ class Query(Entity):
     kind = models.TextField()
     text = models.TextField()
     user = models.TextField(null=True)
+    #: It may name datasets that its uses do not list.
     has_gaps = models.BooleanField()
 
     class Meta(Entity.Meta):

@@ -88,6 +88,21 @@ def test_a_views_definition_goes_with_the_view(api, new_user):
     assert "secret" not in str([graph, details, ana.rows("queries")])
 
 
+def test_history_withholds_what_built_a_hidden_table_under_a_working_name(api, new_user):
+    build = "CREATE TABLE cuts_new AS SELECT id FROM open.emp; ALTER TABLE cuts_new RENAME TO cuts"
+    api.sql(build, default_schema="hr", process="p")
+    assert new_user("BROWSE schema:open", "BROWSE workspace:sql").rows("queries") == []
+    assert api.get("queries", dataset="hr.cuts")["count"] == 2
+
+
+def test_a_withheld_text_cannot_be_searched(api, new_user):
+    api.sql("CREATE TABLE hr.pay (x INT)")
+    api.sql("SELECT id, 'see hr.pay' FROM open.emp", process="p")
+    ana = new_user("BROWSE schema:open", "BROWSE workspace:sql")
+    assert [query["text"][:11] for query in ana.rows("queries")] == ["-- Withheld"]
+    assert (ana.get("queries", q="hr.pa")["count"], api.get("queries", q="see")["count"]) == (0, 1)
+
+
 def test_stating_lineage_needs_modify_on_the_outputs(chain, new_user):
     ana = new_user("MODIFY dw.open")
     refusal = ana.call("POST", "lineage", event("mine", "dw.open.a", "dw.secret.t"), 403)

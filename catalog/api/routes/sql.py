@@ -6,7 +6,7 @@ from typing import TypedDict
 from catalog import sql_requests
 from catalog.api.parameters import Name, Page, Paged, Words, page
 from catalog.api.routing import Call, Router, Scope
-from catalog.graph import datasets, lookup, queries, search, shapes
+from catalog.graph import datasets, lookup, queries, shapes
 from catalog.readers.sql import DIALECTS
 from catalog.sql_requests import FileOutcomes, FilesRequest, LogOutcomes, LogRequest, SqlRequest
 
@@ -52,12 +52,17 @@ def record_queries(call: Call, body: LogRequest) -> LogOutcomes:
 
 @router.get("v1/queries")
 def list_queries(call: Call, query: QueryQuery) -> Page[shapes.QueryRecord]:
-    """Recorded statements, newest first."""
-    rows = call.access.queries().filter(search.containing("text", query.q))
+    """Recorded statements, newest first.
+
+    Without SUPER, `q` finds no more than the newest 1,000.
+    """
+    rows = call.access.queries()
     if query.process:
         rows = rows.filter(process=call.access.processes().get(uid=query.process))
     if query.dataset:
         dataset = lookup.find_dataset(call.lineage, query.dataset)
         rows = queries.touching(rows, [x.pk for x in datasets.all_names(call.lineage, dataset.pk)])
+    if query.q:
+        rows = queries.matching(call.access, rows, query.q)
     ordered = rows.order_by("-moment", "-line", "-pk")
     return page(call, query, ordered, partial(queries.present, call.lineage))

@@ -92,6 +92,9 @@ def _store_queries(readings: Sequence[Reading]) -> None:
         for index, touched in enumerate(reading.touched)
         if touched.statement.kind not in UNRECORDED or touched.reads or touched.writes
     ]
+    # A scratch table that was seen through has no row.
+    kept = {name for x in readings for o in x.observations for name in mentioned_names(o)}
+    kept.update(touched.backing for *_, touched in queries if touched.backing)
     ids = bulk.insert_numbered(
         Query,
         "uid script_id process_id moment line kind text user has_gaps",
@@ -100,14 +103,11 @@ def _store_queries(readings: Sequence[Reading]) -> None:
                 digest_of(f"{x.script.key} {index}".encode())[:20],
                 *(x.script.pk, processes.get(x.script.pk), x.script.moment),
                 *(touched.statement.line, touched.statement.kind.value, touched.statement.text),
-                *(x.options.user, bool(touched.gaps)),
+                *(x.options.user, bool(touched.gaps or (touched.reads | touched.writes) - kept)),
             )
             for x, index, touched in queries
         ],
     )
-    # Only the names that lineage kept: a table that a script made and renamed is gone.
-    kept = {name for x in readings for o in x.observations for name in mentioned_names(o)}
-    kept.update(touched.backing for *_, touched in queries if touched.backing)
     datasets = Identifiers(kept).ids
     uses = [
         (pk, datasets[name], role.value, reading.script.moment)

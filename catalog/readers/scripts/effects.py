@@ -271,6 +271,11 @@ class Effects:
             _rekey(by_name, moves)
         for written in self.outputs.values():
             written.rename_sources(moves)
+        if is_own:
+            # The working name is never recorded, so its statements go to what the table became.
+            for touched in self.touched:
+                touched.reads = {moves.get(name, name) for name in touched.reads}
+                touched.writes = {moves.get(name, name) for name in touched.writes}
         self._emptied = {moves.get(name, name) for name in self._emptied}
 
 
