@@ -96,6 +96,12 @@ def test_logged_rows_of_one_second_count_in_the_logs_order(api, step):
     assert (api.listed(), api.upstream("m")) == (["a", "m"], {"a": 1})
 
 
+def test_a_table_moves_to_another_schema(api):
+    api.sql("CREATE TABLE dw.hr.t AS SELECT x FROM dw.hr.a")
+    api.sql("ALTER TABLE dw.hr.t SET SCHEMA pub", dialect="postgres")
+    assert api.downstream("dw.hr.a") == {"dw.pub.t": 1}
+
+
 def test_a_schema_with_no_source_is_its_one_match(api):
     api.send(event("j", "dw.s.a", "dw.t.b"))
     api.sql("DROP SCHEMA dw.s CASCADE")

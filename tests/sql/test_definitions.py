@@ -81,6 +81,7 @@ def test_a_new_type_or_comment_leaves_the_other():
 @pytest.mark.parametrize(
     ("dialect", "sql", "expected"),
     [
+        ("postgres", "ALTER TABLE d.s.a SET SCHEMA t", Rename(table("d.s.a"), table("d.t.a"))),
         ("postgres", "ALTER TABLE s.a RENAME TO b", Rename(table("s.a"), table("s.b"))),
         ("postgres", "ALTER TABLE s.a SET SCHEMA o", Rename(table("s.a"), table("o.a"))),
         ("mysql", "USE o; RENAME TABLE s.a TO b", Rename(table("s.a"), table("o.b"))),

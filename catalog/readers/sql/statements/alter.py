@@ -52,7 +52,8 @@ def read_alter(reading: Reading, cursor: Cursor) -> None:
     if cursor.take("SWAP WITH"):
         swap(reading, table, reading.table(cursor.name()))
     elif cursor.take("SET SCHEMA"):
-        rename(reading, table, (*cursor.name(), Part(table.ref.parts[-1], table.ref.quoted[-1])))
+        *above, last = map(Part, table.ref.parts, table.ref.quoted)
+        rename(reading, table, (*above[:-1], *cursor.name(), last)[-3:])
     elif cursor.peek() in {"UPDATE", "DELETE"}:
         read_rows(reading, cursor.fork(mutation_as_statement(cursor)))
     elif (kind == "VIEW" and _has_query(cursor)) or cursor.take("MODIFY QUERY"):
