@@ -269,3 +269,11 @@ def test_the_current_user_is_the_caller(api):
     sql = f"SELECT current_user(), session_user() FROM {TABLES} WHERE created_by = current_user"
     assert rows(api, sql) == [(api.user.username,) * 2]
     assert run_query("SELECT current_user()", Access())["rows"] == [[None]]
+
+
+def test_days_added_to_a_date_give_a_date(api):
+    api.send(event("load", "s.a", "s.b", time=at(5)))
+    sql = f"""SELECT date_sub(event_date, 1), date_add(event_time, 1)::string,
+        add_months(event_date, 1), dateadd(day, 1, event_time)
+        FROM {TABLES} WHERE event_date > date_sub('2026-03-02', 1)"""
+    assert rows(api, sql) == [("2026-03-01", "2026-03-03", "2026-04-02", "2026-03-03T00:05:00Z")]

@@ -106,6 +106,9 @@ def respell(tree: exp.Expr, dialect: str) -> None:
         elif isinstance(node, exp.DayOfWeek) and dialect == "databricks":
             # Its Sunday is 1, and DuckDB's is 0.
             node.replace(exp.paren(node.copy() + 1))
+        elif isinstance(node, exp.TsOrDsAdd | exp.AddMonths) and dialect == "databricks":
+            # Its date_add, date_sub and add_months give a date, and DuckDB's sum is a timestamp.
+            node.replace(exp.Cast(this=node.copy(), to=exp.DataType.build("DATE")))
         elif isinstance(node, exp.With) and any(map(_is_recursive, node.expressions)):
             node.set("recursive", True)
 
