@@ -155,3 +155,12 @@ def test_a_view_whose_author_lost_the_privilege(api, new_user):
     assert row["error"] == "Whoever sent it may no longer modify it. Import its SQL."
     run(api, view)
     assert changes(api) == []
+
+
+def test_a_view_keeps_its_columns_when_its_author_loses_sight_of_them(api, new_user):
+    run(api, "CREATE TABLE hr.pay (wage INT); CREATE TABLE pub.t (a INT)")
+    author = new_user("MODIFY pub", "BROWSE hr")
+    run(author, "CREATE VIEW pub.v AS SELECT * FROM hr.pay")
+    Grant.objects.filter(user=author.user, privilege="BROWSE").delete()
+    assert changes(api) == [("v", "ERROR", 0, 0, 0)]
+    assert api.flows("pub.v") == ["hr.pay.wage > wage IDENTITY"]

@@ -98,14 +98,17 @@ def _refresh(
         raise BadInputError("It has no lineage, and no stored definition. Import its SQL.")
     read_at = marks.watermark()
     script = _script(view, statement, access, scripts)
+    author = Access.of(script.sender_id, script.token_id)
     try:
-        reading = Reader(Access.of(script.sender_id, script.token_id)).script(script)
+        reading = Reader(author).script(script)
     except ForbiddenError:
         raise BadInputError("Whoever sent it may no longer modify it. Import its SQL.") from None
     before, after = _stored_edges(statement), _read_edges(reading, access)
     upserts = sum(flows != before.get(source) for source, flows in after.items())
     deletes = len(before.keys() - after.keys())
     if upserts or deletes:
+        if not author.sees_all({feed.source for feed in statement.claim.feeds if feed.flows}):
+            raise BadInputError("Whoever sent it may not see all that it reads. Import its SQL.")
         if not dry_run:
             store([reading], read_at)
         yield Refreshed(view, len(after), upserts, deletes)
