@@ -54,14 +54,7 @@ class Statements:
         writers = self._writers.get((script or 0, target), [])
         # Through a temporary table, the statement that writes the target never names the source.
         moving = [x for x in writers if x.kind not in ("alter", "drop", "truncate")]
-        if direct := [x for x in writers if source in x.reads]:
-            return direct
-        if writers and not moving:
-            # What built a table under a passing name is on record only as reading its source.
-            builders = [x for x in self.making(script, source, None) if x.kind != "select"]
-            if len(builders) == 1:
-                return builders
-        return (moving or writers)[-1:]
+        return [x for x in writers if source in x.reads] or (moving or writers)[-1:]
 
 
 def at_line(statements: Sequence[Recorded], line: int | None) -> Sequence[Recorded]:
