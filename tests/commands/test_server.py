@@ -107,6 +107,12 @@ def test_postgresql_with_a_worker_loses_nothing_to_outages(tmp_path):
             worker = server.start("worker")
             assert upstream(server, "first") == [("a", None)]
 
+            for name, selected in [("deep", "(" * 5000 + "x" + ")" * 5000), ("read", "x")]:
+                sql = {"query": f"SELECT {selected} AS y FROM a"}
+                server.request("POST", "lineage", json=event(name, "a", name, sql=sql))
+            assert upstream(server, "read", column="y") == [("a", "x")]
+            assert [gap["kind"] for gap in server.get("impact", anchor="deep")["gaps"]] == ["limit"]
+
             redis.stop()
             assert send("second").status == 200
             redis.start()
