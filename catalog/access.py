@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.crypto import salted_hmac
 
-from catalog.facts import DatasetName, ProcessType
+from catalog.facts import BadInputError, DatasetName, ProcessType
 from catalog.models import (
     Catalog,
     Dataset,
@@ -34,6 +34,9 @@ Level = Grant.Level
 
 class ForbiddenError(Exception):
     """The caller lacks a privilege. The message names only what the caller named."""
+
+
+Refusal = BadInputError | ForbiddenError
 
 
 class Granted:

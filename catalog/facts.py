@@ -181,6 +181,10 @@ class Flow(Value, frozen=True):
     line: int | None = None
     masking: bool = False
 
+    def order(self) -> tuple[object, ...]:
+        target, expression = self.target_column or "", self.expression or ""
+        return target, self.source_column, self.type, expression, self.line or 0, self.masking
+
 
 class Feed(Value, Generic[D], frozen=True):
     """One input of an output, with what is known of its columns."""

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 from django.db import transaction
 from msgspec import Meta, Struct
 
-from catalog.access import Access
+from catalog.access import Access, Refusal
 from catalog.facts import BadInputError, parse_moment
 from catalog.graph import scripts, shapes
 from catalog.graph.gaps import gap
@@ -82,7 +82,7 @@ def _gaps(reading: Reading) -> list[shapes.Gap]:
     return [gap(x.kind, x.message, x.line) for x in reading.gaps]
 
 
-def _outcome(found: Reading | importing.Refusal) -> Outcome:
+def _outcome(found: Reading | Refusal) -> Outcome:
     if isinstance(found, Reading):
         return {"statements": len(found.touched), "gaps": _gaps(found), "refused": None}
     return {"statements": 0, "gaps": [], "refused": str(found)}

@@ -1,5 +1,8 @@
 import os
 
+# Also needed by a command that works on a server, and so loads no settings.
+DEFAULT_EVENT_BYTES = 32 * 1024 * 1024
+
 
 def use_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lineage_app.settings")

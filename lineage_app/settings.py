@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
+from lineage_app import DEFAULT_EVENT_BYTES
+
 django_stubs_ext.monkeypatch()
 
 env = environ.Env()
@@ -52,7 +54,7 @@ if _public_host := urlsplit(PUBLIC_URL).hostname:
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 
-MAX_EVENT_BYTES = _number("MAX_EVENT_BYTES", 32 * MEGABYTE)
+MAX_EVENT_BYTES = _number("MAX_EVENT_BYTES", DEFAULT_EVENT_BYTES)
 MAX_BATCH_BYTES = _number("MAX_BATCH_BYTES", 128 * MEGABYTE)
 MAX_BATCH_EVENTS = _number("MAX_BATCH_EVENTS", 10_000)
 MAX_UPLOAD_BYTES = _number("MAX_UPLOAD_BYTES", 200 * MEGABYTE)

@@ -8,6 +8,7 @@ from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Gap
 from catalog.models import bulk
 from catalog.models.lineage import Claim
+from catalog.plurals import counted
 
 MAX_LISTED = 50
 WITHHELD = facts.Gap("hidden", "Its lineage has a gap, in a statement that names hidden datasets.")
@@ -15,10 +16,6 @@ WITHHELD = facts.Gap("hidden", "Its lineage has a gap, in a statement that names
 
 def gap(kind: str, message: str, line: int | None = None) -> Gap:
     return {"kind": kind, "message": message, "line": line}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def of_limits(lineage: Lineage, hidden: int, left_out: int = 0, readers: int = 0) -> Iterator[Gap]:

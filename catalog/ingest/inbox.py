@@ -9,7 +9,7 @@ import zstandard
 from django.conf import settings
 from django.db.models import QuerySet
 
-from catalog.access import Access, ForbiddenError
+from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError, LimitError, Observation
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of
@@ -20,7 +20,6 @@ from catalog.models.base import now
 from catalog.readers.openlineage import read_event
 from catalog.readers.redact import redact_json
 
-Refusal = BadInputError | ForbiddenError
 State = InboxEvent.State
 
 

@@ -9,9 +9,10 @@ import msgspec
 
 from catalog.console import export
 from catalog.console.protocol import QueryError
+from catalog.plurals import counted
 from lineage_app.cli.local import as_user, database
 from lineage_app.cli.remote import chosen_server
-from lineage_app.cli.reporting import counted, printable
+from lineage_app.cli.reporting import printable
 
 # One long value must not pad every other row.
 WIDEST_PADDING = 60

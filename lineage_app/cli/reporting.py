@@ -17,10 +17,6 @@ def printable(text: str) -> str:
     return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def time_option(flag: str, help: str) -> Callable[[F], F]:
     def check(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
         try:

@@ -13,17 +13,12 @@ ASSUMED_INPUT = Gap(
 )
 
 
-def _flow_order(flow: Flow) -> tuple[object, ...]:
-    target, expression = flow.target_column or "", flow.expression or ""
-    return target, flow.source_column, flow.type, expression, flow.line or 0, flow.masking
-
-
 def joined_flows(first: Flows, second: Flows) -> Flows:
     if not first or first == second:
         return second
     if not second or set(first).issuperset(second):
         return first
-    return tuple(sorted({*first, *second}, key=_flow_order))
+    return tuple(sorted({*first, *second}, key=Flow.order))
 
 
 def joined_feeds(*feeds: Iterable[tuple[int, Flows]]) -> dict[int, Flows]:

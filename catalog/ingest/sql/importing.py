@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
-from catalog.access import Access, ForbiddenError
+from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError, Origin, ProcessName, ProcessType
 from catalog.ingest.reports import digest_of
 from catalog.ingest.sql import marks
@@ -22,7 +22,6 @@ from catalog.readers.scripts.naming import paths_in, subject_of
 from catalog.readers.scripts.ordering import in_running_order
 from catalog.readers.sql import dialect_name, fingerprint
 
-Refusal = BadInputError | ForbiddenError
 # Past this, telling literals apart would itself take long, outside the process that can be killed.
 MAX_FINGERPRINTED = 200_000
 

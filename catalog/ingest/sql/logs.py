@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from catalog.access import Access, ForbiddenError
+from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError, ProcessName, parse_moment
 from catalog.ingest.sql import marks
-from catalog.ingest.sql.importing import Namer, Refusal, checked, cleaned, new_script
+from catalog.ingest.sql.importing import Namer, checked, cleaned, new_script
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.pending import read_pending, waiting
 from catalog.ingest.sql.reading import Reader, Reading

@@ -47,13 +47,9 @@ class FeedBuilder:
 
     def feeds(self) -> tuple[Feed[DatasetName], ...]:
         return tuple(
-            Feed(source, tuple(sorted(flows, key=flow_order)))
+            Feed(source, tuple(sorted(flows, key=Flow.order)))
             for source, flows in sorted(self._flows.items())
         )
-
-
-def flow_order(flow: Flow) -> tuple[str, str, str, str]:
-    return flow.target_column or "", flow.source_column, flow.type, flow.expression or ""
 
 
 def _flow_type(how: spec.Transformation, target: str | None) -> FlowType:

@@ -10,18 +10,18 @@ import click
 import msgspec
 
 from catalog.facts import BadInputError
+from catalog.plurals import counted
 from catalog.readers.openlineage.files import split_events
+from lineage_app import DEFAULT_EVENT_BYTES
 from lineage_app.cli.importing.files import Importing, files_in, paths_argument
 from lineage_app.cli.local import as_user, database
 from lineage_app.cli.remote import Server, chosen_server
-from lineage_app.cli.reporting import counted
 
 #: Records events, and returns the reasons against some by position.
 Recorder = Callable[[Sequence[bytes]], Mapping[int, object]]
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz")
 BATCH_EVENTS = 1000
 BATCH_BYTES = 8 * 1024 * 1024
-DEFAULT_EVENT_BYTES = 32 * 1024 * 1024
 
 
 @click.command()

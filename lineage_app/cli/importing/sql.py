@@ -14,13 +14,14 @@ import click
 import msgspec
 
 from catalog.facts import BadInputError
+from catalog.plurals import counted
 from catalog.readers.query_log import LoggedQuery, read_query_log
 from catalog.readers.sql import dialect_name
 from catalog.readers.text import decode_text
 from lineage_app.cli.importing.files import STANDARD_INPUT, Importing, files_in, paths_argument
 from lineage_app.cli.local import as_user, database
 from lineage_app.cli.remote import chosen_server
-from lineage_app.cli.reporting import counted, time_option
+from lineage_app.cli.reporting import time_option
 
 Json = dict[str, Any]
 SQL_SUFFIXES = (".sql", ".ddl", ".dml", ".hql", ".bql", ".tsql", ".pls", ".pkb", ".prc")
@@ -156,9 +157,7 @@ def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) 
             for (place, _), outcome in zip(batch, answer["queries"], strict=True):
                 recorded += not outcome["refused"]
                 gaps += _report(importing, place, outcome, has_lines=False)
-    importing.finish(
-        _with_gaps(f"Recorded {recorded:,} {'query' if recorded == 1 else 'queries'}", gaps)
-    )
+    importing.finish(_with_gaps(f"Recorded {counted(recorded, 'query', 'queries')}", gaps))
 
 
 def _batches(queries: Iterator[tuple[str, LoggedQuery]]) -> Iterator[list[tuple[str, LoggedQuery]]]:
