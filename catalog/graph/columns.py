@@ -95,6 +95,7 @@ def present_flows(lineage: Lineage, flows: Collection[LinkedFlow]) -> list[shape
     processes = summaries.processes(lineage, {x.link.process for x in flows})
     claims = lineage.claims(x.link.statement for x in flows)
     readable = {pk for pk, claim in claims.items() if gaps.sees_sources(lineage, claim)}
+    manual = lineage.manual(claims)
     spell = Spelling(lineage, ends)
     return [
         {
@@ -107,6 +108,7 @@ def present_flows(lineage: Lineage, flows: Collection[LinkedFlow]) -> list[shape
             "expression": flow.expression if link.statement in readable else None,
             "line": flow.line,
             "masking": flow.masking,
+            "manual": link.statement in manual,
             "process": processes[link.process]["id"] if link.process in processes else None,
         }
         for link, source, target, flow in flows

@@ -65,10 +65,15 @@ class Diagram:
             for pk, uid in ids.items()
         ]
         counts = self._counts(cards)
-        nodes += (cast(Node, {**x, **self.datasets[pk], **counts[pk]}) for pk, x in cards.items())
+        own = lineage.access.modifiable(cards)
+        nodes += (
+            cast(Node, {**x, **self.datasets[pk], **counts[pk], "can_modify": pk in own})
+            for pk, x in cards.items()
+        )
         ids |= {pk: card["id"] for pk, card in cards.items()}
 
-        pills = summaries.processes(lineage, {x.process for x in self.links}.union(self.processes))
+        processes = {x.process for x in self.links}.union(self.processes)
+        pills = summaries.processes(lineage, processes - self._only_declaring())
         links = [x for x in self.links if self._is_drawn(x, pills.get(x.process), cards)]
         places = dict(self.processes)
         for link in sorted(links, key=lambda link: link.statement):
@@ -77,6 +82,15 @@ class Diagram:
         nodes += (cast(Node, {**x, **places[pk]}) for pk, x in pills.items() if pk in drawn)
         nodes.sort(key=lambda node: (node["distance"], node.get("name", ""), node["id"]))
         return nodes, _edges(links, ids, {pk: pill["id"] for pk, pill in pills.items()})
+
+    def _only_declaring(self) -> set[int]:
+        """A manual link is a line from card to card, unless its process is the anchor."""
+        declared = self._lineage.manual(link.statement for link in self.links)
+        return (
+            {link.process for link in self.links if link.statement in declared}
+            - {link.process for link in self.links if link.statement not in declared}
+            - {pk for pk, place in self.processes.items() if place is CENTRE}
+        )
 
     def _is_drawn(
         self, link: Link, process: shapes.ProcessSummary | None, visible: Collection[int]

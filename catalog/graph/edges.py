@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from catalog.facts import FlowType, Origin, to_time
-from catalog.graph import columns, gaps, runs, summaries, texts
+from catalog.graph import columns, gaps, manual_links, runs, summaries, texts
 from catalog.graph.diagram import edge_id
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.lookup import NotFoundError
@@ -45,6 +45,7 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
             continue
         source, target = ends.get(link.source or 0), ends.get(link.target or 0)
         is_open = target is not None or link.target is None
+        drawn = manual_links.behind(lineage, statement)
         found.append(
             {
                 "id": _id(lineage, link, source["id"] if source else None),
@@ -55,6 +56,8 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
                 "stale": statement.stale,
                 "since": to_time(statement.valid_from),
                 "sql": sql[link.statement] if is_open and link.process in processes else None,
+                "manual_links": manual_links.present(lineage, drawn),
+                "file": manual_links.file_behind(lineage, statement) if source and target else None,
                 "flows": columns.present_flows(lineage, list(columns.flows_on(lineage, [link]))),
                 "gaps": gaps.of_claim(lineage, statement.claim) if is_open else [],
             }

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from catalog.access import Access
+from catalog.facts import Origin
 from catalog.graph.shapes import Direction
 from catalog.models import Absence, Dataset, Schema, bulk
 from catalog.models.base import NOW, in_force
@@ -74,6 +75,12 @@ class Lineage:
             self._check(feed.source for claim in found.values() for feed in claim.feeds)
         # A statement may have been derived again since its link was read.
         return {pk: self._claims.get(pk) or Claim((), 0) for pk in wanted}
+
+    def manual(self, statements: Iterable[int]) -> set[int]:
+        """Those that a user drew or imported, and that no program stands behind."""
+        sql = "SELECT id FROM catalog_statement WHERE id IN {ids} AND origin = {origin}"
+        rows = bulk.fetch(sql, ids=bulk.numbers(set(statements)), origin=Origin.MANUAL.value)
+        return {pk for (pk,) in rows}
 
     def current(self, dataset: int) -> int:
         """The dataset that a name's table now is."""

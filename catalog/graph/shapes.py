@@ -50,6 +50,8 @@ class DatasetSummary(Ref):
     schema: Ref
     format: str | None
     dropped: bool
+    #: It is a placeholder for an object of another system, until its connection is assigned.
+    reference: bool
 
 
 class Field(TypedDict):
@@ -185,6 +187,8 @@ class Node(Placed):
     schema: NotRequired[Ref]
     format: NotRequired[str | None]
     dropped: NotRequired[bool]
+    reference: NotRequired[bool]
+    can_modify: NotRequired[bool]
     column_count: NotRequired[int]
     upstream_count: NotRequired[int]
     downstream_count: NotRequired[int]
@@ -236,6 +240,8 @@ class Flow(TypedDict):
     expression: str | None
     line: int | None
     masking: bool
+    #: It was drawn by hand, or imported from a file of links.
+    manual: bool
     process: str | None
 
 
@@ -254,6 +260,20 @@ class Trace(Graph):
     flows: list[Flow]
 
 
+class ManualLink(TypedDict):
+    """Between two datasets or, with both columns, between columns."""
+
+    id: str
+    source: DatasetSummary
+    source_column: str | None
+    target: DatasetSummary
+    target_column: str | None
+    note: str | None
+    author: str
+    created_at: datetime
+    can_remove: bool
+
+
 class EdgeDetail(TypedDict):
     id: str
     source: DatasetSummary | None
@@ -263,6 +283,9 @@ class EdgeDetail(TypedDict):
     stale: bool
     since: datetime
     sql: str | None
+    #: What a `manual` edge comes from: links drawn by hand, or an imported file.
+    manual_links: list[ManualLink]
+    file: str | None
     flows: list[Flow]
     gaps: list[Gap]
 

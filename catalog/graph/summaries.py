@@ -6,6 +6,7 @@ from catalog.facts import DatasetKind, ProcessType, RunState, to_time
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import DatasetSummary, ProcessSummary, Ref, RunSummary
 from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+from catalog.readers import names
 
 
 def ref(entity: Source | Catalog | Schema | Dataset | Workspace | Process) -> Ref:
@@ -36,6 +37,7 @@ def datasets(lineage: Lineage, ids: Collection[int]) -> dict[int, DatasetSummary
             "schema": {"id": place[0], "name": place[1]},
             "format": data_format,
             "dropped": pk in dropped,
+            "reference": names.is_reference(place[5]),
         }
         for pk, uid, kind, name, label, data_format, *place in rows
     }

@@ -1,14 +1,12 @@
 """Questions about the graph."""
 
-import re
-from collections.abc import AsyncIterator, Iterable
 from typing import Annotated, Literal
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from msgspec import Meta, Struct
 
 from catalog import spreadsheet
+from catalog.api.downloads import csv_download
 from catalog.api.parameters import Count, Dated, Name, Page, Paged, Time, Words, lineage_at, page
 from catalog.api.routing import Call, Router, Scope
 from catalog.graph import diagram, edges, impact, lookup, shapes
@@ -92,20 +90,9 @@ def get_impact(call: Call, query: ImpactQuery) -> shapes.Impact | StreamingHttpR
     answer = impact.narrowed(answer, query.q, query.kind)
     if query.format == "csv":
         subject = "-".join(filter(None, (anchor.name[-100:], query.column, query.direction)))
-        return _download(f"impact-{subject}", answer["results"])
+        return csv_download(f"impact-{subject}", spreadsheet.IMPACT_COLUMNS, answer["results"])
     end = None if query.limit is None else query.offset + query.limit
     return {**answer, "results": answer["results"][query.offset : end]}
-
-
-def _download(name: str, rows: Iterable[shapes.ImpactRow]) -> StreamingHttpResponse:
-    async def chunks() -> AsyncIterator[str]:
-        yield spreadsheet.BOM
-        for chunk in spreadsheet.csv_chunks(spreadsheet.IMPACT_COLUMNS, rows):
-            yield chunk
-
-    file = re.sub(r"[^\w.-]+", "_", name)[:150] + ".csv"
-    headers = {"Content-Disposition": content_disposition_header(True, file)}
-    return StreamingHttpResponse(chunks(), "text/csv; charset=utf-8", headers=headers)
 
 
 @router.get("v1/trace")

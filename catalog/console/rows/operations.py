@@ -48,6 +48,7 @@ class Operations:
         writes = self._writes.values()
         self._statements = Statements(lineage, {x.script for x in writes if x.script})
         self._processes = summaries.processes(lineage, {link.process for link in links})
+        self._declared = lineage.manual(link.statement for link in links)
         found = Run.objects.filter(pk__in=bulk.among(x.run for x in writes if x.run))
         self._runs = dict(found.values_list("pk", "uid"))
         self._may_read = cache(partial(runs.may_read_text, self._access))
@@ -79,12 +80,13 @@ class Operations:
             query_id = self._runs.get(write.run or 0)
             text = self._run_text(write.sql) if write.sql and self._may_read(link.process) else None
         is_view = process is not None and process["type"] is ProcessType.DEFINITION
+        kind = "CREATE_VIEW" if is_view else _kind(statement)
         return {
             "query_id": query_id,
             "query_text": text,
             "user_name": user,
             "updated_on": to_time(write.moment) if write.moment else None,
-            "lineage_kind": "CREATE_VIEW" if is_view else _kind(statement),
+            "lineage_kind": "MANUAL" if link.statement in self._declared else kind,
             **UNKNOWN,
             "name": process and process["name"],
             "workspace": process and process["workspace"]["name"],

@@ -54,9 +54,13 @@ async function send(
 ): Promise<Response> {
   const headers = new Headers({ Accept: "application/json" });
   if (method !== "GET") headers.set("X-CSRFToken", csrfToken());
-  if (body !== undefined) headers.set("Content-Type", "application/json");
+  const isFile = body instanceof Blob;
+  if (body !== undefined) {
+    headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");
+  }
 
-  const response = await fetch(url, { method, headers, signal, body: JSON.stringify(body) }).catch(
+  const content = isFile ? body : JSON.stringify(body);
+  const response = await fetch(url, { method, headers, signal, body: content }).catch(
     (error: unknown) => {
       throw signal?.aborted ? error : new ApiError(0, { detail: "The server cannot be reached." });
     },
@@ -82,6 +86,8 @@ export const api = {
     request<T>("GET", apiUrl(path, query), undefined, signal),
   post: <T>(path: string, body?: unknown, signal?: AbortSignal) =>
     request<T>("POST", apiUrl(path), body, signal),
+  upload: <T>(path: string, file: Blob, query: Query, signal?: AbortSignal) =>
+    request<T>("POST", apiUrl(path, query), file, signal),
   postForFile: async (path: string, body: unknown) =>
     (await send("POST", apiUrl(path), body)).blob(),
   patch: <T>(path: string, body: unknown) => request<T>("PATCH", apiUrl(path), body),

@@ -99,6 +99,8 @@ export interface DatasetSummary {
   schema: Ref;
   format: string | null;
   dropped: boolean;
+  /** A placeholder for an object of another system, until its connection is assigned. */
+  reference: boolean;
 }
 
 export interface Column {
@@ -126,7 +128,8 @@ export interface Dataset extends DatasetSummary {
   /** What else was reported, such as the storage layer: label to value. */
   properties: Record<string, string>;
   other_names: { namespace: string; name: string }[];
-  columns: Column[];
+  reference_id: string;
+  columns: (Column & { reference_id: string })[];
   written_by: ProcessSummary[];
   can_modify: boolean;
 }
@@ -234,6 +237,7 @@ interface Placed {
 }
 
 export interface DatasetNode extends DatasetSummary, Placed {
+  can_modify: boolean;
   /** Of its known schema. With none, lineage may still name columns. */
   column_count: number;
   /** All its adjacent datasets, whether in this answer or not. */
@@ -264,7 +268,7 @@ export interface GraphEdge {
   source: string | null;
   /** Null when the process only reads. */
   target: string | null;
-  /** Null when the caller may not see it. */
+  /** Null when the caller may not see it, and for a manual link. */
   process: string | null;
   origin: Origin;
   /** The process has since succeeded without writing this target. */
@@ -303,6 +307,8 @@ export interface Flow {
   line: number | null;
   /** The step hashes or otherwise obscures the value. */
   masking: boolean;
+  /** It was drawn by hand, or imported from a file of links. */
+  manual: boolean;
   process: string | null;
 }
 
@@ -323,6 +329,23 @@ export interface Trace extends Graph {
   flows: Flow[];
 }
 
+/**
+ * GET manual-links?dataset=ID gives a `Page`, newest first. POST takes `{source, target, note}`, where
+ * an end is `{name, column}`. DELETE manual-links/ID removes one.
+ */
+export interface ManualLink {
+  id: string;
+  source: DatasetSummary;
+  /** Both columns are null in a link between datasets. */
+  source_column: string | null;
+  target: DatasetSummary;
+  target_column: string | null;
+  note: string | null;
+  author: string;
+  created_at: string;
+  can_remove: boolean;
+}
+
 /** GET edges/ID. GET processes/ID/edges?q=TEXT&type=FLOW_TYPE gives a `Page`, its tasks' included. */
 export interface EdgeDetail {
   id: string;
@@ -333,6 +356,9 @@ export interface EdgeDetail {
   stale: boolean;
   since: string;
   sql: string | null;
+  /** What a `manual` edge comes from: links drawn by hand, or an imported file. */
+  manual_links: ManualLink[];
+  file: string | null;
   flows: Flow[];
   gaps: Gap[];
 }

@@ -1,10 +1,11 @@
 import "./chrome/floating.css";
 import "./chrome/header.css";
-import { Anchor, PanelRight } from "lucide";
+import { Anchor, PanelRight, PenLine } from "lucide";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
+import type { ManualLink } from "../api/types";
 import { lineagePath } from "../paths";
-import { ContextMenu } from "../ui/Menu";
+import { ContextMenu, type MenuItem } from "../ui/Menu";
 import { useTitle } from "../ui/useTitle";
 import { Canvas, type Press } from "./canvas/Canvas";
 import { Minimap } from "./canvas/Minimap";
@@ -20,6 +21,8 @@ import { keyOf } from "./collections";
 import { Drawer } from "./details/Drawer";
 import { type Artifact, artifactOf, type Selection } from "./details/selection";
 import type { Point } from "./geometry";
+import { AddLinkDialog, type LinkStart } from "./manual/AddLinkDialog";
+import { isDataset } from "./model/fetched";
 import type { Match } from "./model/search";
 import { type Camera, withPaths } from "./model/view";
 import type { FoldNode, VisibleNode } from "./model/visible";
@@ -49,6 +52,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     null,
   );
   const [fold, setFold] = useState<{ node: FoldNode; at: Point } | null>(null);
+  const [linking, setLinking] = useState<LinkStart | null>(null);
 
   const diagram = useDiagram(lineage, view, selection?.id ?? null, true);
   const { scene } = diagram;
@@ -126,6 +130,21 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     if (node) select(node, column);
     find(id, column);
   };
+  const onLinked = ({ source, target }: ManualLink, dataset: string) => {
+    setLinking(null);
+    exploration.revise();
+    // The other end may lie off the paths that the diagram follows.
+    const direction = target.id === dataset ? "upstream" : "downstream";
+    const neighbour = direction === "upstream" ? source.id : target.id;
+    if (neighbour !== dataset) exploration.grow({ kind: "pick", dataset, direction, neighbour });
+  };
+  const linkItems = (dataset: Artifact): MenuItem[] => {
+    if (dataset.kind === "process" || !dataset.can_modify) return [];
+    const column = view.paths.findLast((path) => path.dataset === dataset.id)?.column ?? null;
+    return [
+      { label: "Add manual link", icon: PenLine, onSelect: () => setLinking({ dataset, column }) },
+    ];
+  };
   const showAnchor = (tab: "details" | "impact") =>
     showDetails({ type: "node", id: scene.centre, artifact: anchor, column: null, tab });
 
@@ -168,6 +187,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
           anchor={anchor.id}
           onSelect={setSelection}
           onFind={(node) => find(node, null)}
+          onAddLink={setLinking}
           onClose={closeDrawer}
         />
       )}
@@ -191,7 +211,16 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
               disabled: menu.artifact.id === anchor.id,
               onSelect: () => setAnchor(menu.artifact),
             },
+            ...linkItems(menu.artifact),
           ]}
+        />
+      )}
+      {linking && (
+        <AddLinkDialog
+          start={linking}
+          nearby={[...lineage.fetched.nodes.values()].filter(isDataset)}
+          onDone={(link) => onLinked(link, linking.dataset.id)}
+          onClose={() => setLinking(null)}
         />
       )}
       {fold && (

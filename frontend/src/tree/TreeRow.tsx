@@ -1,4 +1,4 @@
-import { ChevronRight, Ellipsis, RotateCw } from "lucide";
+import { ChevronRight, Ellipsis, RotateCw, Unplug } from "lucide";
 import { classes } from "../ui/classes";
 import { Icon } from "../ui/Icon";
 import { KindIcon } from "../ui/KindIcon";
@@ -47,6 +47,7 @@ export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemPro
       data-key={row.key}
       title={node.source ? `${node.name} in ${node.source}` : node.name}
       aria-label={source ? `${node.label} in ${source}` : node.label}
+      aria-description={node.reference ? "Reference" : undefined}
       aria-level={row.level}
       aria-posinset={row.position}
       aria-setsize={row.siblings}
@@ -62,6 +63,11 @@ export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemPro
       )}
       <KindIcon kind={node.kind} />
       <Label text={node.label} />
+      {node.reference && (
+        <span class="tree-reference" title="Reference: stands in for another system">
+          <Icon icon={Unplug} size={13} />
+        </span>
+      )}
       {source && <span class="tree-source truncate">{source}</span>}
       {node.count !== undefined && !(expanded && node.kind === "catalog") && (
         <span class="tree-count">{formatCount(node.count)}</span>

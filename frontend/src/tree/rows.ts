@@ -1,4 +1,5 @@
 /** Turns what has been loaded of the master catalog into the rows on screen. */
+import { isReference } from "../api/references";
 import type { Catalog, DatasetKind, DatasetSummary, Ref, Schema } from "../api/types";
 
 export interface TreeNode {
@@ -11,6 +12,8 @@ export interface TreeNode {
   /** A catalog's source, which tells equal names apart. */
   source?: string;
   count?: number;
+  /** A reference asset, or a catalog of them. */
+  reference?: boolean;
 }
 
 /** The children of one node, as far as they are loaded. */
@@ -58,15 +61,16 @@ function container(kind: "catalog" | "schema", { id, name }: Ref, count?: number
 }
 
 export function catalogNode(catalog: Ref & Partial<Catalog>, source = catalog.source): TreeNode {
-  return { ...container("catalog", catalog, catalog.dataset_count), source: source?.name };
+  const node = container("catalog", catalog, catalog.dataset_count);
+  return { ...node, source: source?.name, reference: source && isReference(source) };
 }
 
 export function schemaNode(schema: Ref & Partial<Schema>): TreeNode {
   return container("schema", schema, schema.dataset_count);
 }
 
-export function datasetNode({ id, kind, label, name }: DatasetSummary): TreeNode {
-  return { key: `dataset:${id}`, id, kind, label, name };
+export function datasetNode({ id, kind, label, name, reference }: DatasetSummary): TreeNode {
+  return { key: `dataset:${id}`, id, kind, label, name, reference };
 }
 
 export function pathToDataset(dataset: DatasetSummary): TreeNode[] {

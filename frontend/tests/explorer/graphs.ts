@@ -34,6 +34,8 @@ function dataset(name: string, edges: GraphEdge[]): DatasetNode {
     schema: ref(name.charAt(0)),
     format: null,
     dropped: false,
+    reference: false,
+    can_modify: false,
     direction: null,
     distance: 0,
     column_count: 0,
@@ -93,6 +95,7 @@ export function flow(from: string, to: string, type: FlowType = "IDENTITY"): Flo
     expression: null,
     line: null,
     masking: false,
+    manual: false,
     process: null,
   };
 }

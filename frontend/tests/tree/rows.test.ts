@@ -22,6 +22,7 @@ function table(name: string, source = "warehouse"): DatasetSummary {
     schema: { id: `${source}/${catalog}.${schema}`, name: schema },
     format: null,
     dropped: false,
+    reference: false,
   };
 }
 

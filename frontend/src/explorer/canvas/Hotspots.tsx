@@ -124,6 +124,7 @@ function describe({ node }: Figure): string {
     `${KINDS[kind].label} ${name}`,
     node.anchor && "anchor",
     node.shape === "card" && node.dataset.dropped && "dropped",
+    node.shape === "card" && node.dataset.reference && "reference asset",
     run && RUN_STATE_LABELS[run.state].toLowerCase(),
   ];
   return parts.filter(Boolean).join(", ");

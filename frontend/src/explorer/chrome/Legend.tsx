@@ -12,6 +12,7 @@ const LINES = {
   influence: "Row influence",
   indirect: "Indirect",
   stale: "Stale",
+  manual: "Manual link",
   cycle: "Cycle",
 };
 
@@ -20,6 +21,7 @@ export function Legend({ scene }: { scene: Scene }) {
   const present = new Set<string | undefined>(scene.strokes.map(({ meaning }) => meaning));
   for (const { node } of scene.figures.values()) {
     if (node.shape === "card") present.add(node.dataset.kind);
+    if (node.shape === "card" && node.dataset.reference) present.add("reference");
     if (node.shape === "pill") present.add("process").add(node.process.latest_run?.state);
   }
   return (
@@ -30,6 +32,12 @@ export function Legend({ scene }: { scene: Scene }) {
           {KINDS[kind].label}
         </li>
       ))}
+      {present.has("reference") && (
+        <li>
+          <span class="legend-reference" />
+          Reference asset
+        </li>
+      )}
       {Object.entries(LINES)
         .filter(([meaning]) => present.has(meaning))
         .map(([meaning, label]) => (

@@ -28,11 +28,12 @@ export function ColumnCard({ column, flows, feeds, labels, onTrace }: ColumnCard
   return (
     <div ref={card} class="column-card" role="group" aria-label={`Column ${column.name}`}>
       <div class="column-card-types">
-        {typesAmong(flows).map((type) => (
+        {typesAmong(flows.filter(({ manual }) => !manual)).map((type) => (
           <span key={type} class="badge badge-accent">
             {flowLabel(type)}
           </span>
         ))}
+        {flows.some(({ manual }) => manual) && <span class="badge badge-accent">Manual link</span>}
         {flows.some(({ masking }) => masking) && <span class="badge badge-warning">Masked</span>}
         <Button small icon={Route} onClick={onTrace}>
           Trace

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Dataset } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { chips, Facts, tagChips } from "../../pages/parts/Facts";
+import { ReferenceNotice } from "../../pages/parts/Reference";
 import { catalogPath, datasetPath } from "../../paths";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
@@ -19,6 +20,7 @@ export function DatasetDetails({
       {(data) => (
         <>
           <div class="drawer-section">
+            {data.reference && <ReferenceNotice />}
             <Summary text={data.description} />
             <DatasetFacts dataset={data} />
           </div>

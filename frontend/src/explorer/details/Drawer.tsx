@@ -10,6 +10,8 @@ import { KindTile } from "../../ui/KindIcon";
 import { KINDS, kindOf } from "../../ui/kinds";
 import { Tabs } from "../../ui/Tabs";
 import { counted, formatCount } from "../../ui/text";
+import type { LinkStart } from "../manual/AddLinkDialog";
+import { LinksOfDataset } from "../manual/LinkList";
 import { placeOf } from "../model/filters";
 import { DIRECTIONS } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
@@ -35,11 +37,13 @@ interface DrawerProps {
   /** Centres a node. */
   onFind: (node: string) => void;
   onSetAnchor: (artifact: Artifact) => void;
+  onAddLink: (start: LinkStart) => void;
   onClose: () => void;
 }
 
 export function Drawer(props: DrawerProps) {
   const { selection, graph, onClose } = props;
+  const { revision, revise } = props.exploration;
   const drawer = useRef<HTMLElement>(null);
 
   useLayoutEffect(() => {
@@ -55,12 +59,12 @@ export function Drawer(props: DrawerProps) {
   useLayoutEffect(() => {
     drawer.current?.scrollTo(0, 0);
     if (document.activeElement === document.body) drawer.current?.focus();
-  }, [selection.id]);
+  }, [selection.id, revision]);
 
   return (
     <aside ref={drawer} class="drawer" aria-label="Details" tabIndex={-1}>
       {selection.type === "node" ? (
-        <ArtifactPanel {...props} selection={selection} />
+        <ArtifactPanel key={revision} {...props} selection={selection} />
       ) : (
         <>
           <Title
@@ -72,7 +76,15 @@ export function Drawer(props: DrawerProps) {
               <Icon icon={MoveRight} size={19} />
             </span>
           </Title>
-          <EdgeDetails key={selection.id} edges={selection.edges} graph={graph} />
+          <EdgeDetails
+            key={selection.id}
+            edges={selection.edges}
+            graph={graph}
+            onUnlinked={() => {
+              revise();
+              onClose();
+            }}
+          />
         </>
       )}
     </aside>
@@ -153,6 +165,11 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
           exploration.choose({ dataset: artifact.id, column: name }, { whole: true, adding: false })
         }
       >
+        <LinksOfDataset
+          dataset={artifact}
+          onAdd={() => props.onAddLink({ dataset: artifact, column })}
+          onRemoved={exploration.revise}
+        />
         {connections}
       </DatasetDetails>
     );

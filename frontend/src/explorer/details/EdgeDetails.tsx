@@ -8,6 +8,7 @@ import { Gaps } from "../../ui/Gaps";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
 import { Status } from "../../ui/StatusDot";
+import { LinkList } from "../manual/LinkList";
 import type { VisibleGraph } from "../model/visible";
 import { captionOf } from "../scene/metrics";
 import { DatasetName, Mappings } from "./Mappings";
@@ -21,8 +22,15 @@ const ORIGINS: Record<Origin, string> = {
   pipeline: "A pipeline",
 };
 
+interface EdgeDetailsProps {
+  edges: GraphEdge[];
+  graph: VisibleGraph;
+  /** A manual link was removed, and the edge has changed or gone. */
+  onUnlinked: () => void;
+}
+
 /** One line may stand for several edges, as when it leaves a process that has many sources. */
-export function EdgeDetails({ edges, graph }: { edges: GraphEdge[]; graph: VisibleGraph }) {
+export function EdgeDetails({ edges, graph, onUnlinked }: EdgeDetailsProps) {
   const [chosen, setChosen] = useState(edges[0]?.id);
   const edge = useResource<EdgeDetail>(chosen ? `edges/${chosen}` : null);
   const titleOf = (id: string | null) => {
@@ -33,7 +41,7 @@ export function EdgeDetails({ edges, graph }: { edges: GraphEdge[]; graph: Visib
     <>
       {edges.length > 1 && (
         <ul class="drawer-rows drawer-edges" aria-label="Edges">
-          {edges.map(({ id, source, target }) => (
+          {edges.map(({ id, source, target, origin }) => (
             <li key={id}>
               <button
                 type="button"
@@ -44,12 +52,13 @@ export function EdgeDetails({ edges, graph }: { edges: GraphEdge[]; graph: Visib
                 <span class="truncate">
                   {titleOf(source)} → {titleOf(target)}
                 </span>
+                {origin === "manual" && <small>Manual</small>}
               </button>
             </li>
           ))}
         </ul>
       )}
-      <Loaded resource={edge}>{(data) => <Edge edge={data} />}</Loaded>
+      <Loaded resource={edge}>{(data) => <Edge edge={data} onUnlinked={onUnlinked} />}</Loaded>
     </>
   );
 }
@@ -65,8 +74,9 @@ function LastRun({ run }: { run: RunSummary }) {
   );
 }
 
-function Edge({ edge }: { edge: EdgeDetail }) {
-  const { process, flows, sql } = edge;
+function Edge({ edge, onUnlinked }: { edge: EdgeDetail; onUnlinked: () => void }) {
+  const { process, flows, sql, file, manual_links: links } = edge;
+  const maker = process ? <ProcessLink process={{ ...process, latest_run: null }} /> : "Restricted";
   return (
     <>
       <div class="drawer-section">
@@ -74,18 +84,28 @@ function Edge({ edge }: { edge: EdgeDetail }) {
           facts={[
             ["From", <DatasetName dataset={edge.source} />],
             ["To", <DatasetName dataset={edge.target} />],
-            [
-              "Process",
-              process ? <ProcessLink process={{ ...process, latest_run: null }} /> : "Restricted",
-            ],
+            ["Process", edge.origin !== "manual" && maker],
             ["Last run", process?.latest_run && <LastRun run={process.latest_run} />],
-            ["Known from", ORIGINS[edge.origin]],
+            ["Known from", file ? "A file of links" : ORIGINS[edge.origin]],
+            [
+              "File",
+              file && (
+                <a class="drawer-process" href="/links">
+                  {file}
+                </a>
+              ),
+            ],
             ["Since", <Moment at={edge.since} />],
             ["Stale", edge.stale && "The process has since succeeded without writing this target."],
           ]}
         />
         <Gaps gaps={edge.gaps} />
       </div>
+      {links.length > 0 && (
+        <Section title="Manual links" count={links.length}>
+          <LinkList links={links} onRemoved={onUnlinked} />
+        </Section>
+      )}
       {sql && (
         <Section title="SQL">
           <CodeBlock label="Statement" text={sql} sql />

@@ -29,20 +29,22 @@ export function Mappings({ flows }: { flows: Flow[] }) {
   return (
     <>
       <ul class="mappings" aria-label="Column mappings">
-        {flows.slice(offset, offset + PAGE_SIZE).map(({ source, target, type, expression }) => (
-          <li key={keyOf(source.column, target.column, type, expression)}>
-            <p>
-              {source.column} <Icon icon={MoveRight} size={13} />
-              <span class="visually-hidden">to</span>{" "}
-              {target.column === null ? <i>rows</i> : <b>{target.column}</b>}
-            </p>
-            <small>
-              <Icon icon={FLOW_ICONS[type]} size={12} />
-              {flowLabel(type)}
-            </small>
-            {expression && type !== "IDENTITY" && <code title={expression}>{expression}</code>}
-          </li>
-        ))}
+        {flows
+          .slice(offset, offset + PAGE_SIZE)
+          .map(({ source, target, type, expression, manual }) => (
+            <li key={keyOf(source.column, target.column, type, expression)}>
+              <p>
+                {source.column} <Icon icon={MoveRight} size={13} />
+                <span class="visually-hidden">to</span>{" "}
+                {target.column === null ? <i>rows</i> : <b>{target.column}</b>}
+              </p>
+              <small>
+                <Icon icon={FLOW_ICONS[type]} size={12} />
+                {manual ? "Manual link" : flowLabel(type)}
+              </small>
+              {expression && type !== "IDENTITY" && <code title={expression}>{expression}</code>}
+            </li>
+          ))}
       </ul>
       <Pager paging={{ offset, pageSize: PAGE_SIZE, setOffset }} count={flows.length} />
     </>

@@ -37,7 +37,7 @@ export interface VisibleLink {
   target: string;
   edges: GraphEdge[];
   /** A link is `indirect` when what lies behind it is filtered out, folded or restricted. */
-  style: "plain" | "stale" | "indirect";
+  style: "plain" | "stale" | "indirect" | "manual";
   feedback: boolean;
 }
 
@@ -130,6 +130,10 @@ function addPill(
   for (const [target, written] of outputs) addLink(graph, id, target, written);
 }
 
+function isManual({ edges, indirect }: Step): boolean {
+  return !indirect && edges.some(({ origin }) => origin === "manual");
+}
+
 function addLink(
   graph: VisibleGraph,
   source: string | null,
@@ -141,7 +145,9 @@ function addLink(
   const edges = [...new Set(steps.flatMap((step) => step.edges))];
   const restricted = [source, target].some((id) => graph.nodes.get(id)?.shape === "restricted");
   let style: VisibleLink["style"] = "plain";
-  if (restricted || steps.every((step) => step.process === null)) style = "indirect";
+  if (restricted) style = "indirect";
+  else if (steps.some(isManual)) style = "manual";
+  else if (steps.every((step) => step.process === null)) style = "indirect";
   else if (edges.every((edge) => edge.stale)) style = "stale";
   graph.links.push({ id: keyOf("link", source, target), source, target, edges, style, feedback });
 }

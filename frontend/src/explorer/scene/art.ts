@@ -37,6 +37,7 @@ export interface Frame extends Size {
   selected: boolean;
   dimmed: boolean;
   dropped: boolean;
+  reference: boolean;
   footer: "open" | "closed" | null;
   pager: { previous: boolean; next: boolean } | null;
   status: RunState | null;
@@ -199,12 +200,13 @@ function pager(frame: Frame, palette: Palette): string {
 }
 
 function outline(frame: Frame, palette: Palette): string {
-  const dashed = frame.shape === "restricted" || frame.dropped;
+  const dashed = frame.shape === "restricted" || frame.dropped || frame.reference;
   const marked = frame.anchor || frame.selected;
   let stroke = palette("border");
   if (frame.shape === "pill") stroke = mix(stroke, palette("kind-process"), 0.16);
   if (frame.status === "failed") stroke = mix(stroke, palette("danger"), 0.6);
   if (dashed) stroke = mix(stroke, palette("muted"), 0.35);
+  if (frame.reference) stroke = mix(palette("warning"), palette("surface"), 0.2);
   if (frame.dimmed) stroke = mix(stroke, palette("canvas"), 0.35);
   return silhouette(frame, 0, {
     fill: "none",

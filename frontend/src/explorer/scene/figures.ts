@@ -68,6 +68,7 @@ function frame({ node, box, rows, dimmed, selected }: Subject, { palette }: Brus
     selected,
     dimmed,
     dropped: node.shape === "card" && node.dataset.dropped,
+    reference: node.shape === "card" && node.dataset.reference,
     footer: canOpen(node) ? (rows ? "open" : "closed") : null,
     pager: pager ? { previous: pager.page > 0, next: pager.page < pager.pages - 1 } : null,
     status: (node.shape === "pill" && node.process.latest_run?.state) || null,
@@ -99,7 +100,9 @@ function heading({ node, box, dimmed }: Subject, { palette, measure }: Brush): L
     const fitted = shorten(text, font, box.width - TITLE_INSET - PADDING + 3, measure);
     return label(id, fitted, [box.x + TITLE_INSET, box.y + y], font, colour);
   };
-  const faint = mix(palette(dropped ? "danger" : "muted"), palette("surface"), dimmed ? 0.18 : 0);
+  const reference = node.shape === "card" && node.dataset.reference;
+  const tone = dropped ? "danger" : reference ? "warning" : "muted";
+  const faint = mix(palette(tone), palette("surface"), dimmed ? 0.18 : 0);
   return [
     line("title", title, 20.5, FONTS.title, ink),
     line("subtitle", subtitle, 39, FONTS.subtitle, faint),

@@ -34,9 +34,10 @@ export interface Caption {
 
 export function captionOf(node: VisibleNode): Caption {
   if (node.shape === "card") {
-    const { kind, label, name, dropped } = node.dataset;
+    const { kind, label, name, dropped, reference } = node.dataset;
     const place = kind === "dashboard" ? KINDS.dashboard.label : placeOf(node.dataset);
-    return { kind, title: label, subtitle: dropped ? `Dropped · ${place}` : place, name };
+    const state = dropped ? "Dropped" : reference && "Reference";
+    return { kind, title: label, subtitle: state ? `${state} · ${place}` : place, name };
   }
   if (node.shape === "pill") {
     const { label, name } = node.process;

@@ -18,6 +18,7 @@ export type Token =
   | "danger"
   | "code"
   | "edge-entity"
+  | "edge-manual"
   | "edge-column"
   | "edge-column-dimmed"
   | `kind-${Tone}`

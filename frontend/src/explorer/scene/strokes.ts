@@ -25,6 +25,7 @@ const DASHES: Record<VisibleLink["style"], Stroke["dash"]> = {
   plain: null,
   indirect: [5, 4],
   stale: [2, 4],
+  manual: [10, 3],
 };
 
 export interface StrokeInput {
@@ -58,6 +59,7 @@ export function linkStrokes({
     const dimmed = !chosen && highlight !== null && !isOnPath(link, highlight);
     let colour = palette("edge-entity");
     if (backward) colour = palette("kind-volume");
+    else if (link.style === "manual" && !chosen) colour = palette("edge-manual");
     else if (touched) colour = palette(chosen ? "accent" : "text-soft");
     else if (!highlight) colour = mix(colour, palette("canvas"), 0.15);
     if (dimmed) colour = mix(colour, palette("canvas"), 0.5);
@@ -103,6 +105,9 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
     const strong = traced || input.selected === id;
     const faint = highlight !== null || !betweenRows;
     const points = routeCurve(layout.ranks, from, to);
+    let colour = palette(faint ? "edge-column-dimmed" : "edge-column");
+    if (strong) colour = palette("accent");
+    else if (flow.manual) colour = mix(palette("edge-manual"), palette("canvas"), faint ? 0.6 : 0);
     strokes.set(id, {
       id,
       source,
@@ -111,10 +116,10 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
       points,
       bounds: grow(boundsOf(points), 1),
       curved: true,
-      meaning: influence ? "influence" : traced ? "traced" : "column",
-      colour: palette(strong ? "accent" : faint ? "edge-column-dimmed" : "edge-column"),
+      meaning: influence ? "influence" : traced ? "traced" : flow.manual ? "manual" : "column",
+      colour,
       width: strong && !influence ? 2.5 : 1.5,
-      dash: influence ? [6, 4] : null,
+      dash: influence ? [6, 4] : flow.manual ? DASHES.manual : null,
       glow: strong && !influence,
       layer: strong ? 5 : faint ? 1 : 3,
     });

@@ -75,7 +75,7 @@ export interface Stroke {
   bounds: Box;
   curved: boolean;
   /** What the legend calls it. */
-  meaning: "flow" | "indirect" | "stale" | "cycle" | "column" | "traced" | "influence";
+  meaning: "flow" | "indirect" | "stale" | "manual" | "cycle" | "column" | "traced" | "influence";
   colour: string;
   width: number;
   dash: [number, number] | null;

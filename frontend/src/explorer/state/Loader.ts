@@ -66,6 +66,12 @@ export class Loader {
     return { fetched, depths, traces: new Map(traces), ...known };
   }
 
+  /** After the lineage has changed. */
+  forget(): void {
+    this.answers.clear();
+    this.merged = null;
+  }
+
   grow(growth: Growth, external: boolean): Promise<Graph> {
     return this.once(keyOf(growthKey(growth), external), () => fetchGrowth(growth, external));
   }

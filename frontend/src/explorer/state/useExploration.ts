@@ -28,6 +28,10 @@ export interface Exploration {
   steady: string | null;
   change: (update: (view: View) => View, steady?: string) => void;
   grow: (growth: Growth) => void;
+  /** How often the user has changed the lineage itself. */
+  revision: number;
+  /** Asks for everything again, after such a change. */
+  revise: () => void;
   /** Follows a column among the open cards, or with `whole` all the way. */
   choose: (column: ColumnRef, how: { whole: boolean; adding: boolean }) => void;
   setExternal: (external: boolean) => void;
@@ -39,11 +43,12 @@ export interface Exploration {
 export function useExploration(initial: View, loader: Loader): Exploration {
   const [{ view, steady }, setState] = useState({ view: initial, steady: null as string | null });
   const [waiting, setWaiting] = useState(0);
+  const [revision, setRevision] = useState(0);
   const latestChoice = useRef<object>(null);
 
   const { depths, growth: grown, open, external } = view;
   const key = keyOf(depths.upstream, depths.downstream, external, ...grown.map(growthKey), ...open);
-  const resource = useLoad(key, () => loader.load(view), { keepPrevious: true });
+  const resource = useLoad(keyOf(key, revision), () => loader.load(view), { keepPrevious: true });
 
   const change: Exploration["change"] = (update, node) =>
     setState((state) => ({ view: update(state.view), steady: node ?? null }));
@@ -58,6 +63,11 @@ export function useExploration(initial: View, loader: Loader): Exploration {
     after(loader.grow(growth, external), () =>
       change((now) => withGrowth(now, growth), growth.dataset),
     );
+
+  const revise = () => {
+    loader.forget();
+    setRevision((count) => count + 1);
+  };
 
   const choose: Exploration["choose"] = (column, { whole, adding }) => {
     const path = { ...column, whole };
@@ -117,5 +127,18 @@ export function useExploration(initial: View, loader: Loader): Exploration {
     change((now) => withPaging(now, dataset, { query, page: 0 }), dataset);
 
   const busy = waiting > 0 || resource.loading;
-  return { view, resource, busy, steady, change, grow, choose, setExternal, findColumn, pressPart };
+  return {
+    view,
+    resource,
+    busy,
+    steady,
+    change,
+    grow,
+    revision,
+    revise,
+    choose,
+    setExternal,
+    findColumn,
+    pressPart,
+  };
 }

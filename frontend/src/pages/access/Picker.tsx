@@ -20,6 +20,7 @@ interface PickerProps {
   name: string;
   searchLabel: string;
   find: FindOptions;
+  onPick?: (value: string) => void;
 }
 
 function Options({ name, found }: { name: string; found: Resource<Option[]> }) {
@@ -47,14 +48,17 @@ function Options({ name, found }: { name: string; found: Resource<Option[]> }) {
 }
 
 /** A form's choice of one among more things than a list can show. */
-export function Picker({ legend, name, searchLabel, find }: PickerProps) {
+export function Picker({ legend, name, searchLabel, find, onPick }: PickerProps) {
   const { text, field } = useTextFilter(searchLabel);
   const found = useLoad(text, (signal) => find(text, signal), { keepPrevious: true });
   return (
     <fieldset class="picker">
       <legend>{legend}</legend>
       {field}
-      <div class="picker-options">
+      <div
+        class="picker-options"
+        onChange={({ target }) => onPick?.((target as HTMLInputElement).value)}
+      >
         <Options name={name} found={found} />
       </div>
     </fieldset>

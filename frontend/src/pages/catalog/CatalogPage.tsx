@@ -1,5 +1,6 @@
 import { Globe } from "lucide";
 import { api } from "../../api/client";
+import type { HasReferenceId } from "../../api/linkTypes";
 import type { Catalog, Schema } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
@@ -14,9 +15,11 @@ import { useAction } from "../../ui/useAction";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { KindInSource } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { ReferenceBadge } from "../parts/Reference";
 import { PagedList } from "../parts/Table";
 import { Tiles } from "../parts/Tiles";
 import { DatasetList } from "./DatasetList";
+import { propertiesTab } from "./Properties";
 
 function Schemas({ catalog }: { catalog: string }) {
   const list = usePaged<Schema>("schemas", { catalog }, 20);
@@ -38,11 +41,11 @@ function Schemas({ catalog }: { catalog: string }) {
 }
 
 export function CatalogPage({ id }: { id: string }) {
-  const catalog = useResource<Catalog>(`catalogs/${id}`);
+  const catalog = useResource<Catalog & HasReferenceId>(`catalogs/${id}`);
   useRevealInTree(catalog.data && [catalogNode(catalog.data)]);
   const { is_admin } = useMe();
   const mark = useAction(async (external: boolean) => {
-    catalog.set(await api.patch<Catalog>(`catalogs/${id}`, { external }));
+    catalog.set(await api.patch<Catalog & HasReferenceId>(`catalogs/${id}`, { external }));
   });
   const panel = (
     <PageBody>
@@ -59,11 +62,16 @@ export function CatalogPage({ id }: { id: string }) {
   );
   return (
     <LoadedPage resource={catalog}>
-      {({ name, source, external }) => (
+      {({ name, source, external, reference_id }) => (
         <Page
           title={name}
           kind="catalog"
-          badges={external && <span class="badge badge-accent">External</span>}
+          badges={
+            <>
+              {external && <span class="badge badge-accent">External</span>}
+              <ReferenceBadge source={source} />
+            </>
+          }
           subtitle={<KindInSource kind="catalog" source={source} />}
           actions={
             is_admin && (
@@ -79,7 +87,10 @@ export function CatalogPage({ id }: { id: string }) {
           <SecuredTabs
             level="catalog"
             object={{ id, name }}
-            tabs={[{ id: "overview", label: "Overview", panel }]}
+            tabs={[
+              { id: "overview", label: "Overview", panel },
+              propertiesTab({ id, name, source, reference_id }),
+            ]}
           />
         </Page>
       )}

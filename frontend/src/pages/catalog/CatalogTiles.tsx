@@ -1,3 +1,4 @@
+import { isReference } from "../../api/references";
 import type { Catalog } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { catalogPath } from "../../paths";
@@ -12,6 +13,7 @@ export function CatalogTiles({ source }: { source?: string }) {
   const tile = (catalog: Catalog) => {
     const details = [
       counted(catalog.dataset_count, "dataset"),
+      isReference(catalog.source) && "Reference",
       catalog.external && "External",
       !source && catalog.source.name !== catalog.name && catalog.source.name,
     ];

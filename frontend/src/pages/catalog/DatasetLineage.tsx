@@ -45,6 +45,7 @@ function NeighbourRow({ neighbour: { node, edges, processes } }: { neighbour: Ne
     <li>
       <div class="lead-row">
         <DatasetLink dataset={node} />
+        {edges.some(({ origin }) => origin === "manual") && <span class="badge">Manual link</span>}
         {edges.every((edge) => edge.stale) && <span class="badge badge-warning">Stale</span>}
       </div>
       <ProcessPills

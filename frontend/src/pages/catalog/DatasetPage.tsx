@@ -16,9 +16,11 @@ import { KindInSource, ProcessPills } from "../parts/links";
 import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
 import { ROOT_FOLDER } from "../parts/place";
 import { Reach } from "../parts/Reach";
+import { ReferenceBadge, ReferenceNotice } from "../parts/Reference";
 import { Queries } from "../sql/Queries";
 import { Columns } from "./Columns";
 import { DatasetLineage, Neighbours } from "./DatasetLineage";
+import { propertiesTab } from "./Properties";
 
 function Details({ dataset }: { dataset: Dataset }) {
   const { format, updated_at, last_read_at, written_by, properties } = dataset;
@@ -68,6 +70,7 @@ function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dat
   );
   return (
     <PageBody aside={aside}>
+      {dataset.reference && <ReferenceNotice />}
       <Description route={`datasets/${dataset.id}`} asset={dataset} onSaved={onSaved} />
       {isBareDashboard ? (
         <Neighbours id={dataset.id} direction="upstream" />
@@ -95,7 +98,12 @@ export function DatasetPage({ id }: { id: string }) {
           title={dataset.label}
           kind={dataset.kind}
           crumbs={crumbsOf(dataset)}
-          badges={dataset.dropped && <span class="badge badge-warning">Dropped</span>}
+          badges={
+            <>
+              {dataset.dropped && <span class="badge badge-warning">Dropped</span>}
+              <ReferenceBadge source={dataset.source} />
+            </>
+          }
           subtitle={<KindInSource kind={dataset.kind} source={dataset.source} />}
           actions={<AssetActions asset={dataset} />}
         >
@@ -110,6 +118,7 @@ export function DatasetPage({ id }: { id: string }) {
               },
               { id: "lineage", label: "Lineage", panel: <DatasetLineage dataset={dataset} /> },
               { id: "queries", label: "Queries", panel: <Queries of={{ dataset: id }} /> },
+              propertiesTab(dataset, dataset.columns),
             ]}
           />
         </Page>

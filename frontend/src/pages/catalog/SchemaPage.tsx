@@ -1,3 +1,4 @@
+import type { HasReferenceId } from "../../api/linkTypes";
 import type { Schema } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { catalogPath } from "../../paths";
@@ -6,10 +7,12 @@ import { useRevealInTree } from "../../tree/store";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { KindInSource } from "../parts/links";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { ReferenceBadge } from "../parts/Reference";
 import { DatasetList } from "./DatasetList";
+import { propertiesTab } from "./Properties";
 
 export function SchemaPage({ id }: { id: string }) {
-  const schema = useResource<Schema>(`schemas/${id}`);
+  const schema = useResource<Schema & HasReferenceId>(`schemas/${id}`);
   const { data } = schema;
   useRevealInTree(data && [catalogNode(data.catalog, data.source), schemaNode(data)]);
   const panel = (
@@ -19,17 +22,21 @@ export function SchemaPage({ id }: { id: string }) {
   );
   return (
     <LoadedPage resource={schema}>
-      {({ name, catalog, source }) => (
+      {({ name, catalog, source, reference_id }) => (
         <Page
           title={name}
           kind="schema"
           crumbs={[{ label: catalog.name, href: catalogPath(catalog.id) }]}
+          badges={<ReferenceBadge source={source} />}
           subtitle={<KindInSource kind="schema" source={source} />}
         >
           <SecuredTabs
             level="schema"
             object={{ id, name }}
-            tabs={[{ id: "overview", label: "Overview", panel }]}
+            tabs={[
+              { id: "overview", label: "Overview", panel },
+              propertiesTab({ id, name, source, reference_id }),
+            ]}
           />
         </Page>
       )}

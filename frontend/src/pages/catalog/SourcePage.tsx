@@ -1,11 +1,14 @@
+import type { HasReferenceId } from "../../api/linkTypes";
 import type { Source } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
+import { ReferenceBadge } from "../parts/Reference";
 import { CatalogTiles } from "./CatalogTiles";
+import { propertiesTab } from "./Properties";
 
 export function SourcePage({ id }: { id: string }) {
-  const resource = useResource<Source>(`sources/${id}`);
+  const resource = useResource<Source & HasReferenceId>(`sources/${id}`);
   const panel = (
     <PageBody>
       <CatalogTiles source={id} />
@@ -14,11 +17,16 @@ export function SourcePage({ id }: { id: string }) {
   return (
     <LoadedPage resource={resource}>
       {(source) => (
-        <Page title={source.name} kind="source" subtitle="Source · One OpenLineage namespace">
+        <Page
+          title={source.name}
+          kind="source"
+          badges={<ReferenceBadge source={source} />}
+          subtitle="Source · One OpenLineage namespace"
+        >
           <SecuredTabs
             level="source"
             object={source}
-            tabs={[{ id: "overview", label: "Overview", panel }]}
+            tabs={[{ id: "overview", label: "Overview", panel }, propertiesTab(source)]}
           />
         </Page>
       )}

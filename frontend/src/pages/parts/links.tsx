@@ -28,8 +28,9 @@ export function AssetLink({ href, kind, label, context }: AssetLinkProps) {
 }
 
 export function DatasetLink({ dataset }: { dataset: DatasetSummary }) {
-  const { id, kind, label, dropped } = dataset;
-  const context = placeOf(dataset) + (dropped ? " · dropped" : "");
+  const { id, kind, label, dropped, reference } = dataset;
+  const context =
+    placeOf(dataset) + (dropped ? " · dropped" : reference ? " · reference asset" : "");
   return <AssetLink href={datasetPath(id)} kind={kind} label={label} context={context} />;
 }
 

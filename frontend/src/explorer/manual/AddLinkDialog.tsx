@@ -1,0 +1,129 @@
+import "./manual.css";
+import { useId, useState } from "preact/hooks";
+import { api } from "../../api/client";
+import type { Dataset, DatasetSummary, ManualLink, Page } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { type FindOptions, Picker, picked } from "../../pages/access/Picker";
+import { Choices } from "../../ui/Choices";
+import { FormDialog } from "../../ui/FormDialog";
+import { toast } from "../../ui/toast";
+import { uniqueBy } from "../collections";
+
+const OFFERED = 50;
+
+/** The end that the user started from. */
+export interface LinkStart {
+  dataset: DatasetSummary;
+  column: string | null;
+}
+
+interface AddLinkDialogProps {
+  start: LinkStart;
+  /** Those in the diagram, which are offered first. */
+  nearby: DatasetSummary[];
+  onDone: (link: ManualLink) => void;
+  onClose: () => void;
+}
+
+export function AddLinkDialog({ start, nearby, onDone, onClose }: AddLinkDialogProps) {
+  const { id, label } = start.dataset;
+  const [other, setOther] = useState<string | null>(null);
+
+  const find: FindOptions = async (q, signal) => {
+    const { results } = await api.get<Page<DatasetSummary>>(
+      "datasets",
+      { q, limit: OFFERED },
+      signal,
+    );
+    const first = q ? [] : nearby.filter((one) => one.id !== id).slice(0, OFFERED);
+    return uniqueBy([...first, ...results], (one) => one.id).map(({ id, name, kind, source }) => ({
+      value: id,
+      label: name,
+      kind,
+      context: source.name,
+    }));
+  };
+  const add = async (fields: FormData) => {
+    const here = { name: id, column: fields.get("column") };
+    const there = { name: picked(fields, "other"), column: fields.get("other column") };
+    const [source, target] = fields.get("side") === "upstream" ? [there, here] : [here, there];
+    const link = await api.post<ManualLink>("manual-links", {
+      source,
+      target,
+      note: fields.get("note"),
+    });
+    toast(`Linked ${link.source.label} to ${link.target.label}`);
+    onDone(link);
+  };
+  const sides = [
+    { value: "upstream", label: "Upstream", hint: `The other dataset feeds ${label}.` },
+    { value: "downstream", label: "Downstream", hint: `${label} feeds the other dataset.` },
+  ];
+  return (
+    <FormDialog
+      title={`Add a manual link to ${label}`}
+      action="Add link"
+      onSubmit={add}
+      onClose={onClose}
+    >
+      <div class="link-sides">
+        <Choices legend="Direction" name="side" choices={sides} />
+      </div>
+      <Picker
+        legend="Other dataset"
+        name="other"
+        searchLabel="Find a dataset"
+        find={find}
+        onPick={setOther}
+      />
+      <div class="link-columns">
+        <ColumnField label={`Column of ${label}`} name="column" dataset={id} first={start.column} />
+        <ColumnField label="Column of the other dataset" name="other column" dataset={other} />
+        <small class="muted">Leave both empty to link the datasets as a whole.</small>
+      </div>
+      <label class="field">
+        Note
+        <textarea
+          class="input"
+          name="note"
+          rows={2}
+          maxLength={2000}
+          placeholder="How the data gets there"
+        />
+      </label>
+    </FormDialog>
+  );
+}
+
+interface ColumnFieldProps {
+  label: string;
+  name: string;
+  dataset: string | null;
+  first?: string | null;
+}
+
+/** It suggests the known columns. A dataset with no known schema takes any name. */
+function ColumnField({ label, name, dataset, first }: ColumnFieldProps) {
+  const list = useId();
+  const { data } = useResource<Dataset>(dataset && `datasets/${dataset}`);
+  return (
+    <div>
+      <label class="field">
+        <span class="truncate">{label}</span>
+        <input
+          class="input"
+          name={name}
+          list={list}
+          defaultValue={first ?? ""}
+          autocomplete="off"
+          spellcheck={false}
+        />
+      </label>
+      <datalist id={list}>
+        {data?.columns.map((column) => (
+          <option key={column.name} value={column.name} />
+        ))}
+      </datalist>
+    </div>
+  );
+}

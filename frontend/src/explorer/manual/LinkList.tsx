@@ -1,0 +1,58 @@
+import "./manual.css";
+import { MoveRight, PenLine } from "lucide";
+import type { DatasetNode, ManualLink } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
+import { endLabel, RemoveLinkButton } from "../../pages/links/RemoveLinkButton";
+import { PagedList } from "../../pages/parts/Table";
+import { Button } from "../../ui/Button";
+import { Icon } from "../../ui/Icon";
+import { Moment } from "../../ui/Moment";
+import { Section } from "../details/parts";
+
+const PAGE_SIZE = 10;
+
+export function LinkList({ links, onRemoved }: { links: ManualLink[]; onRemoved: () => void }) {
+  return (
+    <ul class="manual-links">
+      {links.map((link) => (
+        <li key={link.id}>
+          <div>
+            <p>
+              {endLabel(link, "source")} <Icon icon={MoveRight} size={13} />
+              <span class="visually-hidden">to</span> <b>{endLabel(link, "target")}</b>
+            </p>
+            {link.note && <p class="manual-note">{link.note}</p>}
+            <small>
+              By {link.author}, <Moment at={link.created_at} />
+            </small>
+          </div>
+          <RemoveLinkButton link={link} onRemoved={onRemoved} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface LinksOfDatasetProps {
+  dataset: DatasetNode;
+  onAdd: () => void;
+  onRemoved: () => void;
+}
+
+export function LinksOfDataset({ dataset, onAdd, onRemoved }: LinksOfDatasetProps) {
+  const list = usePaged<ManualLink>("manual-links", { dataset: dataset.id }, PAGE_SIZE);
+  const count = list.data?.count;
+  if (!count && !list.error && !dataset.can_modify) return null;
+  return (
+    <Section title="Manual links" count={count || undefined}>
+      <PagedList list={list} empty={null}>
+        {(links) => <LinkList links={links} onRemoved={onRemoved} />}
+      </PagedList>
+      {dataset.can_modify && (
+        <Button small icon={PenLine} onClick={onAdd}>
+          Add manual link
+        </Button>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,120 @@
+import { CircleAlert } from "lucide";
+import { useState } from "preact/hooks";
+import { api } from "../../api/client";
+import type { BackgroundTask, LinkResult, LinkUpload } from "../../api/linkTypes";
+import { useLoad } from "../../api/useResource";
+import { Button } from "../../ui/Button";
+import { Icon } from "../../ui/Icon";
+import { Loading } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { useAction } from "../../ui/useAction";
+import { useDebounced } from "../../ui/useDebounced";
+import { Card } from "../parts/Card";
+import { Applying } from "./Applying";
+import { Changes, PreviewDetails } from "./Preview";
+
+/** A new name sends the whole file again. */
+const RENAME_DELAY_MS = 700;
+
+interface UploadProps {
+  file: File;
+  onApplied: () => void;
+  onClose: () => void;
+}
+
+/** One chosen file: its preview, and then its import. */
+export function Upload({ file, onApplied, onClose }: UploadProps) {
+  const [typed, setTyped] = useState<string>();
+  const name = useDebounced(typed?.trim() ?? "", RENAME_DELAY_MS);
+  const [createMissing, setCreateMissing] = useState(false);
+  const [task, setTask] = useState<BackgroundTask<LinkResult>>();
+  const query = { filename: file.name, name, create_missing: createMissing || null };
+  const { data, error, loading } = useLoad(
+    JSON.stringify(query),
+    (signal) => api.upload<LinkUpload>("links/uploads", file, query, signal),
+    { keepPrevious: true },
+  );
+  const apply = useAction(async ({ id, problems }: LinkUpload) => {
+    setTask(await api.post(`links/uploads/${id}/apply`, { skip_bad_rows: problems.length > 0 }));
+  });
+  if (task) return <Applying started={task} onDone={onApplied} onClose={onClose} />;
+
+  const isCurrent = !loading && name === (typed?.trim() ?? "");
+  const badRows = new Set(data?.problems.map(({ file, row }) => `${row} ${file}`)).size;
+  const tools = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      {data && (
+        <Button
+          variant={badRows > 0 ? "default" : "primary"}
+          disabled={!isCurrent || apply.busy || data.unchanged}
+          onClick={() => apply.run(data)}
+        >
+          {badRows > 0 ? `Skip ${counted(badRows, "bad row")} and apply` : "Apply"}
+        </Button>
+      )}
+    </>
+  );
+  const hasNearNames = data?.problems.some(({ nearest }) => nearest !== null);
+  return (
+    <>
+      <Card title={`Preview of ${file.name}`} tools={tools}>
+        {error && (
+          <p class="notice notice-refusal" role="alert">
+            <Icon icon={CircleAlert} />
+            {error.detail}
+          </p>
+        )}
+        {!data && !error && <Loading label="Reading the file" />}
+        {data && <Changes changes={data} />}
+        {data && <Verdict preview={data} badRows={badRows} />}
+        {(data || error) && (
+          <div class="upload-options">
+            <label class="field">
+              Import as
+              <input
+                class="input"
+                value={typed ?? data?.name ?? file.name}
+                spellcheck={false}
+                onInput={(event) => setTyped(event.currentTarget.value)}
+              />
+              <small>A later file of the same name replaces this one.</small>
+            </label>
+            {(hasNearNames || createMissing) && (
+              <label class="check">
+                <input
+                  type="checkbox"
+                  checked={createMissing}
+                  onChange={(event) => setCreateMissing(event.currentTarget.checked)}
+                />
+                Take unknown names as new datasets, even if they resemble known ones
+              </label>
+            )}
+          </div>
+        )}
+      </Card>
+      {data && <PreviewDetails preview={data} />}
+    </>
+  );
+}
+
+function Verdict({ preview, badRows }: { preview: LinkUpload; badRows: number }) {
+  const { name, source, replaces, unchanged, notes } = preview;
+  const sentences = [
+    badRows > 0 &&
+      `${counted(badRows, "row")} cannot be applied. Mend the file and choose it again, or skip them.`,
+    unchanged && "Applying this file would change nothing.",
+    replaces &&
+      !unchanged &&
+      `This replaces the ${name} that was imported before. To keep both, import it under another name.`,
+    source && `It defines the custom source ${source}.`,
+    ...notes,
+  ].filter((sentence) => typeof sentence === "string");
+  return (
+    <ul class="upload-verdict" aria-live="polite">
+      {sentences.map((sentence) => (
+        <li key={sentence}>{sentence}</li>
+      ))}
+    </ul>
+  );
+}
