@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from catalog.facts import BadInputError
 from catalog.models import Token
+from catalog.models.computes import Compute
 from catalog.readers.names import source_name
 
 FIRST_ADMINISTRATOR = "admin"
@@ -91,7 +92,9 @@ def _digest(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
-def new_token(user: User, name: str, scope: str, sources: Sequence[str] = ()) -> str:
+def new_token(
+    user: User, name: str, scope: str, sources: Sequence[str] = (), compute: Compute | None = None
+) -> str:
     """The secret is returned once, and only its hash is kept."""
     secret = f"hw_{secrets.token_urlsafe(32)}"
     Token.objects.create(
@@ -100,6 +103,7 @@ def new_token(user: User, name: str, scope: str, sources: Sequence[str] = ()) ->
         digest=_digest(secret),
         scope=scope,
         sources=sorted({source_name(source) for source in sources}),
+        compute=compute,
     )
     return secret
 

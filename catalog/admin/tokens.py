@@ -15,21 +15,21 @@ from catalog.graph.lookup import NotFoundError
 from catalog.models import Token
 
 
-def _holder(access: Access, name: str | None) -> User:
+def holder(access: Access, name: str | None) -> User:
     if access.user and name in (None, access.user.username):
         return access.user
     return find_user(access, name or "")
 
 
 def of_user(access: Access, name: str | None) -> QuerySet[Token]:
-    rows = Token.objects.filter(user=_holder(access, name), revoked=False)
+    rows = Token.objects.filter(user=holder(access, name), revoked=False)
     return rows.select_related("user").order_by("-pk")
 
 
 @transaction.atomic
-def add(access: Access, holder: str | None, name: str, scope: str, sources: Sequence[str]) -> str:
+def add(access: Access, owner: str | None, name: str, scope: str, sources: Sequence[str]) -> str:
     access.require_unlimited()
-    user = _holder(access, holder)
+    user = holder(access, owner)
     if not user.is_active:
         raise BadInputError(f"{user.username} is disabled.")
     audit.note(access, "add token", f"{name!r} for {user.username}, with the scope {scope}")

@@ -18,7 +18,7 @@ from django.urls import URLPattern, path
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from catalog.access import Access
+from catalog.access import Access, ForbiddenError
 from catalog.api.bodies import read_json
 from catalog.facts import BadInputError
 from catalog.graph.lineage import Lineage
@@ -58,6 +58,8 @@ class Route:
     #: For the OpenAPI document, where the annotations cannot say it.
     takes: object = None
     gives: object = None
+    #: Open to a compute's token, which no other route takes.
+    for_computes: bool = False
 
     @cached_property
     def types(self) -> dict[str, Any]:
@@ -71,6 +73,8 @@ class Route:
         call = Call(request._request, request.auth if isinstance(request.auth, Token) else None)
         if self.scope:
             call.access.require_scope(self.scope)
+        if call.token and call.token.compute_id and not self.for_computes:
+            raise ForbiddenError("A compute's token only sends OpenLineage events.")
         if "\0" in request.path:
             raise BadInputError("The path holds a NUL character.")
         if "query" in self.types:
@@ -114,9 +118,11 @@ class Router:
         *,
         takes: object = None,
         gives: object = None,
+        for_computes: bool = False,
     ) -> Callable[[F], F]:
         def register(function: F) -> F:
-            self.routes.append(Route(method, path, function, scope, status, takes, gives))
+            route = Route(method, path, function, scope, status, takes, gives, for_computes)
+            self.routes.append(route)
             return function
 
         return register

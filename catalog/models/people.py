@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from catalog.models.base import Entity
+from catalog.models.computes import Compute
 
 
 class Token(Entity):
@@ -18,6 +19,8 @@ class Token(Entity):
     scope = models.TextField(choices=Scope, default=Scope.ALL)
     #: If not empty, the only sources whose lineage it may state.
     sources = models.JSONField(default=list)
+    #: A compute's token does nothing but send that compute's events.
+    compute = models.ForeignKey(Compute, models.SET_NULL, null=True, related_name="tokens")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked = models.BooleanField(default=False)
 

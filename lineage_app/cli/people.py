@@ -10,12 +10,16 @@ from lineage_app.cli.reporting import printable
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-def _print_link(path: str) -> None:
+def server_address() -> str:
     from django.conf import settings
 
     from catalog import people
 
-    click.echo(f"{settings.PUBLIC_URL or people.served_at() or DEFAULT_URL}{path}")
+    return settings.PUBLIC_URL or people.served_at() or DEFAULT_URL
+
+
+def _print_link(path: str) -> None:
+    click.echo(f"{server_address()}{path}")
 
 
 @click.group("user")

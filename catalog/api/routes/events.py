@@ -16,6 +16,7 @@ from catalog.graph.lookup import NotFoundError
 from catalog.ingest import inbox
 from catalog.ingest.sql import pending as scripts
 from catalog.models import InboxEvent
+from catalog.models.computes import Compute
 
 router = Router("Events")
 State = InboxEvent.State
@@ -63,20 +64,26 @@ class EventQuery(Paged):
     state: Literal["pending", "failed", "done"] | None = None
 
 
-@router.route("POST", "v1/lineage", Scope.INGEST, takes=dict[str, Any])
+@router.route("POST", "v1/lineage", Scope.INGEST, takes=dict[str, Any], for_computes=True)
 def send_event(call: Call) -> Accepted:
     """Send one OpenLineage run, job or dataset event.
 
     It is stored before the answer, and recorded just after. The body may be gzipped.
     """
+    return take_event(call)
+
+
+def take_event(call: Call, compute: Compute | None = None) -> Accepted:
     text = read_body(call.request, "The event", "MAX_EVENT_BYTES")
-    for refusal in inbox.accept([text], call.access).values():
+    for refusal in inbox.accept([text], call.access, compute).values():
         raise refusal
     tasks.wake()
     return {"status": "success"}
 
 
-@router.route("POST", "v1/lineage/batch", Scope.INGEST, takes=list[dict[str, Any]])
+@router.route(
+    "POST", "v1/lineage/batch", Scope.INGEST, takes=list[dict[str, Any]], for_computes=True
+)
 def send_events(call: Call, query: BatchQuery) -> BatchResult:
     """Send an array of OpenLineage events.
 

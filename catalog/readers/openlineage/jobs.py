@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from catalog.facts import BadInputError, Process, ProcessName, ProcessType, Run, RunState
-from catalog.readers.openlineage import datasets, spec
+from catalog.readers.openlineage import datasets, marks, spec
 
 STATES = {
     "START": RunState.RUNNING,
@@ -26,6 +26,7 @@ PROCESS_TYPES = {
     "PIPELINE": ProcessType.PIPELINE,
 }
 COMPUTE_PROPERTIES = ("spark.databricks.clusterUsageTags.clusterName", "spark.master")
+NOTEBOOK_PROPERTY = "spark.databricks.notebook.path"
 NO_JOB_FACETS, NO_RUN_FACETS, NO_JOB_TYPE = spec.JobFacets(), spec.RunFacets(), spec.JobTypeFacet()
 
 
@@ -52,6 +53,8 @@ def read_process_and_run(event: spec.Event, job: spec.Job) -> tuple[Process, Run
         return Process(process_name(job), _traits(job)), None
     facets = event.run.facets or NO_RUN_FACETS
     parent, kind = facets.parent, (job_type(job).job_type or "").upper()
+    if step := _step(event, job, facets):
+        return step
     lineage = [job, *([parent.job] if parent else []), *_root(parent)]
     names = list(dict.fromkeys(process_name(member) for member in lineage))
     is_action = parent is not None and kind in ACTION_TYPES and len(names) > 1
@@ -70,6 +73,21 @@ def read_process_and_run(event: spec.Event, job: spec.Job) -> tuple[Process, Run
         details=_details(facets),
     )
     return process, run
+
+
+def _step(event: spec.Event, job: spec.Job, facets: spec.RunFacets) -> tuple[Process, Run] | None:
+    """Under `headwater run`, an application and its actions alike are steps of the command."""
+    owner = facets.parent and (facets.parent.root or facets.parent)
+    if not (event.run and owner and owner.run and marks.tag(facets, marks.STEP_TAG)):
+        return None
+    return Process(process_name(owner.job)), Run(
+        key=_run_key(event.run.run_id),
+        state=_state(event.event_type),
+        parent_key=owner.run.run_id.lower(),
+        shares_parent=not is_streaming(job),
+        action=job.name,
+        details=_details(facets),
+    )
 
 
 def _root(parent: spec.ParentFacet | None) -> list[spec.Job]:
@@ -123,11 +141,16 @@ def _details(facets: spec.RunFacets) -> dict[str, Any]:
     if engine := facets.engine:
         details["engine"] = " ".join(filter(None, (engine.name, engine.version)))
     if facets.tags:
-        details["tags"] = datasets.tags(facets.tags)
+        tags = datasets.tags(facets.tags)
+        details["tags"] = [x for x in tags if not str(x["key"]).startswith(marks.TAG_PREFIX)]
     properties = {
         **((facets.spark and facets.spark.properties) or {}),
         **((facets.environment and facets.environment.values) or {}),
     }
-    if compute := next(filter(None, map(properties.get, COMPUTE_PROPERTIES)), None):
+    ours = facets.headwater or spec.HeadwaterFacet()
+    named = ours.compute or marks.tag(facets, marks.COMPUTE_TAG)
+    if compute := named or next(filter(None, map(properties.get, COMPUTE_PROPERTIES)), None):
         details["compute"] = str(compute)
+    if path := ours.path or properties.get(NOTEBOOK_PROPERTY):
+        details["path"] = str(path)
     return details

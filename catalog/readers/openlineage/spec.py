@@ -195,6 +195,7 @@ class RunReference(Part):
 
 class Root(Part):
     job: Job
+    run: RunReference | None = None
 
 
 class ParentFacet(Part):
@@ -229,7 +230,13 @@ class AirflowFacet(Part):
     task_instance: TaskInstance | None = None
 
 
+class HeadwaterFacet(Part):
+    compute: str | None = None
+    path: str | None = None
+
+
 class RunFacets(Part):
+    headwater: HeadwaterFacet | None = None
     parent: ParentFacet | None = None
     error_message: ErrorFacet | None = None
     tags: TagsFacet | None = None

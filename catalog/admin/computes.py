@@ -1,0 +1,98 @@
+"""Whoever has MODIFY on a workspace keeps its computes."""
+
+import re
+from collections.abc import Mapping
+
+from django.contrib.auth.models import User
+
+from catalog import people
+from catalog.access import Access, ForbiddenError
+from catalog.admin import audit, tokens
+from catalog.facts import BadInputError
+from catalog.ingest.identity import ensure_named
+from catalog.models import Token, Workspace, bulk
+from catalog.models.computes import Compute
+from catalog.readers.spark import configuration
+
+DEFAULT_WORKSPACE = "default"
+MAX_NAME = 100
+# The listener's tags, which carry the name, are split at colons and semicolons.
+NAME = re.compile(r"\w([\w .@+-]*[\w.@+-])?")
+SparkConf = str | Mapping[str, str]
+
+
+def _require_modify(access: Access, workspace: Workspace | None) -> None:
+    access.require_unlimited()
+    if not (access.may_modify_workspace(workspace.pk) if workspace else access.is_admin):
+        raise ForbiddenError("Keeping a compute needs MODIFY on its workspace.")
+
+
+def _label(compute: Compute) -> str:
+    return f"{compute.name} in {compute.workspace.name}"
+
+
+def _state(compute: Compute) -> str:
+    return f"with capture {'on' if configuration.is_capturing(compute.spark_conf) else 'off'}"
+
+
+def add(access: Access, name: str, workspace: str, spark_conf: SparkConf) -> Compute:
+    """An administrator may name a new workspace."""
+    if len(name) > MAX_NAME or not NAME.fullmatch(name):
+        raise BadInputError(
+            f"{name[:MAX_NAME]!r} is no name for a compute: use up to {MAX_NAME} letters, digits, "
+            "spaces and @ . + - _"
+        )
+    if not (workspace.strip() and workspace.isprintable() and len(workspace) <= 4 * MAX_NAME):
+        raise BadInputError(f"{workspace[:MAX_NAME]!r} is no name for a workspace.")
+    conf = configuration.checked(spark_conf)
+    with bulk.write_lock():
+        _require_modify(access, Workspace.objects.filter(name=workspace).first())
+        place = ensure_named(Workspace, [workspace])[workspace]
+        if Compute.objects.filter(workspace=place, name=name).exists():
+            raise BadInputError(f"{workspace} already has a compute named {name!r}.")
+        compute = Compute.objects.create(workspace_id=place, name=name, spark_conf=conf)
+        audit.note(access, "add compute", f"{_label(compute)}, {_state(compute)}")
+    return compute
+
+
+def configure(
+    access: Access,
+    compute: Compute,
+    whole: SparkConf | None,
+    changes: Mapping[str, str | None],
+) -> None:
+    _require_modify(access, compute.workspace)
+    with bulk.write_lock():
+        compute.refresh_from_db(fields=["spark_conf"])
+        base = compute.spark_conf if whole is None else configuration.checked(whole)
+        compute.spark_conf = configuration.checked(configuration.changed(base, changes))
+        compute.save(update_fields=["spark_conf"])
+        audit.note(access, "configure compute", f"{_label(compute)}, {_state(compute)}")
+
+
+def remove(access: Access, compute: Compute) -> None:
+    """Its runs and their lineage stay."""
+    _require_modify(access, compute.workspace)
+    with bulk.write_lock():
+        compute.tokens.update(revoked=True)
+        audit.note(access, "remove compute", _label(compute))
+        compute.delete()
+
+
+def _holder(access: Access, name: str | None) -> User:
+    if access.user is None and name is None:
+        return people.administrator_without_password() or people.administrators()[0]
+    return tokens.holder(access, name)
+
+
+def new_token(access: Access, compute: Compute, acts_as: str | None = None) -> str:
+    """Ends the one before. It carries the privileges of whoever asks, so that none are gained."""
+    _require_modify(access, compute.workspace)
+    with bulk.write_lock():
+        user = _holder(access, acts_as)
+        if not user.is_active or not Access(user).workspaces().filter(computes=compute).exists():
+            raise BadInputError(f"{user.username} is disabled, or cannot see the workspace.")
+        compute.tokens.update(revoked=True)
+        label = f"compute {_label(compute)}"
+        audit.note(access, "add token", f"{label!r} for {user.username}, to send events")
+        return people.new_token(user, label, Token.Scope.INGEST, compute=compute)

@@ -1,0 +1,25 @@
+"""Named clusters, each with its Spark configuration."""
+
+from django.db import models
+
+from catalog.models.base import Entity, now
+from catalog.models.work import Workspace
+
+
+class Compute(Entity):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="computes")
+    name = models.TextField()
+    #: Values by key, with secrets masked.
+    spark_conf = models.JSONField(default=dict)
+    created = models.BigIntegerField(default=now)
+    #: When it last sent an event that was taken, to the minute.
+    last_event = models.BigIntegerField(null=True)
+    #: The events that came while capture was off, and when the last of them did.
+    turned_away = models.BigIntegerField(default=0)
+    last_turned_away = models.BigIntegerField(null=True)
+
+    class Meta(Entity.Meta):
+        constraints = [
+            *Entity.Meta.constraints,
+            models.UniqueConstraint(fields=["name", "workspace"], name="compute_name"),
+        ]

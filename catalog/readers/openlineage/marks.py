@@ -1,0 +1,33 @@
+"""What Headwater adds to events: run tags through the listener's settings, and a run facet."""
+
+from typing import Any
+
+import msgspec
+
+from catalog.readers.openlineage import spec
+
+TAG_PREFIX = "headwater."
+COMPUTE_TAG = f"{TAG_PREFIX}compute"
+#: The application is a step of its root's run, which is that of a command or a notebook.
+STEP_TAG = f"{TAG_PREFIX}step"
+PRODUCER = "urn:headwater"
+FACET_HEAD = {
+    "_producer": PRODUCER,
+    "_schemaURL": "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/BaseFacet",
+}
+
+
+def tag(facets: spec.RunFacets, key: str) -> str | None:
+    tags = (facets.tags and facets.tags.tags) or ()
+    return next((str(x.value) for x in tags if x.key == key and x.value), None)
+
+
+def with_compute(text: bytes, compute: str) -> bytes:
+    """A valid event, whose run now names the compute that it is known to have come from."""
+    event = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+    run: dict[str, Any] | None = msgspec.json.decode(event.get("run", b"null"))
+    if run is None:
+        return text
+    facets = run["facets"] = run.get("facets") or {}
+    facets["headwater"] = FACET_HEAD | (facets.get("headwater") or {}) | {"compute": compute}
+    return msgspec.json.encode({**event, "run": run})
