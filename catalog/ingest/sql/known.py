@@ -16,7 +16,8 @@ from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
 from catalog.readers.scripts import naming
 from catalog.readers.scripts.effects import Container, UnresolvedError
-from catalog.readers.sql.model import ColumnTypes, RefKind, TableRef
+from catalog.readers.sql.model import ColumnTypes, Create, RefKind, TableRef
+from catalog.readers.sql.model import Statement as SqlStatement
 
 
 def lookup_of(name: DatasetName) -> str:
@@ -43,6 +44,13 @@ class Known:
         self._moment, self._reported, self._only_reported = moment, reported, only_reported
         self._resolved: dict[tuple[TableRef, tuple[bool, ...]], DatasetName] = {}
         self._spellings: dict[tuple[str, str], DatasetName] = {}
+        self._made: set[TableRef] = set()
+
+    def made(self, statements: Iterable[SqlStatement]) -> None:
+        """A table that the script makes is no other system's, whatever its name."""
+        changes = (change for statement in statements for change in statement.changes)
+        self._made = {change.table for change in changes if isinstance(change, Create)}
+        self._resolved = {key: x for key, x in self._resolved.items() if key[0] not in self._made}
 
     def dataset(self, ref: TableRef) -> DatasetName:
         if (ref, ref.quoted) not in self._resolved:
@@ -63,6 +71,8 @@ class Known:
         return [x for x in entries if naming.may_mean(ref, x.name, self._options.dialect)]
 
     def _resolve(self, ref: TableRef) -> DatasetName:
+        if ref.link:
+            return naming.linked_name(names.reference_source(ref.link[0]), ref.link[1:])
         if namespace := self._options.namespace:
             spelled = self._spelled(ref, namespace)
             inside = [x.name for x in self._matches(ref) if x.name.namespace == namespace]
@@ -72,12 +82,15 @@ class Known:
         if self._only_reported:
             raise UnresolvedError(f"{ref.name} is none of the run's datasets. It may be temporary.")
         matches = self._matches(ref)
-        real = [x for x in matches if not x.is_placeholder]
+        references = [x for x in matches if names.is_reference(x.name.namespace)]
+        real = [x for x in matches if not (x.is_placeholder or x in references)]
         pinned = self._earlier.names.get(ref.name)
         if pinned and (not real or any(x.name == pinned for x in real)):
             name = pinned
         elif real:
             name = self._only(ref, self._likeliest(real))
+        elif references and len(ref.parts) > 1 and ref not in self._made:
+            name = self._only(ref, self._likeliest(references))
         else:
             name = self._spelled(ref, names.DEFAULT)
         if not real:
@@ -121,6 +134,8 @@ class Known:
         return is_part or not own.exists()
 
     def has_other_writers(self, name: DatasetName) -> bool:
+        if self._options.scanned:
+            return True
         if self._earlier.keeps is not None:
             is_shared = lookup_of(name) not in self._earlier.keeps
         else:
@@ -161,6 +176,8 @@ class Known:
         return msgspec.json.decode(body, type=DatasetName) if body else None
 
     def columns(self, parts: tuple[str, ...]) -> ColumnTypes | None:
+        if len(parts) > 1 and names.is_reference(parts[0]):
+            return _types(self._columns(naming.linked_name(parts[0], parts[1:])))
         # The reader does not say which parts were quoted.
         for is_quoted in (True, False):
             ref = TableRef(parts, RefKind.TABLE, (is_quoted,) * len(parts))
@@ -171,7 +188,7 @@ class Known:
             except UnresolvedError:
                 return None
             if body := self._columns(self.backing(name) or name):
-                return {column.name: column.type for column in decode_columns(body)}
+                return _types(body)
         return None
 
     def declared(self, declared: Iterable[DatasetName]) -> None:
@@ -215,6 +232,10 @@ class Known:
             found = [name for name in listed if place.holds(name)]
         self.pins.contents[key] = found
         return [self._spellings.setdefault((x.namespace, names.identity_key(x)), x) for x in found]
+
+
+def _types(schema: bytes | None) -> ColumnTypes | None:
+    return {column.name: column.type for column in decode_columns(schema)} if schema else None
 
 
 def _rank(entry: Entry) -> tuple[bool, bool, DatasetName]:

@@ -1,8 +1,20 @@
 """What is kept with a script, as JSON."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from catalog.facts import DatasetName, ProcessName
+
+
+class Scanned(Struct, frozen=True, omit_defaults=True):
+    """The SQL is a definition found in a database, whose catalog says what tables there are."""
+
+    #: What the database says that a view depends on, for when its SQL has gaps.
+    reads: list[DatasetName] = []
+    #: The traits of a routine's process.
+    routine: dict[str, Any] | None = None
+    language: str = "sql"
 
 
 class Options(Struct, frozen=True, omit_defaults=True):
@@ -20,6 +32,7 @@ class Options(Struct, frozen=True, omit_defaults=True):
     view: DatasetName | None = None
     #: When several files make up one process: this file's name, and a key that they share.
     part: tuple[str, str] | None = None
+    scanned: Scanned | None = None
 
 
 class Pins(Struct, omit_defaults=True):

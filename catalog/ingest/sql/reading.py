@@ -35,6 +35,7 @@ from catalog.models import Script
 from catalog.readers.scripts import observations
 from catalog.readers.scripts.effects import Effects, Touched
 from catalog.readers.scripts.naming import Place, implied_schema
+from catalog.readers.scripts.scanned import as_found_in_database
 from catalog.readers.sql import Limits, ScriptLineage, isolated
 from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
 
@@ -97,12 +98,15 @@ class Reader:
         known = Known(self._snapshot, options, _pins(script), script.moment, {})
         lineage = analysed(script.text, options, known.columns)
         refuse_if_over_limits(lineage)
+        known.made(lineage.statements)
         effects = Effects(lineage.statements, known)
         effects.touched = [x for x in effects.touched if x.statement.line > options.preamble_lines]
         if options.view:
             effects.name_view(options.view)
         else:
             keep_unread_outputs(effects, options, script.moment, self._access)
+        if scanned := options.scanned:
+            as_found_in_database(effects, options.view, scanned.reads, scanned.language)
         known.declared(name for name, x in effects.traits.items() if TraitKey.SCHEMA in x)
         masked = partial(observations.masked, literals=observations.ALL_LITERALS)
         found = observations.of_script(
@@ -133,10 +137,13 @@ class Reader:
     def _process(options: Options, effects: Effects) -> Process | None:
         name = options.process
         assert name is not None
+        traits = {"type": ProcessType.QUERY, "integration": "SQL"}
+        if options.scanned and options.scanned.routine:
+            return Process(name, traits | options.scanned.routine)
         stored = StoredProcess.objects.filter(workspace__name=name.workspace, name=name.name)
         # A file that no longer does anything must still end what it used to say.
         if observations.has_own_work(effects) or stored.exists():
-            return Process(name, {"type": ProcessType.QUERY, "integration": "SQL"})
+            return Process(name, traits)
         return None
 
     def facet(self, script: Script, facet: Facet) -> Reading:

@@ -1,22 +1,16 @@
 """Stores readings in place of their scripts' earlier ones."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
 from catalog.ingest import recorder
-from catalog.ingest.identity import Containers, Identifiers
+from catalog.ingest.identity import Containers, Identifiers, forget
 from catalog.ingest.reports import digest_of, mentioned_names
 from catalog.ingest.sql import marks
 from catalog.ingest.sql.reading import Reading
 from catalog.models import (
-    Alias,
     Catalog,
-    Dataset,
-    Grant,
-    Mention,
-    Namesake,
     Observation,
     Query,
     QueryUse,
@@ -44,7 +38,7 @@ def store(readings: Sequence[Reading], read_at: marks.Watermark) -> None:
         unmentioned = recorder.record(observations, replacing=ids)
         _store_queries(readings)
         _declare_containers(readings)
-        _forget(unmentioned)
+        forget(unmentioned)
 
 
 def _store_scripts(readings: Sequence[Reading]) -> list[Reading]:
@@ -135,20 +129,3 @@ def _declare_containers(readings: Sequence[Reading]) -> None:
             Catalog.objects.filter(pk=pk).update(declared=declared)
             if not declared:
                 Schema.objects.filter(catalog=pk).update(declared=False)
-
-
-def _forget(datasets: Collection[int]) -> None:
-    """Removes the names that only a withdrawn reading spoke of, unless a user has too."""
-    if not datasets:
-        return
-    pk = OuterRef("pk")
-    rows = Dataset.objects.filter(pk__in=bulk.among(datasets), edited_description=None).exclude(
-        Exists(Mention.objects.filter(dataset=pk))
-        | Exists(QueryUse.objects.filter(dataset=pk))
-        | Exists(Alias.objects.filter(first=pk))
-        | Exists(Alias.objects.filter(second=pk))
-        | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
-    )
-    gone = list(rows.values_list("pk", flat=True))
-    bulk.delete(Dataset, gone)
-    bulk.delete(Namesake, gone, "dataset_id")

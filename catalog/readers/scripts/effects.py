@@ -66,6 +66,8 @@ class Effects:
         #: The rows of the last bare SELECT.
         self.result: Written | None = None
         self.touched: list[Touched] = []
+        #: Of text that gave no statement.
+        self.unread: list[Gap] = []
         self._names = names
         self._streams: dict[DatasetName, DatasetName] = {}
         self._emptied: set[DatasetName] = set()
@@ -79,7 +81,7 @@ class Effects:
 
     @property
     def gaps(self) -> list[Gap]:
-        return [gap for touched in self.touched for gap in touched.gaps]
+        return [gap for touched in self.touched for gap in touched.gaps] + self.unread
 
     @property
     def loose_gaps(self) -> list[Gap]:
@@ -234,6 +236,7 @@ class Effects:
                 self.locations[name] = location_of(name, location, change.location or "")
             else:
                 self._describe(name, TraitKey.STORAGE, {"Location": full_name(location)})
+                self._describe(name, TraitKey.LOCATION, location)
 
     def _is_moved(self, name: DatasetName) -> bool:
         return any(change.other == name for change in self.changes)

@@ -47,6 +47,10 @@ def name_in(namespace: str, ref: TableRef, dialect: str | None) -> DatasetName:
     )
 
 
+def linked_name(namespace: str, parts: Iterable[str]) -> DatasetName:
+    return DatasetName(namespace, ".".join(map(names.quoted_part, parts)))
+
+
 def may_mean(ref: TableRef, name: DatasetName, dialect: str | None) -> bool:
     """Of two names that differ at most in letter case."""
     if names.platform(name.namespace) is names.UNKNOWN_PLATFORM and not any(ref.quoted):

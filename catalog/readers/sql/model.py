@@ -46,6 +46,8 @@ class TableRef:
     quoted: tuple[bool, ...] = field(default=(), compare=False)
     system: bool = field(default=False, compare=False)
     temporary: bool = field(default=False, compare=False)
+    #: For a table of another system: the connection, then its name's parts as they are there.
+    link: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from catalog.readers.names import reference_source
 from catalog.readers.sql.dialects import Grammar
 from catalog.readers.sql.model import Column, ColumnTypes, RefKind, Schemas, TableRef
 from catalog.readers.sql.query.values import (
@@ -18,6 +19,7 @@ from catalog.readers.sql.query.values import (
     Wildcard,
 )
 from catalog.readers.sql.syntax.cursor import Name, Part, split_name
+from catalog.readers.sql.syntax.links import Link, link_in
 
 _SYSTEM_SCHEMAS = {
     "postgres": {"pg_catalog"},
@@ -111,12 +113,22 @@ class Session:
         return tuple(part for part in (*defaults, *name) if part and part.text)
 
     def table(self, name: Name, kind: RefKind = RefKind.TABLE) -> Table:
+        if link := link_in(name, self.grammar.family):
+            return self.linked_table(link, name)
         if self.temporaries and (len(name) == 1 or self.is_in_temporary_schema(name)):
             apart = self._tables.get((kind, ("", self.grammar.fold(*name[-1]))))
             if apart and apart in self.temporaries:
                 return apart
         full = self.qualified(name)
         return self._table(name, full, kind, tuple([self.grammar.fold(*part) for part in full]))
+
+    def linked_table(self, link: Link, written: Name = ()) -> Table:
+        """The session's defaults do not reach behind a link."""
+        remote = tuple(Part(text, quoted=True) for text in link)
+        name = tuple(part for part in written or remote if part.text)
+        table = self._table(name, name, RefKind.TABLE, ("@", *link))
+        table.ref = replace(table.ref, link=link, system=self._is_system(remote[1:], remote[1:]))
+        return table
 
     def temporary_table(self, name: Name) -> Table:
         """Where these have a schema of their own, `orders` hides `public.orders` but is not it."""
@@ -179,8 +191,10 @@ class Session:
 
     def _look_up(self, table: Table) -> ColumnTypes | None:
         if self._lookup:
+            link = table.ref.link
+            parts = (reference_source(link[0]), *link[1:]) if link else table.ref.parts
             try:
-                return self._lookup(table.ref.parts)
+                return self._lookup(parts)
             except Exception as error:
                 raise SchemaLookupError(error) from error
         if not self._schemas or table.ref.name in self._schemas:

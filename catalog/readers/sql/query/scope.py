@@ -95,7 +95,8 @@ class Scope:
         table = table or self.reading.table(name, site)
         if len(name) <= 2 and key == "dual" and table.ref.system:
             return Source(key, Relation([], Rows()))
-        return Source(key, self.reading.read(table), table)
+        alias = table.ref.link[-1].lower() if table.ref.link else key
+        return Source(alias, self.reading.read(table), table)
 
     def add(self, source: Source) -> None:
         self.sources.append(source)

@@ -13,6 +13,7 @@ from catalog.readers.sql.model import (
 )
 from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.statements.create_table import create_table
+from catalog.readers.sql.statements.foreign_table import feed_foreign_table
 from catalog.readers.sql.statements.queries import query
 from catalog.readers.sql.statements.targets import declare
 from catalog.readers.sql.syntax.columns import comment_in
@@ -72,6 +73,8 @@ def read_create(reading: Reading, cursor: Cursor) -> None:
     else:
         change = replace(change, kind=dataset_kind(kind))
         create_table(reading, cursor, table, change, is_temporary)
+        if "FOREIGN" in modifiers:
+            feed_foreign_table(reading, cursor.fork(), table)
 
 
 def _holds_statement(cursor: Cursor) -> bool:

@@ -1,0 +1,78 @@
+"""Records the SQL of views, foreign tables and routines, unless it stands as it is."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.access import Access, ForbiddenError
+from catalog.facts import BadInputError, Origin
+from catalog.ingest.databases.outcome import NoteKind, ScanOutcome
+from catalog.ingest.reports import report_digest
+from catalog.ingest.sql import marks
+from catalog.ingest.sql.importing import cleaned, new_script
+from catalog.ingest.sql.options import Options
+from catalog.ingest.sql.reading import Reader, Reading
+from catalog.ingest.sql.storing import store
+from catalog.models import Observation, Statement
+from catalog.models.base import FOREVER, now
+
+BATCH_SCRIPTS = 200
+
+
+class Definition(NamedTuple):
+    sql: str
+    options: Options
+
+    @property
+    def name(self) -> str:
+        assert self.options.process is not None
+        return self.options.process.name
+
+
+def record_definitions(
+    definitions: list[Definition], access: Access, outcome: ScanOutcome
+) -> set[str]:
+    """Returns the names of those that were recorded."""
+    recorded = set()
+    for start in range(0, len(definitions), BATCH_SCRIPTS):
+        read_at = marks.watermark()
+        readings = _readings(definitions[start : start + BATCH_SCRIPTS], access, outcome)
+        if changed := {name: x for name, x in readings.items() if not _stands(x)}:
+            store(list(changed.values()), read_at)
+            recorded.update(changed)
+    return recorded
+
+
+def _readings(
+    definitions: Iterable[Definition], access: Access, outcome: ScanOutcome
+) -> dict[str, Reading]:
+    reader, moment, readings = Reader(access), now(), {}
+    for each in definitions:
+        key = [each.options.process, moment]
+        try:
+            script = new_script(key, moment, cleaned(each.sql), each.options, access)
+            reading = readings[each.name] = reader.script(script)
+        except (BadInputError, ForbiddenError) as error:
+            outcome.note(NoteKind.REFUSED, each.name, error)
+            continue
+        for gap in reading.gaps:
+            outcome.note(NoteKind.GAP, each.name, gap.message, gap.line)
+    return readings
+
+
+def _stands(reading: Reading) -> bool:
+    """Its process last said the same, and no drop or rename has ended that since."""
+    observation = reading.observations[-1]
+    name = observation.process.name
+    own = {"process__name": name.name, "process__workspace__name": name.workspace}
+    rows = Observation.objects.filter(**own).exclude(script=None).order_by("-moment")
+    last = rows.values_list("report__digest", "script__text", "script__options").first()
+    if last is None or last[:2] != (report_digest(observation), reading.script.text):
+        return False
+    options = msgspec.json.decode(last[2], type=Options)
+    held = Statement.objects.filter(**own, origin=Origin.SQL, valid_to=FOREVER).exclude(target=None)
+    return replace(options, user=reading.options.user) == reading.options and held.count() >= len(
+        observation.report.outputs
+    )

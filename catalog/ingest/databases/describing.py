@@ -1,0 +1,85 @@
+"""States a scanned relation's properties, and keeps what others know beyond them."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.facts import (
+    Change,
+    ChangeKind,
+    DatasetName,
+    Observation,
+    Origin,
+    Report,
+    Trait,
+    TraitKey,
+)
+from catalog.ingest.databases.known import KnownDataset, Traits, scanner_of
+from catalog.models.evidence import decode_columns
+from catalog.readers.databases import ScannedRelation, traits_of
+
+
+def declaration(name: DatasetName, moment: int) -> Observation:
+    report = Report(Origin.SQL, changes=(Change(ChangeKind.DECLARE, name),))
+    return Observation(moment, scanner_of(name.namespace), report)
+
+
+def described(
+    declared: Observation, relation: ScannedRelation, known: KnownDataset | None
+) -> Observation | None:
+    """None if the last scan said the same, and that still stands."""
+    name = declared.report.changes[0].dataset
+    said = {key: _encoded(value) for key, value in traits_of(relation).items()}
+    traits = [Trait(name, key, value) for key, value in said.items()]
+    if known is None or not known.is_listed:
+        return replace(declared, traits=tuple(traits))
+    if said == known.scanned and _shape(said) == _shape(known.current):
+        return None
+    for key, value in said.items():
+        merged = _merged(key, value, known.scanned.get(key), known.current.get(key))
+        if merged != value:
+            traits.append(Trait(name, key, merged))
+    # Seeing a table that is known to be there is no write to it.
+    return replace(declared, report=Report(Origin.SQL), traits=tuple(traits))
+
+
+def _encoded(value: object) -> bytes | None:
+    return msgspec.json.encode(value) if value else None
+
+
+def _shape(traits: Traits) -> tuple[bytes | None, list[str]]:
+    columns = decode_columns(traits.get(TraitKey.SCHEMA) or b"[]")
+    return traits.get(TraitKey.KIND), [column.name.lower() for column in columns]
+
+
+def _merged(
+    key: TraitKey, said: bytes | None, before: bytes | None, current: bytes | None
+) -> bytes | None:
+    """What the database says now, with all that stands and that the last scan did not say."""
+    if key is TraitKey.SCHEMA:
+        return said and _with_descriptions(said, before, current)
+    if key not in (TraitKey.OWNERS, TraitKey.STORAGE):
+        return said or (None if current == before else current)
+    new, old, standing = (_items(body) for body in (said, before, current))
+    items = [item for item in standing if item not in old and item not in new] + new
+    return _encoded(items if key is TraitKey.OWNERS else dict(items))
+
+
+def _items(body: bytes | None) -> list[Any]:
+    value = msgspec.json.decode(body or b"[]")
+    return list(value.items()) if isinstance(value, dict) else list(value)
+
+
+def _with_descriptions(said: bytes, before: bytes | None, current: bytes | None) -> bytes:
+    old, standing = (
+        {column.name.lower(): column.description for column in decode_columns(body or b"[]")}
+        for body in (before, current)
+    )
+    others = {name: text for name, text in standing.items() if text != old.get(name)}
+    return msgspec.json.encode(
+        [
+            replace(column, description=column.description or others.get(column.name.lower()))
+            for column in decode_columns(said)
+        ]
+    )
