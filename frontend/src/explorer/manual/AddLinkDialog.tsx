@@ -3,11 +3,12 @@ import { useId, useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Dataset, DatasetSummary, ManualLink, Page } from "../../api/types";
 import { useResource } from "../../api/useResource";
-import { type FindOptions, Picker, picked } from "../../pages/access/Picker";
+import { type FindOptions, type Option, Picker, picked } from "../../pages/access/Picker";
 import { Choices } from "../../ui/Choices";
 import { FormDialog } from "../../ui/FormDialog";
 import { toast } from "../../ui/toast";
-import { uniqueBy } from "../collections";
+import { groupBy, uniqueBy } from "../collections";
+import { placeOf } from "../model/filters";
 
 const OFFERED = 50;
 
@@ -25,6 +26,16 @@ interface AddLinkDialogProps {
   onClose: () => void;
 }
 
+function optionsOf(datasets: DatasetSummary[]): Option[] {
+  const namesakes = groupBy(datasets, ({ name }) => name);
+  return datasets.map((dataset) => {
+    const { id, kind, label, name, source } = dataset;
+    const isAlone = namesakes.get(name)?.length === 1;
+    const context = isAlone ? placeOf(dataset) : `${placeOf(dataset)}, ${source.name}`;
+    return { value: id, label, kind, context };
+  });
+}
+
 export function AddLinkDialog({ start, nearby, onDone, onClose }: AddLinkDialogProps) {
   const { id, label } = start.dataset;
   const [other, setOther] = useState<string | null>(null);
@@ -36,12 +47,7 @@ export function AddLinkDialog({ start, nearby, onDone, onClose }: AddLinkDialogP
       signal,
     );
     const first = q ? [] : nearby.filter((one) => one.id !== id).slice(0, OFFERED);
-    return uniqueBy([...first, ...results], (one) => one.id).map(({ id, name, kind, source }) => ({
-      value: id,
-      label: name,
-      kind,
-      context: source.name,
-    }));
+    return optionsOf(uniqueBy([...first, ...results], (one) => one.id));
   };
   const add = async (fields: FormData) => {
     const here = { name: id, column: fields.get("column") };

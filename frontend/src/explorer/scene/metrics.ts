@@ -1,4 +1,5 @@
 /** How large each node is, and where its rows lie. */
+import { REFERENCE_MARK } from "../../api/references";
 import type { Kind } from "../../ui/kinds";
 import { KINDS, kindOf } from "../../ui/kinds";
 import { counted, formatCount } from "../../ui/text";
@@ -37,7 +38,12 @@ export function captionOf(node: VisibleNode): Caption {
     const { kind, label, name, dropped, reference } = node.dataset;
     const place = kind === "dashboard" ? KINDS.dashboard.label : placeOf(node.dataset);
     const state = dropped ? "Dropped" : reference && "Reference";
-    return { kind, title: label, subtitle: state ? `${state} · ${place}` : place, name };
+    return {
+      kind,
+      title: label,
+      subtitle: state ? `${state} · ${place.replace(REFERENCE_MARK, "")}` : place,
+      name,
+    };
   }
   if (node.shape === "pill") {
     const { label, name } = node.process;
