@@ -1,9 +1,10 @@
 PYTHON ?= python3
 PORT ?= 8000
+ENGINES ?= spark dbt airflow
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: install demo test lint frontend
+.PHONY: install demo test test-engines lint frontend
 
 install: .venv/installed
 
@@ -20,6 +21,16 @@ test: install
 	scripts/install-test-programs
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 	$(BIN)/pytest --numprocesses 2 --postgresql tests/service
+
+# Each engine has an environment of its own, as their requirements conflict.
+.engines/%/installed: tests/engines/%/requirements.txt | install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .engines/$*
+	$(BIN)/uv pip install --quiet --python .engines/$* --requirement $<
+	@touch $@
+
+test-engines: $(ENGINES:%=.engines/%/installed)
+	scripts/install-test-programs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ENGINES:%=tests/engines/%)
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json
 	cd frontend && npm ci --no-audit --no-fund

@@ -27,6 +27,7 @@ from catalog.models import (
     Workspace,
     bulk,
 )
+from catalog.models.joins import Counterparts
 from catalog.readers import names
 
 Level = Grant.Level
@@ -49,18 +50,29 @@ class Granted:
         self.is_empty = not grants
 
     @cached_property
+    def _counterparts(self) -> Counterparts:
+        return Counterparts()
+
+    @cached_property
+    def sources(self) -> set[int]:
+        return self._counterparts.sources(self.by_level[Level.SOURCE])
+
+    @cached_property
     def catalogs(self) -> set[int]:
-        inherited = Catalog.objects.filter(source__in=self.by_level[Level.SOURCE])
-        return self.by_level[Level.CATALOG].union(inherited.values_list("pk", flat=True))
+        inherited = Catalog.objects.filter(source__in=self.sources).values_list("pk", flat=True)
+        return self._counterparts.catalogs(self.by_level[Level.CATALOG]).union(inherited)
 
     @cached_property
     def schemas(self) -> set[int]:
         inherited = Schema.objects.filter(catalog__in=bulk.among(self.catalogs))
-        return self.by_level[Level.SCHEMA].union(inherited.values_list("pk", flat=True))
+        granted = self._counterparts.schemas(self.by_level[Level.SCHEMA])
+        return granted.union(inherited.values_list("pk", flat=True))
 
     @cached_property
     def single_datasets(self) -> set[int]:
         rows = Dataset.objects.filter(pk__in=bulk.among(self.by_level[Level.DATASET]))
+        # A grant on a file or a placeholder does not reach what it has become a part of.
+        rows = rows.exclude(role=Dataset.Role.PART)
         return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
 
     @property
@@ -154,7 +166,7 @@ class Access:
     def sources(self) -> QuerySet[Source]:
         if self.is_admin:
             return Source.objects.all()
-        granted = Q(pk__in=self._seen.by_level[Level.SOURCE])
+        granted = Q(pk__in=self._seen.sources)
         return Source.objects.filter(granted | Q(pk__in=self.catalogs().values("source")))
 
     def workspaces(self) -> QuerySet[Workspace]:
@@ -247,7 +259,24 @@ class Access:
         )
         source = Source.objects.filter(name=name.namespace)
         return (
-            source.filter(pk__in=granted.by_level[Level.SOURCE]).exists()
-            or catalog.filter(pk__in=granted.by_level[Level.CATALOG]).exists()
-            or schema.filter(pk__in=granted.by_level[Level.SCHEMA]).exists()
+            source.filter(pk__in=granted.sources).exists()
+            or catalog.filter(pk__in=bulk.among(granted.catalogs)).exists()
+            or schema.filter(pk__in=bulk.among(granted.schemas)).exists()
         )
+
+    def may_modify_container(self, container: Source | Catalog | Schema) -> bool:
+        """All that is in it, and all that comes to be."""
+        catalog = container.catalog if isinstance(container, Schema) else container
+        source = catalog.source if isinstance(catalog, Catalog) else catalog
+        if self.token and self.token.sources and source.name not in self.token.sources:
+            return False
+        if self.is_admin:
+            return True
+        granted = self._modified
+        by_kind = {Source: granted.sources, Catalog: granted.catalogs, Schema: granted.schemas}
+        return container.pk in by_kind[type(container)]
+
+    def may_modify_source(self, namespace: str) -> bool:
+        """It may not exist yet."""
+        known = Source.objects.filter(name=namespace).first()
+        return self.may_modify_container(known or Source(name=namespace))

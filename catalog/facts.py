@@ -136,6 +136,10 @@ class TraitKey(StrEnum):
     TAGS = "tags"
     #: The table whose changes a stream gives.
     BACKING = "backing"
+    #: The folder that a volume covers, as a `DatasetName`.
+    LOCATION = "location"
+    #: Of its names, the `DatasetName` to show.
+    NAME = "name"
 
 
 class Value(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

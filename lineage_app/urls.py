@@ -13,8 +13,13 @@ APP_PAGES = [
     "sql",
     "console",
     "access",
+    "computes",
+    "links",
+    "connections",
+    "duplicates",
+    "volumes",
     *(f"{kind}/<id>" for kind in ("sources", "catalogs", "schemas", "datasets")),
-    *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs")),
+    *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs", "computes")),
 ]
 
 urlpatterns = [

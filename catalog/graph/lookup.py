@@ -99,8 +99,13 @@ def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[En
     for attempt in attempts:
         ids = {lineage.current(row.merged_into_id or row.pk) for row in attempt()}
         if found := list(lineage.access.datasets().filter(pk__in=ids)):
-            return found
+            return _real_ones(found) if len(found) > 1 else found
     return []
+
+
+def _real_ones(found: Sequence[Dataset]) -> Sequence[Dataset]:
+    """A placeholder does not make the name of a real dataset ambiguous."""
+    return [x for x in found if not names.is_reference(x.schema.catalog.source.name)] or found
 
 
 def _processes(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:

@@ -1,39 +1,57 @@
 """Records that two identifiers are one dataset, and finds the row that stands for each."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-
-from django.db.models import Q
+from collections.abc import Collection, Iterable, Mapping
 
 from catalog.models import Alias, Dataset, bulk
 from catalog.models.base import new_uid
 
+Links = dict[int, set[int]]
+PART = Dataset.Role.PART.value
+LINKS = (
+    "SELECT first_id, second_id, '' FROM catalog_alias WHERE first_id IN {ids} AND NOT removed "
+    "UNION SELECT first_id, second_id, '' FROM catalog_alias "
+    "WHERE second_id IN {ids} AND NOT removed "
+    "UNION SELECT id, follows_id, role FROM catalog_dataset WHERE id IN {ids} AND role IS NOT NULL "
+    "UNION SELECT id, follows_id, role FROM catalog_dataset WHERE follows_id IN {ids}"
+)
+
 
 def add_reported(pairs: Iterable[tuple[int, int]]) -> set[int]:
-    """Stores the aliases that are new, and returns what `regroup` does."""
+    """Stores the aliases that are new, and returns what `aliased` does."""
     ends = {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}
     if not ends:
         return set()
     known = Alias.objects.filter(first__in=bulk.among({first for first, _ in ends}))
     new = sorted(ends - set(known.values_list("first", "second")))
     bulk.insert(Alias, "uid first_id second_id removed", [(new_uid(), *x, False) for x in new])
-    return regroup({end for pair in new for end in pair})
+    return aliased({end for pair in new for end in pair})
+
+
+def aliased(ends: Collection[int]) -> set[int]:
+    """Like `regroup`. A path leaves its volume first, which a table there must not become."""
+    if not ends:
+        return set()
+    names = equals(ends).keys()
+    parts = Dataset.objects.filter(pk__in=bulk.among(names), role=PART, key__startswith="/")
+    left = dict(parts.values_list("pk", "follows"))
+    bulk.update(Dataset, "follows_id role", dict.fromkeys(left, (None, None)))
+    return regroup({*ends, *left.values()}) | left.keys()
+
+
+def equals(identifiers: Collection[int]) -> dict[int, int]:
+    """These and their other names, parts aside, each with the oldest of its group."""
+    links, _ = _links_around(identifiers, through_parts=False)
+    return _groups(links, sorted(links))
 
 
 def regroup(identifiers: Collection[int]) -> set[int]:
-    """Merges or parts identifiers as their aliases say.
+    """Merges or parts identifiers as their aliases and leaders say.
 
     Returns those that another row now stands for, with the rows that did and do.
     """
-    links = _links_around(identifiers)
-    standing: dict[int, int] = {}
-    for oldest in sorted(links):
-        waiting = [oldest]
-        while waiting:
-            member = waiting.pop()
-            if member not in standing:
-                standing[member] = oldest
-                waiting.extend(links[member])
+    links, parts = _links_around(identifiers, through_parts=True)
+    standing = _groups(links, sorted(links, key=lambda pk: (pk in parts, pk)))
     rows = Dataset.objects.filter(pk__in=bulk.among(standing)).values_list("pk", "merged_into")
     before = {pk: merged or pk for pk, merged in rows} if standing else {}
     moved = {pk: now for pk, now in standing.items() if before[pk] != now}
@@ -43,14 +61,28 @@ def regroup(identifiers: Collection[int]) -> set[int]:
     return {*moved, *moved.values(), *(before[pk] for pk in moved)}
 
 
-def _links_around(identifiers: Collection[int]) -> dict[int, set[int]]:
-    links: dict[int, set[int]] = defaultdict(set, {pk: set() for pk in identifiers})
-    frontier = set(identifiers)
+def _groups(links: Mapping[int, set[int]], by_preference: Iterable[int]) -> dict[int, int]:
+    standing: dict[int, int] = {}
+    for first in by_preference:
+        waiting = [first]
+        while waiting:
+            member = waiting.pop()
+            if member not in standing:
+                standing[member] = first
+                waiting.extend(links[member])
+    return standing
+
+
+def _links_around(identifiers: Collection[int], *, through_parts: bool) -> tuple[Links, set[int]]:
+    links: Links = defaultdict(set, {pk: set() for pk in identifiers})
+    frontier, parts = set(identifiers), set[int]()
     while frontier:
-        seen, wanted = set(links), bulk.among(frontier)
-        rows = Alias.objects.filter(Q(first__in=wanted) | Q(second__in=wanted), removed=False)
-        for first, second in rows.values_list("first", "second"):
-            links[first].add(second)
-            links[second].add(first)
+        seen = set(links)
+        for first, second, role in bulk.fetch(LINKS, ids=bulk.numbers(frontier)):
+            if role == PART:
+                parts.add(first)
+            if role != PART or through_parts:
+                links[first].add(second)
+                links[second].add(first)
         frontier = links.keys() - seen
-    return links
+    return links, parts

@@ -3,8 +3,22 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from catalog.facts import DatasetKind, DatasetName
-from catalog.models import Catalog, Dataset, Schema, Source, Workspace, bulk
+from catalog.models import (
+    Alias,
+    Catalog,
+    Dataset,
+    Grant,
+    Mention,
+    Namesake,
+    QueryUse,
+    Schema,
+    Source,
+    Workspace,
+    bulk,
+)
 from catalog.models.base import new_uid
 from catalog.readers import names
 
@@ -16,6 +30,27 @@ def ensure_named(model: type[Source | Workspace], wanted: Iterable[str]) -> dict
     missing = sorted(wanted - found.keys())
     made = bulk.insert_numbered(model, "uid name", [(new_uid(), name) for name in missing])
     return found | dict(zip(missing, made, strict=True))
+
+
+def unspoken(identifiers: Collection[int]) -> QuerySet[Dataset]:
+    """Those of which neither any evidence nor any user speaks."""
+    pk = OuterRef("pk")
+    return Dataset.objects.filter(pk__in=bulk.among(identifiers), edited_description=None).exclude(
+        Exists(Mention.objects.filter(dataset=pk))
+        | Exists(QueryUse.objects.filter(dataset=pk))
+        | Exists(Alias.objects.filter(first=pk))
+        | Exists(Alias.objects.filter(second=pk))
+        | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
+    )
+
+
+def forget(identifiers: Collection[int]) -> None:
+    """Removes those that are unspoken, and joined to no other."""
+    if identifiers:
+        rows = unspoken(identifiers).filter(follows=None, followers=None)
+        gone = list(rows.values_list("pk", flat=True))
+        bulk.delete(Dataset, gone)
+        bulk.delete(Namesake, gone, "dataset_id")
 
 
 class Containers:

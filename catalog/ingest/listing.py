@@ -1,7 +1,7 @@
 """Keeps a dataset's place in the catalog tree in step with its names and traits."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import msgspec
@@ -12,7 +12,9 @@ from catalog.models import Absence, Dataset, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.readers import names
 
-LISTED_TRAITS = frozenset({TraitKey.KIND, TraitKey.HIERARCHY, TraitKey.STORAGE})
+LISTED_TRAITS = frozenset(
+    {TraitKey.KIND, TraitKey.HIERARCHY, TraitKey.STORAGE, TraitKey.LOCATION, TraitKey.NAME}
+)
 
 
 def relist(identifiers: Collection[int]) -> None:
@@ -24,21 +26,35 @@ def relist(identifiers: Collection[int]) -> None:
     current = Absence.objects.filter(dataset__in=bulk.among(standing), valid_to=FOREVER)
     absent = set(current.values_list("dataset", flat=True))
     containers = Containers()
-    listings = {
-        pk: (*_listing(containers, name, traits[pk]), pk not in absent)
-        for pk, name in _best_names(standing).items()
-    }
-    bulk.update(Dataset, "schema_id name label kind format listed", listings)
-    bulk.update(Dataset, "listed", dict.fromkeys(set(identifiers) - standing, (False,)))
+    parts = Dataset.objects.filter(follows__in=bulk.among(standing), role=Dataset.Role.PART)
+    holders = set(parts.filter(key__startswith="/").values_list("follows", flat=True))
+    listings = {}
+    for pk, name in _best_names(standing, traits).items():
+        implied = DatasetKind.VOLUME if pk in holders else names.default_kind(name)
+        kind = DatasetKind(traits[pk].get(TraitKey.KIND) or implied)
+        location = None if pk in absent else _location(name, traits[pk])
+        listings[pk] = (*_listing(containers, name, kind, traits[pk]), location, pk not in absent)
+    bulk.update(Dataset, "schema_id name label kind format location listed", listings)
+    merged = set(identifiers) - standing
+    bulk.update(Dataset, "location listed", dict.fromkeys(merged, (None, False)))
 
 
-def _best_names(datasets: Collection[int]) -> dict[int, DatasetName]:
-    known: dict[int, list[DatasetName]] = defaultdict(list)
+def _best_names(
+    datasets: Collection[int], traits: Mapping[int, dict[str, Any]]
+) -> dict[int, DatasetName]:
+    """A name that follows another is shown last, and one that an owner chose first."""
+    ranked = defaultdict(list)
     for link in ("pk", "merged_into"):
         rows = Dataset.objects.filter(**{f"{link}__in": bulk.among(datasets)})
-        for pk, namespace, name in rows.values_list(link, "source__name", "reported_name"):
-            known[pk].append(DatasetName(namespace, name))
-    return {pk: min(found, key=names.display_rank) for pk, found in known.items()}
+        for pk, source, text, role in rows.values_list(
+            link, "source__name", "reported_name", "role"
+        ):
+            name, is_chosen = (
+                DatasetName(source, text),
+                traits[pk].get(TraitKey.NAME) == [source, text],
+            )
+            ranked[pk].append((role is not None, not is_chosen, names.display_rank(name), name))
+    return {pk: min(found)[-1] for pk, found in ranked.items()}
 
 
 def _traits(datasets: Collection[int]) -> dict[int, dict[str, Any]]:
@@ -51,8 +67,17 @@ def _traits(datasets: Collection[int]) -> dict[int, dict[str, Any]]:
     return traits
 
 
-def _listing(containers: Containers, name: DatasetName, traits: dict[str, Any]) -> bulk.Row:
-    kind = DatasetKind(traits.get(TraitKey.KIND) or names.default_kind(name))
+def _location(name: DatasetName, traits: dict[str, Any]) -> str | None:
+    is_declared = traits.get(TraitKey.KIND) == DatasetKind.VOLUME
+    if not is_declared or names.default_kind(name) is DatasetKind.VOLUME:
+        return None
+    folder = traits.get(TraitKey.LOCATION)
+    return names.full_name(DatasetName(*folder)) if folder else ""
+
+
+def _listing(
+    containers: Containers, name: DatasetName, kind: DatasetKind, traits: dict[str, Any]
+) -> bulk.Row:
     storage = traits.get(TraitKey.STORAGE, {})
     layer = storage.get("Storage layer")
     # A table format such as Delta says more than the format of the files beneath it.

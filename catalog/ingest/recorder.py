@@ -1,6 +1,6 @@
 """Records a batch of observations: evidence first, then the lineage derived from it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 
@@ -8,11 +8,13 @@ from catalog import models
 from catalog.facts import Observation, RunState
 from catalog.ingest import aliases, reports, work
 from catalog.ingest.derive import Derivation
-from catalog.ingest.identity import Identifiers
+from catalog.ingest.identity import Identifiers, forget
+from catalog.ingest.joins import volumes
+from catalog.ingest.joins.following import Following
 from catalog.ingest.listing import relist
 from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.sql import marks
-from catalog.models import Alias, Mention, Report, bulk
+from catalog.models import Alias, Dataset, Mention, Report, bulk
 from catalog.models.evidence import decode_report
 
 
@@ -26,9 +28,38 @@ def record(observations: Sequence[Observation], replacing: Collection[int] = ())
         regrouped, respelled = _store(observations, derivation) if observations else (set(), set())
         unused = _drop_unobserved(withdrawn)
         derivation.regrouped(regrouped)
-        relist(derivation.run() | regrouped | respelled)
+        relisted = derivation.run() | regrouped | respelled
+        new = Dataset.objects.filter(pk__gt=before.dataset).values_list("pk", flat=True)
+        regrouped |= _relist_and_join(relisted, new)
         marks.mark_needs(before, regrouped, own=replacing)
     return unused
+
+
+def _relist_and_join(relisted: Collection[int], others: Iterable[int]) -> set[int]:
+    """Returns the identifiers that the rules regrouped."""
+    touched, regrouped = {*relisted, *others}, set[int]()
+    while touched:
+        known = volumes.registered()
+        relist(relisted)
+        if volumes.registered() != known:
+            touched.update(Dataset.objects.filter(key__startswith="/").values_list("pk", flat=True))
+        following = Following()
+        moved = following.update(touched)
+        relisted = _derive_again(moved)
+        forget(following.abandoned)
+        regrouped |= moved
+        # Listed anew, a dataset may have come within an assignment.
+        touched = set(relisted)
+    return regrouped
+
+
+def _derive_again(regrouped: set[int]) -> set[int]:
+    """Returns the datasets whose listing may have changed."""
+    if not regrouped:
+        return set()
+    derivation = Derivation()
+    derivation.regrouped(regrouped)
+    return derivation.run() | regrouped
 
 
 def _store(
@@ -107,9 +138,15 @@ def set_alias(first: int, second: int, *, removed: bool) -> Alias:
         alias, _ = Alias.objects.update_or_create(
             first_id=min(first, second), second_id=max(first, second), defaults={"removed": removed}
         )
-        regrouped = aliases.regroup({first, second})
-        derivation = Derivation()
-        derivation.regrouped(regrouped)
-        relist(derivation.run() | regrouped)
+        regrouped = aliases.aliased({first, second})
+        regrouped |= _relist_and_join(_derive_again(regrouped), (first, second))
         marks.mark_needs(before, regrouped)
     return alias
+
+
+def rejoin(source: int) -> None:
+    """Applies the rules again to a source whose merge or assignment has changed."""
+    with bulk.write_lock():
+        before = marks.watermark()
+        identifiers = Dataset.objects.filter(source=source).values_list("pk", flat=True)
+        marks.mark_needs(before, _relist_and_join((), identifiers))

@@ -1,9 +1,11 @@
 """Holds an observation to what its sender may state."""
 
+import msgspec
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import DatasetName, Gap, Observation, ProcessName
+from catalog.facts import DatasetName, Gap, Observation, ProcessName, Trait, TraitKey
+from catalog.ingest.joins.following import Rules
 from catalog.ingest.reports import written_names
 from catalog.models import Dataset, Process, Statement
 from catalog.models.base import FOREVER
@@ -19,7 +21,7 @@ class Vetting:
     """Remembers its answers, so make one for each batch."""
 
     def __init__(self, access: Access) -> None:
-        self._access = access
+        self._access, self._rules = access, Rules()
         self._datasets: dict[DatasetName, bool] = {}
         self._processes: dict[ProcessName, bool] = {}
 
@@ -47,7 +49,7 @@ class Vetting:
         if len(aliases) < len(observation.aliases):
             outputs = tuple(replace(x, gaps=(*x.gaps, UNLINKED)) for x in report.outputs)
             report = replace(report, outputs=outputs)
-        traits = tuple(trait for trait in observation.traits if self._may_modify(trait.dataset))
+        traits = tuple(filter(self._may_state, observation.traits))
         speaker = {"sender": self._access.sender[0]}
         signed = replace(observation.process, traits=observation.process.traits | speaker)
         return replace(observation, process=signed, report=report, traits=traits, aliases=aliases)
@@ -57,12 +59,30 @@ class Vetting:
             row = Dataset.objects.filter(
                 source__name=name.namespace, key=identity_key(name)
             ).first()
-            self._datasets[name] = (
-                bool(self._access.modifiable([row.merged_into_id or row.pk]))
-                if row
-                else self._access.may_create(name)
-            )
+            self._datasets[name] = self._may_change(row) if row else self._may_make(name)
         return self._datasets[name]
+
+    def _may_change(self, row: Dataset) -> bool:
+        """A rule that makes a name follow another takes nothing from who could write to it."""
+        if self._access.modifiable([row.merged_into_id or row.pk]):
+            return True
+        return row.role is not None and self._access.may_create(row.identifier)
+
+    def _may_make(self, name: DatasetName) -> bool:
+        if self._access.may_create(name):
+            return True
+        leader = self._rules.leader(name)
+        if isinstance(leader, DatasetName):
+            return self._may_modify(leader)
+        return leader is not None and bool(self._access.modifiable([leader]))
+
+    def _may_state(self, trait: Trait) -> bool:
+        """A volume takes in every path beneath its location."""
+        if trait.key is TraitKey.LOCATION and trait.value:
+            folder = msgspec.json.decode(trait.value, type=DatasetName)
+            if not self._access.may_modify_source(folder.namespace):
+                return False
+        return self._may_modify(trait.dataset)
 
     def _may_speak_for(self, name: ProcessName) -> bool:
         """A success of a process retires its other outputs, and what it only read."""

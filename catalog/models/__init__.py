@@ -4,9 +4,11 @@ The catalog and work tables name things. Evidence keeps what was reported, and w
 derived from the evidence, and can always be derived again.
 """
 
+from catalog.models import chores, computes, links, manual_links
 from catalog.models.catalog import Alias, Catalog, Dataset, Schema, Source
 from catalog.models.evidence import Column, Document, Mention, Observation, Report
 from catalog.models.inbox import InboxEvent
+from catalog.models.joins import Assignment, Merge
 from catalog.models.lineage import Absence, Edge, Statement, Trait
 from catalog.models.people import AuditEntry, Grant, Profile, Token
 from catalog.models.scripts import Query, QueryUse, Script, ScriptNeed
@@ -15,6 +17,7 @@ from catalog.models.work import Namesake, Process, Run, Workspace
 __all__ = [
     "Absence",
     "Alias",
+    "Assignment",
     "AuditEntry",
     "Catalog",
     "Column",
@@ -24,6 +27,7 @@ __all__ = [
     "Grant",
     "InboxEvent",
     "Mention",
+    "Merge",
     "Namesake",
     "Observation",
     "Process",
@@ -40,4 +44,8 @@ __all__ = [
     "Token",
     "Trait",
     "Workspace",
+    "chores",
+    "computes",
+    "links",
+    "manual_links",
 ]

@@ -57,12 +57,22 @@ class Dataset(Entity):
     merged into it. Evidence points at any of them; derived lineage only at the one that stands.
     """
 
+    class Role(models.TextChoices):
+        #: Another name of it, in a merged source.
+        SAME = "same"
+        #: A path in a volume, or a placeholder. It shares its leader's lineage, but never stands
+        #: for it, describes it, drops it or replaces it whole.
+        PART = "part"
+
     source = models.ForeignKey(Source, related_name="+", **UNCHECKED)
     key = models.TextField()
     reported_name = models.TextField()
     #: The full name in lower case, for finding it.
     lookup = models.TextField()
     merged_into = models.ForeignKey("self", null=True, related_name="other_names", **UNCHECKED)
+    #: Like an alias, but made and unmade by `catalog.ingest.joins`.
+    follows = models.ForeignKey("self", null=True, related_name="followers", **UNCHECKED)
+    role = models.TextField(choices=Role, null=True)
     edited_description = models.TextField(null=True)
 
     # The listing, derived from the best of its names and its current traits.
@@ -71,6 +81,8 @@ class Dataset(Entity):
     label = models.TextField()
     kind = models.TextField()
     format = models.TextField(null=True)
+    #: Set for a live volume that has a name of its own: the URI that it covers, or else empty.
+    location = models.TextField(null=True)
     #: It stands for its dataset, and is neither dropped nor renamed.
     listed = models.BooleanField()
 
@@ -87,6 +99,14 @@ class Dataset(Entity):
                 fields=["merged_into"],
                 name="dataset_merged",
                 condition=models.Q(merged_into__isnull=False),
+            ),
+            *(
+                models.Index(
+                    fields=[field],
+                    name=f"dataset_{field}",
+                    condition=models.Q(**{f"{field}__isnull": False}),
+                )
+                for field in ("follows", "location")
             ),
         ]
 

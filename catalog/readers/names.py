@@ -10,6 +10,8 @@ from catalog.facts import DatasetKind, DatasetName
 DEFAULT = "default"
 # A stage and a table may have one name, so a stage keeps the mark that SQL gives it.
 STAGE_MARK = "@"
+# The start of the name of a source whose datasets are only placeholders for another system's.
+REFERENCE_MARK = "reference:"
 
 
 class Case(Enum):
@@ -109,6 +111,15 @@ def source_name(namespace: str) -> str:
     return address.root + address.folder
 
 
+def reference_source(connection: str) -> str:
+    """The source of the objects that are only mentioned as lying behind this connection."""
+    return REFERENCE_MARK + connection.strip().lstrip("/")
+
+
+def is_reference(namespace: str) -> bool:
+    return namespace.startswith(REFERENCE_MARK)
+
+
 def platform(namespace: str) -> Platform:
     scheme = _address(namespace).scheme
     return WAREHOUSE_FOLDER if scheme in PATH_SCHEMES else PLATFORMS.get(scheme, UNKNOWN_PLATFORM)
@@ -192,6 +203,13 @@ def folded(text: str, case: Case) -> str:
     if case is Case.LOWER:
         return text.lower()
     return text.upper() if case is Case.UPPER else text
+
+
+def moved_to(name: DatasetName, namespace: str) -> DatasetName:
+    """The same dataset under another name of its source, which may fold letter case."""
+    case = platform(namespace).case
+    keeps_case = name.is_path or case is platform(name.namespace).case
+    return DatasetName(namespace, name.name if keeps_case else folded(name.name, case))
 
 
 def identity_key(name: DatasetName) -> str:

@@ -7,15 +7,19 @@ import click
 # Loaded on demand, so that `analyze` starts without Django.
 COMMANDS = {
     "analyze": "analyze:analyze",
+    "compute": "computes:compute_commands",
     "grant": "people:grant",
     "group": "people:group_commands",
     "impact": "impact:impact",
     "import": "importing:import_",
     "query": "console:query",
     "revoke": "people:revoke",
+    "run": "running:run",
     "serve": "serving:serve",
+    "source": "joins:source_commands",
     "token": "people:token",
     "user": "people:user_commands",
+    "volume": "joins:volume_commands",
     "worker": "serving:worker",
 }
 

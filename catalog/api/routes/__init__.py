@@ -1,16 +1,24 @@
-from catalog.api.routes import (
-    access,
-    account,
-    console,
-    databricks,
-    datasets,
-    events,
-    lineage,
-    sql,
-    work,
-)
+from importlib import import_module
 
-ROUTERS = [
-    module.router
-    for module in (events, sql, lineage, datasets, work, account, access, databricks, console)
-]
+from catalog.api.routing import Router
+
+# In the order of the API reference.
+MODULES = (
+    "events",
+    "sql",
+    "dbt",
+    "databases",
+    "links",
+    "manual_links",
+    "chores",
+    "joins",
+    "lineage",
+    "datasets",
+    "work",
+    "computes",
+    "account",
+    "access",
+    "databricks",
+    "console",
+)
+ROUTERS: list[Router] = [import_module(f"{__name__}.{name}").router for name in MODULES]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog.facts import Column, Origin
+from catalog.facts import Column, Origin, WriteMode
 from catalog.ingest.derive.steps import Execution, Phase, Sighting, Step
-from catalog.models import Document, bulk
+from catalog.models import Dataset, Document, bulk
 from catalog.models.evidence import ReportBody, decode_columns, decode_report
 
 RUN_FIELDS = "r.id, r.process_id, r.key, r.execution, r.action IS NOT NULL"
@@ -33,7 +33,7 @@ class Evidence:
 
     def remember(self, pk: int, digest: str, body: ReportBody) -> None:
         self._reports[pk] = digest, body
-        self._unchecked.update(body.datasets)
+        self._unchecked.add(pk)
 
     def load_reports(self, ids: Iterable[int]) -> None:
         if missing := set(ids) - self._reports.keys():
@@ -41,14 +41,21 @@ class Evidence:
             for pk, digest, body in bulk.fetch(sql, ids=bulk.numbers(missing)):
                 self.remember(pk, digest, decode_report(body))
         if self._unchecked:
-            self.standing.update(
-                bulk.fetch(
-                    "SELECT d.id, d.merged_into_id FROM {ids} n CROSS JOIN catalog_dataset d "
-                    "WHERE d.id = n.value AND d.merged_into_id IS NOT NULL",
-                    ids=bulk.numbers(self._unchecked),
-                )
-            )
+            self._check(self._unchecked)
             self._unchecked = set()
+
+    def _check(self, reports: Collection[int]) -> None:
+        merged = bulk.fetch(
+            "SELECT d.id, d.merged_into_id, d.role FROM {ids} n CROSS JOIN catalog_dataset d "
+            "WHERE d.id = n.value AND d.merged_into_id IS NOT NULL",
+            ids=bulk.numbers({x for pk in reports for x in self._reports[pk][1].datasets}),
+        )
+        self.standing.update((pk, into) for pk, into, _ in merged)
+        if parts := {pk for pk, _, role in merged if role == Dataset.Role.PART}:
+            for pk in reports:
+                digest, body = self._reports[pk]
+                if not parts.isdisjoint(body.datasets):
+                    self._reports[pk] = digest, _lineage_alone(body, parts)
 
     def descriptions(self, report: int, moment: int) -> Iterator[Step]:
         digest, body = self._reports[report]
@@ -109,6 +116,18 @@ class Evidence:
             moment=moment,
         )
         return moment if last is None else int(last)
+
+
+def _lineage_alone(body: ReportBody, parts: Collection[int]) -> ReportBody:
+    """What is done to a part says nothing of the whole, except that data went in or came out."""
+    report = body.report
+    outputs = tuple(
+        replace(x, mode=min(x.mode, WriteMode.APPEND)) if x.dataset in parts else x
+        for x in report.outputs
+    )
+    changes = tuple(x for x in report.changes if x.dataset not in parts and x.other not in parts)
+    traits = tuple(trait for trait in body.traits if trait.dataset not in parts)
+    return ReportBody(replace(report, outputs=outputs, changes=changes), traits, body.datasets)
 
 
 def with_merged(since: Mapping[int, int]) -> dict[int, int]:

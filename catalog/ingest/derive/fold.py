@@ -51,14 +51,19 @@ def described(current: Version | None, trait: StoredTrait, lookups: Lookups) -> 
 
 
 def _says_nothing_new(current: Version, trait: StoredTrait, lookups: Lookups) -> bool:
-    """A reader may list only the columns that it used, and some producers know no types."""
+    """A reader may list only the columns that it used, and some know no types or comments."""
     assert trait.document is not None
     known = [column.name.lower() for column in lookups.columns(current.document)]
     columns = lookups.columns(trait.document)
     names = [column.name.lower() for column in columns]
     if current.declared and not trait.declared:
         return set(names) <= set(known)
-    return names == known and not any(column.type or column.description for column in columns)
+    if names != known or any(column.description for column in columns):
+        return False
+    pairs = zip(columns, lookups.columns(current.document), strict=True)
+    return all(
+        not new.type or (new.type, new.fields) == (old.type, old.fields) for new, old in pairs
+    )
 
 
 class Fold:

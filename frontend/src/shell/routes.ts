@@ -4,10 +4,16 @@ import { CatalogPage } from "../pages/catalog/CatalogPage";
 import { DatasetPage } from "../pages/catalog/DatasetPage";
 import { SchemaPage } from "../pages/catalog/SchemaPage";
 import { SourcePage } from "../pages/catalog/SourcePage";
+import { ComputePage } from "../pages/computes/ComputePage";
+import { ComputesPage } from "../pages/computes/ComputesPage";
+import { ConnectionsPage } from "../pages/connect/ConnectionsPage";
+import { DuplicatesPage } from "../pages/connect/DuplicatesPage";
+import { VolumesPage } from "../pages/connect/VolumesPage";
 import { ConsolePage } from "../pages/console/ConsolePage";
 import { EventsPage } from "../pages/events/EventsPage";
 import { HomePage } from "../pages/home/HomePage";
 import { LineagePage } from "../pages/LineagePage";
+import { LinksPage } from "../pages/links/LinksPage";
 import { SqlPage } from "../pages/sql/SqlPage";
 import { ProcessPage } from "../pages/workflows/ProcessPage";
 import { RunPage } from "../pages/workflows/RunPage";
@@ -44,6 +50,18 @@ export const SECTIONS: Section[] = [
       "/workspaces/:id": WorkspacePage,
       "/processes/:id": ProcessPage,
       "/runs/:id": RunPage,
+      "/computes": ComputesPage,
+      "/computes/:id": ComputePage,
+    },
+  },
+  {
+    label: "Connect",
+    href: "/links",
+    pages: {
+      "/links": LinksPage,
+      "/connections": ConnectionsPage,
+      "/duplicates": DuplicatesPage,
+      "/volumes": VolumesPage,
     },
   },
   { label: "SQL", href: "/sql", pages: { "/sql": SqlPage } },

@@ -11,6 +11,7 @@ interface FormDialogProps {
   action: string;
   /** The action takes something away. */
   danger?: boolean;
+  wide?: boolean;
   /** A failure is shown in the dialog. On success the caller closes it, or shows what follows. */
   onSubmit: (fields: FormData) => Promise<void>;
   onClose: () => void;
@@ -22,6 +23,7 @@ export function FormDialog({
   title,
   action,
   danger,
+  wide,
   onSubmit,
   onClose,
   children,
@@ -29,7 +31,7 @@ export function FormDialog({
   const [problem, setProblem] = useState<string>();
   const submit = useAction(onSubmit, (error) => setProblem(toApiError(error).detail));
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} wide={wide} onClose={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

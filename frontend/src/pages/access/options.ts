@@ -1,7 +1,7 @@
 /** What the pickers offer. */
 import type { Principal } from "../../api/accessTypes";
 import { api } from "../../api/client";
-import type { Page, Ref, SearchHit } from "../../api/types";
+import type { Page, Ref, Schema, SearchHit } from "../../api/types";
 import type { FindOptions, Option } from "./Picker";
 
 const MOST = 1000;
@@ -56,4 +56,27 @@ export const securables: FindOptions = async (text, signal) => {
     containers("source", text, signal),
   ]);
   return lists.flat();
+};
+
+const isReal = ({ label, context }: Option) =>
+  ![label, context].some((name) => name?.startsWith("reference:"));
+
+async function schemas(text: string, signal: AbortSignal): Promise<Option[]> {
+  const { results } = await api.get<Page<Schema>>("schemas", { q: text, limit: SHOWN }, signal);
+  return results.map(({ id, name, catalog, source }): Option => {
+    const label = catalog.name === source.name ? name : `${catalog.name}.${name}`;
+    return { value: `schema:${id}`, label, kind: "schema", context: source.name };
+  });
+}
+
+export const realSources: FindOptions = async (text, signal) =>
+  (await containers("source", text, signal)).filter(isReal);
+
+export const realContainers: FindOptions = async (text, signal) => {
+  const lists = await Promise.all([
+    containers("source", text, signal),
+    containers("catalog", text, signal),
+    schemas(text, signal),
+  ]);
+  return lists.flat().filter(isReal);
 };

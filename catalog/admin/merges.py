@@ -1,0 +1,83 @@
+"""Declares two sources the same, and takes that back."""
+
+from datetime import datetime
+from typing import TypedDict
+
+from django.db.models import QuerySet
+
+from catalog.access import Access
+from catalog.admin import audit
+from catalog.facts import BadInputError
+from catalog.graph import lookup, shapes
+from catalog.graph.lineage import Lineage
+from catalog.graph.summaries import ref
+from catalog.ingest.recorder import rejoin
+from catalog.ingest.sql.pending import read_pending
+from catalog.models import Merge, Source, bulk
+from catalog.models.joins import Counterparts
+from catalog.readers import names
+
+
+class SourceMerge(TypedDict):
+    id: str
+    source: shapes.Ref
+    into: shapes.Ref
+    author: str | None
+    created_at: datetime
+
+
+def merges(access: Access) -> QuerySet[Merge]:
+    access.require_admin()
+    return Merge.objects.select_related("source", "into").order_by("source__name")
+
+
+def present(merge: Merge) -> SourceMerge:
+    return {
+        "id": merge.uid,
+        "source": ref(merge.source),
+        "into": ref(merge.into),
+        "author": merge.author,
+        "created_at": merge.created_at,
+    }
+
+
+def find_source(access: Access, name: str) -> Source:
+    found = lookup.find(Lineage(access), name, ("source",))
+    assert isinstance(found, Source)
+    return found
+
+
+def merge(access: Access, source_name: str, into_name: str) -> Merge:
+    access.require_admin()
+    source, into = find_source(access, source_name), find_source(access, into_name)
+    with bulk.write_lock():
+        known = merges(access).filter(source=source).first()
+        if known and known.into == into:
+            return known
+        _refuse_if_unsound(source, into, known)
+        author = access.user.username if access.user else None
+        made = Merge.objects.create(source=source, into=into, author=author)
+        rejoin(source.pk)
+        audit.note(access, "merge sources", f"{source.name} into {into.name}")
+    read_pending()
+    return made
+
+
+def _refuse_if_unsound(source: Source, into: Source, known: Merge | None) -> None:
+    if source == into:
+        raise BadInputError("A merge joins two sources, and these are one and the same.")
+    if reference := next((x for x in (source, into) if names.is_reference(x.name)), None):
+        raise BadInputError(f"{reference.name} is a reference source. Assign it instead.")
+    if known:
+        raise BadInputError(f"{source.name} is merged into {known.into.name}. Undo that first.")
+    if source.pk in Counterparts().sources([into.pk]):
+        raise BadInputError(f"{into.name} is merged into {source.name} already.")
+
+
+def undo(access: Access, merge: Merge) -> None:
+    access.require_admin()
+    with bulk.write_lock():
+        merge.delete()
+        rejoin(merge.source_id)
+        audit.note(access, "undo merge", f"{merge.source.name} into {merge.into.name}")
+    read_pending()
