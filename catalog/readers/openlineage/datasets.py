@@ -40,6 +40,12 @@ def identifier(namespace: str, name: str, *, is_table: bool = False) -> DatasetN
     return dataset_name(namespace, name, is_table=is_table)
 
 
+def exists(dataset: spec.Dataset) -> bool:
+    """dbt lists ephemeral models and tests, which are no tables."""
+    model = dataset.facets and dataset.facets.dbt_model
+    return not (model and model.config and model.config.materialized in ("ephemeral", "test"))
+
+
 def with_aliases(dataset: spec.Dataset) -> tuple[DatasetName, list[DatasetName]]:
     symlinks = dataset.facets and dataset.facets.symlinks
     links = symlinks.identifiers if symlinks and not symlinks.deleted else None
@@ -111,12 +117,18 @@ READERS: tuple[tuple[str, TraitKey, Callable[[Any], object]], ...] = (
 MAY_BE_EMPTY = {TraitKey.OWNERS, TraitKey.TAGS}
 
 
+def _is_whole(schema: spec.SchemaFacet, facets: spec.DatasetFacets) -> bool:
+    """With no catalog.json, dbt lists only the documented columns."""
+    return facets.dbt_model is None or all(field.type for field in schema.fields or ())
+
+
 def traits(name: DatasetName, facets: spec.DatasetFacets, *, declared: bool) -> Iterator[Trait]:
     for attribute, key, read in READERS:
         facet = getattr(facets, attribute)
         if facet is None:
             continue
         if not facet.deleted and (value := read(facet)):
-            yield Trait(name, key, msgspec.json.encode(value), declared)
+            is_whole = key is not TraitKey.SCHEMA or _is_whole(facet, facets)
+            yield Trait(name, key, msgspec.json.encode(value), declared and is_whole)
         elif facet.deleted or key in MAY_BE_EMPTY:
             yield Trait(name, key, None, declared)

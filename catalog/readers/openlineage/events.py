@@ -124,9 +124,9 @@ class _Datasets:
 def _job_event(event: spec.Event, job: spec.Job) -> Observation:
     process, run = jobs.read_process_and_run(event, job)
     found = _Datasets()
-    for dataset in event.inputs or ():
+    for dataset in filter(datasets.exists, event.inputs or ()):
         found.add_input(dataset)
-    for dataset in event.outputs or ():
+    for dataset in filter(datasets.exists, event.outputs or ()):
         found.add_output(dataset)
     facets = job.facets or jobs.NO_JOB_FACETS
     entries = facets.lineage.entries if facets.lineage and not facets.lineage.deleted else None

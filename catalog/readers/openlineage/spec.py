@@ -137,7 +137,16 @@ class DocumentationFacet(Facet):
     description: str | None = None
 
 
+class DbtConfig(Part):
+    materialized: str | None = None
+
+
+class DbtModelFacet(Facet):
+    config: DbtConfig | None = None
+
+
 class DatasetFacets(Part):
+    dbt_model: DbtModelFacet | None = field(default=None, name="dbt_model")
     schema: SchemaFacet | None = None
     column_lineage: ColumnLineageFacet | None = None
     lineage: LineageEntry | None = None
