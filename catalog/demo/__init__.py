@@ -8,9 +8,11 @@ import msgspec
 from catalog import sql_requests
 from catalog.access import Access
 from catalog.demo.access import add_analyst
+from catalog.demo.computes import add_computes
 from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
 from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
+from catalog.ingest.gate import CaptureOffError
 from catalog.readers.query_log import LoggedQuery
 
 ANALYSTS_QUERIES = {
@@ -24,7 +26,9 @@ def load_demo(access: Access) -> None:
     nights = nights_before(datetime.now(UTC))
     events = [msgspec.json.encode(event) for event in retailer_events(nights)]
     for refusal in inbox.record_now(events, access).values():
-        raise refusal
+        if not isinstance(refusal, CaptureOffError):
+            raise refusal
+    add_computes(access)
     views = {f"{name}.sql": x.sql(name) for name, x in DATASETS.items() if x.kind == "VIEW"}
     defined_at = (nights[0] - timedelta(hours=1)).isoformat()
     files = sql_requests.FilesRequest(files=views, namespace=LAKEHOUSE, at=defined_at)

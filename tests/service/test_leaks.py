@@ -13,7 +13,8 @@ from tests.support.events import WAREHOUSE, at, dataset, event, parent, symlink
 
 # All that is hidden has this in its name. The outsider's questions have only a part of it.
 PLANTED, HINT = b"zsecret", "secre"
-LISTS = "sources catalogs schemas datasets workspaces processes runs events queries aliases grants"
+LISTS = """sources catalogs schemas datasets workspaces processes runs events queries aliases grants
+computes connections source-merges"""
 CONSOLE = [
     "SELECT * FROM system.access.table_lineage",
     "SELECT * FROM system.access.column_lineage",
@@ -60,6 +61,11 @@ def planted(api):
         "SELECT x FROM dw.open.a, dw.hr.zsecret_rates",
     ]:
         api.sql(sql, namespace=WAREHOUSE, workspace="public", dialect="snowflake")
+    api.send(event("legacy", [dataset("zsecret.t", namespace="reference:zsecret")], "dw.open.f"))
+    api.call("POST", "connections/zsecret/assignments", {"target": "dw"}, 201)
+    api.call("POST", "volumes", {"name": "dw.hr.zsecret_v", "location": "s3://zsecret"}, 201)
+    api.call("POST", "source-merges", {"source": "hive://zsecret", "into": WAREHOUSE}, 201)
+    api.call("POST", "computes", {"name": "zsecret_cluster", "workspace": "zsecret_space"}, 201)
     api.call("POST", "users", {"name": "zsecret_user"}, 201)
     api.call("POST", "groups", {"name": "zsecret_group"}, 201)
     api.call("POST", "tokens", {"name": "zsecret_token"}, 201)
@@ -112,7 +118,7 @@ def test_no_route_shows_an_outsider_a_planted_name(api, new_user, planted):
     for method, path in routes(get_resolver().url_patterns):
         if path == "/sign-out":
             continue
-        kind = re.search(r"(\w+)/<", path)
+        kind = re.search(r"([\w-]+)/<", path)
         urls = [re.sub("<[^>]+>", id, path) for id in ids[kind[1]]] if kind else [path]
         for url, asked in product(urls, [{"description": "x"}] if kind else questions(ids)):
             if method == "GET":
