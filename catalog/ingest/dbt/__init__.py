@@ -1,0 +1,1 @@
+"""Lineage from a dbt project: `reading` proposes it, and `importing` records it."""

@@ -1,0 +1,71 @@
+"""The namespace that dbt-ol gives a warehouse, from its entry in profiles.yml."""
+
+import re
+from collections.abc import Mapping
+from string import Formatter
+
+NAMESPACES = {
+    "athena": "awsathena://athena.{region_name}.amazonaws.com",
+    "bigquery": "bigquery",
+    "clickhouse": "clickhouse://{host}:{port}",
+    "databricks": "databricks://{host}",
+    "dremio": "dremio://{software_host}:{port}",
+    "duckdb": "duckdb://{path}",
+    "postgres": "postgres://{host}:{port}",
+    "presto": "presto://{host}:{port}",
+    "redshift": "redshift://{host}:{port}",
+    "snowflake": "snowflake://{account}",
+    "spark": "spark://{host}:{port}",
+    "sqlserver": "mssql://{server}:{port}",
+    "trino": "trino://{host}:{port}",
+}
+SPARK_PORTS = {"http": "443", "odbc": "443", "thrift": "10001"}
+DATABASE_KEYS = ("database", "dbname", "catalog", "project")
+# What a Snowflake account locator means when it leaves out its region, or its cloud.
+LOCATOR_DEFAULTS = ("us-west-1", "aws")
+VARIABLE = re.compile(
+    r"""\{\{-?\s*env_var\(\s*["'](\w+)["']\s*(?:,\s*(?:default\s*=\s*)?["']?(.*?)["']?\s*)?\)"""
+    r"\s*(?:\|\s*(?:as_number|as_text|as_native|int|string)\s*)*-?\}\}"
+)
+
+
+def setting(settings: object, key: str, environment: Mapping[str, str]) -> str | None:
+    """None if it is missing, secret, or more of a template than `env_var`."""
+    value = settings.get(key) if isinstance(settings, dict) else None
+    if not isinstance(value, str | int):
+        return None
+
+    def filled(match: re.Match[str]) -> str:
+        found = None if match[1].startswith("DBT_ENV_SECRET") else environment.get(*match.groups())
+        return match[0] if found is None else found
+
+    text = VARIABLE.sub(filled, str(value))
+    return None if "{{" in text or "{%" in text else text
+
+
+def chosen_output(profile: object, target: str | None, environment: Mapping[str, str]) -> object:
+    outputs = profile.get("outputs") if isinstance(profile, dict) else None
+    name = target or setting(profile, "target", environment) or "default"
+    return outputs.get(name) if isinstance(outputs, dict) else None
+
+
+def database_of(output: object, environment: Mapping[str, str]) -> str | None:
+    return next(filter(None, (setting(output, key, environment) for key in DATABASE_KEYS)), None)
+
+
+def namespace_of(output: object, environment: Mapping[str, str]) -> str | None:
+    adapter = setting(output, "type", environment) or ""
+    if adapter not in NAMESPACES:
+        return None
+    keys = (key for _, key, _, _ in Formatter().parse(NAMESPACES[adapter]) if key)
+    values = {key: setting(output, key, environment) for key in keys}
+    if adapter == "spark" and not values["port"]:
+        values["port"] = SPARK_PORTS.get(setting(output, "method", environment) or "")
+    if account := values.get("account"):
+        values["account"] = _snowflake_account(account)
+    return NAMESPACES[adapter].format_map(values) if all(values.values()) else None
+
+
+def _snowflake_account(account: str) -> str:
+    first, *rest = account.split(".")
+    return first if "-" in first else ".".join([first, *rest, *LOCATOR_DEFAULTS[len(rest) :]])

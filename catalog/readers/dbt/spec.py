@@ -1,0 +1,153 @@
+"""The parts of manifest.json and catalog.json that Headwater reads. Other fields are ignored."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from catalog.facts import BadInputError
+from catalog.readers.text import decode_text
+
+T = TypeVar("T")
+ESCAPED_NUL = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
+
+
+class Part(Struct, kw_only=True, omit_defaults=True):
+    pass
+
+
+class Metadata(Part):
+    generated_at: str | None = None
+    invocation_id: str | None = None
+    adapter_type: str | None = None
+    project_name: str | None = None
+
+
+class Meta(Part):
+    owner: Any = None
+
+
+class Owner(Part):
+    name: str | None = None
+    email: str | list[str] | None = None
+
+
+class Config(Part):
+    materialized: str | None = None
+    group: str | None = None
+    tags: list[str] | str | None = None
+    meta: Meta | None = None
+    snapshot_meta_column_names: dict[str, str | None] | None = None
+
+
+class Described(Part):
+    name: str
+    description: str | None = None
+    tags: list[str] | str | None = None
+    config: Config | None = None
+
+
+class DocumentedColumn(Described):
+    data_type: str | None = None
+
+
+class Dependencies(Part):
+    nodes: list[str] = []
+
+
+class Dependent(Part):
+    depends_on: Dependencies | None = None
+
+
+class Node(Described, kw_only=True):
+    """A model, seed, snapshot, source or exposure, or something that makes no dataset."""
+
+    resource_type: str = ""
+    package_name: str | None = None
+    original_file_path: str | None = None
+    depends_on: Dependencies | None = None
+    meta: Meta | None = None
+
+    database: str | None = None
+    schema: str | None = None
+    alias: str | None = None
+    relation_name: str | None = None
+    columns: dict[str, DocumentedColumn] = {}
+    language: str | None = None
+    compiled_code: str | None = None
+    #: Its name before manifest v7.
+    compiled_sql: str | None = None
+
+    identifier: str | None = None
+    source_meta: Meta | None = None
+
+    label: str | None = None
+    type: str | None = None
+    url: str | None = None
+    maturity: str | None = None
+    owner: Owner | None = None
+
+    @property
+    def materialized(self) -> str | None:
+        return self.config.materialized if self.config else None
+
+    @property
+    def is_python(self) -> bool:
+        return self.language == "python"
+
+    @property
+    def sql(self) -> str | None:
+        return None if self.is_python else self.compiled_code or self.compiled_sql
+
+
+class Group(Part):
+    name: str
+    owner: Owner | None = None
+
+
+class Manifest(Part, kw_only=True):
+    metadata: Metadata
+    nodes: dict[str, Node]
+    sources: dict[str, Node] = {}
+    exposures: dict[str, Node] = {}
+    groups: dict[str, Group] = {}
+    metrics: dict[str, Dependent] = {}
+    semantic_models: dict[str, Dependent] = {}
+    saved_queries: dict[str, Dependent] = {}
+
+
+class TableMetadata(Part):
+    type: str | None = None
+    database: str | None = None
+    comment: str | None = None
+
+
+class RealColumn(Part):
+    name: str
+    type: str | None = None
+    index: float = 0
+    comment: str | None = None
+
+
+class RealTable(Part, kw_only=True):
+    metadata: TableMetadata
+    columns: dict[str, RealColumn]
+
+
+class Catalog(Part, kw_only=True):
+    metadata: Metadata | None = None
+    nodes: dict[str, RealTable]
+    sources: dict[str, RealTable] = {}
+
+
+def read_artifact(data: bytes, shape: type[T]) -> T:
+    text = decode_text(data)
+    if "\\u0000" in text:
+        text = ESCAPED_NUL.sub(r"\1\\ufffd", text)
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.DecodeError as error:
+        raise BadInputError(f"It is not a dbt {shape.__name__.lower()}. {error}") from None
+    except RecursionError:
+        raise BadInputError("It is nested too deeply.") from None

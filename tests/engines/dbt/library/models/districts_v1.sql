@@ -1,0 +1,1 @@
+select district from {{ ref('fines') }}

@@ -1,0 +1,1 @@
+select district, sum(fine) as fines from {{ ref('fines') }} group by 1
