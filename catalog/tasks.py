@@ -1,20 +1,22 @@
-"""Wakes whoever records events: a thread of the server, or Celery workers."""
+"""Wakes whoever records events and runs background tasks: threads of the server, or Celery."""
 
 import logging
 import threading
 from collections.abc import Callable
 
-from celery import shared_task
+from celery import Task, shared_task
 from django.conf import settings
 from django.db import connections
 
+from catalog import chores
 from catalog.ingest import draining
+from catalog.link_files import importing
 
-# A wake-up can be lost with Redis, and a lease can run out, so the inbox is also looked at unasked.
+# A wake-up can be lost with Redis, and a lease can run out, so work is also looked for unasked.
 POLL_SECONDS = 3
+CHORE_KINDS: dict[str, chores.Kind] = {importing.CHORE_KIND: importing.apply_upload}
 
 logger = logging.getLogger(__name__)
-_wanted = threading.Event()
 
 
 @shared_task(name="headwater.drain")
@@ -22,40 +24,63 @@ def drain() -> None:
     draining.drain()
 
 
-def wake() -> None:
-    _wanted.set()
+@shared_task(name="headwater.chores")
+def run_chores() -> None:
+    chores.run_waiting(CHORE_KINDS)
 
 
-def _send_to_workers() -> None:
-    drain.apply_async(expires=POLL_SECONDS * 10)
+class _Queue:
+    """Each has a thread of its own, so that a long task holds up no event."""
 
+    def __init__(self, name: str, task: "Task[[], None]", has_work: Callable[[], bool]) -> None:
+        self._name, self._task, self._has_work = name, task, has_work
+        self.wanted = threading.Event()
 
-def _dispatch() -> None:
-    """Keeps its connection: when SQLite's last one closes, it rewrites the whole log."""
-    try:
-        if not settings.CELERY_BROKER_URL:
-            draining.drain()
-        elif draining.has_work():
-            _send_to_workers()
-    except Exception:
-        connections.close_all()
-        raise
+    def send_to_workers(self) -> None:
+        self._task.apply_async(expires=POLL_SECONDS * 10)
 
-
-def _repeat(action: Callable[[], None]) -> None:
-    while True:
-        _wanted.clear()
+    def dispatch(self) -> None:
+        """Keeps its connection: when SQLite's last one closes, it rewrites the whole log."""
         try:
-            action()
-        except Exception as error:
-            logger.warning("Events must wait, and will be tried again: %s", error)
-        _wanted.wait(POLL_SECONDS)
+            if not settings.CELERY_BROKER_URL:
+                self._task.run()
+            elif self._has_work():
+                self.send_to_workers()
+        except Exception:
+            connections.close_all()
+            raise
+
+    def start(self, action: Callable[[], None]) -> None:
+        threading.Thread(target=self._repeat, args=[action], name=self._name, daemon=True).start()
+
+    def _repeat(self, action: Callable[[], None]) -> None:
+        while True:
+            self.wanted.clear()
+            try:
+                action()
+            except Exception as error:
+                logger.warning("%s must wait, and will be tried again: %s", self._name, error)
+            self.wanted.wait(POLL_SECONDS)
+
+
+_events = _Queue("Events", drain, draining.has_work)
+_chores = _Queue("Background tasks", run_chores, lambda: chores.waiting().exists())
+
+
+def wake() -> None:
+    _events.wanted.set()
+
+
+def wake_chores() -> None:
+    _chores.wanted.set()
 
 
 def start_in_server() -> None:
     """Requests never talk to Redis, so they are answered whatever its state."""
-    threading.Thread(target=_repeat, args=[_dispatch], name="inbox", daemon=True).start()
+    for queue in (_events, _chores):
+        queue.start(queue.dispatch)
 
 
 def start_in_worker() -> None:
-    threading.Thread(target=_repeat, args=[_send_to_workers], name="inbox", daemon=True).start()
+    for queue in (_events, _chores):
+        queue.start(queue.send_to_workers)

@@ -17,6 +17,8 @@ REFERENCE = "#/components/schemas/{name}"
 
 
 def _content(schema: Json) -> Json:
+    if schema.get("contentEncoding"):
+        return {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
     return {"application/json": {"schema": schema}}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from django.db.models import Q
 
-from catalog.facts import ProcessType, RunState, TraitKey, to_time
+from catalog.facts import Origin, ProcessType, RunState, TraitKey, to_time
 from catalog.graph import queries, shapes, summaries, texts
 from catalog.graph.columns import known_columns
 from catalog.graph.lineage import Lineage
@@ -31,7 +31,11 @@ def _updated_at(lineage: Lineage, identifiers: list[int]) -> datetime | None:
         "max(CASE WHEN r.state = {running} THEN o.moment END) "
         "FROM catalog_mention m CROSS JOIN catalog_observation o "
         "LEFT JOIN catalog_run r ON r.id = o.run_id WHERE m.dataset_id IN {ids} "
-        "AND m.writes = {yes} AND o.report_id = m.report_id AND o.moment <= {moment}",
+        "AND m.writes = {yes} AND o.report_id = m.report_id AND o.moment <= {moment} "
+        # Stating a link by hand writes no data.
+        "AND m.process_id NOT IN (SELECT s.process_id FROM catalog_statement s "
+        "WHERE s.target_id IN {ids} AND s.origin = {manual})",
+        manual=Origin.MANUAL.value,
         ids=bulk.numbers(identifiers),
         succeeded=int(RunState.SUCCEEDED),
         running=int(RunState.RUNNING),

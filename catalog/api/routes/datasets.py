@@ -3,14 +3,16 @@
 from functools import partial
 from typing import Annotated, Literal
 
-from django.db.models.functions import Lower
+from django.db.models import TextField, Value
+from django.db.models.functions import Concat, Lower
 from msgspec import Meta, Struct
 
 from catalog.admin import grants
 from catalog.api.parameters import Dated, Name, Page, Paged, Words, lineage_at, page
 from catalog.api.routing import Call, Router, Scope
 from catalog.facts import DatasetKind
-from catalog.graph import aliases, browse, datasets, lookup, search, shapes, summaries
+from catalog.graph import aliases, browse, lookup, reference_ids, search, shapes, summaries
+from catalog.graph.reference_ids import CatalogDetail, DatasetDetail, SchemaDetail, SourceDetail
 from catalog.ingest import editing
 
 router = Router("Catalog")
@@ -22,12 +24,12 @@ class CatalogQuery(Paged):
 
 class SchemaQuery(Paged):
     catalog: str | None = None
+    q: Words = ""
 
 
 class DatasetQuery(SchemaQuery):
     schema: str | None = None
     kind: DatasetKind | None = None
-    q: Words = ""
 
 
 class SearchQuery(Paged):
@@ -70,51 +72,56 @@ def search_names(call: Call, query: SearchQuery) -> Page[shapes.SearchHit]:
 
 
 @router.get("v1/sources")
-def list_sources(call: Call, query: Paged) -> Page[shapes.Ref]:
+def list_sources(call: Call, query: Paged) -> Page[SourceDetail]:
     """Sources: servers, accounts and buckets, each one OpenLineage namespace."""
-    return page(call, query, browse.sources(call.access), lambda x: list(map(summaries.ref, x)))
+    return page(call, query, browse.sources(call.access), reference_ids.present_sources)
 
 
 @router.get("v1/sources/{id}")
-def get_source(call: Call, id: str) -> shapes.Ref:
+def get_source(call: Call, id: str) -> SourceDetail:
     """One source."""
-    return summaries.ref(call.access.sources().get(uid=id))
+    return reference_ids.present_sources([call.access.sources().get(uid=id)])[0]
 
 
 @router.get("v1/catalogs")
-def list_catalogs(call: Call, query: CatalogQuery) -> Page[shapes.Catalog]:
+def list_catalogs(call: Call, query: CatalogQuery) -> Page[CatalogDetail]:
     """Catalogs, by name."""
     rows = browse.catalogs(call.access)
     rows = rows.filter(source__uid=query.source) if query.source else rows
-    return page(call, query, rows, partial(browse.present_catalogs, call.access))
+    return page(call, query, rows, partial(reference_ids.present_catalogs, call.access))
 
 
 @router.get("v1/catalogs/{id}")
-def get_catalog(call: Call, id: str) -> shapes.Catalog:
+def get_catalog(call: Call, id: str) -> CatalogDetail:
     """One catalog."""
-    return browse.present_catalogs(call.access, [call.access.catalogs().get(uid=id)])[0]
+    return reference_ids.present_catalogs(call.access, [call.access.catalogs().get(uid=id)])[0]
 
 
 @router.route("PATCH", "v1/catalogs/{id}", Scope.ALL)
-def change_catalog(call: Call, id: str, body: CatalogChange) -> shapes.Catalog:
+def change_catalog(call: Call, id: str, body: CatalogChange) -> CatalogDetail:
     """Mark a catalog external: a walk stops at its datasets, unless it is asked to go on."""
     catalog = call.access.catalogs().get(uid=id)
     grants.mark_external(call.access, catalog, external=body.external)
-    return browse.present_catalogs(call.access, [catalog])[0]
+    return reference_ids.present_catalogs(call.access, [catalog])[0]
 
 
 @router.get("v1/schemas")
-def list_schemas(call: Call, query: SchemaQuery) -> Page[shapes.Schema]:
+def list_schemas(call: Call, query: SchemaQuery) -> Page[SchemaDetail]:
     """Schemas, by name. For volumes, a schema is a folder."""
     rows = browse.schemas(call.access)
     rows = rows.filter(catalog__uid=query.catalog) if query.catalog else rows
-    return page(call, query, rows, partial(browse.present_schemas, call.access))
+    if query.q:
+        rows = rows.alias(
+            path=Concat("catalog__name", Value("."), "name", output_field=TextField())
+        )
+        rows = rows.filter(path__icontains=query.q.strip())
+    return page(call, query, rows, partial(reference_ids.present_schemas, call.access))
 
 
 @router.get("v1/schemas/{id}")
-def get_schema(call: Call, id: str) -> shapes.Schema:
+def get_schema(call: Call, id: str) -> SchemaDetail:
     """One schema."""
-    return browse.present_schemas(call.access, [call.access.schemas().get(uid=id)])[0]
+    return reference_ids.present_schemas(call.access, [call.access.schemas().get(uid=id)])[0]
 
 
 @router.get("v1/datasets")
@@ -133,18 +140,18 @@ def list_datasets(call: Call, query: DatasetQuery) -> Page[shapes.DatasetSummary
 
 
 @router.get("v1/datasets/{id}")
-def get_dataset(call: Call, id: str, query: Dated) -> shapes.Dataset:
+def get_dataset(call: Call, id: str, query: Dated) -> DatasetDetail:
     """One dataset, with its columns."""
     lineage = lineage_at(call, query.as_of)
-    return datasets.detail(lineage, lookup.find_dataset(lineage, id))
+    return reference_ids.present_dataset(lineage, lookup.find_dataset(lineage, id))
 
 
 @router.route("PATCH", "v1/datasets/{id}", Scope.ALL)
-def describe_dataset(call: Call, id: str, body: Description) -> shapes.Dataset:
+def describe_dataset(call: Call, id: str, body: Description) -> DatasetDetail:
     """Edit a dataset's description."""
     dataset = lookup.find_dataset(call.lineage, id)
     editing.describe(call.access, dataset, body.description)
-    return datasets.detail(call.lineage, dataset)
+    return reference_ids.present_dataset(call.lineage, dataset)
 
 
 @router.get("v1/aliases")

@@ -38,6 +38,16 @@ def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
     return found
 
 
+def identity(path: Path) -> tuple[str | None, str]:
+    """A workspace and a name that are alike from any folder, and in any clone of a repository."""
+    if path == STANDARD_INPUT:
+        return None, ""
+    path = path.resolve()
+    root = next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+    name = click.format_filename((path.relative_to(root) if root else path).as_posix())
+    return click.format_filename(root.name) if root else None, name
+
+
 class Importing:
     """A progress bar over the files' bytes, and a count of refusals."""
 
@@ -67,6 +77,10 @@ class Importing:
         with file:
             counted = self._progress.wrap_file(file, task_id=self._task)
             yield io.BufferedReader(cast(io.RawIOBase, counted), 1 << 20)
+
+    def show(self, stage: str, fraction: float) -> None:
+        """For work that is not measured in bytes."""
+        self._progress.update(self._task, description=stage, total=1, completed=fraction)
 
     def note(self, place: str, message: object) -> None:
         print(printable(f"{place}: {message}"), file=sys.stderr)

@@ -18,7 +18,12 @@ from catalog.plurals import counted
 from catalog.readers.query_log import LoggedQuery, read_query_log
 from catalog.readers.sql import dialect_name
 from catalog.readers.text import decode_text
-from lineage_app.cli.importing.files import STANDARD_INPUT, Importing, files_in, paths_argument
+from lineage_app.cli.importing.files import (
+    Importing,
+    files_in,
+    identity,
+    paths_argument,
+)
 from lineage_app.cli.local import as_user, database
 from lineage_app.cli.remote import chosen_server
 from lineage_app.cli.reporting import time_option
@@ -88,16 +93,6 @@ def _text(path: Path, importing: Importing) -> str:
     return decode_text(data).replace("\0", " ")
 
 
-def _identity(path: Path) -> tuple[str | None, str]:
-    """A workspace and a name that are alike from any folder, and in any clone of a repository."""
-    if path == STANDARD_INPUT:
-        return None, ""
-    path = path.resolve()
-    root = next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
-    name = click.format_filename((path.relative_to(root) if root else path).as_posix())
-    return click.format_filename(root.name) if root else None, name
-
-
 def _report(importing: Importing, place: str, outcome: Json, *, has_lines: bool) -> int:
     if outcome["refused"]:
         importing.refuse(place, outcome["refused"])
@@ -122,10 +117,10 @@ def sql(paths: tuple[Path, ...], user: str | None, prune: bool, **context: str |
     found = [file for file in listed if file in paths or not ROLLBACK.search(file.name)]
     workspaces: dict[str | None, dict[str, Path]] = {}
     for path in found:
-        workspace, name = _identity(path)
+        workspace, name = identity(path)
         chosen = context["workspace"] or (None if context["process"] else workspace)
         workspaces.setdefault(chosen, {})[name] = path
-    folders = [_identity(path) for path in paths if prune and path.is_dir()]
+    folders = [identity(path) for path in paths if prune and path.is_dir()]
     statements = gaps = 0
     with _poster(user) as post, Importing(found) as importing:
         for workspace, named in workspaces.items():

@@ -1,0 +1,21 @@
+"""Work that goes on in the background."""
+
+from catalog import chores
+from catalog.api.parameters import Page, Paged, page
+from catalog.api.routing import Call, Router, Scope
+from catalog.chores import BackgroundTask
+
+router = Router("Background tasks")
+
+
+@router.get("v1/background-tasks")
+def list_background_tasks(call: Call, query: Paged) -> Page[BackgroundTask]:
+    """Your tasks of the last 30 days, newest first, with no results. Administrators see all."""
+    rows = chores.visible(call.access).defer("result")
+    return page(call, query, rows, lambda x: [chores.present(c, with_result=False) for c in x])
+
+
+@router.route("GET", "v1/background-tasks/{id}", Scope.INGEST)
+def get_background_task(call: Call, id: str) -> BackgroundTask:
+    """A task's progress and, once it has ended, its result or error."""
+    return chores.present(chores.visible(call.access).get(uid=id))

@@ -1,0 +1,14 @@
+"""A system that nothing can scan, described by hand. Its connection is left to assign."""
+
+from pathlib import Path
+
+from catalog.access import Access
+from catalog.link_files.importing import import_now
+from catalog.readers.links.sheets import zipped
+
+FOLDER = Path(__file__).with_name("legacy_erp")
+
+
+def add_custom_source(access: Access) -> None:
+    files = {path.name: path.read_bytes() for path in FOLDER.glob("*.csv")}
+    import_now(access, f"{FOLDER.name}.zip", zipped(files))

@@ -1,0 +1,161 @@
+"""Turns rows into links, and lists those that cannot be."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from catalog.facts import DatasetName, FlowType
+from catalog.graph.columns import known_columns, schemas
+from catalog.graph.lineage import Lineage
+from catalog.link_files.directory import Directory, Entry
+from catalog.link_files.ends import Answer, Ends, Fault, Found
+from catalog.link_files.rights import modifiable
+from catalog.plurals import counted
+from catalog.readers import names
+from catalog.readers.links.associations import Level
+from catalog.readers.links.bundle import Bundle, wrong_kind
+from catalog.readers.links.rows import End, LinkRow, Rows
+from catalog.readers.links.statement import Link, LinkKey, columns_of
+
+ROWS_IN_A_STEP = 10_000
+FOREIGN_PARENT = Fault("An object of this file can only lie in another object of this file.")
+NOT_MODIFIABLE = Fault("Stating a link needs MODIFY on its target.")
+
+
+class Resolved(NamedTuple):
+    row: LinkRow
+    source: Found
+    target: Found
+
+
+class Resolution:
+    """Adds its problems and notes to `rows`."""
+
+    def __init__(
+        self, lineage: Lineage, directory: Directory, ends: Ends, bundle: Bundle, rows: Rows
+    ) -> None:
+        self._lineage, self._directory, self._ends = lineage, directory, ends
+        self._bundle, self._rows = bundle, rows
+        self.links: dict[LinkKey, Link] = {}
+        #: Those from an export of links drawn by hand.
+        self.exported: set[LinkKey] = set()
+        self.entries: set[Entry] = set()
+        #: What containment rows say of datasets that no class file defines.
+        self.loose_columns: dict[DatasetName, dict[str, str]] = defaultdict(dict)
+
+    def run(self, progress: Callable[[float], None], *, any_column: bool) -> None:
+        resolved = list(self._resolve(progress))
+        spellings = self._spellings(resolved)
+        targets = {x.target.entry for x in resolved if x.target.entry}
+        allowed = modifiable(self._lineage, {entry.name for entry in targets})
+        for row, source, target in resolved:
+            faults = [
+                ("source", self._column_fault(source, spellings, any_column=any_column)),
+                ("target", self._column_fault(target, spellings, any_column=any_column)),
+            ]
+            if not row.association.contains and target.entry and target.entry.name not in allowed:
+                faults[1] = "target", NOT_MODIFIABLE
+            if faults[0][1] or faults[1][1]:
+                self._refuse(row, faults)
+            else:
+                self._keep(row, source, target, spellings)
+
+    def _refuse(self, row: LinkRow, answers: Collection[tuple[str, Answer | None]]) -> None:
+        for side, answer in answers:
+            if isinstance(answer, Fault):
+                text = row.source.text if side == "source" else row.target.text
+                self._rows.problems.append(row.layout.problem(row.number, side, text, *answer))
+
+    def _end(self, row: LinkRow, end: End, levels: tuple[Level, ...]) -> Answer:
+        answer = self._ends.find(end, levels[0])
+        if isinstance(answer, Fault) and len(levels) > 1 and row.association.contains:
+            other = self._ends.find(end, levels[1])
+            answer = other if isinstance(other, Found) else answer
+        if isinstance(answer, Found) and answer.level not in levels:
+            return Fault(wrong_kind(row.association.name, answer.level, levels))
+        return answer
+
+    def _resolve(self, progress: Callable[[float], None]) -> Iterator[Resolved]:
+        between_containers = 0
+        for index, row in enumerate(self._bundle.links):
+            if index % ROWS_IN_A_STEP == 0:
+                progress(index / len(self._bundle.links))
+            association = row.association
+            source = self._end(row, row.source, association.sources)
+            target = self._end(row, row.target, association.targets)
+            if association.contains:
+                source = self._parent(row, source)
+            if isinstance(source, Fault) or isinstance(target, Fault):
+                self._refuse(row, [("source", source), ("target", target)])
+            elif association.contains and target.column and source.entry is not target.entry:
+                self._refuse(row, [("target", Fault("This is a column of another dataset."))])
+            elif target.column or (target.entry and not association.contains):
+                yield Resolved(row, source, target)
+            elif not association.contains:
+                between_containers += 1
+        if between_containers:
+            self._rows.notes.append(
+                f"Left out: {counted(between_containers, 'flow')} between whole schemas, "
+                "which Headwater derives from the flows of their tables."
+            )
+
+    def _parent(self, row: LinkRow, answer: Answer) -> Answer:
+        if isinstance(answer, Found):
+            return FOREIGN_PARENT if row.target.text in self._bundle.by_id else answer
+        # A dataset's name says where it lies, so its containers need not be there yet.
+        is_implied = row.target.text.startswith(f"{row.source.text}.")
+        is_container = Level.CONTAINER in row.association.sources
+        return Found(Level.CONTAINER) if is_implied and is_container else answer
+
+    def _spellings(self, resolved: Collection[Resolved]) -> dict[Entry, dict[str, str]]:
+        """The columns of those datasets whose schemas are known, by their names in lower case."""
+        named: dict[Entry, set[str]] = defaultdict(set)
+        for _, *ends in resolved:
+            for end in ends:
+                if end.entry and end.column and not end.entry.is_loose:
+                    named[end.entry].add(end.column.lower())
+        own = columns_of(self._bundle)
+        found = {x: {k: c.name for k, c in own.get(x.name, {}).items()} for x in named}
+        others = [x for x in named if x.current and not x.is_own]
+        declared = schemas(self._lineage, {entry.current for entry in others})
+        for entry in others:
+            found[entry] = {c.name.lower(): c.name for c in declared.get(entry.current, ())}
+        lacking = [x for x in others if found[x] and not named[x] <= found[x].keys()]
+        # A schema may be partial, and lineage may name more.
+        known = known_columns(self._lineage, {entry.current for entry in lacking})
+        for entry in lacking:
+            found[entry] = {c["name"].lower(): c["name"] for c in known[entry.current]}
+        return found
+
+    def _column_fault(
+        self, end: Found, spellings: dict[Entry, dict[str, str]], *, any_column: bool
+    ) -> Fault | None:
+        if any_column or not end.entry or not end.column:
+            return None
+        known = spellings.get(end.entry)
+        if not known or end.column.lower() in known:
+            return None
+        table = names.full_name(end.entry.name)
+        nearest = self._directory.closest(end.column, known.values())
+        return Fault(f"{table} has no such column.", nearest and f"{table}.{nearest}")
+
+    def _keep(
+        self, row: LinkRow, source: Found, target: Found, spellings: dict[Entry, dict[str, str]]
+    ) -> None:
+        assert source.entry is not None
+        assert target.entry is not None
+        self.entries.update((source.entry, target.entry))
+        if row.association.contains:
+            if target.entry.is_loose and target.column:
+                self.loose_columns[target.entry.name][target.column.lower()] = target.column
+            return
+        read, written = (
+            end.column and spellings.get(entry, {}).get(end.column.lower(), end.column)
+            for entry, end in ((source.entry, source), (target.entry, target))
+        )
+        flow = FlowType.FILTER if read and not written else row.association.flow
+        link = Link(source.entry.name, target.entry.name, read, written, flow)
+        key = link.key
+        self.links.setdefault(key, link)
+        if "author" in row.layout.headings:
+            self.exported.add(key)

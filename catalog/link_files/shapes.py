@@ -1,0 +1,56 @@
+"""The shapes of answers about files of links."""
+
+from datetime import datetime
+from typing import TypedDict
+
+from catalog.graph.shapes import Ref
+from catalog.readers.links.rows import RowProblem
+
+
+class Counts(TypedDict):
+    added: int
+    kept: int
+    removed: int
+
+
+class NamedLink(TypedDict):
+    source: str
+    source_column: str | None
+    target: str
+    target_column: str | None
+
+
+class LinkPreview(TypedDict):
+    """What a file would change. The lists of links and new datasets give the first 100."""
+
+    name: str
+    replaces: bool
+    unchanged: bool
+    source: str | None
+    links: Counts
+    objects: Counts
+    reference_sources: list[str]
+    added_links: list[NamedLink]
+    removed_links: list[NamedLink]
+    new_dataset_count: int
+    new_datasets: list[str]
+    problems: list[RowProblem]
+    notes: list[str]
+
+
+class LinkUpload(LinkPreview):
+    id: str
+
+
+class LinkFile(Ref):
+    source: Ref | None
+    process: Ref | None
+    link_count: int
+    object_count: int
+    imported_at: datetime
+    imported_by: str | None
+    can_modify: bool
+
+
+class LinkResult(LinkPreview):
+    file: LinkFile | None

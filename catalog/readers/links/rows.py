@@ -1,0 +1,183 @@
+"""The rows of an upload: links, and the objects of its class files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+from catalog.facts import BadInputError
+from catalog.readers.links.associations import Association, association_named, nearest_association
+from catalog.readers.links.sheets import Sheet, Unpacker, plain
+
+#: For each field, its headings in the three formats.
+HEADINGS = {
+    "association": ("association",),
+    "source": ("source", "fromobjectidentity", "fromobject"),
+    "target": ("target", "toobjectidentity", "toobject"),
+    "source_connection": ("fromconnection",),
+    "target_connection": ("toconnection",),
+    "author": ("author",),
+    "id": ("coreexternalid", "identity", "externalid"),
+    "name": ("corename", "name"),
+    "class": ("class",),
+    "reference": ("corereference", "reference"),
+    "description": ("coredescription", "description"),
+    "type": ("datatype",),
+}
+FIELD_OF = {heading: name for name, headings in HEADINGS.items() for heading in headings}
+LINK_FIELDS = {"source", "target", "association"}
+TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "x", "wahr", "vrai", "verdadero"), True)
+TRUTHS |= dict.fromkeys(("", "false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
+# PostgreSQL indexes no more than about 2,700 bytes.
+LONGEST_CELL_BYTES = 2000
+# What an export puts before a cell that a spreadsheet would take for a formula.
+FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
+NO_HEADER = (
+    "Expected a header with the columns Source, Target and Association "
+    "or, in a class file, core.externalId and core.name."
+)
+
+
+class RowProblem(TypedDict):
+    file: str
+    row: int
+    column: str
+    value: str
+    message: str
+    nearest: str | None
+
+
+class Layout(NamedTuple):
+    place: str
+    #: As the file spells them, by field.
+    headings: dict[str, str]
+
+    def problem(
+        self, row: int, name: str, value: str, message: str, nearest: str | None = None
+    ) -> RowProblem:
+        return {
+            "file": self.place,
+            "row": row,
+            "column": self.headings.get(name, name),
+            "value": value[:300],
+            "message": message,
+            "nearest": nearest,
+        }
+
+
+class End(NamedTuple):
+    text: str
+    #: None in the formats that have no such column.
+    connection: str | None = None
+
+
+class LinkRow(NamedTuple):
+    layout: Layout
+    number: int
+    association: Association
+    source: End
+    target: End
+
+
+class ObjectRow(NamedTuple):
+    layout: Layout
+    number: int
+    class_name: str
+    external_id: str
+    name: str
+    is_reference: bool
+    description: str | None
+    type: str | None
+
+
+@dataclass
+class Rows:
+    links: list[LinkRow] = field(default_factory=list)
+    objects: list[ObjectRow] = field(default_factory=list)
+    problems: list[RowProblem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _field(heading: str) -> str | None:
+    word = plain(heading)
+    # Each model has an attribute of its own for a column's type.
+    return "type" if word.endswith("datatype") else FIELD_OF.get(word)
+
+
+def _is_header(cells: Iterable[str]) -> bool:
+    cells = list(cells)
+    found = set(map(_field, cells))
+    return found >= LINK_FIELDS or found >= {"id", "name"} or "corename" in map(plain, cells)
+
+
+def read_rows(filename: str, data: bytes, limit: int) -> Rows:
+    rows, has_table = Rows(), False
+    for sheet in Unpacker(limit, _is_header).sheets(filename, data):
+        if sheet.header:
+            has_table = True
+            _read_sheet(sheet, rows)
+        elif sheet.place == filename or sheet.stem.lower().startswith(("links", "core.", "com.")):
+            raise BadInputError(f"{sheet.place}: {NO_HEADER}")
+        else:
+            rows.notes.append(f"{sheet.place} holds neither links nor objects, and is left out.")
+    if not has_table:
+        raise BadInputError(f"{filename} holds no links.csv. {NO_HEADER}")
+    return rows
+
+
+def _read_sheet(sheet: Sheet, rows: Rows) -> None:
+    positions: dict[str, int] = {}
+    # `core.name` counts before an extra column `name`.
+    for index, heading in sorted(enumerate(sheet.header), key=lambda x: "." not in x[1]):
+        if name := _field(heading):
+            if name in LINK_FIELDS and name in positions:
+                raise BadInputError(f"{sheet.place}: Two columns are headed {heading}.")
+            positions.setdefault(name, index)
+    layout = Layout(sheet.place, {name: sheet.header[index] for name, index in positions.items()})
+    has_links = positions.keys() >= LINK_FIELDS
+    for number, cells in sheet.rows:
+        values = {name: cells[index] for name, index in positions.items() if index < len(cells)}
+        if problems := list(_problems(layout, number, values, has_links=has_links)):
+            rows.problems += problems
+        elif has_links:
+            rows.links.append(_link(layout, number, values))
+        else:
+            rows.objects.append(_object(layout, number, values, sheet.stem))
+
+
+def _problems(
+    layout: Layout, number: int, values: dict[str, str], *, has_links: bool
+) -> Iterator[RowProblem]:
+    for name in ("source", "target", "association") if has_links else ("id", "name"):
+        value = values.get(name, "")
+        if not value and name != "id":
+            yield layout.problem(number, name, value, "The cell is empty.")
+        elif len(value.encode()) > LONGEST_CELL_BYTES:
+            message = f"The cell is longer than {LONGEST_CELL_BYTES:,} bytes."
+            yield layout.problem(number, name, value, message)
+        elif name == "association" and not association_named(value):
+            nearest = nearest_association(value)
+            yield layout.problem(number, name, value, "Unknown association.", nearest)
+    if not has_links and (value := values.get("reference", "")).lower() not in TRUTHS:
+        yield layout.problem(number, "reference", value, "Expected TRUE, FALSE or nothing.")
+
+
+def _link(layout: Layout, number: int, values: dict[str, str]) -> LinkRow:
+    association = association_named(values["association"])
+    assert association is not None
+    source = End(FORMULA_GUARD.sub("", values["source"]), values.get("source_connection"))
+    target = End(FORMULA_GUARD.sub("", values["target"]), values.get("target_connection"))
+    return LinkRow(layout, number, association, source, target)
+
+
+def _object(layout: Layout, number: int, values: dict[str, str], stem: str) -> ObjectRow:
+    return ObjectRow(
+        layout,
+        number,
+        values.get("class") or stem,
+        values.get("id", ""),
+        values["name"],
+        TRUTHS[values.get("reference", "").lower()],
+        values.get("description") or None,
+        values.get("type") or None,
+    )

@@ -1,0 +1,110 @@
+"""What one version of a file says, once its ends are resolved, as facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import msgspec
+
+from catalog import facts
+from catalog.facts import ChangeKind, DatasetKind, DatasetName, FlowType, Origin, TraitKey, Value
+from catalog.readers import names
+from catalog.readers.links.associations import Level
+from catalog.readers.links.bundle import Bundle, Node
+
+WORKSPACE = "custom-lineage"
+Key = tuple[str, str]
+LinkKey = tuple[Key, str, Key, str, str]
+
+
+@lru_cache(maxsize=65536)
+def key_of(name: DatasetName) -> Key:
+    return name.namespace, names.identity_key(name)
+
+
+class Link(Value, frozen=True):
+    source: DatasetName
+    target: DatasetName
+    source_column: str | None = None
+    target_column: str | None = None
+    type: FlowType | None = None
+
+    @property
+    def key(self) -> LinkKey:
+        read, written = (self.source_column or "").lower(), (self.target_column or "").lower()
+        return key_of(self.source), read, key_of(self.target), written, self.type or ""
+
+
+class Contents(Value, frozen=True):
+    links: tuple[Link, ...] = ()
+    #: The datasets of its class files, with their columns.
+    objects: tuple[tuple[DatasetName, tuple[str, ...]], ...] = ()
+    #: The datasets of the source `default` that only links name.
+    loose: tuple[DatasetName, ...] = ()
+
+    @property
+    def object_keys(self) -> set[tuple[Key, str]]:
+        return {(key_of(x), c.lower()) for x, columns in self.objects for c in ("", *columns)}
+
+    @property
+    def datasets(self) -> set[DatasetName]:
+        return {*self.loose, *(name for name, _ in self.objects)}
+
+
+def columns_of(bundle: Bundle) -> dict[DatasetName, dict[str, facts.Column]]:
+    """For each of its datasets, by their names in lower case."""
+    found: dict[DatasetName, dict[str, facts.Column]] = {}
+    for node in bundle.placed(Level.DATASET):
+        columns = found.setdefault(node.dataset, {})
+        for row in sorted((x.row for x in node.children), key=lambda x: (x.layout.place, x.number)):
+            columns.setdefault(row.name.lower(), facts.Column(row.name, row.type, row.description))
+    return found
+
+
+def trait(name: DatasetName, key: TraitKey, value: object) -> facts.Trait:
+    return facts.Trait(name, key, msgspec.json.encode(value) if value else None)
+
+
+def traits_of(bundle: Bundle) -> Iterator[facts.Trait]:
+    columns = columns_of(bundle)
+    nodes: dict[DatasetName, Node] = {x.dataset: x for x in bundle.placed(Level.DATASET)}
+    for name, node in sorted(nodes.items()):
+        values = {
+            TraitKey.KIND: node.kind or DatasetKind.TABLE,
+            TraitKey.SCHEMA: list(columns[name].values()),
+            TraitKey.DESCRIPTION: node.row.description,
+            # A dashboard's name is otherwise taken for free text.
+            TraitKey.HIERARCHY: node.parts if node.kind is DatasetKind.DASHBOARD else None,
+        }
+        for key, value in values.items():
+            # Other files may describe the same reference asset.
+            if value or not names.is_reference(name.namespace):
+                yield trait(name, key, value)
+
+
+def report_of(
+    links: Iterable[Link], declared: Iterable[DatasetName], dropped: Iterable[DatasetName]
+) -> facts.Report[DatasetName]:
+    flows: dict[DatasetName, dict[DatasetName, list[facts.Flow]]]
+    flows = defaultdict(lambda: defaultdict(list))
+    for link in links:
+        found = flows[link.target][link.source]
+        if link.source_column and link.type:
+            found.append(facts.Flow(link.source_column, link.target_column, link.type))
+    outputs = tuple(
+        facts.Output(
+            target,
+            feeds=tuple(
+                facts.Feed(source, tuple(sorted(feeds[source], key=facts.Flow.order)))
+                for source in sorted(feeds)
+            ),
+            exact=True,
+            has_columns=True,
+        )
+        for target, feeds in sorted(flows.items())
+    )
+    changes = (
+        *(facts.Change(ChangeKind.DROP, name) for name in sorted(dropped)),
+        *(facts.Change(ChangeKind.DECLARE, name) for name in sorted(declared)),
+    )
+    return facts.Report(Origin.MANUAL, (), outputs, changes, exact=True, whole_file=True)
