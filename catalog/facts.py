@@ -207,6 +207,8 @@ class Output(Value, Generic[D], frozen=True):
     has_columns: bool = False
     gaps: tuple[Gap, ...] = ()
     sql: str | None = None
+    #: The feeds are a producer's rough reading of the run's SQL, for where Headwater's finds none.
+    is_rough: bool = False
 
 
 class Change(Value, Generic[D], frozen=True):

@@ -9,6 +9,7 @@ from catalog import sql_requests
 from catalog.access import Access
 from catalog.demo.access import add_analyst
 from catalog.demo.computes import add_computes
+from catalog.demo.custom_source import add_custom_source
 from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
 from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
@@ -35,6 +36,7 @@ def load_demo(access: Access) -> None:
     sql_requests.record_files(files, access, "deploy")
     log = sql_requests.LogRequest(queries=list(_query_log(nights)), namespace=LAKEHOUSE)
     sql_requests.record_log(log, access)
+    add_custom_source(access)
     add_analyst(access)
 
 

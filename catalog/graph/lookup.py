@@ -11,6 +11,7 @@ from catalog.facts import BadInputError, DatasetName
 from catalog.graph.lineage import Lineage
 from catalog.graph.walk import Anchor
 from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+from catalog.models.links import ExternalId
 from catalog.readers import names
 
 Entity = Dataset | Process | Schema | Catalog | Source | Workspace
@@ -95,17 +96,26 @@ def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[En
         lambda: identifiers(text, namespace),
         lambda: identifiers(names.STAGE_MARK + text, namespace),
         lambda: _placed_at(text, namespace),
+        lambda: list(Dataset.objects.filter(_given(ExternalId.Level.DATASET, text))),
     )
     for attempt in attempts:
         ids = {lineage.current(row.merged_into_id or row.pk) for row in attempt()}
         if found := list(lineage.access.datasets().filter(pk__in=ids)):
-            return _real_ones(found) if len(found) > 1 else found
+            return found
     return []
 
 
-def _real_ones(found: Sequence[Dataset]) -> Sequence[Dataset]:
-    """A placeholder does not make the name of a real dataset ambiguous."""
-    return [x for x in found if not names.is_reference(x.schema.catalog.source.name)] or found
+def _is_real(entity: Entity) -> bool:
+    """Neither a placeholder, nor what has left `default`, makes a real name ambiguous."""
+    source = candidate(entity)["namespace"]
+    has_left = isinstance(entity, Dataset) and source == names.DEFAULT and not entity.listed
+    return not (has_left or names.is_reference(source))
+
+
+def _given(level: ExternalId.Level, text: str) -> Q:
+    """The row to which a file gave this Reference ID."""
+    rows = ExternalId.objects.filter(level=level, reference_id=text, column=None)
+    return Q(pk__in=rows.values("object_id"))
 
 
 def _processes(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
@@ -120,21 +130,23 @@ def _schemas(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Ent
     wanted |= Q(catalog__name=F("catalog__source__name"), name__iexact=text)
     if path := names.path_name(text):
         wanted |= Q(catalog__name=path.namespace, name=path.name)
-    found = lineage.access.schemas().filter(wanted)
+    found = lineage.access.schemas().filter(wanted | _given(ExternalId.Level.SCHEMA, text))
     if namespace:
         found = found.filter(catalog__source__name=names.source_name(namespace))
     return list(found)
 
 
 def _catalogs(lineage: Lineage, text: str, namespace: str | None) -> Sequence[Entity]:
-    found = lineage.access.catalogs().filter(Q(uid=text) | Q(name__iexact=text))
+    wanted = Q(uid=text) | Q(name__iexact=text) | _given(ExternalId.Level.CATALOG, text)
+    found = lineage.access.catalogs().filter(wanted)
     if namespace:
         found = found.filter(source__name=names.source_name(namespace))
     return list(found)
 
 
 def _sources(lineage: Lineage, text: str, _: str | None) -> Sequence[Entity]:
-    return list(lineage.access.sources().filter(Q(uid=text) | Q(name=names.source_name(text))))
+    wanted = Q(uid=text) | Q(name=names.source_name(text)) | _given(ExternalId.Level.SOURCE, text)
+    return list(lineage.access.sources().filter(wanted))
 
 
 def _workspaces(lineage: Lineage, text: str, _: str | None) -> Sequence[Entity]:
@@ -161,6 +173,8 @@ def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | Non
         attempts.insert(0, (prefix, rest))
     for kind, name in attempts:
         found = FINDERS[kind](lineage, name, namespace)
+        if len(found) > 1:
+            found = list(filter(_is_real, found)) or found
         if len(found) == 1:
             return found[0]
         if found:

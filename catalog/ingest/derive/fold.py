@@ -12,6 +12,7 @@ from catalog.ingest.derive.history import History
 from catalog.ingest.derive.steps import Settle, Step, Trim, Write
 from catalog.models.evidence import StoredTrait
 from catalog.models.lineage import Claim
+from catalog.readers.column_types import restates
 
 #: An absence holds the dataset that the name's table moved to, or this.
 DROPPED = 0
@@ -62,7 +63,8 @@ def _says_nothing_new(current: Version, trait: StoredTrait, lookups: Lookups) ->
         return False
     pairs = zip(columns, lookups.columns(current.document), strict=True)
     return all(
-        not new.type or (new.type, new.fields) == (old.type, old.fields) for new, old in pairs
+        not new.type or (restates(new.type, old.type) and new.fields == old.fields)
+        for new, old in pairs
     )
 
 

@@ -93,7 +93,8 @@ class RunTotal:
             self._add_output(dataset, written, drops_first=report.whole_file)
 
     def _written(self, output: Output[int]) -> Written:
-        feeds = joined_feeds((self._dataset(feed.source), feed.flows) for feed in output.feeds)
+        stated = () if output.is_rough else output.feeds
+        feeds = joined_feeds((self._dataset(feed.source), feed.flows) for feed in stated)
         return Written(
             feeds, output.mode, output.exact, output.has_columns, output.gaps, output.sql
         )
