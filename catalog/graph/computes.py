@@ -1,7 +1,6 @@
 """Computes show to whoever sees their workspace."""
 
 from datetime import datetime
-from typing import TypedDict
 
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
@@ -11,6 +10,7 @@ from catalog.facts import to_time
 from catalog.graph.lookup import AmbiguousError, Candidate, NotFoundError
 from catalog.graph.shapes import Ref
 from catalog.graph.summaries import ref
+from catalog.models import Run
 from catalog.models.computes import Compute
 from catalog.readers.spark import configuration
 from catalog.readers.spark.properties import write_properties
@@ -57,6 +57,11 @@ def find(access: Access, text: str, workspace: str | None = None) -> Compute:
     candidates = [Candidate(id=x.uid, name=x.name, namespace=x.workspace.name) for x in found]
     listed = ", ".join(sorted(x["namespace"] for x in candidates))
     raise AmbiguousError(f"{text!r} is ambiguous. Give its workspace: {listed}.", candidates)
+
+
+def runs_on(access: Access, compute: Compute, runs: QuerySet[Run]) -> QuerySet[Run]:
+    here = access.processes().filter(workspace=compute.workspace_id)
+    return runs.filter(process__in=here, action=None, details__compute__1=compute.name)
 
 
 def summary(compute: Compute) -> ComputeSummary:

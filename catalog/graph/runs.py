@@ -67,6 +67,7 @@ def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
                 "action": run.action if is_readable else run.action and "action",
                 "parent": {"id": parent.uid, "process": ref(parent.process)} if parent else None,
                 "compute": run.detail("compute"),
+                "path": run.detail("path") if is_readable else None,
                 "engine": run.detail("engine"),
                 "error": texts.shown(access, run.detail("error")) if is_readable else None,
                 "stack_trace": texts.shown(access, run.detail("stack_trace"))
@@ -127,6 +128,7 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
         "task_count": access.processes().filter(parent=process).count(),
         "parent_run": _summary(parent) if parent else None,
         "compute": reported("compute"),
+        "path": latest.detail("path") if latest and is_readable else None,
         "error": texts.shown(access, reported("error")) if is_readable else None,
         "can_modify": access.may_modify_workspace(process.workspace_id),
     }

@@ -20,6 +20,7 @@ def test_every_read_answers_in_its_documented_shape(api):
     anchor = "retail.gold.customer_revenue"
     query = {"anchor": anchor, "column": "net_revenue", "direction": "upstream", "q": "revenue"}
     query |= {"table_name": anchor, "column_name": "net_revenue", "include_entity_lineage": "true"}
+    query |= {"name": "etl-shared"}
     for path, operations in document["paths"].items():
         if "get" not in operations:
             continue

@@ -8,7 +8,7 @@ from catalog.api.parameters import Page, Paged, Words, page
 from catalog.api.routes.datasets import Description
 from catalog.api.routing import Call, Router, Scope
 from catalog.facts import FlowType, ProcessType
-from catalog.graph import browse, edges, runs, search, shapes, summaries
+from catalog.graph import browse, computes, edges, runs, search, shapes, summaries
 from catalog.ingest import editing
 
 router = Router("Workflows")
@@ -29,6 +29,7 @@ class EdgeQuery(Paged):
 
 class RunQuery(Paged):
     process: str | None = None
+    compute: str | None = None
     parent: str | None = None
     top_level: bool = False
 
@@ -90,11 +91,13 @@ def list_process_edges(call: Call, id: str, query: EdgeQuery) -> Page[shapes.Edg
 
 @router.get("v1/runs")
 def list_runs(call: Call, query: RunQuery) -> Page[shapes.Run]:
-    """Runs, newest first: all, a process's, or those inside a parent run."""
+    """Runs, newest first: all, a process's, a compute's, or those inside a parent run."""
     access = call.access
     rows = runs.of_process(access, query.process) if query.process else access.runs()
     if query.parent:
         rows = rows.filter(parent_key=access.runs().get(uid=query.parent).key)
+    if query.compute:
+        rows = computes.runs_on(access, computes.visible(access).get(uid=query.compute), rows)
     if query.top_level:
         rows = rows.filter(parent_key=None)
     rows = rows.select_related("process").order_by("-started", "key")

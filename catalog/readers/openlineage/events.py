@@ -90,6 +90,14 @@ class _Datasets:
             listed = self.outputs.get(output.dataset)
             self.outputs[output.dataset] = replace(output, mode=listed.mode) if listed else output
 
+    def doubt_columns(self, dataset: spec.Dataset) -> None:
+        """Airflow's and dbt-ol's parser gives no types, omits expressions and misplaces inserts."""
+        name, facets = datasets.with_aliases(dataset)[0], dataset.facets or NO_FACETS
+        output = self.outputs.get(name)
+        if output and facets.column_lineage and feeds.is_untyped(facets.column_lineage):
+            rough = replace(output, has_columns=False, is_rough=True)
+            self.outputs[name] = rough if output.feeds and not output.exact else output
+
     def _identify(self, dataset: spec.Dataset) -> tuple[DatasetName, spec.DatasetFacets]:
         name, others = datasets.with_aliases(dataset)
         if others and name != (folded := datasets.identifier(dataset.namespace, dataset.name)):
@@ -133,6 +141,9 @@ def _job_event(event: spec.Event, job: spec.Job) -> Observation:
     if entries:
         found.add_lineage(feeds.LineageFacet(entries, jobs.process_name(job)))
     sql = facets.sql if facets.sql and not facets.sql.deleted else None
+    if sql and sql.query and (jobs.job_type(job).integration or "").upper() in ("AIRFLOW", "DBT"):
+        for dataset in event.outputs or ():
+            found.doubt_columns(dataset)
     return Observation(
         moment=parse_moment(event.event_time, "`$.eventTime`"),
         process=process,

@@ -74,6 +74,13 @@ def _older_form(field: spec.OutputField) -> tuple[spec.Transformation]:
     return (how,)
 
 
+def is_untyped(facet: spec.ColumnLineageFacet) -> bool:
+    return not facet.dataset and not any(
+        field.transformation_type or any(read.transformations for read in field.input_fields or ())
+        for field in (facet.fields or {}).values()
+    )
+
+
 def from_column_lineage(target: DatasetName, facet: spec.ColumnLineageFacet) -> Output[DatasetName]:
     builder = FeedBuilder()
     for column, field in (facet.fields or {}).items():

@@ -3,6 +3,7 @@ import {
   Boxes,
   ChartColumn,
   Columns3,
+  Cpu,
   Database,
   Eye,
   FileCode,
@@ -35,6 +36,7 @@ export type Kind =
   | "schema"
   | "column"
   | "workspace"
+  | "compute"
   | "run"
   | "event"
   | "access"
@@ -68,6 +70,7 @@ export const KINDS: Record<Kind, KindStyle> = {
   schema: { label: "Schema", icon: Folder, tone: "neutral" },
   column: { label: "Column", icon: Columns3, tone: "neutral" },
   workspace: { label: "Workspace", icon: Boxes, tone: "neutral" },
+  compute: { label: "Compute", icon: Cpu, tone: "neutral" },
   run: { label: "Run", icon: Play, tone: "process" },
   event: { label: "Event", icon: Inbox, tone: "neutral" },
   access: { label: "Access", icon: ShieldCheck, tone: "neutral" },

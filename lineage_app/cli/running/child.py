@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Outcome(NamedTuple):
 def _has_terminal() -> bool:
     """If so, the keyboard's signals reach the command by themselves."""
     try:
-        with open(os.ctermid(), "rb", 0) as terminal:  # noqa: PTH123
+        with Path(os.ctermid()).open("rb", 0) as terminal:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     except OSError:
         return False

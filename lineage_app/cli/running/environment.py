@@ -88,6 +88,6 @@ def prepare(
 def wait_for_spark(folder: Path) -> None:
     """A Python program may end before its JVM, which still has events to send."""
     deadline = time.monotonic() + LINGER_SECONDS
-    with open(os.open(folder / ALIVE_FILE, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as pipe:
+    with os.fdopen(os.open(folder / ALIVE_FILE, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as pipe:
         while pipe.read(1) != b"" and time.monotonic() < deadline:
             time.sleep(0.05)

@@ -61,6 +61,7 @@ function ProcessFacts({ process }: { process: Process }) {
         ["Task type", taskType || noun],
         [noun, process.name],
         ["ID", <code>{process.id}</code>],
+        ["Path", process.path && <code>{process.path}</code>],
         ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
         ["Job ID", parent && <code>{parent.id}</code>],
         ["Cluster", process.compute],

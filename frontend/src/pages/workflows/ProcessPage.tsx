@@ -27,6 +27,8 @@ function Details({ process }: { process: Process }) {
   const { latest_run: run, parent_run, parent, workspace } = process;
   const facts: Fact[] = [
     ["Full name", <LongName name={process.name} />],
+    ["ID", <code>{process.id}</code>],
+    ["Path", process.path && <code>{process.path}</code>],
     ["Workspace", <a href={workspacePath(workspace.id)}>{workspace.name}</a>],
     ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
     ["Job status", parent_run && <Status state={parent_run.state} />],

@@ -53,7 +53,9 @@ export function RunList(props: { title: string; query: Query; pageSize?: number 
   const list = usePaged<Run>("runs", props.query, props.pageSize);
   const empty = (
     <EmptyState title="No runs reported" icon={Play}>
-      Lineage can be declared without running anything.
+      {props.query.compute
+        ? "They appear here as work runs on it."
+        : "Lineage can be declared without running anything."}
     </EmptyState>
   );
   return (

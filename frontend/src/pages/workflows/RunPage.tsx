@@ -29,6 +29,7 @@ function Details({ run }: { run: RunDetail }) {
       </a>,
     ],
     ["Action", run.action],
+    ["Path", run.path && <code>{run.path}</code>],
     ["Part of", parent && <a href={runPath(parent.id)}>A run of {parent.process.name}</a>],
     ["Started", <Moment at={run.started_at} />],
     ["Ended", ended_at && <Moment at={ended_at} />],

@@ -1,6 +1,8 @@
+import { Cpu } from "lucide";
 import type { Workspace } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { workspacePath } from "../../paths";
+import { LinkButton } from "../../ui/Button";
 import { counted } from "../../ui/text";
 import { Page, PageBody } from "../parts/Page";
 import { PagedList } from "../parts/Table";
@@ -14,8 +16,18 @@ export function WorkflowsPage() {
     label: name,
     detail: counted(process_count, "process", "processes"),
   });
+  const computes = (
+    <LinkButton icon={Cpu} href="/computes">
+      Computes
+    </LinkButton>
+  );
   return (
-    <Page title="Workflows" kind="process" subtitle="What reads and writes your data">
+    <Page
+      title="Workflows"
+      kind="process"
+      subtitle="What reads and writes your data"
+      actions={computes}
+    >
       <PageBody>
         {list.data?.count !== 0 && (
           <section class="stack" aria-labelledby="workspaces-title">

@@ -2,6 +2,7 @@ import type { Workspace } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { counted } from "../../ui/text";
 import { SecuredTabs } from "../access/SecuredTabs";
+import { ComputeList } from "../computes/ComputeList";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ProcessList } from "./ProcessList";
 
@@ -10,6 +11,7 @@ export function WorkspacePage({ id }: { id: string }) {
   const panel = (
     <PageBody>
       <ProcessList title="Jobs and notebooks" scope={{ workspace: id }} />
+      {workspace.data && <ComputeList workspace={workspace.data} />}
     </PageBody>
   );
   return (

@@ -1,0 +1,63 @@
+import { KeyRound, Pause, Play, Trash2 } from "lucide";
+import { useState } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
+import { api } from "../../api/client";
+import type { Resource } from "../../api/useResource";
+import { FormDialog } from "../../ui/FormDialog";
+import { Menu } from "../../ui/Menu";
+import { toastError } from "../../ui/toast";
+import { ComputeTokenDialog } from "./parts";
+import { type Compute, SWITCH } from "./types";
+
+export function ComputeActions(props: { compute: Compute; resource: Resource<Compute> }) {
+  const { compute, resource } = props;
+  const { route } = useLocation();
+  const [dialog, setDialog] = useState<"token" | "remove" | { token: string }>();
+  const path = `computes/${compute.id}`;
+  const close = () => setDialog(undefined);
+
+  const toggle = () =>
+    api
+      .patch<Compute>(path, { changes: { [SWITCH]: String(!compute.capturing) } })
+      .then(resource.set, toastError);
+  const replaceToken = async () => {
+    setDialog(await api.post<{ token: string }>(`${path}/token`, {}));
+    resource.reload();
+  };
+  const remove = async () => {
+    await api.delete(path);
+    route("/computes");
+  };
+  const items = [
+    compute.capturing
+      ? { label: "Turn capture off", icon: Pause, onSelect: toggle }
+      : { label: "Turn capture on", icon: Play, onSelect: toggle },
+    { label: "New token", icon: KeyRound, onSelect: () => setDialog("token") },
+    { label: "Remove", icon: Trash2, onSelect: () => setDialog("remove") },
+  ];
+  return (
+    <>
+      <Menu label="Actions" variant="primary" items={items} />
+      {dialog === "token" && (
+        <FormDialog title="New token" action="Create token" onSubmit={replaceToken} onClose={close}>
+          <p class="dialog-text">
+            It only sends this compute's events, with your privileges.
+            {compute.has_token && " The token that the cluster has now stops working."}
+          </p>
+        </FormDialog>
+      )}
+      {typeof dialog === "object" && <ComputeTokenDialog token={dialog.token} onClose={close} />}
+      {dialog === "remove" && (
+        <FormDialog
+          title={`Remove ${compute.name}?`}
+          action="Remove"
+          danger
+          onSubmit={remove}
+          onClose={close}
+        >
+          <p class="dialog-text">Its token stops working. Its runs and their lineage stay.</p>
+        </FormDialog>
+      )}
+    </>
+  );
+}
