@@ -136,6 +136,7 @@ class Process(ProcessSummary):
     task_count: int
     parent_run: RunSummary | None
     compute: str | None
+    path: str | None
     error: str | None
     can_modify: bool
 
@@ -151,6 +152,7 @@ class Run(RunSummary):
     action: str | None
     parent: ParentRun | None
     compute: str | None
+    path: str | None
     engine: str | None
     error: str | None
     stack_trace: str | None

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from catalog.ingest import draining
+from catalog import tasks
 from tests.support.events import at, dataset, event, renamed, symlink
 
 ORDERS, REPORT = "dw.sales.orders", "dw.finance.report"
@@ -212,7 +212,7 @@ def test_the_export_is_safe_in_a_spreadsheet_and_imports_again_unchanged(api):
     for link in links:
         erase(api, link)
     api.call("POST", f"links/uploads/{upload()['id']}/apply", {}, 202)
-    draining.drain()
+    tasks.run_chores()
     assert lineage() == drawn
     edges = api.get("graph", anchor=ORDERS)["edges"]
     files = {api.get(f"edges/{x['id']}")["file"] for x in edges if x["origin"] == "manual"}
@@ -225,3 +225,18 @@ def test_a_dataset_of_a_reference_source_is_marked(api):
     marks = {x["label"]: x["reference"] for x in nodes if x["kind"] != "process"}
     assert marks == {"accounts": True, "report": False}
     assert [x["label"] for x in api.rows("datasets") if x["reference"]] == ["accounts"]
+
+
+def test_links_return_to_their_own_ends_when_a_connection_is_unassigned(api):
+    api.send(event("copy", [dataset("crm.accounts", namespace="reference:CRM")], "dw.a.copy"))
+    api.send(event("fill", outputs="dw.crm.accounts"))
+    draw(api, "crm.accounts", REPORT)
+    (connection,) = api.rows("connections")
+    path = f"connections/{connection['id']}/assignments"
+    (assignment,) = api.call("POST", path, {"target": "catalog:dw"}, 201)["assignments"]
+    draw(api, "dw.crm.accounts", ORDERS)
+    assert api.upstream(REPORT) == api.upstream(ORDERS) == {"dw.crm.accounts": 1}
+    assert [link["source"]["reference"] for link in api.rows("manual-links")] == [False, False]
+    api.call("DELETE", f"assignments/{assignment['id']}", status=204)
+    assert api.upstream(REPORT) == {"crm.accounts": 1}
+    assert api.upstream(ORDERS) == {"dw.crm.accounts": 1}

@@ -6,11 +6,11 @@ from typing import Annotated
 from django.http import StreamingHttpResponse
 from msgspec import Meta, Struct
 
+from catalog import link_drawing
 from catalog.api.downloads import csv_download
 from catalog.api.parameters import Dated, Name, Page, Paged, Time, lineage_at, page
 from catalog.api.routing import Call, Router, Scope
 from catalog.graph import lookup, manual_links, shapes
-from catalog.ingest import manual_links as drawing
 
 router = Router("Manual links")
 
@@ -41,7 +41,7 @@ def list_manual_links(call: Call, query: ManualLinkQuery) -> Page[shapes.ManualL
     return page(call, query, found, partial(manual_links.present, lineage))
 
 
-@router.get("v1/manual-links/export")
+@router.get("v1/manual-links/export", gives=bytes)
 def export_manual_links(call: Call, query: Dated) -> StreamingHttpResponse:
     """The links that were drawn by hand, as a links.csv that can be imported."""
     lineage = lineage_at(call, query.as_of)
@@ -52,14 +52,14 @@ def export_manual_links(call: Call, query: Dated) -> StreamingHttpResponse:
 def add_manual_link(call: Call, body: ManualLinkRequest) -> shapes.ManualLink:
     """Draw a link between two datasets, or two columns. It needs MODIFY on the target."""
     source, target = (
-        drawing.End(lookup.find_dataset(call.lineage, end.name, end.namespace), end.column)
+        link_drawing.End(lookup.find_dataset(call.lineage, end.name, end.namespace), end.column)
         for end in (body.source, body.target)
     )
-    drawn = drawing.add(call.access, source, target, body.note, call.user.username)
+    drawn = link_drawing.add(call.access, source, target, body.note, call.user.username)
     return manual_links.present(call.lineage, [drawn])[0]
 
 
 @router.route("DELETE", "v1/manual-links/{id}", Scope.ALL, 204)
 def remove_manual_link(call: Call, id: str) -> None:
     """Remove a link from now on. It needs MODIFY on the target."""
-    drawing.remove(call.access, id)
+    link_drawing.remove(call.access, id)

@@ -175,6 +175,7 @@ export interface Process extends ProcessSummary {
   parent_run: RunSummary | null;
   /** These two are the latest run's. */
   compute: string | null;
+  path: string | null;
   error: string | null;
   can_modify: boolean;
 }
@@ -188,6 +189,7 @@ export interface Run extends RunSummary {
   action: string | null;
   parent: { id: string; process: Ref } | null;
   compute: string | null;
+  path: string | null;
   engine: string | null;
   error: string | null;
   stack_trace: string | null;

@@ -1,0 +1,86 @@
+"""Checks who may draw or remove a link by hand, and what its ends are."""
+
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from catalog.access import Access, ForbiddenError
+from catalog.facts import BadInputError
+from catalog.graph import columns, manual_links
+from catalog.graph.column_walk import find_column
+from catalog.graph.lineage import Lineage
+from catalog.graph.manual_links import Drawn
+from catalog.ingest import manual_links as recording
+from catalog.models import Dataset, bulk
+from catalog.models.manual_links import ManualLink
+from catalog.readers import names
+
+
+class End(NamedTuple):
+    dataset: Dataset
+    column: str | None = None
+
+
+def add(access: Access, source: End, target: End, note: str, author: str) -> Drawn:
+    _require_modify(access, target.dataset.pk)
+    with bulk.write_lock():
+        lineage = Lineage(access)
+        link = ManualLink(
+            source=_shown_identifier(source.dataset),
+            target=_shown_identifier(target.dataset),
+            source_column=_column(lineage, source),
+            target_column=_column(lineage, target),
+            note=note.strip(),
+            author=author,
+        )
+        drawn = Drawn(link, source.dataset.pk, target.dataset.pk)
+        _check(lineage, drawn)
+        recording.begin(link)
+    return drawn
+
+
+def remove(access: Access, uid: str) -> None:
+    with bulk.write_lock():
+        link, _, target = manual_links.find(Lineage(access), uid)
+        _require_modify(access, target)
+        recording.end(link)
+
+
+def _require_modify(access: Access, target: int) -> None:
+    if not access.modifiable([target]):
+        name = Dataset.objects.get(pk=target).name
+        raise ForbiddenError(f"Changing the links that lead to {name} needs MODIFY on it.")
+
+
+def _shown_identifier(dataset: Dataset) -> Dataset:
+    """If its names are parted again, the link stays with the one that its author saw."""
+    rows = Dataset.objects.filter(Q(pk=dataset.pk) | Q(merged_into=dataset.pk))
+    shown = dataset.schema.catalog.source_id, dataset.name
+    matches = (x for x in rows if (x.source_id, names.full_name(x.identifier)) == shown)
+    return next(matches, dataset)
+
+
+def _column(lineage: Lineage, end: End) -> str | None:
+    """A dataset with no known schema may have any column."""
+    name = (end.column or "").strip()
+    if name and columns.schemas(lineage, [end.dataset.pk]).get(end.dataset.pk):
+        return find_column(lineage, end.dataset, name)
+    return name or None
+
+
+def _ends(link: Drawn) -> tuple[tuple[int, str], tuple[int, str]]:
+    row, source, target = link
+    return (source, (row.source_column or "").lower()), (target, (row.target_column or "").lower())
+
+
+def _check(lineage: Lineage, link: Drawn) -> None:
+    if (link.row.source_column is None) != (link.row.target_column is None):
+        raise BadInputError("A link joins two tables or two columns: give both columns, or none.")
+    ends = _ends(link)
+    if ends[0] == ends[1]:
+        raise BadInputError("A link joins two things, and these ends are one and the same.")
+    if lineage.dropped([link.target]):
+        raise BadInputError(f"{link.row.target.name} has been dropped, so nothing feeds it.")
+    for other in manual_links.in_force(lineage, link.target):
+        if _ends(other) == ends:
+            raise BadInputError(f"{other.row.author} has already drawn this link.")
