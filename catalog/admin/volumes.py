@@ -115,7 +115,7 @@ def _name(access: Access, name: str, namespace: str | None) -> DatasetName:
         raise BadInputError(f"A volume is named like catalog.schema.volume, not {name[:80]!r}.")
     lineage = Lineage(access)
     for kind, text in (("dataset", name), ("schema", ".".join(parts[:-1])), ("catalog", parts[0])):
-        if not namespace and (found := lookup.FINDERS[kind](lineage, text, None)):
+        if not namespace and (found := lookup.all_named(lineage, kind, text)):
             sources = sorted({lookup.candidate(x)["namespace"] for x in found})
             if len(sources) > 1:
                 raise BadInputError(f"{text} is in {' and '.join(sources)}. Give a namespace.")

@@ -163,6 +163,13 @@ FINDERS: dict[str, Callable[[Lineage, str, str | None], Sequence[Entity]]] = {
 }
 
 
+def all_named(
+    lineage: Lineage, kind: str, text: str, namespace: str | None = None
+) -> Sequence[Entity]:
+    found = FINDERS[kind](lineage, text, namespace)
+    return found if len(found) < 2 else list(filter(_is_real, found)) or found
+
+
 def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | None = None) -> Entity:
     """Tries the kinds in turn, unless a prefix such as `schema:` names one."""
     text = text.strip()
@@ -172,9 +179,7 @@ def find(lineage: Lineage, text: str, kinds: Sequence[str], namespace: str | Non
     if rest and prefix in kinds:
         attempts.insert(0, (prefix, rest))
     for kind, name in attempts:
-        found = FINDERS[kind](lineage, name, namespace)
-        if len(found) > 1:
-            found = list(filter(_is_real, found)) or found
+        found = all_named(lineage, kind, name, namespace)
         if len(found) == 1:
             return found[0]
         if found:

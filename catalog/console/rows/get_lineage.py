@@ -121,7 +121,7 @@ def _anchor(lineage: Lineage, call: LineageCall) -> tuple[Dataset, str]:
 
 def _dataset(lineage: Lineage, name: str) -> Dataset:
     """There is no current database, so a short name stands for the one dataset that ends so."""
-    named = lookup.FINDERS["dataset"](lineage, name, None)
+    named = lookup.all_named(lineage, "dataset", name)
     if not any(_is_stage(dataset.name) == _is_stage(name) for dataset in named):
         spelled = names.name_parts(name.removeprefix(names.STAGE_MARK))
         parts, label = [part.lower() for part in spelled], Lower(Value(spelled[-1]))
