@@ -28,6 +28,7 @@ class Found(NamedTuple):
 class Fault(NamedTuple):
     message: str
     nearest: str | None = None
+    could_be_new: bool = False
 
 
 Answer = Found | Fault
@@ -163,7 +164,7 @@ class Ends:
         is_slip = len(table) < 2 or self._directory.has_kin(table)
         if wanted in (Level.DATASET, Level.COLUMN) and (self._creates or not is_slip):
             return self._new(names.DEFAULT, parts, wanted, text)
-        return self._unknown("name", text, parts, wanted)
+        return self._unknown("name", text, parts, wanted)._replace(could_be_new=not self._creates)
 
     def _new(self, namespace: str, parts: Parts, wanted: Level, text: str) -> Answer:
         table, column = (

@@ -20,12 +20,13 @@ from catalog.readers.links.statement import Link, LinkKey, columns_of
 ROWS_IN_A_STEP = 10_000
 FOREIGN_PARENT = Fault("An object of this file can only lie in another object of this file.")
 NOT_MODIFIABLE = Fault("Stating a link needs MODIFY on its target.")
+CREATE_MISSING = "If unknown names are meant to be new, ask to create them (--create-missing)."
 
 
 class Resolved(NamedTuple):
     row: LinkRow
-    source: Found
-    target: Found
+    source: Answer
+    target: Answer
 
 
 class Resolution:
@@ -39,6 +40,7 @@ class Resolution:
         self.links: dict[LinkKey, Link] = {}
         #: Those from an export of links drawn by hand.
         self.exported: set[LinkKey] = set()
+        self._could_create = False
         self.entries: set[Entry] = set()
         #: What containment rows say of datasets that no class file defines.
         self.loose_columns: dict[DatasetName, dict[str, str]] = defaultdict(dict)
@@ -46,25 +48,27 @@ class Resolution:
     def run(self, progress: Callable[[float], None], *, any_column: bool) -> None:
         resolved = list(self._resolve(progress))
         spellings = self._spellings(resolved)
-        targets = {x.target.entry for x in resolved if x.target.entry}
-        allowed = modifiable(self._lineage, {entry.name for entry in targets})
+        targets = {x.target.entry for x in resolved if isinstance(x.target, Found)}
+        allowed = modifiable(self._lineage, {entry.name for entry in targets if entry})
         for row, source, target in resolved:
-            faults = [
-                ("source", self._column_fault(source, spellings, any_column=any_column)),
-                ("target", self._column_fault(target, spellings, any_column=any_column)),
-            ]
-            if not row.association.contains and target.entry and target.entry.name not in allowed:
-                faults[1] = "target", NOT_MODIFIABLE
-            if faults[0][1] or faults[1][1]:
-                self._refuse(row, faults)
-            else:
+            written = target.entry if isinstance(target, Found) else None
+            if written and written.name not in allowed and not row.association.contains:
+                target = NOT_MODIFIABLE
+            if not any_column:
+                source, target = self._checked(source, spellings), self._checked(target, spellings)
+            if isinstance(source, Found) and isinstance(target, Found):
                 self._keep(row, source, target, spellings)
+            else:
+                self._refuse(row, "source", row.source, source)
+                self._refuse(row, "target", row.target, target)
+        if self._could_create:
+            self._rows.notes.append(CREATE_MISSING)
 
-    def _refuse(self, row: LinkRow, answers: Collection[tuple[str, Answer | None]]) -> None:
-        for side, answer in answers:
-            if isinstance(answer, Fault):
-                text = row.source.text if side == "source" else row.target.text
-                self._rows.problems.append(row.layout.problem(row.number, side, text, *answer))
+    def _refuse(self, row: LinkRow, side: str, end: End, answer: Answer) -> None:
+        if isinstance(answer, Fault):
+            problem = row.layout.problem(row.number, side, end.text, answer.message, answer.nearest)
+            self._rows.problems.append(problem)
+            self._could_create |= answer.could_be_new
 
     def _end(self, row: LinkRow, end: End, levels: tuple[Level, ...]) -> Answer:
         answer = self._ends.find(end, levels[0])
@@ -86,9 +90,9 @@ class Resolution:
             if association.contains:
                 source = self._parent(row, source)
             if isinstance(source, Fault) or isinstance(target, Fault):
-                self._refuse(row, [("source", source), ("target", target)])
+                yield Resolved(row, source, target)
             elif association.contains and target.column and source.entry is not target.entry:
-                self._refuse(row, [("target", Fault("This is a column of another dataset."))])
+                yield Resolved(row, source, Fault("This is a column of another dataset."))
             elif target.column or (target.entry and not association.contains):
                 yield Resolved(row, source, target)
             elif not association.contains:
@@ -112,7 +116,7 @@ class Resolution:
         named: dict[Entry, set[str]] = defaultdict(set)
         for _, *ends in resolved:
             for end in ends:
-                if end.entry and end.column and not end.entry.is_loose:
+                if isinstance(end, Found) and end.entry and end.column and not end.entry.is_loose:
                     named[end.entry].add(end.column.lower())
         own = columns_of(self._bundle)
         found = {x: {k: c.name for k, c in own.get(x.name, {}).items()} for x in named}
@@ -127,17 +131,15 @@ class Resolution:
             found[entry] = {c["name"].lower(): c["name"] for c in known[entry.current]}
         return found
 
-    def _column_fault(
-        self, end: Found, spellings: dict[Entry, dict[str, str]], *, any_column: bool
-    ) -> Fault | None:
-        if any_column or not end.entry or not end.column:
-            return None
+    def _checked(self, end: Answer, spellings: dict[Entry, dict[str, str]]) -> Answer:
+        if isinstance(end, Fault) or not end.entry or not end.column:
+            return end
         known = spellings.get(end.entry)
         if not known or end.column.lower() in known:
-            return None
+            return end
         table = names.full_name(end.entry.name)
         nearest = self._directory.closest(end.column, known.values())
-        return Fault(f"{table} has no such column.", nearest and f"{table}.{nearest}")
+        return Fault(f"{table} has no such column.", nearest and f"{table}.{nearest}", True)
 
     def _keep(
         self, row: LinkRow, source: Found, target: Found, spellings: dict[Entry, dict[str, str]]

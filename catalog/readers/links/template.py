@@ -4,8 +4,8 @@ from catalog.readers.links.sheets import zipped
 
 HEADER = "Source,Target,Association\n"
 LINKS = f"""{HEADER}\
-example.sales.orders,example.reports.revenue,core.DataSetDataFlow
-example.sales.orders.amount,example.reports.revenue.total,core.DirectionalDataFlow
+my_db.my_schema.from_table,my_db.my_schema.to_table,core.DataSetDataFlow
+my_db.my_schema.from_table.amount,my_db.my_schema.to_table.total,core.DirectionalDataFlow
 """
 CLASS_HEADER = "core.externalId,core.name,core.description,core.reference,core.assignable\n"
 CLASSES = {

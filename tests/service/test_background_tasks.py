@@ -1,0 +1,82 @@
+"""Background tasks: their progress, their failures, their leases and who sees them."""
+
+import pytest
+
+from catalog import chores
+from catalog.access import Access
+from catalog.facts import BadInputError
+from catalog.models import Workspace
+from catalog.models.chores import Chore
+
+
+class Killed(BaseException):
+    pass
+
+
+def make_workspace(arguments, _access, _progress):
+    return lambda: Workspace.objects.create(name=arguments["name"]).name
+
+
+def begin(caller):
+    chore = chores.start("test", "A workspace", {"name": "made"}, Access(caller.user))
+    return f"background-tasks/{chore.uid}"
+
+
+def test_its_owner_and_administrators_follow_it(api, new_user):
+    owner, other = new_user(), new_user()
+    path, seen = begin(owner), []
+
+    def kind(arguments, access, progress):
+        progress("Half way", 0.5)
+        seen.append((owner.get(path), access.user))
+        return make_workspace(arguments, access, progress)
+
+    assert owner.get(path)["state"] == "waiting"
+    chores.run_waiting({"test": kind})
+    ((task, user),) = seen
+    assert (task["state"], task["stage"], task["progress"]) == ("running", "Half way", 0.5)
+    assert user == owner.user
+    assert api.get(path)["result"] == "made"
+    other.get(path, status=404)
+    assert [len(x.rows("background-tasks")) for x in (api, owner, other)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"), [(BadInputError("Row 3."), "Row 3."), (KeyError("secret"), "An internal")]
+)
+def test_a_failure_undoes_its_writes(api, error, reason):
+    def commit():
+        Workspace.objects.create(name="made")
+        raise error
+
+    path = begin(api)
+    chores.run_waiting({"test": lambda *_: commit})
+    task = api.get(path)
+    assert (task["state"], task["error"][: len(reason)]) == ("failed", reason)
+    assert not Workspace.objects.exists()
+
+
+@pytest.mark.parametrize(("kills", "state"), [(1, "done"), (chores.MAX_ATTEMPTS, "failed")])
+def test_the_task_of_a_killed_worker_is_taken_up_once_its_lease_ends(api, kills, state):
+    def die(*_):
+        raise Killed
+
+    path = begin(api)
+    for _ in range(kills):
+        with pytest.raises(Killed):
+            chores.run_waiting({"test": die})
+        assert not chores.waiting().exists()
+        Chore.objects.update(leased_until=0)
+    chores.run_waiting({"test": make_workspace})
+    assert api.get(path)["state"] == state
+
+
+def test_a_worker_that_was_taken_over_commits_nothing(api):
+    def slow(*_):
+        Chore.objects.update(leased_until=0)
+        chores.run_waiting({"test": make_workspace})
+        return lambda: Workspace.objects.create(name="late").name
+
+    begin(api)
+    chores.run_waiting({"test": slow})
+    assert [x.name for x in Workspace.objects.all()] == ["made"]
