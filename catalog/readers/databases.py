@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -125,6 +126,7 @@ def name_in(namespace: str, *parts: str | None) -> DatasetName:
     return DatasetName(namespace, ".".join(map(names.quoted_part, spelled)))
 
 
+@lru_cache(maxsize=1024)
 def _text(text: str | None) -> str | None:
     return redact_text(text.replace("\0", "\ufffd")) if text else None
 

@@ -36,6 +36,9 @@ class Address:
         self._secrets = {authority.rpartition("@")[0].partition(":")[2]}
         for spelling in (self.text, unquote_plus(self.text)):
             self._secrets.update(map("".join, SECRET_SETTING.findall(spelling)))
+        if setting := SECRET_SETTING.search(self.text):
+            # After a bare `&` in a password, the rest of it passes for an option's name.
+            self._secrets.update(re.findall(r"[&;]([^=&;]+)", self.text[setting.end() :]))
         self._secrets |= {*map(unquote, self._secrets), os.environ.get("PGPASSWORD", "")}
 
     @property

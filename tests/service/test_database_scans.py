@@ -174,6 +174,28 @@ def test_a_second_scan_reconciles(api, shop):
     assert shop.notes(shop.scan(), "dropped") == {}
 
 
+def test_a_column_may_lose_its_comment_and_its_size(api, shop):
+    shop.scan()
+    shop.run("""COMMENT ON COLUMN sales.customers.country IS NULL;
+        DROP VIEW sales.order_lines CASCADE; ALTER TABLE sales.customers ALTER name TYPE varchar""")
+
+    shop.scan()
+
+    _, name, country = api.dataset(shop("sales.customers"))["columns"]
+    assert (name["type"], country["description"]) == ("character varying", None)
+
+
+def test_a_routine_that_comes_back_is_new_again(api, shop):
+    shop.scan()
+    shop.run("ALTER FUNCTION sales.doubled(int) RENAME TO twice")
+    shop.scan()
+    assert "Dropped" in api.process(shop("sales.doubled(integer)"))["description"]
+    shop.run("ALTER FUNCTION sales.twice RENAME TO doubled")
+
+    assert shop.scan()["new"] == 1
+    assert api.process(shop("sales.doubled(integer)"))["description"] is None
+
+
 def test_only_what_was_scanned_is_reconciled(api, shop, postgres):
     other = Shop(postgres, api)
     other.scan()
@@ -187,7 +209,10 @@ def test_only_what_was_scanned_is_reconciled(api, shop, postgres):
 
 
 def test_other_evidence_is_kept_or_its_end_is_told(api, shop):
-    notes = {"documentation": {"description": "By hand"}, "ownership": {"owners": [{"name": "ana"}]}}
+    notes = {
+        "documentation": {"description": "By hand"},
+        "ownership": {"owners": [{"name": "ana"}]},
+    }
     fields = {"fields": [{"name": "total", "description": "In euros"}]}
     totals = dataset(shop("sales.totals"), namespace=SOURCE, schema=fields, **notes)
     planned = dataset(shop("sales.planned"), namespace=SOURCE)

@@ -15,7 +15,7 @@ from catalog.ingest.sql.importing import cleaned, new_script
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.reading import Reader, Reading
 from catalog.ingest.sql.storing import store
-from catalog.models import Observation, Statement
+from catalog.models import Observation, Process, Statement
 from catalog.models.base import FOREVER, now
 
 BATCH_SCRIPTS = 200
@@ -66,13 +66,16 @@ def _stands(reading: Reading) -> bool:
     """Its process last said the same, and no drop or rename has ended that since."""
     observation = reading.observations[-1]
     name = observation.process.name
-    own = {"process__name": name.name, "process__workspace__name": name.workspace}
-    rows = Observation.objects.filter(**own).exclude(script=None).order_by("-moment")
+    process = Process.objects.filter(name=name.name, workspace__name=name.workspace).first()
+    if process is None:
+        return False
+    rows = Observation.objects.filter(process=process).order_by("-moment")
     last = rows.values_list("report__digest", "script__text", "script__options").first()
     if last is None or last[:2] != (report_digest(observation), reading.script.text):
         return False
-    options = msgspec.json.decode(last[2], type=Options)
-    held = Statement.objects.filter(**own, origin=Origin.SQL, valid_to=FOREVER).exclude(target=None)
-    return replace(options, user=reading.options.user) == reading.options and held.count() >= len(
-        observation.report.outputs
-    )
+    if replace(msgspec.json.decode(last[2], type=Options), user=None) != replace(
+        reading.options, user=None
+    ):
+        return False
+    held = Statement.objects.filter(process=process, origin=Origin.SQL, valid_to=FOREVER)
+    return held.exclude(target=None).count() >= len(observation.report.outputs)

@@ -34,12 +34,12 @@ def described(
     traits = [Trait(name, key, value) for key, value in said.items()]
     if known is None or not known.is_listed:
         return replace(declared, traits=tuple(traits))
-    if said == known.scanned and _shape(said) == _shape(known.current):
+    if said == known.scanned and _still_stands(said, known.current):
         return None
     for key, value in said.items():
         merged = _merged(key, value, known.scanned.get(key), known.current.get(key))
-        if merged != value:
-            traits.append(Trait(name, key, merged))
+        # Stated afresh, as a schema that only lacks a comment would pass for the one before.
+        traits += Trait(name, key, None), Trait(name, key, merged)
     # Seeing a table that is known to be there is no write to it.
     return replace(declared, report=Report(Origin.SQL), traits=tuple(traits))
 
@@ -48,9 +48,14 @@ def _encoded(value: object) -> bytes | None:
     return msgspec.json.encode(value) if value else None
 
 
-def _shape(traits: Traits) -> tuple[bytes | None, list[str]]:
-    columns = decode_columns(traits.get(TraitKey.SCHEMA) or b"[]")
-    return traits.get(TraitKey.KIND), [column.name.lower() for column in columns]
+def _still_stands(said: Traits, current: Traits) -> bool:
+    """Others may have put it in their own words since, but not lost or contradicted it."""
+    own, standing = (decode_columns(x.get(TraitKey.SCHEMA) or b"[]") for x in (said, current))
+    return (
+        said[TraitKey.KIND] == current.get(TraitKey.KIND)
+        and [column.name.lower() for column in own] == [x.name.lower() for x in standing]
+        and all(b.description or not a.description for a, b in zip(own, standing, strict=True))
+    )
 
 
 def _merged(

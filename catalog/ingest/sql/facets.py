@@ -1,11 +1,12 @@
 """What a run's events say, as far as it bears on reading their SQL."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
 from django.db.models import Q
+from msgspec.structs import replace
 
 from catalog import facts
 from catalog.facts import BadInputError, DatasetName, ProcessName, RunState
@@ -15,6 +16,7 @@ from catalog.readers import names
 from catalog.readers.sql import dialect_name
 
 Sighting = tuple[int, int | None, facts.Report[int]]
+Output = facts.Output[DatasetName]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,17 @@ class Facet:
     is_spark: bool
     #: The run is an action that lists no datasets, so these are its parent's.
     is_borrowed: bool
+    #: By output, the producer's own rough reading of the SQL.
+    rough: dict[DatasetName, tuple[facts.Feed[DatasetName], ...]]
+
+    def with_rough(self, found: Iterable[Output]) -> Iterator[Output]:
+        """The outputs, with the producer's column lineage for those that have none."""
+        by_name = {output.dataset: output for output in found}
+        for name in dict.fromkeys([*by_name, *self.rough]):
+            output = by_name.get(name, facts.Output(name))
+            if name in self.rough and not output.has_columns:
+                output = replace(output, feeds=self.rough[name], has_columns=True)
+            yield output
 
     def dialect(self, stated: str | None) -> str | None:
         guesses = (names.platform(name.namespace).dialect for name in self.reported)
@@ -109,6 +122,8 @@ def _facet(script: Script, sightings: list[Sighting], *, is_borrowed: bool) -> F
     used = {row.merged_into_id or pk: row.identifier for pk, row in sorted(listed.items())}
     name_of = {pk: used[row.merged_into_id or pk] for pk, row in listed.items()}
     others = rows.filter(Q(pk__in=bulk.among(used)) | Q(merged_into__in=bulk.among(used)))
+    rough = {name_of[output.dataset]: output.feeds for output in outputs if output.is_rough}
+    sources = rows.in_bulk({feed.source for feeds in rough.values() for feed in feeds})
     assert script.process is not None
     return Facet(
         sql=msgspec.json.decode(Document.objects.get(pk=document).body, type=str),
@@ -122,4 +137,8 @@ def _facet(script: Script, sightings: list[Sighting], *, is_borrowed: bool) -> F
         },
         is_spark=_is_spark(script),
         is_borrowed=is_borrowed,
+        rough={
+            name: tuple(facts.Feed(sources[x.source].identifier, x.flows) for x in feeds)
+            for name, feeds in rough.items()
+        },
     )

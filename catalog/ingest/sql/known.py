@@ -81,6 +81,8 @@ class Known:
             return self._only(ref, sorted({self._reported[name] for name in reported}))
         if self._only_reported:
             raise UnresolvedError(f"{ref.name} is none of the run's datasets. It may be temporary.")
+        if len(beside := self._sources_of_database(ref)) == 1:
+            return self._spelled(ref, *beside)
         matches = self._matches(ref)
         references = [x for x in matches if names.is_reference(x.name.namespace)]
         real = [x for x in matches if not (x.is_placeholder or x in references)]
@@ -97,6 +99,12 @@ class Known:
             self.needs.setdefault(lookup_of(name), FOREVER)
         self.pins.names[ref.name] = name
         return name
+
+    def _sources_of_database(self, ref: TableRef) -> set[str]:
+        """One connection ran a run's SQL, so a table in one of its databases is in that source."""
+        database = f"{ref.parts[0].lower()}."
+        listed = self._reported.values() if len(ref.parts) == 3 else ()
+        return {name.namespace for name in listed if name.name.lower().startswith(database)}
 
     def _likeliest(self, entries: list[Entry]) -> list[DatasetName]:
         entries = [x for x in entries if x.is_listed] or entries

@@ -159,7 +159,7 @@ class Reader:
         )
         effects = Effects(analysed(facet.sql, options, known.columns).statements, known)
         found = observations.for_run(effects, facet.outputs, is_borrowed=facet.is_borrowed)
-        outputs = tuple(output for output in found if output.dataset not in facet.explained)
+        outputs = tuple(x for x in facet.with_rough(found) if x.dataset not in facet.explained)
 
         def observed(outputs: tuple[Output[DatasetName], ...]) -> list[Observation]:
             report = Report(Origin.EVENT, outputs=outputs)

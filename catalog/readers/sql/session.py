@@ -19,7 +19,7 @@ from catalog.readers.sql.query.values import (
     Wildcard,
 )
 from catalog.readers.sql.syntax.cursor import Name, Part, split_name
-from catalog.readers.sql.syntax.links import Link, link_in
+from catalog.readers.sql.syntax.links import Link, link_in, link_to
 
 _SYSTEM_SCHEMAS = {
     "postgres": {"pg_catalog"},
@@ -85,6 +85,8 @@ class Session:
         self.variables: dict[str, Variable] = {}
         # Names that stand for a table: a trigger's `inserted`.
         self.synonyms: dict[str, Table] = {}
+        # While a query for another system is read, the connection that it is sent over.
+        self.connection: str | None = None
         self.missing: dict[Table, None] = {}
         self._tables: dict[tuple[RefKind, tuple[str, ...]], Table] = {}
         self._written_names: dict[Table, str] = {}
@@ -115,6 +117,8 @@ class Session:
     def table(self, name: Name, kind: RefKind = RefKind.TABLE) -> Table:
         if link := link_in(name, self.grammar.family):
             return self.linked_table(link, name)
+        if self.connection:
+            return self.linked_table(link_to(self.connection, name, self.grammar.family))
         if self.temporaries and (len(name) == 1 or self.is_in_temporary_schema(name)):
             apart = self._tables.get((kind, ("", self.grammar.fold(*name[-1]))))
             if apart and apart in self.temporaries:

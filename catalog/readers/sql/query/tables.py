@@ -8,6 +8,7 @@ from catalog.facts import FlowType
 from catalog.readers.sql.model import GapKind
 from catalog.readers.sql.query.expressions import evaluate, influence
 from catalog.readers.sql.query.names import function_name, output_name, table_name
+from catalog.readers.sql.query.remote import REMOTE_QUERIES, remote_query
 from catalog.readers.sql.query.scope import Scope, Source
 from catalog.readers.sql.query.values import Entry, Field, Relation, Rows, by_name
 from catalog.readers.sql.syntax.cursor import Name
@@ -114,6 +115,8 @@ def _function_source(call: exp.Expr, node: exp.Expr, scope: Scope) -> Source | N
     if not arguments:
         return None
     first = arguments[0]
+    if name in REMOTE_QUERIES and len(arguments) > 1:
+        return remote_query(first, arguments[1], scope)
     if name == "directorystage":
         return _files([first.name], scope)
     if _FILE_FUNCTION.fullmatch(name):

@@ -6,6 +6,7 @@ from catalog.readers.sql.reading import Reading
 from catalog.readers.sql.statements.targets import store
 from catalog.readers.sql.syntax.columns import is_constraint, read_column
 from catalog.readers.sql.syntax.cursor import Cursor, Part
+from catalog.readers.sql.syntax.links import as_stored
 
 
 def feed_foreign_table(reading: Reading, cursor: Cursor, table: Table) -> None:
@@ -13,8 +14,8 @@ def feed_foreign_table(reading: Reading, cursor: Cursor, table: Table) -> None:
     listed = cursor.group().items() if cursor.peek() == "(" else []
     if not cursor.seek("SERVER"):
         return
-    server, options = _as_stored(cursor.name()[-1]), _options(cursor)
-    *above, label = map(_as_stored, map(Part, table.ref.parts, table.ref.quoted))
+    server, options = as_stored(cursor.name()[-1], "postgres"), _options(cursor)
+    *above, label = (as_stored(x, "postgres") for x in map(Part, table.ref.parts, table.ref.quoted))
     if path := options.get("filename"):
         remote = reading.session.place(path)
     else:
@@ -29,10 +30,6 @@ def feed_foreign_table(reading: Reading, cursor: Cursor, table: Table) -> None:
         fields.append(Field(name, Value({(remote, source, None): UNPLACED})))
     content = Relation(list(fields), Rows(table=remote))
     store(reading, table, content, kind=ObjectKind.VIEW, replaces=True)
-
-
-def _as_stored(part: Part) -> str:
-    return part.text if part.quoted else part.text.lower()
 
 
 def _options(cursor: Cursor) -> dict[str, str]:

@@ -14,6 +14,7 @@ from catalog.readers.sql.syntax.cursor import (
     word,
 )
 from catalog.readers.sql.syntax.hive import with_plain_transforms
+from catalog.readers.sql.syntax.links import with_whole_links
 from catalog.readers.sql.syntax.source import Source
 from catalog.readers.sql.syntax.teradata import in_standard_form, with_values_keyword
 
@@ -37,6 +38,8 @@ def simplified(source: Source, tokens: list[Token]) -> list[Token]:
         tokens = _without_compound_assignments(tokens)
     elif source.grammar.family == "spark":
         tokens = with_plain_transforms(tokens)
+    elif source.grammar.family == "oracle":
+        tokens = with_whole_links(tokens)
     elif source.grammar.family == "exasol":
         tokens = _without_table_keywords(tokens)
     if tokens[0].token_type is TokenType.SELECT:
