@@ -4,6 +4,7 @@ import { api } from "../../api/client";
 import type { Assignment, Connection, Match } from "../../api/joinTypes";
 import { usePaged } from "../../api/usePaged";
 import { catalogPath, schemaPath, sourcePath } from "../../paths";
+import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/States";
 import { toast } from "../../ui/toast";
@@ -67,6 +68,7 @@ function ConnectionCard({ connection, onChange }: Editable) {
   const changed = () => {
     setAssigning(false);
     matches.reload();
+    void refresh();
     onChange();
   };
   const isAssigned = assignments.length > 0;

@@ -5,6 +5,7 @@ import type { Duplicate, SourceMerge } from "../../api/joinTypes";
 import type { Ref } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { sourcePath } from "../../paths";
+import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Moment } from "../../ui/Moment";
@@ -74,6 +75,7 @@ export function DuplicatesPage() {
     setDialog(undefined);
     suggestions.reload();
     merges.reload();
+    void refresh();
   };
   const undo = useAction(async ({ id, source, into }: SourceMerge) => {
     await api.delete(`source-merges/${id}`);

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api } from "../../api/client";
 import type { Volume } from "../../api/joinTypes";
 import { usePaged } from "../../api/usePaged";
+import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { EmptyState } from "../../ui/States";
@@ -65,6 +66,7 @@ export function VolumesPage() {
   const onDone = () => {
     onClose();
     list.reload();
+    void refresh();
   };
   const columns: TableColumn<Volume>[] = [
     { heading: "Volume", cell: ({ dataset }) => <DatasetLink dataset={dataset} /> },
