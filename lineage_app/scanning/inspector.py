@@ -150,7 +150,7 @@ class _Inspection:
         ):
             with suppress(NotImplementedError):
                 kinds |= dict.fromkeys(ask(schema), kind)
-        comments = _if_supported(
+        comments: dict[Any, Any] = _if_supported(
             lambda: inspector.get_multi_table_comment(schema, kind=ObjectKind.ANY), {}
         )
         found = ScannedSchema(self._stored(schema))

@@ -35,7 +35,7 @@ def record_definitions(
     definitions: list[Definition], access: Access, outcome: ScanOutcome
 ) -> set[str]:
     """Returns the names of those that were recorded."""
-    recorded = set()
+    recorded: set[str] = set()
     for start in range(0, len(definitions), BATCH_SCRIPTS):
         read_at = marks.watermark()
         readings = _readings(definitions[start : start + BATCH_SCRIPTS], access, outcome)

@@ -17,7 +17,7 @@ from catalog.readers.openlineage.events import definition_of
 
 GONE = "It is gone from the database"
 GONE_ROUTINE = {"routine_in": None, "description": "Dropped from the database."}
-NEVER_SEEN = "Other evidence names it, but no scan has found it. It is left as it is."
+NEVER_SEEN = "SQL or events name it, but no scan has found it. It is left as it is."
 PERHAPS_HIDDEN = "It is missing, but may only be hidden from this login. --prune would drop it."
 
 

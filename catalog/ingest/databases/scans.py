@@ -82,7 +82,8 @@ class _Recording:
         labels = [*schema.unlisted, *(relation.name for relation in schema.relations)]
         found = (self._name(catalog.name, schema.name, label) for label in labels)
         self._datasets.update(map(names.identity_key, found))
-        for each in (*schema.relations, *schema.routines):
+        objects: list[ScannedRelation | ScannedRoutine] = [*schema.relations, *schema.routines]
+        for each in objects:
             name = self._name(catalog.name, schema.name, each.name)
             try:
                 check_name(name.namespace, name.name)

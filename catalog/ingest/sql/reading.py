@@ -32,6 +32,7 @@ from catalog.ingest.sql.unread import keep_unread_outputs
 from catalog.ingest.vetting import Vetting
 from catalog.models import Process as StoredProcess
 from catalog.models import Script
+from catalog.readers.dbt.working_tables import as_lasting, without_working_tables
 from catalog.readers.scripts import observations
 from catalog.readers.scripts.effects import Effects, Touched
 from catalog.readers.scripts.naming import Place, implied_schema
@@ -157,8 +158,9 @@ class Reader:
             facet.reported,
             only_reported=facet.is_spark,
         )
-        effects = Effects(analysed(facet.sql, options, known.columns).statements, known)
+        effects = Effects(analysed(as_lasting(facet.sql), options, known.columns).statements, known)
         found = observations.for_run(effects, facet.outputs, is_borrowed=facet.is_borrowed)
+        found = map(without_working_tables, found)
         outputs = tuple(x for x in facet.with_rough(found) if x.dataset not in facet.explained)
 
         def observed(outputs: tuple[Output[DatasetName], ...]) -> list[Observation]:

@@ -196,9 +196,9 @@ class Session:
     def _look_up(self, table: Table) -> ColumnTypes | None:
         if self._lookup:
             link = table.ref.link
-            parts = (reference_source(link[0]), *link[1:]) if link else table.ref.parts
+            asked = (reference_source(link[0]), *link[1:]) if link else table.ref.parts
             try:
-                return self._lookup(parts)
+                return self._lookup(asked)
             except Exception as error:
                 raise SchemaLookupError(error) from error
         if not self._schemas or table.ref.name in self._schemas:
