@@ -14,13 +14,14 @@ from catalog.facts import DatasetName, ProcessName, ProcessType
 from catalog.ingest.identity import Containers
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of, encode
-from catalog.models import Catalog, Dataset, Mention, Process, Schema, bulk
-from catalog.models.base import now
+from catalog.models import Absence, Catalog, Dataset, Mention, Process, Schema, bulk
+from catalog.models.base import FOREVER, now
 from catalog.models.links import ExternalId, LinkFile
 from catalog.readers import names
 from catalog.readers.links.associations import Level
 from catalog.readers.links.bundle import Bundle, Node, dotted
 from catalog.readers.links.statement import WORKSPACE, Contents, key_of, report_of
+from catalog.readers.sql.collector import collector_paused
 
 Stored = ExternalId.Level
 #: A level, a row and a column.
@@ -65,6 +66,7 @@ def rows_of(wanted: Collection[DatasetName]) -> dict[DatasetName, tuple[int, int
     return {name: found[key_of(name)] for name in wanted if key_of(name) in found}
 
 
+@collector_paused()
 def store(version: Version, owner: User | None) -> LinkFile:
     """A version with no bundle removes the file. Needs the write lock."""
     file = LinkFile.objects.filter(name=version.name).first()
@@ -73,7 +75,7 @@ def store(version: Version, owner: User | None) -> LinkFile:
     dropped = _retired(file, contents) if file else set()
     name = ProcessName(WORKSPACE, version.name)
     process = facts.Process(name, {"type": ProcessType.DEFINITION, "file": version.name})
-    report = report_of(contents.links, version.declared, dropped)
+    report = report_of(contents.links, _absent(version.declared), dropped)
     record([facts.Observation(moment, process, report, traits=version.traits)])
 
     containers = Containers()
@@ -89,6 +91,13 @@ def store(version: Version, owner: User | None) -> LinkFile:
     _list_empty_containers(file, targets)
     _store_ids(file, {x.row.external_id: target for x, target in targets.items()})
     return file
+
+
+def _absent(wanted: Set[DatasetName]) -> set[DatasetName]:
+    """Those that were retired. A manual link alone brings nothing back."""
+    rows = Absence.objects.filter(valid_to=FOREVER, moved_to=None)
+    gone = set(rows.values_list("dataset__source__name", "dataset__key"))
+    return {name for name in wanted if key_of(name) in gone} if gone else set()
 
 
 def _retired(file: LinkFile, contents: Contents) -> set[DatasetName]:
@@ -112,7 +121,7 @@ def _retired(file: LinkFile, contents: Contents) -> set[DatasetName]:
 
 
 def _targets(version: Version, containers: Containers) -> Iterator[tuple[Node, Target]]:
-    rows = rows_of(version.declared)
+    rows = rows_of([name for name, _ in version.contents.objects if name in version.declared])
     sources = {version.source, *(name.namespace for name in rows)}
     for node in version.nodes:
         namespace, parts = node.dataset.namespace, node.parts

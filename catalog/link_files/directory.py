@@ -1,24 +1,21 @@
 """The datasets that a caller may see, in memory, to match very many names with."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
-from itertools import chain, islice
 
 from django.db.models import Exists, OuterRef
 
 from catalog.facts import DatasetName
 from catalog.graph.lineage import Lineage
+from catalog.link_files.nearest import Suggestions
 from catalog.models import Dataset, Mention, bulk
 from catalog.readers import names
 from catalog.readers.links.associations import Level
 from catalog.readers.links.statement import WORKSPACE, Key, key_of
 
 Parts = tuple[str, ...]
-MOST_COMPARED = 100
-MOST_SUGGESTIONS = 1000
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +56,7 @@ class Directory:
         self.by_row: dict[int, Entry] = {}
         self.by_uid: dict[str, Entry] = {}
         self._by_ending: dict[Parts, list[Entry]] = defaultdict(list)
-        self._suggestions_left = MOST_SUGGESTIONS
+        self.suggestions = Suggestions()
         rows = bulk.fetch(
             "SELECT d.id, coalesce(d.merged_into_id, d.id), d.uid, s.name, d.reported_name "
             "FROM catalog_dataset d JOIN catalog_source s ON s.id = d.source_id ORDER BY d.id"
@@ -115,44 +112,24 @@ class Directory:
         return list({x.current or x: x for x in reversed(found) if rank(x) == best}.values())
 
     @cached_property
-    def _kin(self) -> dict[Parts, list[Entry]]:
-        found = defaultdict(list)
-        for entry in self.by_row.values():
-            if not entry.is_loose and not entry.is_dropped:
-                for kinship in _kinships(_lower(entry.parts)):
-                    found[kinship].append(entry)
-        for entry in self.by_key.values():
-            if entry.is_own and not entry.standing:
-                for kinship in _kinships(_lower(entry.parts)):
-                    found[kinship].append(entry)
-        return dict(found)
+    def _kin(self) -> set[Parts]:
+        known = (x for x in self.by_key.values() if x.is_own or x.standing)
+        settled = (x for x in known if x.is_own or not (x.is_loose or x.is_dropped))
+        return {kinship for entry in settled for kinship in _kinships(_lower(entry.parts))}
 
     def has_kin(self, parts: Parts) -> bool:
-        return any(kinship in self._kin for kinship in _kinships(_lower(parts)))
+        return not self._kin.isdisjoint(_kinships(_lower(parts)))
 
     def nearest(self, parts: Parts) -> str | None:
-        parts = _lower(parts)
-        pools: list[Iterable[Entry]] = [self._kin.get(x, ()) for x in _kinships(parts)]
-        pools += [self._by_ending.get(parts[-1:], ()), self.by_key.values()]
-        if self._suggestions_left <= 0:
-            return None
-        near = chain.from_iterable(islice(pool, MOST_COMPARED * 50) for pool in pools)
-        known = {".".join(x.parts[-len(parts) :]): names.full_name(x.name) for x in near}
-        found = self.closest(".".join(parts), known)
-        return known[found] if found else None
+        """Of the names that end in as many parts."""
+        count = min(len(parts), 3)
 
-    def closest(self, text: str, known: Iterable[str]) -> str | None:
-        """Compares only those that sort beside it, forward or backward, and only so often."""
-        self._suggestions_left -= 1
-        if self._suggestions_left < 0:
-            return None
-        text = text.lower()[-200:]
-        spelled = {x.lower()[-200:]: x for x in islice(known, MOST_COMPARED * 50)}
-        near = {*_beside(text, sorted([text, *spelled]))}
-        backward = sorted(x[::-1] for x in (text, *spelled))
-        near.update(x[::-1] for x in _beside(text[::-1], backward))
-        found = get_close_matches(text, near & spelled.keys(), 1, 0.6)
-        return spelled[found[0]] if found else None
+        def known() -> dict[str, str]:
+            live = (x for x in self.by_key.values() if x.is_own or x.standing)
+            real_last = sorted(live, key=lambda x: not names.is_reference(x.name.namespace))
+            return {".".join(x.parts[-count:]): names.full_name(x.name) for x in real_last}
+
+        return self.suggestions.nearest(".".join(parts[-count:]), count, known)
 
     @cached_property
     def sources(self) -> dict[str, str]:
@@ -172,8 +149,3 @@ class Directory:
             found[uid] = found[f"{catalog}.{name}".lower()] = Level.CONTAINER
             found.setdefault(name.lower(), Level.CONTAINER)
         return found
-
-
-def _beside(text: str, ordered: Sequence[str]) -> Sequence[str]:
-    index, reach = ordered.index(text), MOST_COMPARED // 4
-    return ordered[max(0, index - reach) : index + reach]

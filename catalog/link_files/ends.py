@@ -1,7 +1,7 @@
 """Finds what an end of a link names: a Reference ID, a `uuid://path~class`, or a plain name."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -87,12 +87,12 @@ class Ends:
     def _by_generated_id(self, text: str) -> Found | None:
         uid, _, column = text.partition("/")
         entry = self._directory.by_uid.get(uid)
-        return entry and Found(Level.COLUMN if column else Level.DATASET, entry, column or None)
+        return _in(entry, column or None) if entry else None
 
     def _seen(self, level: str, pk: int, column: str | None) -> Found | None:
         if level == ExternalId.Level.DATASET:
             entry = self._directory.by_row.get(pk)
-            return entry and Found(Level.COLUMN if column else Level.DATASET, entry, column)
+            return _in(entry, column) if entry else None
         if pk not in self._containers[level]:
             return None
         return Found(Level.RESOURCE if level == ExternalId.Level.SOURCE else Level.CONTAINER)
@@ -211,7 +211,7 @@ class Ends:
     def _unknown(self, what: str, text: str, parts: Parts, wanted: Level) -> Fault:
         directory, nearest = self._directory, None
         if what == "ID or name":
-            nearest = directory.closest(text, self._ids)
+            nearest = directory.suggestions.nearest(text, "IDs", self._ids)
         if not nearest and wanted is Level.COLUMN and len(parts) > 1:
             table = directory.nearest(parts[:-1])
             nearest = table and f"{table}.{parts[-1]}"
@@ -219,10 +219,9 @@ class Ends:
             nearest = directory.nearest((text,) if names.path_name(text) else parts)
         return Fault(f"Nothing has this {what}.", nearest)
 
-    @cached_property
-    def _ids(self) -> Collection[str]:
+    def _ids(self) -> dict[str, str]:
         given = (text for text in self._given if not UUID.match(text))
-        return [*self._bundle.by_id, *given, *self._directory.by_uid]
+        return {text: text for text in (*self._bundle.by_id, *given, *self._directory.by_uid)}
 
 
 def _split(text: str) -> Parts:
@@ -230,9 +229,13 @@ def _split(text: str) -> Parts:
     return tuple(filter(None, path.split("/")) if "/" in text else names.name_parts(text))
 
 
+def _in(entry: Entry, column: str | None) -> Found:
+    return Found(Level.COLUMN if column else Level.DATASET, entry, column)
+
+
 def _one(found: list[Entry], column: str | None) -> Answer:
     if len(found) == 1:
-        return Found(Level.COLUMN if column else Level.DATASET, found[0], column)
+        return _in(found[0], column)
     listed = "; ".join(
         f"{names.full_name(x.name)} in {x.name.namespace}" + (f" (ID {x.uid})" if x.uid else "")
         for x in found[:MOST_LISTED]

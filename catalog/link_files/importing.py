@@ -15,6 +15,7 @@ from catalog.facts import MICROSECOND, BadInputError, to_time
 from catalog.graph.lineage import Lineage
 from catalog.graph.summaries import ref
 from catalog.ingest.link_files import Version, store
+from catalog.ingest.sql.pending import read_pending
 from catalog.link_files import shapes
 from catalog.link_files.plan import Plan, may_replace
 from catalog.models import bulk
@@ -54,7 +55,9 @@ def import_now(
         return {**plan.preview(), "file": None}
     commit = _prepared(plan, planner, access, progress, skip_bad_rows=skip_bad_rows)
     with bulk.write_lock():
-        return commit()
+        result = commit()
+    read_pending()
+    return result
 
 
 def _refuse_problems(count: int) -> None:

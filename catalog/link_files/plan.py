@@ -31,6 +31,7 @@ from catalog.readers.links.statement import (
     trait,
     traits_of,
 )
+from catalog.readers.sql.collector import collector_paused
 
 SHOWN = 100
 LONGEST_NAME_BYTES = 1000
@@ -46,6 +47,7 @@ def may_replace(lineage: Lineage, file: LinkFile) -> bool:
 
 
 class Plan:
+    @collector_paused()
     def __init__(
         self,
         access: Access,

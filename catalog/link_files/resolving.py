@@ -138,7 +138,7 @@ class Resolution:
         if not known or end.column.lower() in known:
             return end
         table = names.full_name(end.entry.name)
-        nearest = self._directory.closest(end.column, known.values())
+        nearest = self._directory.suggestions.nearest(end.column, end.entry, known.copy)
         return Fault(f"{table} has no such column.", nearest and f"{table}.{nearest}", True)
 
     def _keep(
