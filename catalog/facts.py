@@ -167,6 +167,8 @@ class Column(Value, frozen=True):
     type: str | None = None
     description: str | None = None
     fields: tuple["Column", ...] = ()
+    #: Its schema may lack other columns, so a `*` must not be expanded to it.
+    is_partial: bool = False
 
 
 class Gap(Value, frozen=True):

@@ -77,3 +77,11 @@ def test_a_later_event_leaves_the_columns_and_their_descriptions(api, columns):
         ("id", "Its number."),
         ("amount", None),
     ]
+
+
+def test_a_star_waits_for_more_than_the_documented_columns(api):
+    api.send(run([dataset("dw.raw.orders", "id")], sql={"query": "select * from dw.raw.orders"}))
+    gaps = api.get("impact", anchor="dw.raw.orders")["gaps"]
+    assert [gap["kind"] for gap in gaps] == ["unresolved_star"]
+    record(api, ORDERS, catalog=REAL)
+    assert api.downstream("dw.raw.orders", column="amount") == {"dw.marts.totals.amount": 1}

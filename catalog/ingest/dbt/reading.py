@@ -76,11 +76,9 @@ class _Warehouse:
             schemas = Trait.objects.filter(
                 dataset__in=self._visible(name), key=TraitKey.SCHEMA, valid_to=FOREVER
             )
-            body, declared = schemas.values_list("document__body", "declared").first() or (b"", 0)
+            body = schemas.values_list("document__body", flat=True).first()
             columns = decode_columns(body) if body else ()
-            # Otherwise they may be only the columns that someone has documented.
-            is_whole = declared or all(column.type for column in columns)
-            self._columns[name] = columns if is_whole else ()
+            self._columns[name] = tuple(column for column in columns if not column.is_partial)
         return self._columns[name]
 
     def analysed(self, sql: str, database: str | None, schemas: SchemaLookup) -> ScriptLineage:

@@ -7,6 +7,7 @@ from catalog.access import Access
 from catalog.facts import DatasetName, TraitKey
 from catalog.ingest.sql.marks import NEEDED_TRAITS
 from catalog.models import Observation, Trait, bulk
+from catalog.models.evidence import decode_columns
 from catalog.readers.names import DEFAULT
 
 
@@ -60,7 +61,8 @@ def _entry(name: DatasetName, dataset: int, is_listed: bool) -> Entry:
         dataset=dataset,
         keys=bulk.texts(NEEDED_TRAITS),
     ):
-        versions[TraitKey(key)].append(Version(start, end, bytes(body)))
+        if key != TraitKey.SCHEMA or not any(x.is_partial for x in decode_columns(body)):
+            versions[TraitKey(key)].append(Version(start, end, bytes(body)))
     is_placeholder = (
         name.namespace == DEFAULT
         and not versions

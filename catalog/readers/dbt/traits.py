@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from catalog.facts import Column, DatasetKind, DatasetName, Trait, TraitKey
 from catalog.readers.dbt import spec
+from catalog.readers.dbt.partial_schemas import partial_schema
 from catalog.readers.dbt.project import Project
 from catalog.readers.redact import redact_text
 
@@ -61,9 +62,6 @@ def _documented(node: spec.Node) -> dict[str, spec.DocumentedColumn]:
 
 def _schema(node: spec.Node, columns: Columns) -> Iterator[Column]:
     documented = _documented(node)
-    if not columns:
-        # With no types, so that they are not taken for all the columns that it has.
-        yield from (Column(x.name, None, _text(x.description)) for x in documented.values())
     for column in columns:
         if said := documented.get(column.name.lower()):
             description = _text(said.description, column.description)
@@ -101,8 +99,12 @@ def of_table(project: Project, key: str, name: DatasetName, columns: Columns) ->
             TraitKey.TAGS: [tag for found in (tags(node), *column_tags) for tag in found],
         },
     )
-    if schema := tuple(_schema(node, columns)):
-        yield Trait(name, TraitKey.SCHEMA, msgspec.json.encode(schema), declared=bool(columns))
+    if columns:
+        yield Trait(name, TraitKey.SCHEMA, msgspec.json.encode(tuple(_schema(node, columns))))
+    elif listed := node.columns.values():
+        yield partial_schema(
+            name, (Column(x.name, x.data_type, _text(x.description)) for x in listed)
+        )
 
 
 def of_exposure(project: Project, node: spec.Node, name: DatasetName) -> Iterable[Trait]:

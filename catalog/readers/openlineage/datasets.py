@@ -117,18 +117,12 @@ READERS: tuple[tuple[str, TraitKey, Callable[[Any], object]], ...] = (
 MAY_BE_EMPTY = {TraitKey.OWNERS, TraitKey.TAGS}
 
 
-def _is_whole(schema: spec.SchemaFacet, facets: spec.DatasetFacets) -> bool:
-    """With no catalog.json, dbt lists only the documented columns."""
-    return facets.dbt_model is None or all(field.type for field in schema.fields or ())
-
-
 def traits(name: DatasetName, facets: spec.DatasetFacets, *, declared: bool) -> Iterator[Trait]:
     for attribute, key, read in READERS:
         facet = getattr(facets, attribute)
         if facet is None:
             continue
         if not facet.deleted and (value := read(facet)):
-            is_whole = key is not TraitKey.SCHEMA or _is_whole(facet, facets)
-            yield Trait(name, key, msgspec.json.encode(value), declared and is_whole)
+            yield Trait(name, key, msgspec.json.encode(value), declared)
         elif facet.deleted or key in MAY_BE_EMPTY:
             yield Trait(name, key, None, declared)

@@ -20,6 +20,7 @@ from catalog.facts import (
     WriteMode,
     parse_moment,
 )
+from catalog.readers.dbt.partial_schemas import doubted
 from catalog.readers.names import full_name
 from catalog.readers.openlineage import datasets, feeds, jobs, spec
 
@@ -141,7 +142,10 @@ def _job_event(event: spec.Event, job: spec.Job) -> Observation:
     if entries:
         found.add_lineage(feeds.LineageFacet(entries, jobs.process_name(job)))
     sql = facets.sql if facets.sql and not facets.sql.deleted else None
-    if sql and sql.query and (jobs.job_type(job).integration or "").upper() in ("AIRFLOW", "DBT"):
+    integration = (jobs.job_type(job).integration or "").upper()
+    if integration == "DBT":
+        found.traits = list(map(doubted, found.traits))
+    if sql and sql.query and integration in ("AIRFLOW", "DBT"):
         for dataset in event.outputs or ():
             found.doubt_columns(dataset)
     return Observation(
