@@ -1,5 +1,6 @@
 """Datasets, processes and runs in brief, many at a time."""
 
+import re
 from collections.abc import Collection
 
 from catalog.facts import DatasetKind, ProcessType, RunState, to_time
@@ -7,6 +8,9 @@ from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import DatasetSummary, ProcessSummary, Ref, RunSummary
 from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
 from catalog.readers import names
+
+#: Such as `dw.sales.roll_up(date)`.
+ROUTINE = re.compile(r"(?:[^\s.()]+\.)+([^\s.()]+\(.*\))")
 
 
 def ref(entity: Source | Catalog | Schema | Dataset | Workspace | Process) -> Ref:
@@ -63,6 +67,8 @@ def _latest_run(condition: str) -> str:
 def process_label(name: str, parent: str | None) -> str:
     if name.lower().endswith(".sql"):
         return name.rpartition("/")[2]
+    if routine := ROUTINE.fullmatch(name):
+        return routine[1]
     return (name.removeprefix(f"{parent}.") if parent else name) or name
 
 

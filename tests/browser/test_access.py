@@ -82,7 +82,7 @@ def test_a_grant_on_a_schema_reaches_its_dataset_until_it_is_revoked(page, serve
         return server.request("GET", f"datasets/{revenue['id']}", bearer).status
 
     page.goto(f"/schemas/{revenue['schema']['id']}")
-    page.get_by_role("tab", name="Overview").press("ArrowRight")
+    page.get_by_role("tab", name="Overview").press("End")
     page.get_by_role("button", name="Grant", exact=True).press("Enter")
     page.keyboard.type("reports-b")
     expect(page.get_by_role("group", name="To").get_by_role("radio")).to_have_count(1)

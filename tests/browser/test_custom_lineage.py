@@ -164,6 +164,9 @@ def test_a_file_is_previewed_with_its_problems_applied_without_them_and_removed(
     expect(figure(preview, "Links removed")).to_have_text("0")
     preview.get_by_role("button", name="Cancel").click()
 
+    page.get_by_role("link", name="Lineage of rates.csv").click()
+    assert Explorer(page).names() == {RATES, PRICES}
+    page.goto("/links")
     page.get_by_role("button", name="Remove rates.csv").click()
     confirm(page, "Remove")
     expect(region(page, "Imported files")).not_to_contain_text("rates.csv")

@@ -55,7 +55,6 @@ export function Upload({ file, onApplied, onClose }: UploadProps) {
       )}
     </>
   );
-  const hasNearNames = data?.problems.some(({ nearest }) => nearest !== null);
   return (
     <>
       <Card title={`Preview of ${file.name}`} tools={tools}>
@@ -80,14 +79,14 @@ export function Upload({ file, onApplied, onClose }: UploadProps) {
               />
               <small>A later file of the same name replaces this one.</small>
             </label>
-            {(hasNearNames || createMissing) && (
+            {(badRows > 0 || createMissing) && (
               <label class="check">
                 <input
                   type="checkbox"
                   checked={createMissing}
                   onChange={(event) => setCreateMissing(event.currentTarget.checked)}
                 />
-                Take unknown names as new datasets, even if they resemble known ones
+                Create unknown names, even those that resemble known ones
               </label>
             )}
           </div>
@@ -102,7 +101,7 @@ function Verdict({ preview, badRows }: { preview: LinkUpload; badRows: number })
   const { name, source, replaces, unchanged, notes } = preview;
   const sentences = [
     badRows > 0 &&
-      `${counted(badRows, "row")} cannot be applied. Mend the file and choose it again, or skip them.`,
+      `${counted(badRows, "row")} cannot be applied. Mend the file and choose it again, or apply the rest.`,
     unchanged && "Applying this file would change nothing.",
     replaces &&
       !unchanged &&
