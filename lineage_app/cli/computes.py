@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from catalog.readers.spark import listener
 from catalog.readers.spark.properties import write_properties
@@ -60,7 +59,7 @@ def _path(server: Server, name: str, workspace: str | None) -> str:
 
 def _report(compute: "ComputeSummary") -> None:
     state, workspace = "on" if compute["capturing"] else "off", compute["workspace"]["name"]
-    click.echo(printable(f"Capture is {state} for {compute['name']} in {workspace}."))
+    click.echo(printable(f"Capture is {state} for {compute['name']} in {workspace}."), err=True)
     for key in compute["withheld"]:
         click.echo(f"{printable(key)} held a secret, which was not kept.", err=True)
 
@@ -76,16 +75,20 @@ def compute_commands() -> None:
 @click.option("--workspace", default="default", show_default=True, help="Where its jobs are filed.")
 @as_user
 def add(name: str, conf: Mapping[str, str], workspace: str, user: str | None) -> None:
-    """Add a compute."""
+    """Add a compute, and print the token for its cluster. `headwater run` does not need it."""
     if server := chosen_server(user):
         body = {"name": name, "workspace": workspace, "spark_conf": conf}
-        _report(server.post("computes", msgspec.json.encode(body)))
+        added = server.send("POST", "computes", body)
+        _report(added)
+        click.echo(added["token"])
         return
     with database(user) as access:
         from catalog.admin import computes as keeping
         from catalog.graph import computes
 
-        _report(computes.summary(keeping.add(access, name, workspace, conf)))
+        compute = keeping.add(access, name, workspace, conf)
+        _report(computes.summary(compute))
+        click.echo(keeping.new_token(access, compute))
 
 
 @compute_commands.command("list")

@@ -71,15 +71,20 @@ def test_an_unknown_compute_or_program_is_an_error(remote):
 
 
 def test_a_compute_is_kept_from_the_command_line(server, remote):
-    remote.run("compute", "add", "lab", "--conf", "spark.aidp.lineage.enabled = false")
+    def status_with(done):
+        token = {"Authorization": f"Bearer {done.stdout.strip()}"}
+        return server.request("POST", "lineage/batch", token, json=[]).status
+
+    added = remote.run("compute", "add", "lab", "--conf", "spark.aidp.lineage.enabled = false")
     assert remote.run("compute", "list").stdout == "lab   off  default\nmain  on   default\n"
     remote.run("run", "--compute", "lab", "--name", "unseen", "--", "true")
     assert processes(server, "unseen") == {}
     assert "spark.openlineage.disabled true" in remote.run("compute", "settings", "lab").stdout
     turned_on = remote.run("compute", "set", "lab", "--unset", "spark.aidp.lineage.enabled")
-    assert turned_on.stdout == "Capture is on for lab in default.\n"
+    assert turned_on.stderr == "Capture is on for lab in default.\n"
 
-    token = {"Authorization": f"Bearer {server.run('compute', 'token', 'lab').stdout.strip()}"}
-    assert server.request("POST", "lineage/batch", token, json=[]).status == 200
+    assert status_with(added) == 200
+    replaced = server.run("compute", "token", "lab")
+    assert (status_with(added), status_with(replaced)) == (401, 200)
     remote.run("compute", "remove", "lab")
-    assert server.request("POST", "lineage/batch", token, json=[]).status == 401
+    assert status_with(replaced) == 401

@@ -30,6 +30,9 @@ def test_every_read_answers_in_its_documented_shape(api):
             kind = path.partition("/")[0]
             rows = api.get("graph", anchor=anchor)["edges"] if kind == "edges" else api.rows(kind)
             path = path.replace("{id}", str(rows[0]["id"]))
+        if "application/json" not in operations["get"]["responses"]["200"]["content"]:
+            assert api.request("GET", path)["Content-Type"].startswith("text/csv")
+            continue
         schema = operations["get"]["responses"]["200"]["content"]["application/json"]["schema"]
         validator = Draft202012Validator(schema | {"components": document["components"]})
         assert [error.message for error in validator.iter_errors(api.get(path, **query))] == []

@@ -10,7 +10,7 @@ import click
 
 from lineage_app.cli.local import as_user
 from lineage_app.cli.running import environment
-from lineage_app.cli.running.child import run_child
+from lineage_app.cli.running.child import Outcome, run_child
 from lineage_app.cli.running.destinations import Destination, destination_for, warn
 from lineage_app.cli.running.work import Work, describe, is_kernel
 
@@ -79,6 +79,9 @@ def _run_on(
         return run_child(command, prepared, lambda: None).status
     destination.send(work.event("START"))
     outcome = run_child(command, prepared, destination.collect)
+    if is_kernel(command) and outcome.event_type == "ABORT":
+        # This is how Jupyter closes a kernel whose Spark is slow to stop.
+        outcome = Outcome(outcome.status, "COMPLETE")
     destination.send(work.event(outcome.event_type, outcome.error))
     destination.collect()
     environment.wait_for_spark(folder)

@@ -10,9 +10,15 @@ from typing import NamedTuple
 
 import click
 
-STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-PASSED_ON = (*STOPPING, signal.SIGUSR1, signal.SIGUSR2)
-FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+
+def _signals(*names: str) -> set[int]:
+    """Windows lacks most, and must still be able to load the other commands."""
+    return {number for number in signal.Signals if number.name in names}
+
+
+FROM_KEYBOARD = _signals("SIGINT", "SIGQUIT")
+STOPPING = FROM_KEYBOARD | _signals("SIGTERM", "SIGHUP")
+PASSED_ON = STOPPING | _signals("SIGUSR1", "SIGUSR2")
 POLL_SECONDS = 1
 
 
@@ -66,7 +72,7 @@ def run_child(
 def _outcome(code: int, received: Sequence[int]) -> Outcome:
     if code == 0:
         return Outcome(0, "COMPLETE")
-    kind = "ABORT" if set(STOPPING) & {-code, *received} else "FAIL"
+    kind = "ABORT" if STOPPING & {-code, *received} else "FAIL"
     if code < 0:
         return Outcome(128 - code, kind, f"The command was ended by the signal {-code}.")
     return Outcome(code, kind, f"The command ended with the exit status {code}.")

@@ -78,7 +78,9 @@ def prepare(
     else:
         settings = {configuration.DISABLED: "true"}
         changes["OPENLINEAGE_DISABLED"] = "true"
-    plan = Plan(configuration.usable(destination.compute["spark_conf"]), settings, jar and str(jar))
+    plan = Plan(
+        configuration.usable(destination.compute["spark_conf"]), settings, str(jar) if jar else None
+    )
     (folder / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
     _write_hook(folder, own.get("SPARK_CONF_DIR", ""))
     changes[OUTER] = msgspec.json.encode(Outer(work, {x: own.get(x) for x in changes})).decode()

@@ -75,12 +75,13 @@ def test_a_notebook_is_one_process_with_its_path_and_cluster(server):
 
 
 def test_an_interactive_kernel_records_each_cell_while_it_is_open(local, server):
-    (jar,) = (local.home / "ivy" / "jars").glob("*openlineage-spark*.jar")
+    (fetched,) = (local.home / "ivy" / "jars").glob("*openlineage-spark*.jar")
+    jar = fetched.rename(local.home / "copy.jar")
     local.run("compute", "kernel", "lab", "--python", BIN / "python", "--listener-jar", jar)
     cells = [
         "import os; from pyspark.sql import SparkSession",
         "spark = SparkSession.builder.getOrCreate()",
-        "assert spark.conf.get('spark.jars.packages', None) is None",
+        "assert spark.conf.get('spark.jars').endswith('/copy.jar')",
         "members = spark.read.csv(os.environ['LANDING'] + '/members.csv', 'member STRING')",
         "members.selectExpr('upper(member) AS loud').write.saveAsTable('shouted')",
     ]
