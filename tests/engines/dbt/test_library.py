@@ -102,6 +102,10 @@ def test_structured_logs_alone_leave_no_working_table(api, library):
     send_events(api, library)
     # Only the manifest says that the source `loans` is the table `loan_records`.
     assert listed(api) == [(x, library.namespace) for x in sorted([*TABLES, "town.raw.loans"])]
+    assert "town.raw.loan_records.loan_id > loan_id IDENTITY" in api.flows("town.marts.loan_log")
+    snapshot = api.columns("town.history.member_history")
+    assert "email" in snapshot
+    assert "dbt_change_type" not in snapshot
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,8 @@ def test_any_order_gives_one_graph(api, library, order):
     }
     assert api.get("impact", anchor="town.raw.members")["gaps"] == []
     fines = api.dataset("town.marts.member_fines")
-    assert (fines["description"], fines["owners"]) == ("What each member owes.", ["Finance"])
+    # An import of the database adds the role that owns the table.
+    assert (fines["description"], fines["owners"][0]) == ("What each member owes.", "Finance")
     assert [(x["name"], x["type"], x["description"]) for x in fines["columns"]] == [
         ("member_id", "integer", None),
         ("district", "text", None),
