@@ -12,6 +12,7 @@ from openlineage.client.facet_v2 import column_lineage_dataset as lineage
 from openlineage.client.transport.http import HttpConfig, HttpTransport
 
 from tests.support.events import WAREHOUSE, at, event, run_id
+from tests.support.links import TABLES, links_csv
 from tests.support.server import Installation, Server, stop, wait_until
 from tests.support.services import Postgres, Redis
 
@@ -112,6 +113,11 @@ def test_postgresql_with_a_worker_loses_nothing_to_outages(tmp_path):
                 server.request("POST", "lineage", json=event(name, "a", name, sql=sql))
             assert upstream(server, "read", column="y") == [("a", "x")]
             assert [gap["kind"] for gap in server.get("impact", anchor="deep")["gaps"]] == ["limit"]
+
+            upload = server.request("POST", "links/uploads", body=links_csv(f"a,read,{TABLES}"))
+            task = server.request("POST", f"links/uploads/{upload.json()['id']}/apply").json()
+            done = wait_until(lambda: server.get(f"background-tasks/{task['id']}")["result"], "it")
+            assert done["file"]["link_count"] == 1
 
             redis.stop()
             assert send("second").status == 200
