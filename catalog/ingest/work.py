@@ -10,6 +10,7 @@ import msgspec
 
 from catalog import facts
 from catalog.facts import Observation, ProcessName, ProcessType, RunState
+from catalog.ingest.dbt.first_runs import adopt_models, is_dbt_run
 from catalog.ingest.identity import ensure_named
 from catalog.models import Process, Run, Workspace, bulk
 from catalog.models.base import BEGINNING, new_uid, now
@@ -42,6 +43,10 @@ def _value(known: Dated, key: str) -> Any:
 
 
 def store_processes(observations: Sequence[Observation]) -> dict[ProcessName, int]:
+    if dbt_runs := list(filter(is_dbt_run, observations)):
+        jobs = {o.process.name for o in dbt_runs}
+        known, _ = _stored_processes(jobs, _workspaces(jobs))
+        adopt_models([o for o in dbt_runs if o.process.name not in known])
     wanted = {name for o in observations for name in (o.process.name, *o.process.ancestors)}
     ids, traits = _ensure_processes(wanted)
     changed = set()
@@ -77,11 +82,13 @@ def _parent(traits: Dated) -> ProcessName | None:
     return ProcessName(*name) if name else None
 
 
-def _ensure_processes(
-    wanted: set[ProcessName],
+def _workspaces(names: set[ProcessName]) -> dict[str, int]:
+    return ensure_named(Workspace, (name.workspace for name in names))
+
+
+def _stored_processes(
+    wanted: set[ProcessName], workspaces: Mapping[str, int]
 ) -> tuple[dict[ProcessName, int], dict[ProcessName, Dated]]:
-    workspaces = ensure_named(Workspace, (name.workspace for name in wanted))
-    bulk.update(Workspace, "captured", dict.fromkeys(workspaces.values(), (now(),)))
     grouped = defaultdict(list)
     for name in wanted:
         grouped[name.workspace].append(name.name)
@@ -95,6 +102,15 @@ def _ensure_processes(
         ):
             name = ProcessName(workspace, text)
             ids[name], traits[name] = pk, _dated(stored)
+    return ids, traits
+
+
+def _ensure_processes(
+    wanted: set[ProcessName],
+) -> tuple[dict[ProcessName, int], dict[ProcessName, Dated]]:
+    workspaces = _workspaces(wanted)
+    bulk.update(Workspace, "captured", dict.fromkeys(workspaces.values(), (now(),)))
+    ids, traits = _stored_processes(wanted, workspaces)
     new = sorted(wanted - ids.keys())
     rows = [(new_uid(), workspaces[x.workspace], x.name, ProcessType.JOB.value, "{}") for x in new]
     made = bulk.insert_numbered(Process, "uid workspace_id name type traits", rows)

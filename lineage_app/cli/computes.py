@@ -1,5 +1,6 @@
 """`headwater compute`."""
 
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,12 +23,15 @@ if TYPE_CHECKING:
     from catalog.models.computes import Compute
 
 PAGE_SIZE = 1000
+# As on a command line, or as in spark-defaults.conf.
+PAIR = re.compile(r"([^\s=]+)(?:\s*=|\s+(?=\S))(.*)", re.DOTALL)
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> object:
-    if not all("=" in text for text in given):
+    found = [match for text in given if (match := PAIR.fullmatch(text.lstrip()))]
+    if len(found) < len(given):
         raise click.BadParameter("Write KEY=VALUE.")
-    return {key.strip(): value for key, _, value in (text.partition("=") for text in given)}
+    return {match[1]: match[2] for match in found}
 
 
 conf_option = click.option(

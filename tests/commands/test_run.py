@@ -82,6 +82,8 @@ def test_a_compute_is_kept_from_the_command_line(server, remote):
     assert "spark.openlineage.disabled true" in remote.run("compute", "settings", "lab").stdout
     turned_on = remote.run("compute", "set", "lab", "--unset", "spark.aidp.lineage.enabled")
     assert turned_on.stderr == "Capture is on for lab in default.\n"
+    pasted = remote.run("compute", "set", "lab", "--conf", "spark.aidp.lineage.enabled False")
+    assert pasted.stderr == "Capture is off for lab in default.\n"
 
     assert status_with(added) == 200
     replaced = server.run("compute", "token", "lab")

@@ -247,3 +247,33 @@ def test_lineage_can_be_proposed_without_being_recorded(api):
     built = proposed_lineage(project, Access(), WAREHOUSE).built
     assert [x.output.dataset.name for x in built] == ["dw.marts.staged", "dw.marts.totals"]
     assert api.listed() == []
+
+
+def test_ephemeral_models_that_the_sql_only_names_are_no_tables(api):
+    ephemeral = {"materialized": "ephemeral"}
+    first = model("a", "select id, amount * 2 as twice from dw.raw.orders", ORDERS, **ephemeral)
+    second = model("b", "select * from __dbt__cte__a -- all", first, **ephemeral)
+    last = model("c", "with x as (select * from __dbt__cte__b) select id, twice from x", second)
+    assert gaps(record(api, ORDERS, first, second, last)) == {}
+    assert api.listed() == ["dw.marts.c", "dw.raw.orders"]
+    assert api.flows("dw.marts.c") == [
+        "dw.raw.orders.amount > twice TRANSFORMATION",
+        "dw.raw.orders.id > id IDENTITY",
+    ]
+
+
+def test_what_a_key_says_need_not_be_said_again(api):
+    place = {"database": "dw", "schema": "s"}
+    copy = {"compiled_code": "select * from dw.s.a", "columns": {"id": {"description": "Its key."}}}
+    board = {"owner": "Finance", "depends_on": {"nodes": ["model.shop.b"]}}
+    bare = {
+        "nodes": {"model.shop.b": place | copy},
+        "sources": {"source.shop.s.a": place},
+        "exposures": {"exposure.shop.board": board},
+    }
+    real = {"nodes": {}, "sources": {"source.shop.s.a": {"columns": {"id": {"type": "int"}}}}}
+    assert api.call("POST", "dbt", {"manifest": bare, "catalog": real})["project"] == "shop"
+    assert api.flows("dw.s.b") == ["dw.s.a.id > id IDENTITY"]
+    assert api.dataset("dw.s.b")["columns"][0]["description"] == "Its key."
+    assert api.upstream("board") == {"dw.s.b": 1, "dw.s.a": 2}
+    assert api.dataset("board")["owners"] == ["Finance"]

@@ -43,6 +43,35 @@ def test_a_model_joins_the_job_that_runs_it(api):
     assert api.process("dbt-run-shop")["task_count"] == 0
 
 
+@pytest.mark.parametrize("workspace", ["dbt", "builds"])
+def test_the_first_run_of_a_model_takes_over_its_process(api, workspace):
+    plain = model("plain", "select id from dw.raw.orders", ORDERS)
+    record(api, ORDERS, plain)
+    before = api.process("dw.marts.shop.plain")["id"]
+    kind = job_type("MODEL") | {"integration": "DBT"}
+    name = "dw.marts.shop.plain.build.run"
+    api.send(event(name, "dw.raw.orders", "dw.marts.plain", workspace=workspace, jobType=kind))
+    for _ in ("after the run", "after the next import"):
+        (process,) = api.dataset("dw.marts.plain")["written_by"]
+        assert (process["id"], process["name"]) == (before, name)
+        assert process["latest_run"]["state"] == "succeeded"
+        assert api.flows("dw.marts.plain") == ["dw.raw.orders.id > id IDENTITY"]
+        assert record(api, ORDERS, plain)["retired"] == []
+    assert record(api, ORDERS)["retired"] == ["dw.marts.plain"]
+
+
+def test_a_run_in_another_warehouse_leaves_the_model_alone(api):
+    record(api, ORDERS, TOTALS, namespace="postgres://other:5432")
+    api.send(run())
+    assert api.process("dw.marts.shop.Totals")["latest_run"] is None
+
+
+def test_a_model_is_one_process_as_soon_as_it_has_run(api):
+    record(api, ORDERS, TOTALS)
+    api.send(run())
+    assert jobs(api) == [JOB]
+
+
 def test_a_removed_model_is_retired_though_events_spoke_of_it(api):
     api.send(run())
     record(api, ORDERS, TOTALS)

@@ -26,6 +26,8 @@ class Receipt(Struct, frozen=True, array_like=True):
     output: DatasetName | None
     described: list[tuple[DatasetName, TraitKey]]
     digest: str
+    #: What dbt-ol may call the process.
+    job_names: tuple[str, ...] = ()
 
 
 class Earlier(NamedTuple):
@@ -53,7 +55,7 @@ def earlier_imports() -> dict[ProcessName, Earlier]:
     }
 
 
-def _writers(datasets: Collection[DatasetName]) -> list[tuple[DatasetName, Process]]:
+def writers(datasets: Collection[DatasetName]) -> list[tuple[DatasetName, Process]]:
     """Those that wrote or declared these very identifiers. A manual link writes nothing."""
     names = {row.pk: name for name, row in stored(datasets).items()}
     mentions = Mention.objects.filter(dataset__in=bulk.among(names), writes=True)
@@ -66,16 +68,16 @@ def _writers(datasets: Collection[DatasetName]) -> list[tuple[DatasetName, Proce
 
 def vouched_for(datasets: Collection[DatasetName]) -> set[DatasetName]:
     """Those that something other than dbt has written or seen, as an import of the database has."""
-    return {name for name, process in _writers(datasets) if process.trait("integration") != "DBT"}
+    return {name for name, process in writers(datasets) if process.trait("integration") != "DBT"}
 
 
 def running_jobs(datasets: Collection[DatasetName]) -> dict[DatasetName, list[ProcessName]]:
     """The jobs whose runs have written each dataset, the last to run first."""
-    writers = _writers(datasets)
-    runs = Run.objects.filter(process__in=bulk.among({process.pk for _, process in writers}))
+    found = writers(datasets)
+    runs = Run.objects.filter(process__in=bulk.among({process.pk for _, process in found}))
     started = dict(runs.values_list("process").annotate(last=Max("started")))
     jobs = defaultdict(list)
-    for name, process in sorted(writers, key=lambda pair: -started.get(pair[1].pk, 0)):
+    for name, process in sorted(found, key=lambda pair: -started.get(pair[1].pk, 0)):
         if process.pk in started:
             jobs[name].append(_name(process))
     return jobs

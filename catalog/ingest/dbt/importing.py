@@ -141,7 +141,7 @@ class _Import:
 
     def _stated(self, built: Built) -> Observation:
         *likelier, last = (
-            self._with_receipt(replace(built.observation, process=process), built.output.dataset)
+            self._with_receipt(replace(built.observation, process=process), built)
             for process in self._processes(built)
         )
         for observation in likelier:
@@ -158,12 +158,13 @@ class _Import:
             return replace(vetted, report=Report(Origin.DBT), sql=None)
         return vetted
 
-    def _with_receipt(self, observation: Observation, output: DatasetName | None) -> Observation:
+    def _with_receipt(self, observation: Observation, built: Built | None) -> Observation:
         """Also withdraws what the last receipt lists, and this one does not."""
         process = observation.process
         described = [(trait.dataset, trait.key) for trait in observation.traits]
         digest = report_digest(replace(observation, traits=()))
-        receipt = Receipt(self._project, self._lineage.namespace, output, described, digest)
+        output, jobs = (built.output.dataset, tuple(built.job_names)) if built else (None, ())
+        receipt = Receipt(self._project, self._lineage.namespace, output, described, digest, jobs)
         earlier = self._earlier.get(process.name)
         unsaid = sorted(set(earlier.receipt.described if earlier else ()) - set(described))
         withdrawn = (Trait(name, key, None) for name, key in unsaid if key in WITHDRAWN_TRAITS)

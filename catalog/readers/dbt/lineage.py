@@ -161,7 +161,8 @@ class _Reader:
 
     def _model(self, key: str) -> Built:
         node, name = self._project.built[key], self._tables.names[key]
-        sql = node.sql and redact_sql(node.sql)
+        compiled = self._project.sql(key)
+        sql = compiled and redact_sql(compiled)
         if sql:
             had_columns = bool(self._tables.columns_of(name))
             written = self._query(key, sql)

@@ -1,5 +1,6 @@
 """The tables of a project, their names in a source, and what depends on what."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
@@ -12,6 +13,7 @@ from catalog.readers.sql import dialect_name
 from catalog.readers.sql.model import TableRef
 
 BUILT_TYPES = ("model", "seed", "snapshot")
+EPHEMERAL_PREFIX = "__dbt__cte__"
 ADAPTER_DIALECTS = {
     "glue": "spark",
     "fabricspark": "spark",
@@ -111,6 +113,28 @@ class Project:
             waiting.extend(x for x in new if x not in self.tables)
         return {x for x in seen if x in self.tables}
 
+    def sql(self, key: str) -> str | None:
+        """Its compiled SQL, with any ephemeral model that it names and does not hold."""
+        sql = self.manifest.nodes[key].sql
+        if not sql or not (missing := self._missing_ephemerals(key, sql, {key})):
+            return sql
+        ctes = ", ".join(f"{name} as (\n{text}\n)" for name, text in missing.items())
+        return f"with {ctes} select * from (\n{sql.rstrip().removesuffix(';')}\n) as model"
+
+    def _missing_ephemerals(self, key: str, sql: str, seen: set[str]) -> dict[str, str]:
+        """By the name of its CTE, each after those that it reads."""
+        found: dict[str, str] = {}
+        needs = self.manifest.nodes[key].depends_on
+        for other in needs.nodes if needs else ():
+            node = self.manifest.nodes.get(other)
+            if node and node.materialized == "ephemeral" and node.sql and other not in seen:
+                name = f"{EPHEMERAL_PREFIX}{node.alias or node.name}"
+                uses = re.findall(rf'{re.escape(name)}\b["`]?(\s+as\s*\()?', sql, re.IGNORECASE)
+                if uses and not any(uses):
+                    seen.add(other)
+                    found |= self._missing_ephemerals(other, node.sql, seen) | {name: node.sql}
+        return found
+
     def in_building_order(self) -> list[str]:
         graph = {key: sorted(self.inputs(key) - {key}) for key in sorted(self.built)}
         try:
@@ -122,7 +146,12 @@ class Project:
 
 def _main_package(manifest: spec.Manifest) -> str:
     """Before dbt 1.6, a manifest does not name its project."""
-    packages = Counter(node.package_name for node in manifest.nodes.values() if node.package_name)
+    nodes = manifest.nodes or manifest.sources
+    packages = Counter(
+        node.package_name or key.split(".")[1]
+        for key, node in nodes.items()
+        if node.package_name or "." in key
+    )
     return packages.most_common(1)[0][0] if packages else "dbt"
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from catalog.facts import BadInputError
 from catalog.readers.text import decode_text
@@ -42,7 +42,7 @@ class Config(Part):
 
 
 class Described(Part):
-    name: str
+    name: str = ""
     description: str | None = None
     tags: list[str] | str | None = None
     config: Config | None = None
@@ -86,7 +86,11 @@ class Node(Described, kw_only=True):
     type: str | None = None
     url: str | None = None
     maturity: str | None = None
-    owner: Owner | None = None
+    owner: Owner | str | None = None
+
+    def __post_init__(self) -> None:
+        for key, column in self.columns.items():
+            column.name = column.name or key
 
     @property
     def materialized(self) -> str | None:
@@ -107,7 +111,7 @@ class Group(Part):
 
 
 class Manifest(Part, kw_only=True):
-    metadata: Metadata
+    metadata: Metadata = field(default_factory=Metadata)
     nodes: dict[str, Node]
     sources: dict[str, Node] = {}
     exposures: dict[str, Node] = {}
@@ -115,6 +119,11 @@ class Manifest(Part, kw_only=True):
     metrics: dict[str, Dependent] = {}
     semantic_models: dict[str, Dependent] = {}
     saved_queries: dict[str, Dependent] = {}
+
+    def __post_init__(self) -> None:
+        for key, node in (self.nodes | self.sources | self.exposures).items():
+            node.resource_type = node.resource_type or key.partition(".")[0]
+            node.name = node.name or key.rpartition(".")[2]
 
 
 class TableMetadata(Part):
@@ -124,15 +133,19 @@ class TableMetadata(Part):
 
 
 class RealColumn(Part):
-    name: str
+    name: str = ""
     type: str | None = None
     index: float = 0
     comment: str | None = None
 
 
 class RealTable(Part, kw_only=True):
-    metadata: TableMetadata
-    columns: dict[str, RealColumn]
+    metadata: TableMetadata = field(default_factory=TableMetadata)
+    columns: dict[str, RealColumn] = {}
+
+    def __post_init__(self) -> None:
+        for key, column in self.columns.items():
+            column.name = column.name or key
 
 
 class Catalog(Part, kw_only=True):
