@@ -21,6 +21,8 @@ from catalog.facts import (
 )
 from catalog.graph import lookup, shapes, summaries
 from catalog.graph.lineage import Lineage
+from catalog.ingest import aliases
+from catalog.ingest.identity import unspoken
 from catalog.ingest.recorder import record
 from catalog.ingest.sql.pending import read_pending
 from catalog.ingest.vetting import Vetting
@@ -87,8 +89,10 @@ def register(access: Access, name: str, location: str, namespace: str | None) ->
 
 def remove(access: Access, volume: Dataset) -> None:
     """Its paths become datasets of their own again."""
-    name = DatasetName(volume.schema.catalog.source.name, volume.name)
-    record([_vetted(access, Change(ChangeKind.DROP, name))])
+    # Under each name that it was given, so that undoing a merge does not bring it back.
+    own = aliases.equals([volume.pk]).keys()
+    rows = Dataset.objects.filter(pk__in=own).exclude(pk__in=unspoken(own))
+    record([_vetted(access, Change(ChangeKind.DROP, row.identifier)) for row in rows])
     read_pending()
 
 

@@ -29,11 +29,11 @@ def add_reported(pairs: Iterable[tuple[int, int]]) -> set[int]:
 
 
 def aliased(ends: Collection[int]) -> set[int]:
-    """Like `regroup`. A path leaves its volume first, which a table there must not become."""
+    """Like `regroup`. A part leaves its whole first, which its new name must not become."""
     if not ends:
         return set()
     names = equals(ends).keys()
-    parts = Dataset.objects.filter(pk__in=bulk.among(names), role=PART, key__startswith="/")
+    parts = Dataset.objects.filter(pk__in=bulk.among(names), role=PART)
     left = dict(parts.values_list("pk", "follows"))
     bulk.update(Dataset, "follows_id role", dict.fromkeys(left, (None, None)))
     return regroup({*ends, *left.values()}) | left.keys()

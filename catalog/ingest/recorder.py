@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import msgspec
 
 from catalog import models
-from catalog.facts import Observation, RunState
+from catalog.facts import BadInputError, Observation, RunState
 from catalog.ingest import aliases, reports, work
 from catalog.ingest.derive import Derivation
 from catalog.ingest.identity import Identifiers, forget
@@ -14,8 +14,11 @@ from catalog.ingest.joins.following import Following
 from catalog.ingest.listing import relist
 from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.sql import marks
-from catalog.models import Alias, Dataset, Mention, Report, bulk
+from catalog.models import Alias, Assignment, Dataset, Mention, Report, bulk
 from catalog.models.evidence import decode_report
+
+# Joining rests after a few rounds. If it did not, it would hold the write lock for ever.
+MOST_ROUNDS = 50
 
 
 def record(observations: Sequence[Observation], replacing: Collection[int] = ()) -> set[int]:
@@ -38,7 +41,9 @@ def record(observations: Sequence[Observation], replacing: Collection[int] = ())
 def _relist_and_join(relisted: Collection[int], others: Iterable[int]) -> set[int]:
     """Returns the identifiers that the rules regrouped."""
     touched, regrouped = {*relisted, *others}, set[int]()
-    while touched:
+    for _ in range(MOST_ROUNDS):
+        if not touched:
+            return regrouped
         known = volumes.registered()
         relist(relisted)
         if volumes.registered() != known:
@@ -50,7 +55,7 @@ def _relist_and_join(relisted: Collection[int], others: Iterable[int]) -> set[in
         regrouped |= moved
         # Listed anew, a dataset may have come within an assignment.
         touched = set(relisted)
-    return regrouped
+    raise BadInputError("Merges, volumes and assignments contradict each other over these names.")
 
 
 def _derive_again(regrouped: set[int]) -> set[int]:
@@ -148,5 +153,7 @@ def rejoin(source: int) -> None:
     """Applies the rules again to a source whose merge or assignment has changed."""
     with bulk.write_lock():
         before = marks.watermark()
-        identifiers = Dataset.objects.filter(source=source).values_list("pk", flat=True)
+        # A merge widens what is assigned to its source, so the assets are matched again too.
+        sources = [source, *Assignment.objects.values_list("reference", flat=True)]
+        identifiers = Dataset.objects.filter(source__in=sources).values_list("pk", flat=True)
         marks.mark_needs(before, _relist_and_join((), identifiers))

@@ -148,6 +148,34 @@ class TestVolume:
         assert api.upstream("dw.s.out") == {"dw.s.t": 1, "dw.s.in": 2}
         assert (api.id_of("main.raw.landing"), api.downstream(volume)) == (volume, {})
 
+    def test_a_path_with_names_in_two_volumes_is_in_neither(self, api):
+        volumes = [register(api, f"main.raw.{x}", f"s3://lake/{x}")["dataset"] for x in "ab"]
+        api.send(event("a", ["dw.s.in"], [path("a/x", symlinks=symlink("s3://lake/b/x"))]))
+        assert [row["dataset"] for row in api.rows("volumes")] == volumes
+        assert api.downstream("dw.s.in") == {"s3://lake/a/x": 1}
+        api.call("DELETE", f"volumes/{volumes[0]['id']}", status=204)
+        assert api.downstream("dw.s.in") == {"main.raw.b": 1}
+
+    def test_no_other_name_of_a_file_speaks_for_it(self, api):
+        api.send(event("a", ["dw.s.in"], [path("old/x", symlinks=symlink("s3://lake/landing/x"))]))
+        volume = register(api)["dataset"]["id"]
+        api.send(event("tidy", [], [path("old/x", change="DROP")], time=at(1)))
+        assert [row["dataset"]["id"] for row in api.rows("volumes")] == [volume]
+        assert api.upstream(volume) == {"dw.s.in": 1}
+
+    def test_stays_removed_when_a_merge_is_undone(self, api):
+        api.send(event("a", [in_spark("s.a"), path("landing/x")], [in_hive("s.b")]))
+        volume = api.call(
+            "POST",
+            "volumes",
+            {"name": "s.v", "location": "s3://lake/landing", "namespace": SPARK},
+            201,
+        )["dataset"]
+        made = merge(api)
+        api.call("DELETE", f"volumes/{volume['id']}", status=204)
+        api.call("DELETE", f"source-merges/{made['id']}", status=204)
+        assert api.upstream("s.b") == {"s.a": 1, "s3://lake/landing/x": 1}
+
     def test_the_innermost_has_a_path(self, api):
         register(api)
         api.send(event("a", [path("landing/hr/pay.csv")], ["dw.s.pay"]))
@@ -257,6 +285,21 @@ class TestAssignment:
             "ambiguous",
             ["dev.sales.orders", "dw.sales.orders"],
         )
+
+    def test_a_merge_widens_it_until_undone(self, api):
+        api.send(event("other", [], [in_spark("s.other")]))
+        assign(api, SPARK)
+        before, made = state(api), merge(api, SPARK, WAREHOUSE)
+        assert api.upstream("dw.m.out")["dw.raw.orders"] == 2
+        api.call("DELETE", f"source-merges/{made['id']}", status=204)
+        assert state(api) == before
+
+    @pytest.mark.parametrize(("other", "source"), [("RAW.ORDERS", LEGACY), ("dw.m.out", WAREHOUSE)])
+    def test_an_asset_with_two_names_never_joins_two_real_tables(self, api, other, source):
+        assign(api, "dw")
+        api.send(dataset_event(placeholder("SALES.ORDERS", symlinks=symlink(other, source)), at(9)))
+        assert {"dw.sales.orders", "dw.raw.orders", "dw.m.out"} <= set(api.listed())
+        assert api.upstream("dw.sales.orders") == {"dw.raw.orders": 1}
 
     def test_retiring_a_placeholder_spares_the_real_table(self, api):
         assign(api, "dw")

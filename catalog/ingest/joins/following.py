@@ -1,10 +1,11 @@
 """Decides whom each identifier follows, and stores it. All of it needs the write lock."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from catalog.facts import DatasetName
 from catalog.ingest import aliases
@@ -17,6 +18,7 @@ from catalog.readers import names
 Role = Dataset.Role
 Lead = tuple[int | None, str | None]
 ALONE: Lead = None, None
+Whole = TypeVar("Whole")
 
 
 class Rules:
@@ -62,19 +64,19 @@ class Following:
         return aliases.regroup(self._changed) | self._changed if self._changed else set()
 
     def _ruled(self, identifiers: Collection[int]) -> list[Dataset]:
+        """With their other names, as those of one path go into a volume together."""
         may_follow = Q(source__name__in=list(self._rules.merges)) | Q(key__startswith="/")
-        rows = Dataset.objects.filter(
-            may_follow | Q(role=Role.SAME), pk__in=bulk.among(identifiers)
-        )
-        found = rows.select_related("source")
+        rows = Dataset.objects.filter(may_follow | Q(role=Role.SAME)).select_related("source")
+        found = _with_equals(rows.filter(pk__in=bulk.among(identifiers)), rows)
         return [row for row in found if not names.is_reference(row.source.name)]
 
     def _follow_named(self, rows: Sequence[Dataset]) -> set[int]:
         """Returns the leaders, which may follow others in turn."""
         leaders = {row.pk: x for row in rows if (x := self._rules.leader(row.identifier))}
         merged = {row.pk for row in rows if row.source.name in self._rules.merges}
-        for pk in _tables_among(leaders.keys() - merged):
-            del leaders[pk]
+        paths = {row.pk for row in rows if row.identifier.is_path} - merged
+        volumes = {pk: leaders.pop(pk) for pk in paths & leaders.keys()}
+        leaders |= _one_whole_each(volumes, paths, kin=Q(key__startswith="/"))
         ids = Identifiers({x for x in leaders.values() if isinstance(x, DatasetName)}).ids
         leads = {
             pk: (ids[x] if isinstance(x, DatasetName) else x, _role(is_merged=pk in merged))
@@ -92,6 +94,8 @@ class Following:
             placeholders = Dataset.objects.filter(source__in=assigned)
             assets.update(matching.labelled(placeholders, rows.values_list("label", flat=True)))
             assets.update(placeholders.filter(follows__in=bulk.among(touched)))
+        is_asset = Q(source__name__startswith=names.REFERENCE_MARK)
+        assets = _with_equals(assets, Dataset.objects.filter(is_asset))
         by_source = defaultdict(list)
         for asset in assets:
             by_source[asset.source_id].append(asset)
@@ -100,7 +104,7 @@ class Following:
             if waiting := [x for x in by_source[assignment.reference_id] if x.pk not in leads]:
                 found = matching.candidates(assignment, waiting).items()
                 leads |= {pk: (fits[0], Role.PART.value) for pk, fits in found if len(fits) == 1}
-        self._store(assets, leads)
+        self._store(assets, _one_whole_each(leads, {x.pk for x in assets}, kin=is_asset))
 
     def _store(self, rows: Collection[Dataset], leads: Mapping[int, Lead]) -> None:
         changed: dict[int, Lead] = {}
@@ -117,11 +121,27 @@ def _role(*, is_merged: bool) -> str:
     return (Role.SAME if is_merged else Role.PART).value
 
 
-def _tables_among(paths: Collection[int]) -> set[int]:
-    """The paths at which a table is known to live."""
-    if not paths:
-        return set()
-    groups = aliases.equals(paths)
-    tables = Dataset.objects.filter(pk__in=bulk.among(groups)).exclude(key__startswith="/")
-    with_table = {groups[pk] for pk in tables.values_list("pk", flat=True)}
-    return {pk for pk in paths if groups[pk] in with_table}
+def _with_equals(rows: Iterable[Dataset], among: QuerySet[Dataset]) -> set[Dataset]:
+    found = set(rows)
+    ids = {row.pk for row in found}
+    if others := aliases.equals(ids).keys() - ids:
+        found.update(among.filter(pk__in=bulk.among(others)))
+    return found
+
+
+def _one_whole_each(wholes: Mapping[int, Whole], free: Iterable[int], kin: Q) -> dict[int, Whole]:
+    """All names of a part follow its whole, or none does, so no part ever joins two datasets.
+
+    None does if they differ on the whole, or if one is no `kin`, like a table that lives at a path.
+    """
+    if not wholes:
+        return {}
+    groups = aliases.equals(wholes)
+    wanted = defaultdict(set)
+    for pk, whole in wholes.items():
+        wanted[groups[pk]].add(whole)
+    strangers = Dataset.objects.filter(pk__in=bulk.among(groups)).exclude(kin)
+    for pk in strangers.values_list("pk", flat=True):
+        wanted.pop(groups[pk], None)
+    agreed = {group: found.pop() for group, found in wanted.items() if len(found) == 1}
+    return {pk: agreed[groups[pk]] for pk in free if groups.get(pk) in agreed}
