@@ -5,6 +5,7 @@ from openapi_spec_validator import validate
 
 from catalog.access import Access
 from catalog.demo import load_demo
+from tests.support.links import TABLES, links_csv, load
 
 
 def test_the_document_is_valid(api):
@@ -18,6 +19,7 @@ def test_every_read_answers_in_its_documented_shape(api):
     load_demo(Access())
     document = api.get("openapi.json")
     anchor = "retail.gold.customer_revenue"
+    load(api, links_csv(f"{anchor},board.pack.revenue,{TABLES}"))
     query = {"anchor": anchor, "column": "net_revenue", "direction": "upstream", "q": "revenue"}
     query |= {"table_name": anchor, "column_name": "net_revenue", "include_entity_lineage": "true"}
     query |= {"name": "etl-shared"}
