@@ -57,7 +57,7 @@ def merge(access: Access, source_name: str, into_name: str) -> Merge:
         _refuse_if_unsound(source, into, known)
         author = access.user.username if access.user else None
         made = Merge.objects.create(source=source, into=into, author=author)
-        rejoin(source.pk)
+        rejoin(source.pk, into.pk)
         audit.note(access, "merge sources", f"{source.name} into {into.name}")
     read_pending()
     return made
@@ -78,6 +78,6 @@ def undo(access: Access, merge: Merge) -> None:
     access.require_admin()
     with bulk.write_lock():
         merge.delete()
-        rejoin(merge.source_id)
+        rejoin(merge.source_id, merge.into_id)
         audit.note(access, "undo merge", f"{merge.source.name} into {merge.into.name}")
     read_pending()

@@ -45,12 +45,22 @@ def equals(identifiers: Collection[int]) -> dict[int, int]:
     return _groups(links, sorted(links))
 
 
+def parts_among(identifiers: Collection[int]) -> set[int]:
+    """Those that are a part under any of their names, as a path in a merged source may be."""
+    links, parts = _links_around(identifiers, through_parts=False)
+    groups = _groups(links, links)
+    with_part = {groups[pk] for pk in parts & groups.keys()}
+    return {pk for pk in identifiers if groups[pk] in with_part}
+
+
 def regroup(identifiers: Collection[int]) -> set[int]:
     """Merges or parts identifiers as their aliases and leaders say.
 
     Returns those that another row now stands for, with the rows that did and do.
     """
     links, parts = _links_around(identifiers, through_parts=True)
+    if parts:
+        parts |= parts_among(links.keys() - parts)
     standing = _groups(links, sorted(links, key=lambda pk: (pk in parts, pk)))
     rows = Dataset.objects.filter(pk__in=bulk.among(standing)).values_list("pk", "merged_into")
     before = {pk: merged or pk for pk, merged in rows} if standing else {}

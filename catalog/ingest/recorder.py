@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
+from django.db.models import Q
 
 from catalog import models
 from catalog.facts import BadInputError, Observation, RunState
@@ -16,6 +17,7 @@ from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.sql import marks
 from catalog.models import Alias, Assignment, Dataset, Mention, Report, bulk
 from catalog.models.evidence import decode_report
+from catalog.models.joins import Counterparts
 
 # Joining rests after a few rounds. If it did not, it would hold the write lock for ever.
 MOST_ROUNDS = 50
@@ -28,13 +30,16 @@ def record(observations: Sequence[Observation], replacing: Collection[int] = ())
     with bulk.write_lock():
         before, derivation = marks.watermark(), Derivation()
         withdrawn = _withdraw(replacing, derivation)
+        described = marks.with_schema({pk for named in withdrawn.values() for pk in named})
         regrouped, respelled = _store(observations, derivation) if observations else (set(), set())
         unused = _drop_unobserved(withdrawn)
         derivation.regrouped(regrouped)
         relisted = derivation.run() | regrouped | respelled
         new = Dataset.objects.filter(pk__gt=before.dataset).values_list("pk", flat=True)
         regrouped |= _relist_and_join(relisted, new)
-        marks.mark_needs(before, regrouped, own=replacing)
+        # A schema that is withdrawn leaves no new row to show it.
+        lost = described - marks.with_schema(described)
+        marks.mark_needs(before, regrouped | lost, own=replacing)
     return unused
 
 
@@ -149,11 +154,13 @@ def set_alias(first: int, second: int, *, removed: bool) -> Alias:
     return alias
 
 
-def rejoin(source: int) -> None:
+def rejoin(source: int, into: int | None = None) -> None:
     """Applies the rules again to a source whose merge or assignment has changed."""
     with bulk.write_lock():
         before = marks.watermark()
-        # A merge widens what is assigned to its source, so the assets are matched again too.
-        sources = [source, *Assignment.objects.values_list("reference", flat=True)]
-        identifiers = Dataset.objects.filter(source__in=sources).values_list("pk", flat=True)
+        # A merge widens the assignments to its source, and the volumes that lie in it.
+        assigned = Assignment.objects.values_list("reference", flat=True)
+        paths = Q(source__in=Counterparts().sources([into] if into else []), key__startswith="/")
+        rows = Dataset.objects.filter(Q(source__in=[source, *assigned]) | paths)
+        identifiers = rows.values_list("pk", flat=True)
         marks.mark_needs(before, _relist_and_join((), identifiers))

@@ -90,6 +90,14 @@ class TestMerge:
             api.call("DELETE", f"source-merges/{made['id']}", status=204)
         assert (state(api), Dataset.objects.count()) == (before, rows)
 
+    def test_views_give_back_the_columns_that_it_lent(self, api):
+        api.sql("CREATE VIEW s.v AS SELECT * FROM s.mart", namespace=HIVE)
+        api.sql("CREATE VIEW s.w AS SELECT * FROM s.v", namespace=HIVE)
+        before, made = state(api), merge(api)
+        assert api.columns("s.w") == ["id"]
+        api.call("DELETE", f"source-merges/{made['id']}", status=204)
+        assert state(api) == before
+
     def test_letter_case_follows_the_source_that_stays(self, api):
         api.send(event("c", [dataset("S.MART", namespace="snowflake://acme")], ["s.report"]))
         merge(api, "snowflake://acme", SPARK)
@@ -175,6 +183,20 @@ class TestVolume:
         api.call("DELETE", f"volumes/{volume['id']}", status=204)
         api.call("DELETE", f"source-merges/{made['id']}", status=204)
         assert api.upstream("s.b") == {"s.a": 1, "s3://lake/landing/x": 1}
+
+    @pytest.mark.parametrize("bucket", ["s3://old", "s3://lake"])
+    def test_holds_the_paths_of_both_merged_sources(self, api, bucket):
+        def old(**facets):
+            return dataset("landing/x", namespace="s3://old", **facets)
+
+        api.send(event("a", [old(), path("landing/y")], ["dw.s.t"]))
+        api.send(event("tidy", [], [old(change="DROP")], time=at(1)))
+        volume = register(api, location=f"{bucket}/landing")["dataset"]["id"]
+        before, made = state(api), merge(api, "s3://old", "s3://lake")
+        assert api.upstream("dw.s.t") == {"main.raw.landing": 1}
+        assert [row["dataset"]["id"] for row in api.rows("volumes")] == [volume]
+        api.call("DELETE", f"source-merges/{made['id']}", status=204)
+        assert state(api) == before
 
     def test_the_innermost_has_a_path(self, api):
         register(api)

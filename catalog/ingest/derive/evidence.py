@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from catalog.facts import Column, Origin, WriteMode
+from catalog.ingest import aliases
 from catalog.ingest.derive.steps import Execution, Phase, Sighting, Step
 from catalog.models import Dataset, Document, bulk
 from catalog.models.evidence import ReportBody, decode_columns, decode_report
@@ -46,12 +47,14 @@ class Evidence:
 
     def _check(self, reports: Collection[int]) -> None:
         merged = bulk.fetch(
-            "SELECT d.id, d.merged_into_id, d.role FROM {ids} n CROSS JOIN catalog_dataset d "
-            "WHERE d.id = n.value AND d.merged_into_id IS NOT NULL",
+            "SELECT d.id, d.merged_into_id, d.role, d.key FROM {ids} n "
+            "CROSS JOIN catalog_dataset d WHERE d.id = n.value AND d.merged_into_id IS NOT NULL",
             ids=bulk.numbers({x for pk in reports for x in self._reports[pk][1].datasets}),
         )
-        self.standing.update((pk, into) for pk, into, _ in merged)
-        if parts := {pk for pk, _, role in merged if role == Dataset.Role.PART}:
+        self.standing.update((pk, into) for pk, into, *_ in merged)
+        parts = {pk for pk, _, role, _ in merged if role == Dataset.Role.PART}
+        moved = [pk for pk, _, role, key in merged if role == Dataset.Role.SAME and key[0] == "/"]
+        if parts := parts | aliases.parts_among(moved):
             for pk in reports:
                 digest, body = self._reports[pk]
                 if not parts.isdisjoint(body.datasets):

@@ -32,7 +32,7 @@ class Rules:
 
     @cached_property
     def volumes(self) -> Volumes:
-        return Volumes()
+        return Volumes(self.merges)
 
     def leader(self, name: DatasetName) -> int | DatasetName | None:
         """What this name is by a merge or a volume: a row, or a name that may have none yet."""

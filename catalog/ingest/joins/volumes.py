@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 
 from catalog.facts import DatasetName
 from catalog.models import Dataset
@@ -28,13 +29,15 @@ def registered() -> set[tuple[int, str, str]]:
 
 
 class Volumes:
-    def __init__(self) -> None:
+    def __init__(self, merges: Mapping[str, str]) -> None:
         self._at: dict[DatasetName, int] = {}
         self._named: dict[str, list[int]] = defaultdict(list)
         # Of two volumes at one place, the first by name has it.
         for pk, name, location in sorted(registered(), key=lambda row: (row[1], row[0])):
             self._named[name.lower()].append(pk)
             if folder := names.path_name(location):
+                while into := merges.get(folder.namespace):
+                    folder = names.moved_to(folder, into)
                 self._at.setdefault(folder, pk)
 
     def holding(self, path: DatasetName) -> int | DatasetName | None:

@@ -26,6 +26,13 @@ def watermark() -> Watermark:
     return Watermark(*(newest or 0 for newest in bulk.fetch(sql)[0]))
 
 
+def with_schema(datasets: Collection[int]) -> set[int]:
+    if not datasets:
+        return set()
+    rows = Trait.objects.filter(dataset__in=bulk.among(datasets), key__in=NEEDED_TRAITS)
+    return set(rows.values_list("dataset", flat=True))
+
+
 def mark_needs(
     since: Watermark, regrouped: Collection[int] = (), own: Collection[int] = ()
 ) -> None:
