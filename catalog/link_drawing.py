@@ -43,6 +43,8 @@ def remove(access: Access, uid: str) -> None:
     with bulk.write_lock():
         link, _, target = manual_links.find(Lineage(access), uid)
         _require_modify(access, target)
+        if manual_links.files_of([link.process_id]):
+            raise BadInputError("An imported file states this link. Import it without that row.")
         recording.end(link)
 
 

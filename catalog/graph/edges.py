@@ -45,7 +45,7 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
             continue
         source, target = ends.get(link.source or 0), ends.get(link.target or 0)
         is_open = target is not None or link.target is None
-        drawn = manual_links.behind(lineage, statement)
+        drawn = manual_links.behind(lineage, statement, link.source, link.target)
         found.append(
             {
                 "id": _id(lineage, link, source["id"] if source else None),

@@ -1,6 +1,6 @@
 """The links that were drawn by hand, for those who may see both of their ends."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -10,10 +10,12 @@ from catalog.graph import shapes, summaries, texts
 from catalog.graph.datasets import all_names
 from catalog.graph.lineage import Lineage
 from catalog.graph.reference_ids import ReferenceIds
-from catalog.models import Process, Statement, base
+from catalog.models import Process, Statement, base, bulk
+from catalog.models.links import LinkFile
 from catalog.models.manual_links import ManualLink
+from catalog.readers import names
 
-EXPORTED = ("Source", "Target", "Association", "Note", "Author")
+EXPORTED = ("Source", "Target", "Association", "Note", "Author", "Source name", "Target name")
 
 
 class Drawn(NamedTuple):
@@ -48,11 +50,24 @@ def find(lineage: Lineage, uid: str) -> Drawn:
     return found[0]
 
 
-def behind(lineage: Lineage, statement: Statement) -> list[Drawn]:
-    if statement.origin != Origin.MANUAL:
+def behind(
+    lineage: Lineage, statement: Statement, source: int | None, target: int | None
+) -> list[Drawn]:
+    if statement.origin != Origin.MANUAL or not (source and target):
         return []
     held = base.in_force(min(lineage.moment, statement.valid_to - 1))
-    return _visible(lineage, ManualLink.objects.filter(held, process=statement.process_id))
+    rows = ManualLink.objects.filter(held, process=statement.process_id)
+    if rows.exists() and files_of([statement.process_id]):
+        # A file's process states the links of many pairs.
+        sources, targets = all_names(lineage, source), all_names(lineage, target)
+        rows = rows.filter(source__in=sources, target__in=targets)
+    return _visible(lineage, rows)
+
+
+def files_of(processes: Collection[int]) -> set[int]:
+    """Those that speak for imported files."""
+    files = LinkFile.objects.filter(process__in=bulk.among(processes))
+    return set(files.values_list("process", flat=True))
 
 
 def file_behind(lineage: Lineage, statement: Statement) -> str | None:
@@ -71,6 +86,7 @@ def present(lineage: Lineage, links: Sequence[Drawn]) -> list[shapes.ManualLink]
         return []
     ends = summaries.datasets(lineage, {end for x in links for end in (x.source, x.target)})
     modifiable = lineage.access.modifiable({x.target for x in links})
+    files = files_of({x.row.process_id for x in links})
     return [
         {
             "id": row.uid,
@@ -81,7 +97,9 @@ def present(lineage: Lineage, links: Sequence[Drawn]) -> list[shapes.ManualLink]
             "note": _note(lineage, row),
             "author": row.author,
             "created_at": to_time(row.valid_from),
-            "can_remove": target in modifiable and row.valid_to == base.FOREVER,
+            "can_remove": target in modifiable
+            and row.valid_to == base.FOREVER
+            and row.process_id not in files,
         }
         for row, source, target in links
     ]
@@ -90,7 +108,11 @@ def present(lineage: Lineage, links: Sequence[Drawn]) -> list[shapes.ManualLink]
 def exported(lineage: Lineage) -> list[dict[str, str]]:
     """As the rows of a links.csv, oldest first."""
     links = in_force(lineage)[::-1]
-    ids = ReferenceIds({end for x in links for end in (x.source, x.target)})
+    datasets = {end for x in links for end in (x.source, x.target)}
+    ids, shown = ReferenceIds(datasets), summaries.datasets(lineage, datasets)
+
+    def name(dataset: int, column: str | None) -> str:
+        return shown[dataset]["name"] + (f".{names.quoted_part(column)}" if column else "")
 
     def end(dataset: int, column: str | None) -> str:
         return ids.column(dataset, column) if column else ids.dataset(dataset)
@@ -102,6 +124,8 @@ def exported(lineage: Lineage) -> list[dict[str, str]]:
             "Association": f"core.{'Directional' if row.source_column else 'DataSet'}DataFlow",
             "Note": _note(lineage, row) or "",
             "Author": row.author,
+            "Source name": name(source, row.source_column),
+            "Target name": name(target, row.target_column),
         }
         for row, source, target in links
     ]

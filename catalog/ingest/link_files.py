@@ -15,12 +15,14 @@ from catalog.ingest.identity import Containers
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of, encode
 from catalog.models import Absence, Catalog, Dataset, Mention, Process, Schema, bulk
-from catalog.models.base import FOREVER, now
+from catalog.models.base import FOREVER, new_uid, now
 from catalog.models.links import ExternalId, LinkFile
+from catalog.models.manual_links import ManualLink
 from catalog.readers import names
 from catalog.readers.links.associations import Level
 from catalog.readers.links.bundle import Bundle, Node, dotted
-from catalog.readers.links.statement import WORKSPACE, Contents, key_of, report_of
+from catalog.readers.links.rows import Signature
+from catalog.readers.links.statement import WORKSPACE, Contents, Link, key_of, report_of
 from catalog.readers.sql.collector import collector_paused
 
 Stored = ExternalId.Level
@@ -37,6 +39,8 @@ class Version:
     declared: Set[DatasetName] = frozenset()
     bundle: Bundle | None = None
     source: str | None = None
+    #: Those of its links that name an author.
+    signed: tuple[tuple[Link, Signature], ...] = ()
 
     @property
     def nodes(self) -> list[Node]:
@@ -46,7 +50,7 @@ class Version:
     def digest(self) -> str:
         objects = sorted((x.row.external_id, x.namespace, x.parts) for x in self.nodes)
         links = [link.key for link in self.contents.links]
-        return digest_of(encode((links, objects, self.traits)))
+        return digest_of(encode((links, objects, self.traits, self.signed)))
 
 
 def contents_of(file: LinkFile) -> Contents:
@@ -90,7 +94,29 @@ def store(version: Version, owner: User | None) -> LinkFile:
     targets = dict(_targets(version, containers))
     _list_empty_containers(file, targets)
     _store_ids(file, {x.row.external_id: target for x, target in targets.items()})
+    _store_signatures(file, version)
     return file
+
+
+def _store_signatures(file: LinkFile, version: Version) -> None:
+    """They are manual links that the file's process states."""
+    rows = rows_of({end for link, _ in version.signed for end in (link.source, link.target)})
+    wanted = [
+        (rows[x.source][0], rows[x.target][0], x.source_column, x.target_column, *signature)
+        for x, signature in version.signed
+        if x.source in rows and x.target in rows
+    ]
+    columns = "source_id target_id source_column target_column author note"
+    held = ManualLink.objects.filter(process=file.process_id, valid_to=FOREVER)
+    known = {tuple(values): pk for pk, *values in held.values_list("pk", *columns.split())}
+    ended = bulk.among(known[values] for values in known.keys() - wanted)
+    held.filter(pk__in=ended).update(valid_to=file.imported)
+    since = file.process_id, file.imported, FOREVER
+    bulk.insert(
+        ManualLink,
+        f"{columns} uid process_id valid_from valid_to",
+        [(*values, new_uid(), *since) for values in wanted if values not in known],
+    )
 
 
 def _absent(wanted: Set[DatasetName]) -> set[DatasetName]:

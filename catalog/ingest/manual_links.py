@@ -9,6 +9,7 @@ from catalog.facts import Flow, FlowType, Origin, ProcessName, ProcessType
 from catalog.ingest.recorder import record
 from catalog.models import Observation, Process
 from catalog.models.base import FOREVER, now
+from catalog.models.links import LinkFile
 from catalog.models.manual_links import ManualLink
 
 
@@ -25,7 +26,7 @@ def end(link: ManualLink) -> None:
 
 def _siblings(link: ManualLink) -> Iterable[ManualLink]:
     rows = ManualLink.objects.filter(source=link.source, target=link.target, valid_to=FOREVER)
-    return rows.exclude(uid=link.uid)
+    return rows.exclude(uid=link.uid).exclude(process__in=LinkFile.objects.values("process"))
 
 
 def _state(changed: ManualLink, links: Iterable[ManualLink]) -> tuple[Process, int]:

@@ -44,9 +44,10 @@ def _parts(name: DatasetName) -> Parts:
 
 
 def _kinships(parts: Parts) -> list[Parts]:
-    """What a name shares with those that differ from it in one part."""
+    """What a name shares with those that differ from it in one part, or are in its catalog."""
     places = range(len(parts)) if len(parts) > 2 else range(1, len(parts))
-    return [(*parts[:index], "", *parts[index + 1 :]) for index in reversed(places)]
+    near = [(*parts[:index], "", *parts[index + 1 :]) for index in reversed(places)]
+    return [*near, parts[:1]] if len(parts) > 2 else near
 
 
 class Directory:

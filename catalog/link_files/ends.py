@@ -66,6 +66,10 @@ class Ends:
             is_placeholder = given.entry and names.is_reference(given.entry.name.namespace)
             real = is_placeholder and self._by_parts(tuple(names.name_parts(text)), wanted)
             return real if isinstance(real, Found) and real.entry and "." in text else given
+        if end.name and UUID.fullmatch(text.partition("/")[0]):
+            named = self._by_path(end.name, wanted)
+            named = named or self._by_parts(tuple(names.name_parts(end.name)), wanted)
+            return named or self._unknown("ID or name", end.name, _split(end.name), wanted)
         qualified = QUALIFIED.fullmatch(text)
         if qualified and (qualified[3] or UUID.fullmatch(qualified[1])):
             return self._by_qualified_id(qualified[1], qualified[2], qualified[3], wanted)
@@ -161,7 +165,8 @@ class Ends:
         if "/" in text or len(parts) == 1:
             return self._unknown("ID or name", text, _split(text), wanted)
         table = parts[:-1] if wanted is Level.COLUMN else parts
-        is_slip = len(table) < 2 or self._directory.has_kin(table)
+        is_schema = ".".join(table).lower() in self._directory.containers
+        is_slip = len(table) < 2 or is_schema or self._directory.has_kin(table)
         if wanted in (Level.DATASET, Level.COLUMN) and (self._creates or not is_slip):
             return self._new(names.DEFAULT, parts, wanted, text)
         return self._unknown("name", text, parts, wanted)._replace(could_be_new=not self._creates)

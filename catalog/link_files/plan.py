@@ -7,7 +7,7 @@ from django.conf import settings
 
 from catalog.access import Access, ForbiddenError
 from catalog.chores import Progress
-from catalog.facts import BadInputError, Column, DatasetName, Origin, TraitKey
+from catalog.facts import BadInputError, Column, DatasetKind, DatasetName, Origin, TraitKey
 from catalog.graph.lineage import Lineage
 from catalog.ingest.link_files import Version, contents_of, rows_of
 from catalog.link_files import shapes
@@ -20,7 +20,7 @@ from catalog.models.base import FOREVER
 from catalog.models.links import LinkFile
 from catalog.readers import names
 from catalog.readers.links.bundle import Bundle
-from catalog.readers.links.rows import read_rows
+from catalog.readers.links.rows import Signature, read_rows
 from catalog.readers.links.statement import (
     WORKSPACE,
     Contents,
@@ -86,7 +86,7 @@ class Plan:
 
         progress("Comparing with what is there", 0.55)
         self._old = {link.key: link for link in self._before.links}
-        self._by_hand = self._drawn_by_hand(found.exported - self._old.keys())
+        self._by_hand = self._drawn_by_hand(found.signed.keys() - self._old.keys())
         self._new = {k: found.links[k] for k in sorted(found.links.keys() - self._by_hand)}
         self.problems = sorted(rows.problems, key=lambda x: (x["file"], x["row"]))
         self.version = self._version(bundle, columns)
@@ -146,10 +146,25 @@ class Plan:
         )
         traits = list(traits_of(bundle))
         for name, spelled in sorted(found.loose_columns.items()):
-            traits.append(trait(name, TraitKey.SCHEMA, list(map(Column, spelled.values()))))
+            if spelled:
+                traits.append(trait(name, TraitKey.SCHEMA, list(map(Column, spelled.values()))))
+            else:
+                traits.append(trait(name, TraitKey.KIND, DatasetKind.TABLE))
         allowed = modifiable(self._lineage, contents.datasets)
         described = tuple(x for x in traits if x.dataset in allowed)
-        return Version(self.name, contents, described, allowed, bundle, self._source)
+        signed = tuple(
+            (link, self._vouched(found.signed[key]))
+            for key, link in self._new.items()
+            if key in found.signed
+        )
+        return Version(self.name, contents, described, allowed, bundle, self._source, signed)
+
+    def _vouched(self, signature: Signature) -> Signature:
+        """Only an administrator may put a link under another's name alone."""
+        access = self._lineage.access
+        if access.user is None or access.is_admin or signature.author == access.user.username:
+            return signature
+        return signature._replace(author=f"{signature.author} (imported by {access.user.username})")
 
     @property
     def is_unchanged(self) -> bool:

@@ -8,13 +8,13 @@ from catalog.facts import DatasetName, FlowType
 from catalog.graph.columns import known_columns, schemas
 from catalog.graph.lineage import Lineage
 from catalog.link_files.directory import Directory, Entry
-from catalog.link_files.ends import Answer, Ends, Fault, Found
+from catalog.link_files.ends import UUID, Answer, Ends, Fault, Found
 from catalog.link_files.rights import modifiable
 from catalog.plurals import counted
 from catalog.readers import names
 from catalog.readers.links.associations import Level
 from catalog.readers.links.bundle import Bundle, wrong_kind
-from catalog.readers.links.rows import End, LinkRow, Rows
+from catalog.readers.links.rows import End, Layout, LinkRow, Rows, Signature
 from catalog.readers.links.statement import Link, LinkKey, columns_of
 
 ROWS_IN_A_STEP = 10_000
@@ -38,8 +38,8 @@ class Resolution:
         self._lineage, self._directory, self._ends = lineage, directory, ends
         self._bundle, self._rows = bundle, rows
         self.links: dict[LinkKey, Link] = {}
-        #: Those from an export of links drawn by hand.
-        self.exported: set[LinkKey] = set()
+        #: Those that name an author, as in an export of links drawn by hand.
+        self.signed: dict[LinkKey, Signature] = {}
         self._could_create = False
         self.entries: set[Entry] = set()
         #: What containment rows say of datasets that no class file defines.
@@ -59,14 +59,18 @@ class Resolution:
             if isinstance(source, Found) and isinstance(target, Found):
                 self._keep(row, source, target, spellings)
             else:
-                self._refuse(row, "source", row.source, source)
-                self._refuse(row, "target", row.target, target)
+                self._refuse(row.layout, row.number, "source", row.source, source)
+                self._refuse(row.layout, row.number, "target", row.target, target)
+        for layout, number, side, end in self._rows.stray_ends:
+            # With no association to say what it should be, it may be either.
+            if isinstance(self._ends.find(end, Level.COLUMN), Fault):
+                self._refuse(layout, number, side, end, self._ends.find(end, Level.DATASET))
         if self._could_create:
             self._rows.notes.append(CREATE_MISSING)
 
-    def _refuse(self, row: LinkRow, side: str, end: End, answer: Answer) -> None:
+    def _refuse(self, layout: Layout, number: int, side: str, end: End, answer: Answer) -> None:
         if isinstance(answer, Fault):
-            problem = row.layout.problem(row.number, side, end.text, answer.message, answer.nearest)
+            problem = layout.problem(number, side, end.text, answer.message, answer.nearest)
             self._rows.problems.append(problem)
             self._could_create |= answer.could_be_new
 
@@ -95,6 +99,10 @@ class Resolution:
                 yield Resolved(row, source, Fault("This is a column of another dataset."))
             elif target.column or (target.entry and not association.contains):
                 yield Resolved(row, source, target)
+            elif target.entry and not self._may_lie_in(row.source, target.entry):
+                yield Resolved(row, source, Fault("It lies in another catalog or schema."))
+            elif target.entry and target.entry.is_loose:
+                yield Resolved(row, source, target)
             elif not association.contains:
                 between_containers += 1
         if between_containers:
@@ -102,6 +110,14 @@ class Resolution:
                 f"Left out: {counted(between_containers, 'flow')} between whole schemas, "
                 "which Headwater derives from the flows of their tables."
             )
+
+    def _may_lie_in(self, parent: End, child: Entry) -> bool:
+        """Only a parent that is given as a catalog's or schema's name can be compared."""
+        text = parent.text.lower()
+        if child.name.is_path or self._directory.containers.get(text) is not Level.CONTAINER:
+            return True
+        is_id = UUID.fullmatch(text) or len(child.parts) < 2
+        return bool(is_id) or names.name_parts(text)[-1] in map(str.lower, child.parts[:-1])
 
     def _parent(self, row: LinkRow, answer: Answer) -> Answer:
         if isinstance(answer, Found):
@@ -144,13 +160,16 @@ class Resolution:
     def _keep(
         self, row: LinkRow, source: Found, target: Found, spellings: dict[Entry, dict[str, str]]
     ) -> None:
-        assert source.entry is not None
         assert target.entry is not None
-        self.entries.update((source.entry, target.entry))
+        self.entries.add(target.entry)
         if row.association.contains:
-            if target.entry.is_loose and target.column:
-                self.loose_columns[target.entry.name][target.column.lower()] = target.column
+            if target.entry.is_loose:
+                columns = self.loose_columns[target.entry.name]
+                if target.column:
+                    columns[target.column.lower()] = target.column
             return
+        assert source.entry is not None
+        self.entries.add(source.entry)
         read, written = (
             end.column and spellings.get(entry, {}).get(end.column.lower(), end.column)
             for entry, end in ((source.entry, source), (target.entry, target))
@@ -159,5 +178,5 @@ class Resolution:
         link = Link(source.entry.name, target.entry.name, read, written, flow)
         key = link.key
         self.links.setdefault(key, link)
-        if "author" in row.layout.headings:
-            self.exported.add(key)
+        if row.signature and flow in (None, FlowType.TRANSFORMATION):
+            self.signed.setdefault(key, row.signature)

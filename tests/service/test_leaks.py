@@ -10,11 +10,12 @@ from django.urls import URLResolver, get_resolver
 
 from catalog import people
 from tests.support.events import WAREHOUSE, at, dataset, event, parent, symlink
+from tests.support.links import TABLES, bundle, links_csv, load
 
 # All that is hidden has this in its name. The outsider's questions have only a part of it.
 PLANTED, HINT = b"zsecret", "secre"
 LISTS = """sources catalogs schemas datasets workspaces processes runs events queries aliases grants
-computes connections source-merges"""
+computes connections source-merges manual-links background-tasks"""
 CONSOLE = [
     "SELECT * FROM system.access.table_lineage",
     "SELECT * FROM system.access.column_lineage",
@@ -63,6 +64,18 @@ def planted(api):
         api.sql(sql, namespace=WAREHOUSE, workspace="public", dialect="snowflake")
     api.send(event("legacy", [dataset("zsecret.t", namespace="reference:zsecret")], "dw.open.f"))
     api.call("POST", "connections/zsecret/assignments", {"target": "dw"}, 201)
+    for source, target, note in [
+        ({"name": "dw.zsecret.t"}, {"name": "dw.open.b"}, "zsecret"),
+        ({"name": "dw.open.a", "column": "x"}, {"name": "dw.zsecret.t", "column": "zsecret_c"}, ""),
+        ({"name": "dw.open.a"}, {"name": "dw.open.d"}, "Scaled by dw.hr.zsecret_rates"),
+    ]:
+        api.call("POST", "manual-links", {"source": source, "target": target, "note": note}, 201)
+    objects = {"DataSource": "zsecret_s", "DataSet": "zsecret_s/zsecret_t"}
+    links = f"zsecret_s/zsecret_t,dw.open.b,{TABLES}", f"dw.open.a,zsecret_s/zsecret_t,{TABLES}"
+    load(api, bundle(objects, *links), filename="zsecret_system.zip")
+    signed = f"dw.hr.zsecret_rates,dw.open.e,{TABLES},zsecret,zsecret"
+    signed_file = links_csv(signed, header="Source,Target,Association,Note,Author")
+    load(api, signed_file, filename="zsecret.csv")
     api.call("POST", "volumes", {"name": "dw.hr.zsecret_v", "location": "s3://zsecret"}, 201)
     api.call("POST", "source-merges", {"source": "hive://zsecret", "into": WAREHOUSE}, 201)
     api.call("POST", "computes", {"name": "zsecret_cluster", "workspace": "zsecret_space"}, 201)
@@ -87,6 +100,7 @@ def known_ids(api, outsider):
     ids = defaultdict(lambda: ["root"])
     for kind in LISTS.split():
         ids[kind] = [str(row["id"]) for row in api.rows(kind)]
+    ids["files"] = [row["id"] for row in api.rows("links/files")]
     anchors = ["dw.open.a", "dw.open.b", "dw.open.d", "dw.open.e", "dw.open.v"]
     graphs = [caller.get("graph", anchor=name) for caller in (api, outsider) for name in anchors]
     ids["edges"] = sorted({edge["id"] for graph in graphs for edge in graph["edges"]})

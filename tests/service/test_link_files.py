@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.models import Observation
+from catalog.readers.links.sheets import zipped
 from tests.support.links import COLUMNS, TABLES, links_csv, load, problems, start, upload
 
 DW = "postgres://dw:5432"
@@ -52,6 +53,28 @@ def test_containment_is_never_lineage(api):
     assert api.columns("old.books.ledger") == ["day"]
 
 
+def test_containment_makes_a_new_table_and_cannot_move_a_known_one(api):
+    load(api, links_csv("old.books,old.books.ledger,core.DataSourceParentChild"))
+    assert "old.books.ledger" in api.listed()
+    assert problems(api, "dw.hr,dw.sales.orders,core.DataSourceParentChild") == [
+        (2, "Target", "It lies in another catalog or schema.", None)
+    ]
+
+
+def test_an_unknown_name_in_a_known_catalog_is_a_problem_even_beside_another(api):
+    rows = f"dw.sale.ordrs,dw.sales.daily,{TABLES}", "dw.sales.ordrs,dw.sales.daily.total,flow"
+    assert [(row, column) for row, column, _, _ in problems(api, *rows)] == [
+        (2, "Source"),
+        (3, "Association"),
+        (3, "Source"),
+    ]
+
+
+def test_an_empty_class_file_is_left_out(api):
+    files = {"links.csv": links_csv(ORDERS_TO_DAILY), "core.DataSet.csv": b"\r\n"}
+    assert load(api, zipped(files), filename="a.zip")["links"]["added"] == 1
+
+
 def test_the_older_headers(api):
     scanner = links_csv(
         f"{TABLES},dw/sales/orders,dw/sales/daily",
@@ -97,10 +120,11 @@ def test_all_problems_are_listed_and_nothing_is_applied_unless_they_are_skipped(
         (7, "Source", needs("dataset", COLUMNS, "column"), None),
         (7, "Target", "dw.sales.daily has no such column.", "dw.sales.daily.total"),
         (8, "Target", "The cell is empty.", None),
+        (8, "Source", "Nothing has this ID.", "dw.sales.orders"),
         (9, "Source", "Nothing has this ID.", "dw.sales.orders"),
         (9, "Target", "Nothing has this ID or name.", None),
     ]
-    assert "10 problems" in start(api, upload(api, links_csv(*rows)), status=400)["detail"]
+    assert "11 problems" in start(api, upload(api, links_csv(*rows)), status=400)["detail"]
     assert api.upstream("dw.sales.daily") == {}
     load(api, links_csv(*rows), skip_bad_rows=True)
     assert api.upstream("dw.sales.daily") == {"dw.sales.orders": 1}

@@ -9,6 +9,7 @@ import pytest
 
 from catalog import tasks
 from tests.support.events import at, dataset, event, renamed, symlink
+from tests.support.links import TABLES, links_csv, load
 
 ORDERS, REPORT = "dw.sales.orders", "dw.finance.report"
 
@@ -196,8 +197,8 @@ def test_the_export_is_safe_in_a_spreadsheet_and_imports_again_unchanged(api):
     rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
     ends = [api.dataset(name)["reference_id"] for name in ("dw.a.odd", REPORT)]
     assert rows[:2] == [
-        ["Source", "Target", "Association", "Note", "Author"],
-        [*ends, "core.DataSetDataFlow", '\'=HYPERLINK("x"), and\na second line', "root"],
+        ["Source", "Target", "Association", "Note", "Author", "Source name", "Target name"],
+        [*ends, TABLES, '\'=HYPERLINK("x"), and\na second line', "root", "dw.a.odd", REPORT],
     ]
 
     def lineage():
@@ -217,6 +218,42 @@ def test_the_export_is_safe_in_a_spreadsheet_and_imports_again_unchanged(api):
     edges = api.get("graph", anchor=ORDERS)["edges"]
     files = {api.get(f"edges/{x['id']}")["file"] for x in edges if x["origin"] == "manual"}
     assert files == {"mine.csv"}
+    assert sorted(export(api).splitlines()) == sorted(content.splitlines())
+
+
+def test_restored_links_keep_their_notes_and_authors_and_end_with_their_rows(api, new_user):
+    api.send(event("other", outputs="dw.sales.rates"))
+    links = [draw(api, note="Typed in"), draw(api, "dw.sales.rates", note="Looked up")]
+    content = export(api)
+    for link in links:
+        erase(api, link)
+    user = new_user("MODIFY dw")
+    load(user, content)
+    edges = [x for x in api.get("graph", anchor=REPORT)["edges"] if x["origin"] == "manual"]
+    restored = [x for edge in edges for x in api.get(f"edges/{edge['id']}")["manual_links"]]
+    author = f"root (imported by {user.user.username})"
+    assert sorted((x["note"], x["author"], x["can_remove"]) for x in restored) == [
+        ("Looked up", author, False),
+        ("Typed in", author, False),
+    ]
+    assert "imported file" in erase(api, restored[0], 400)["detail"]
+    assert load(user, content)["unchanged"]
+    erase(api, draw(api, columns=("id", "id")))
+
+    load(api, b"\n".join(content.splitlines()[:2]))
+    assert [(x["note"], x["author"]) for x in api.rows("manual-links")] == [("Typed in", "root")]
+    load(api, links_csv())
+    assert (api.rows("manual-links"), api.upstream(REPORT)) == ([], {})
+
+
+def test_an_export_of_another_installation_is_matched_by_name(api):
+    link = draw(api, columns=("amount", "total"))
+    content = export(api)
+    erase(api, link)
+    for end, foreign in (("source", b"a" * 20), ("target", b"b" * 20)):
+        content = content.replace(link[end]["id"].encode(), foreign)
+    load(api, content)
+    assert api.flows(REPORT) == [f"{ORDERS}.Amount > total TRANSFORMATION"]
 
 
 def test_a_dataset_of_a_reference_source_is_marked(api):

@@ -16,7 +16,11 @@ HEADINGS = {
     "target": ("target", "toobjectidentity", "toobject"),
     "source_connection": ("fromconnection",),
     "target_connection": ("toconnection",),
+    # An export of links drawn by hand has these four.
+    "note": ("note",),
     "author": ("author",),
+    "source_name": ("sourcename",),
+    "target_name": ("targetname",),
     "id": ("coreexternalid", "identity", "externalid"),
     "name": ("corename", "name"),
     "class": ("class",),
@@ -30,6 +34,7 @@ TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "x", "wahr", "vrai", "verd
 TRUTHS |= dict.fromkeys(("", "false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
 # PostgreSQL indexes no more than about 2,700 bytes.
 LONGEST_CELL_BYTES = 2000
+LONGEST_NOTE, LONGEST_AUTHOR = 2000, 400
 # What an export puts before a cell that a spreadsheet would take for a formula.
 FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
 NO_HEADER = (
@@ -69,6 +74,13 @@ class End(NamedTuple):
     text: str
     #: None in the formats that have no such column.
     connection: str | None = None
+    #: Stands in for an ID that another installation generated.
+    name: str | None = None
+
+
+class Signature(NamedTuple):
+    author: str
+    note: str
 
 
 class LinkRow(NamedTuple):
@@ -77,6 +89,7 @@ class LinkRow(NamedTuple):
     association: Association
     source: End
     target: End
+    signature: Signature | None
 
 
 class ObjectRow(NamedTuple):
@@ -94,6 +107,8 @@ class ObjectRow(NamedTuple):
 class Rows:
     links: list[LinkRow] = field(default_factory=list)
     objects: list[ObjectRow] = field(default_factory=list)
+    #: The ends of rows that have a problem already, with their rows and sides.
+    stray_ends: list[tuple[Layout, int, str, End]] = field(default_factory=list)
     problems: list[RowProblem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -110,13 +125,19 @@ def _is_header(cells: Iterable[str]) -> bool:
     return found >= LINK_FIELDS or found >= {"id", "name"} or "corename" in map(plain, cells)
 
 
+def _must_have_header(sheet: Sheet) -> bool:
+    """A class with no objects may have an empty file."""
+    stem = sheet.stem.lower()
+    return stem.startswith("links") or (stem.startswith(("core.", "com.")) and not sheet.is_blank)
+
+
 def read_rows(filename: str, data: bytes, limit: int) -> Rows:
     rows, has_table = Rows(), False
     for sheet in Unpacker(limit, _is_header).sheets(filename, data):
         if sheet.header:
             has_table = True
             _read_sheet(sheet, rows)
-        elif sheet.place == filename or sheet.stem.lower().startswith(("links", "core.", "com.")):
+        elif sheet.place == filename or _must_have_header(sheet):
             raise BadInputError(f"{sheet.place}: {NO_HEADER}")
         else:
             rows.notes.append(f"{sheet.place} holds neither links nor objects, and is left out.")
@@ -139,6 +160,11 @@ def _read_sheet(sheet: Sheet, rows: Rows) -> None:
         values = {name: cells[index] for name, index in positions.items() if index < len(cells)}
         if problems := list(_problems(layout, number, values, has_links=has_links)):
             rows.problems += problems
+            rows.stray_ends += [
+                (layout, number, side, _end(values, side))
+                for side in ("source", "target")
+                if has_links and 0 < len(values.get(side, "").encode()) <= LONGEST_CELL_BYTES
+            ]
         elif has_links:
             rows.links.append(_link(layout, number, values))
         else:
@@ -165,9 +191,20 @@ def _problems(
 def _link(layout: Layout, number: int, values: dict[str, str]) -> LinkRow:
     association = association_named(values["association"])
     assert association is not None
-    source = End(FORMULA_GUARD.sub("", values["source"]), values.get("source_connection"))
-    target = End(FORMULA_GUARD.sub("", values["target"]), values.get("target_connection"))
-    return LinkRow(layout, number, association, source, target)
+    source, target = _end(values, "source"), _end(values, "target")
+    author = _unguarded(values, "author")[:LONGEST_AUTHOR]
+    signature = Signature(author, _unguarded(values, "note")[:LONGEST_NOTE]) if author else None
+    return LinkRow(layout, number, association, source, target, signature)
+
+
+def _unguarded(values: dict[str, str], name: str) -> str:
+    text = values.get(name, "")
+    return text and FORMULA_GUARD.sub("", text)
+
+
+def _end(values: dict[str, str], side: str) -> End:
+    name = _unguarded(values, f"{side}_name") or None
+    return End(_unguarded(values, side), values.get(f"{side}_connection"), name)
 
 
 def _object(layout: Layout, number: int, values: dict[str, str], stem: str) -> ObjectRow:

@@ -36,6 +36,7 @@ class Sheet(NamedTuple):
     header: list[str]
     #: Those below the header that hold something, numbered as a spreadsheet does.
     rows: Iterator[Row]
+    is_blank: bool = False
 
 
 def plain(heading: str) -> str:
@@ -102,7 +103,7 @@ class Unpacker:
                     lines = islice(io.StringIO(text), number, None)
                     rows = _csv_rows(filename, lines, separator, number + 1)
                     return self._sheet(filename, stem_of(filename), rows)
-        return Sheet(filename, stem_of(filename), [], iter(()))
+        return Sheet(filename, stem_of(filename), [], iter(()), not text.strip(INVISIBLE))
 
     def _workbook(self, filename: str, members: Mapping[str, bytes]) -> Iterator[Sheet]:
         # Slow to import.
