@@ -8,6 +8,7 @@ from functools import cached_property
 import msgspec
 import zstandard
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from catalog import facts
 from catalog.facts import DatasetName, ProcessName, ProcessType
@@ -79,7 +80,9 @@ def store(version: Version, owner: User | None) -> LinkFile:
     dropped = _retired(file, contents) if file else set()
     name = ProcessName(WORKSPACE, version.name)
     process = facts.Process(name, {"type": ProcessType.DEFINITION, "file": version.name})
-    report = report_of(contents.links, _absent(version.declared), dropped)
+    renamed = _renamed(file, version, dropped) if file else {}
+    declared = _absent(version.declared - set(renamed.values()), version.source)
+    report = report_of(contents.links, declared, dropped - renamed.keys(), renamed)
     record([facts.Observation(moment, process, report, traits=version.traits)])
 
     containers = Containers()
@@ -119,9 +122,29 @@ def _store_signatures(file: LinkFile, version: Version) -> None:
     )
 
 
-def _absent(wanted: Set[DatasetName]) -> set[DatasetName]:
-    """Those that were retired. A manual link alone brings nothing back."""
-    rows = Absence.objects.filter(valid_to=FOREVER, moved_to=None)
+def _renamed(
+    file: LinkFile, version: Version, dropped: Set[DatasetName]
+) -> dict[DatasetName, DatasetName]:
+    """A dataset that keeps its ID under a new name keeps what others have linked to it."""
+    rows = rows_of([name for name in dropped if name.namespace == version.source])
+    if not rows:
+        return {}
+    old_names = {pk: name for name, (pk, _) in rows.items()}
+    ids = file.external_ids.filter(level=Stored.DATASET, column=None)
+    was = {text: old_names.get(pk) for text, pk in ids.values_list("text", "object_id")}
+    taken = set(map(key_of, contents_of(file).datasets))
+    renamed = {}
+    for node in version.nodes:
+        old = was.get(node.row.external_id) if node.level is Level.DATASET else None
+        if old and node.namespace == version.source and key_of(node.dataset) not in taken:
+            renamed[old] = node.dataset
+            taken.add(key_of(node.dataset))
+    return renamed
+
+
+def _absent(wanted: Set[DatasetName], own: str | None) -> set[DatasetName]:
+    """Those that were retired or, in its own source, renamed. A link alone brings nothing back."""
+    rows = Absence.objects.filter(Q(moved_to=None) | Q(dataset__source__name=own), valid_to=FOREVER)
     gone = set(rows.values_list("dataset__source__name", "dataset__key"))
     return {name for name in wanted if key_of(name) in gone} if gone else set()
 

@@ -168,6 +168,27 @@ def test_a_version_replaces_only_its_own_links(api):
     assert len(api.upstream("dw.sales.daily")) == 2
 
 
+def test_an_object_that_keeps_its_id_under_a_new_name_keeps_the_links_of_others(api):
+    def define(*objects, fed="dw.sales.orders"):
+        files = {
+            "links.csv": links_csv(f"{fed},T1,{TABLES}"),
+            "core.DataSet.csv": links_csv(*objects, header="core.externalId,core.name"),
+        }
+        load(api, zipped(files), filename="old.zip")
+        return [name for name in api.listed() if not name.startswith("dw.")]
+
+    define("T1,ledger")
+    load(api, links_csv(f"T1,dw.sales.daily,{TABLES}"))
+    assert define("T1,journal", fed="dw.hr.salaries") == ["journal"]
+    assert api.upstream("dw.sales.daily") == {"journal": 1, "dw.hr.salaries": 2}
+    assert api.dataset("journal")["reference_id"] == "T1"
+    assert define("T1,ledger") == ["ledger"]
+    assert api.upstream("dw.sales.daily") == {"ledger": 1, "dw.sales.orders": 2}
+    assert define("T1,ledger", "T2,journal") == ["journal", "ledger"]
+    assert api.upstream("dw.sales.daily") == {"ledger": 1, "dw.sales.orders": 2}
+    assert api.related("journal", "both") == {}
+
+
 def test_links_outlive_a_table_that_is_made_again_and_write_no_data(api):
     updated = api.dataset("dw.sales.daily")["updated_at"]
     load(api, links_csv(ORDERS_TO_DAILY))

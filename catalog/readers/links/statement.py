@@ -1,7 +1,7 @@
 """What one version of a file says, once its ends are resolved, as facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import msgspec
@@ -83,7 +83,10 @@ def traits_of(bundle: Bundle) -> Iterator[facts.Trait]:
 
 
 def report_of(
-    links: Iterable[Link], declared: Iterable[DatasetName], dropped: Iterable[DatasetName]
+    links: Iterable[Link],
+    declared: Iterable[DatasetName],
+    dropped: Iterable[DatasetName],
+    renamed: Mapping[DatasetName, DatasetName],
 ) -> facts.Report[DatasetName]:
     flows: dict[DatasetName, dict[DatasetName, list[facts.Flow]]]
     flows = defaultdict(lambda: defaultdict(list))
@@ -105,6 +108,7 @@ def report_of(
     )
     changes = (
         *(facts.Change(ChangeKind.DROP, name) for name in sorted(dropped)),
+        *(facts.Change(ChangeKind.RENAME, old, renamed[old]) for old in sorted(renamed)),
         *(facts.Change(ChangeKind.DECLARE, name) for name in sorted(declared)),
     )
     return facts.Report(Origin.MANUAL, (), outputs, changes, exact=True, whole_file=True)
