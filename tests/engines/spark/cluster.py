@@ -12,7 +12,9 @@ spark.ui.enabled false
 spark.ui.showConsoleProgress false
 spark.driver.host 127.0.0.1
 spark.sql.shuffle.partitions 1
-spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+spark.sql.codegen.wholeStage false
+spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m \\
+  -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
 """
 LOGGING = """
 rootLogger.level = warn
