@@ -3,6 +3,8 @@ PORT ?= 8000
 ENGINES ?= spark dbt airflow
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# The tests start hundreds of commands, each of which would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-engines lint frontend
 
