@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Lower
 
 from catalog.access import Access
@@ -11,6 +11,7 @@ from catalog.facts import ProcessType, to_time
 from catalog.graph import shapes
 from catalog.graph.summaries import ref
 from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace
+from catalog.readers.names import REFERENCE_MARK
 
 
 def datasets(access: Access) -> QuerySet[Dataset]:
@@ -28,7 +29,8 @@ def catalogs(access: Access) -> QuerySet[Catalog]:
     found = access.catalogs().filter(
         Q(declared=True) | Q(pk__in=schemas(access).order_by().values("catalog"))
     )
-    return found.select_related("source").order_by(Lower("name"), "source__name")
+    placeholders_last = Case(When(source__name__startswith=REFERENCE_MARK, then=1), default=0)
+    return found.select_related("source").order_by(placeholders_last, Lower("name"), "source__name")
 
 
 def sources(access: Access) -> QuerySet[Source]:

@@ -116,7 +116,7 @@ def test_the_explorer_without_an_anchor_asks_for_one(page):
 
 def test_a_catalog_and_a_schema_list_their_datasets(page):
     page.goto("/")
-    card(page, "Catalogs").get_by_role("link", name="retail").click()
+    card(page, "Catalogs").get_by_role("link", name=re.compile("^retail")).click()
     names = card(page, "Datasets").locator(".asset a")
     page.get_by_role("button", name="Type All").click()
     page.get_by_role("menuitemradio", name="Volume").click()
