@@ -1,0 +1,23 @@
+import type { Preflight } from "../../api/preflightTypes";
+import type { Ref } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { Dialog } from "../../ui/Dialog";
+import { Loaded } from "../../ui/States";
+import { Findings } from "./Findings";
+
+interface DropDialogProps {
+  dataset: Ref;
+  /** Null drops the whole dataset. */
+  column: string | null;
+  onClose: () => void;
+}
+
+export function DropDialog({ dataset, column, onClose }: DropDialogProps) {
+  const answer = useResource<Preflight>("preflight/drop", { anchor: dataset.id, column });
+  const subject = column ? `${dataset.name}.${column}` : dataset.name;
+  return (
+    <Dialog title={`What if I drop ${subject}?`} wide onClose={onClose}>
+      <Loaded resource={answer}>{(found) => <Findings answer={found} />}</Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,140 @@
+import "./preflight.css";
+import { CircleCheck, CircleX, TriangleAlert } from "lucide";
+import { Fragment } from "preact";
+import { useState } from "preact/hooks";
+import type { Finding, Preflight, ProposedChange, Stop } from "../../api/preflightTypes";
+import { assetPath, processPath } from "../../paths";
+import { Button } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
+import { Icon } from "../../ui/Icon";
+import { counted, formatCount } from "../../ui/text";
+import { Card } from "../parts/Card";
+
+const SHOWN_AT_FIRST = 25;
+
+function StopLink({ stop: { id, name, column } }: { stop: Stop }) {
+  const text = column ? `${name}.${column}` : name;
+  return id ? <a href={assetPath({ id, kind: "table", column })}>{text}</a> : <span>{text}</span>;
+}
+
+function Verdict({ answer: { breaking, affected, gaps } }: { answer: Preflight }) {
+  const isPlain = affected.length + gaps.length === 0;
+  const [tone, icon] = breaking.length
+    ? ["danger", CircleX]
+    : isPlain
+      ? ["success", CircleCheck]
+      : ["warning", TriangleAlert];
+  const clear = gaps.length ? "Nothing is known to break" : "Nothing breaks";
+  const rest = [
+    affected.length > 0 && `${formatCount(affected.length)} affected`,
+    gaps.length > 0 && counted(gaps.length, "gap"),
+  ];
+  return (
+    <p class="verdict" data-tone={tone} role="status">
+      <Icon icon={icon} size={17} />
+      <strong>{breaking.length ? `${formatCount(breaking.length)} breaking` : clear}</strong>
+      {rest.filter(Boolean).join(" · ")}
+    </p>
+  );
+}
+
+function FindingItem({ finding }: { finding: Finding }) {
+  const { path, process, line, owner, expression } = finding;
+  const { id, name } = finding;
+  const isReader = finding.kind === "process";
+  const own = { id, name, column: isReader ? null : (path.at(-1)?.column ?? null) };
+  return (
+    <li>
+      <h3>
+        <StopLink stop={own} />
+      </h3>
+      <p>{finding.reason}</p>
+      {expression && <code>{expression}</code>}
+      <dl>
+        {process && (
+          <div>
+            <dt>Process</dt>
+            <dd>
+              {process.id ? <a href={processPath(process.id)}>{process.name}</a> : process.name}
+              {line && `, line ${line}`}
+            </dd>
+          </div>
+        )}
+        {owner && (
+          <div>
+            <dt>Owner</dt>
+            <dd>{owner}</dd>
+          </div>
+        )}
+        {path.length > 2 && (
+          <div>
+            <dt>Path</dt>
+            <dd>
+              {path.map((stop, index) => (
+                <Fragment key={index}>
+                  {index > 0 && " → "}
+                  <StopLink stop={stop} />
+                </Fragment>
+              ))}
+            </dd>
+          </div>
+        )}
+      </dl>
+    </li>
+  );
+}
+
+function FindingList({ title, findings }: { title: string; findings: Finding[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  if (findings.length === 0) return null;
+  const shown = showsAll ? findings : findings.slice(0, SHOWN_AT_FIRST);
+  const more = shown.length < findings.length && (
+    <Button small onClick={() => setShowsAll(true)}>
+      Show all
+    </Button>
+  );
+  return (
+    <Card title={title} count={findings.length} tools={more} flush>
+      <ul class="finding-list">
+        {shown.map((finding, index) => (
+          <FindingItem key={index} finding={finding} />
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Changes({ changes }: { changes: ProposedChange[] }) {
+  if (changes.length === 0) return null;
+  return (
+    <Card title="Changes" count={changes.length} flush>
+      <ul class="finding-list">
+        {changes.map((change, index) => (
+          <li key={index}>
+            <p>
+              <StopLink stop={change} /> {change.description}.
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+interface FindingsProps {
+  answer: Preflight;
+  /** Also lists what the proposal changes. */
+  withChanges?: boolean;
+}
+
+export function Findings({ answer, withChanges }: FindingsProps) {
+  return (
+    <div class="findings">
+      <Verdict answer={answer} />
+      <Gaps gaps={answer.gaps} />
+      {withChanges && <Changes changes={answer.changes} />}
+      <FindingList title="Breaking" findings={answer.breaking} />
+      <FindingList title="Affected" findings={answer.affected} />
+    </div>
+  );
+}
