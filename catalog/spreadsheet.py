@@ -3,12 +3,26 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import islice
+from typing import Any
 
 BOM = "\ufeff"
 FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 IMPACT_COLUMNS = ("name", "column", "kind", "direction", "distance", "namespace", "dropped", "id")
+UNUSED_COLUMNS = ("name", "kind", "reason", "last_read_at", "feeds", "namespace", "id")
 ROWS_IN_A_CHUNK = 2000
+
+
+def unused_row(unused: Mapping[str, Any]) -> dict[str, object]:
+    dataset, last = unused["dataset"], unused["last_read_at"]
+    return {
+        **dataset,
+        "reason": unused["reason"],
+        "last_read_at": last.isoformat() if isinstance(last, datetime) else last,
+        "feeds": ", ".join(fed["name"] for fed in unused["feeds"]),
+        "namespace": dataset["source"]["name"],
+    }
 
 
 def _cell(value: object) -> object:

@@ -18,8 +18,14 @@ APP_PAGES = [
     "connections",
     "duplicates",
     "volumes",
+    "pipelines",
+    "column-lineage",
+    "health",
+    "preflight",
+    "tags",
+    "unused",
     *(f"{kind}/<id>" for kind in ("sources", "catalogs", "schemas", "datasets")),
-    *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs", "computes")),
+    *(f"{kind}/<id>" for kind in ("workspaces", "processes", "runs", "computes", "pipelines")),
 ]
 
 urlpatterns = [

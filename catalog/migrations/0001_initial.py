@@ -764,6 +764,44 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="TagStop",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tag", models.TextField()),
+                ("column", models.TextField()),
+                ("author", models.TextField()),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+                ("source_column", models.TextField()),
+                ("was_marked", models.BooleanField()),
+                ("reason", models.TextField()),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 (
@@ -1000,6 +1038,34 @@ class Migration(migrations.Migration):
                 related_name="computes",
                 to="catalog.workspace",
             ),
+        ),
+        migrations.CreateModel(
+            name="ColumnTag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tag", models.TextField()),
+                ("column", models.TextField()),
+                ("author", models.TextField()),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["dataset"], name="column_tag_dataset")],
+            },
         ),
         migrations.CreateModel(
             name="Alias",
@@ -1420,6 +1486,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="run",
             index=models.Index(
+                condition=models.Q(("state__gt", 1)), fields=["process"], name="run_failed"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
                 condition=models.Q(("parent_key__isnull", False)),
                 fields=["parent_key"],
                 name="run_parent",
@@ -1577,6 +1649,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="edge",
             index=models.Index(fields=["statement", "source"], name="edge_statement"),
+        ),
+        migrations.AddIndex(
+            model_name="tagstop",
+            index=models.Index(fields=["dataset"], name="tag_stop_dataset"),
+        ),
+        migrations.AddIndex(
+            model_name="tagstop",
+            index=models.Index(fields=["source"], name="tag_stop_source"),
         ),
         migrations.AddConstraint(
             model_name="token",

@@ -4,7 +4,7 @@ The catalog and work tables name things. Evidence keeps what was reported, and w
 derived from the evidence, and can always be derived again.
 """
 
-from catalog.models import chores, computes, links, manual_links
+from catalog.models import chores, computes, links, manual_links, pipelines, tags
 from catalog.models.catalog import Alias, Catalog, Dataset, Schema, Source
 from catalog.models.evidence import Column, Document, Mention, Observation, Report
 from catalog.models.inbox import InboxEvent
@@ -48,4 +48,6 @@ __all__ = [
     "computes",
     "links",
     "manual_links",
+    "pipelines",
+    "tags",
 ]

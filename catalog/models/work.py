@@ -4,8 +4,11 @@ from typing import Any
 
 from django.db import models
 
+from catalog.facts import RunState
 from catalog.models.base import UNCHECKED, Entity
 from catalog.models.catalog import Dataset
+
+HAS_FAILED = models.Q(state__gt=int(RunState.SUCCEEDED))
 
 
 class Workspace(Entity):
@@ -71,6 +74,7 @@ class Run(Entity):
         ]
         indexes = [
             models.Index(fields=["process", "started"], name="run_started"),
+            models.Index(fields=["process"], name="run_failed", condition=HAS_FAILED),
             models.Index(
                 fields=["parent_key"],
                 name="run_parent",

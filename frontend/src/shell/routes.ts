@@ -14,7 +14,14 @@ import { EventsPage } from "../pages/events/EventsPage";
 import { HomePage } from "../pages/home/HomePage";
 import { LineagePage } from "../pages/LineagePage";
 import { LinksPage } from "../pages/links/LinksPage";
+import { ColumnLineagePage } from "../pages/pipelines/ColumnLineagePage";
+import { PipelinePage } from "../pages/pipelines/PipelinePage";
+import { PipelinesPage } from "../pages/pipelines/PipelinesPage";
+import { PreflightPage } from "../pages/preflight/PreflightPage";
 import { SqlPage } from "../pages/sql/SqlPage";
+import { TagsPage } from "../pages/tags/TagsPage";
+import { HealthPage } from "../pages/upkeep/HealthPage";
+import { UnusedPage } from "../pages/upkeep/UnusedPage";
 import { ProcessPage } from "../pages/workflows/ProcessPage";
 import { RunPage } from "../pages/workflows/RunPage";
 import { WorkflowsPage } from "../pages/workflows/WorkflowsPage";
@@ -52,6 +59,25 @@ export const SECTIONS: Section[] = [
       "/runs/:id": RunPage,
       "/computes": ComputesPage,
       "/computes/:id": ComputePage,
+    },
+  },
+  {
+    label: "Pipelines",
+    href: "/pipelines",
+    pages: {
+      "/pipelines": PipelinesPage,
+      "/pipelines/:id": PipelinePage,
+      "/column-lineage": ColumnLineagePage,
+    },
+  },
+  {
+    label: "Insights",
+    href: "/health",
+    pages: {
+      "/health": HealthPage,
+      "/preflight": PreflightPage,
+      "/tags": TagsPage,
+      "/unused": UnusedPage,
     },
   },
   {

@@ -11,6 +11,7 @@ import {
   HardDrive,
   type IconNode,
   Inbox,
+  Lightbulb,
   Lock,
   NotebookText,
   Play,
@@ -39,6 +40,7 @@ export type Kind =
   | "compute"
   | "run"
   | "event"
+  | "insight"
   | "access"
   | "user"
   | "service"
@@ -72,6 +74,7 @@ export const KINDS: Record<Kind, KindStyle> = {
   workspace: { label: "Workspace", icon: Boxes, tone: "neutral" },
   compute: { label: "Compute", icon: Cpu, tone: "neutral" },
   run: { label: "Run", icon: Play, tone: "process" },
+  insight: { label: "Insight", icon: Lightbulb, tone: "neutral" },
   event: { label: "Event", icon: Inbox, tone: "neutral" },
   access: { label: "Access", icon: ShieldCheck, tone: "neutral" },
   user: { label: "User", icon: UserRound, tone: "table" },

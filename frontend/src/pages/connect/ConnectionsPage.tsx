@@ -118,7 +118,7 @@ export function ConnectionsPage() {
   return (
     <ConnectPage>
       <PageBody>
-        <p class="connect-intro">
+        <p class="page-intro">
           A reference asset stands in for an object of another system. Assign its connection to the
           real source, catalog or schema, and lineage runs from end to end.
         </p>

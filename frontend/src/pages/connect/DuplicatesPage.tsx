@@ -125,7 +125,7 @@ export function DuplicatesPage() {
   return (
     <ConnectPage>
       <PageBody>
-        <p class="connect-intro">
+        <p class="page-intro">
           Tools often give one server different names, which breaks its lineage in two. Check a
           suggestion before you merge: a test copy has the same tables too.
         </p>

@@ -96,7 +96,7 @@ export function VolumesPage() {
   return (
     <ConnectPage>
       <PageBody>
-        <p class="connect-intro">
+        <p class="page-intro">
           Paths beneath a volume's location, and under <code>/Volumes/catalog/schema/volume</code>,
           are that volume in the graph. A table that lives there stays a table.
         </p>

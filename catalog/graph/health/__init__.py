@@ -1,0 +1,1 @@
+"""Failed runs (`incidents`), what they left stale (`staleness`), and how to recover (`report`)."""

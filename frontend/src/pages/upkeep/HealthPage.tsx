@@ -1,0 +1,66 @@
+import { CircleCheck } from "lucide";
+import type { Health, Stale } from "../../api/upkeepTypes";
+import { useResource } from "../../api/useResource";
+import { Gaps } from "../../ui/Gaps";
+import { EmptyState, Loaded } from "../../ui/States";
+import { Card } from "../parts/Card";
+import { InsightsPage } from "../parts/InsightsPage";
+import { DatasetLink, LineageShortcut, ProcessPill } from "../parts/links";
+import { PageBody } from "../parts/Page";
+import { Table, type TableColumn } from "../parts/Table";
+import { FailureNotice, RerunOrder } from "./Recovery";
+
+function Findings({ health: { failures, stale, stale_count, rerun } }: { health: Health }) {
+  const causes = new Map(failures.map(({ run, process }) => [run.id, process]));
+  const because = ({ cause }: Stale) => {
+    const process = causes.get(cause);
+    return process && <ProcessPill process={process} withJob />;
+  };
+  const columns: TableColumn<Stale>[] = [
+    { heading: "Dataset", cell: ({ dataset }) => <DatasetLink dataset={dataset} /> },
+    { heading: "Because of", cell: because },
+    { heading: "Lineage", layout: "end", cell: ({ dataset }) => <LineageShortcut of={dataset} /> },
+  ];
+  if (failures.length === 0) {
+    return (
+      <EmptyState title="Nothing has failed" icon={CircleCheck}>
+        The last run of every process that you can see has succeeded.
+      </EmptyState>
+    );
+  }
+  return (
+    <>
+      {failures.map((failure) => (
+        <FailureNotice key={failure.run.id} failure={failure} />
+      ))}
+      {rerun.length > 0 && (
+        <Card title="Run again, in this order">
+          <RerunOrder steps={rerun} />
+        </Card>
+      )}
+      {stale_count > 0 && (
+        <Card title="Stale datasets" count={stale_count} flush>
+          <Table columns={columns} rows={stale} rowKey={({ dataset }) => dataset.id} />
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function HealthPage() {
+  const health = useResource<Health>("failures");
+  return (
+    <InsightsPage>
+      <PageBody>
+        <Loaded resource={health}>
+          {(found) => (
+            <>
+              <Findings health={found} />
+              <Gaps gaps={found.gaps} />
+            </>
+          )}
+        </Loaded>
+      </PageBody>
+    </InsightsPage>
+  );
+}

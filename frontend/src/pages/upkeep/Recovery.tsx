@@ -1,0 +1,72 @@
+import "./upkeep.css";
+import type { Failure as FailedRun, Health, Rerun } from "../../api/upkeepTypes";
+import { useResource } from "../../api/useResource";
+import { Gaps } from "../../ui/Gaps";
+import { Loaded } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { formatTime } from "../../ui/time";
+import { ProcessPill } from "../parts/links";
+import { Failure } from "../workflows/Failure";
+
+export function FailureNotice({ failure }: { failure: FailedRun }) {
+  const { process, run, error, recovered, stale_count } = failure;
+  const when = formatTime(run.ended_at ?? run.started_at);
+  const facts = [
+    `${process.name} ${run.state === "aborted" ? "was aborted" : "failed"}`,
+    when,
+    recovered && "has since succeeded",
+    stale_count > 0 && `${counted(stale_count, "dataset")} stale`,
+  ];
+  return (
+    <Failure
+      title={facts.filter(Boolean).join(" · ")}
+      message={error ?? "No error message is known."}
+      run={run.id}
+    />
+  );
+}
+
+export function RerunOrder({ steps }: { steps: Rerun[] }) {
+  const stages = [...new Set(steps.map(({ stage }) => stage))];
+  return (
+    <ol class="rerun" aria-label="Order to run again">
+      {stages.map((stage) => (
+        <li key={stage}>
+          <div>
+            {steps
+              .filter((step) => step.stage === stage)
+              .map(({ process, writes }) => (
+                <div key={process.id} class="rerun-step">
+                  <ProcessPill process={process} withJob />
+                  <small>{writes.map(({ name }) => name).join(", ")}</small>
+                </div>
+              ))}
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** A dataset's first upstream failure, and the order in which to run things again. */
+export function RecoveryPlan({ health: { failures, rerun, gaps } }: { health: Health }) {
+  const [first, ...others] = failures;
+  return (
+    <div class="recovery">
+      {first ? <FailureNotice failure={first} /> : <p>No failure upstream has left it stale.</p>}
+      {others.length > 0 && <p>And {counted(others.length, "other failure")} upstream.</p>}
+      {rerun.length > 0 && (
+        <>
+          <h3 class="eyebrow">Run again, in this order</h3>
+          <RerunOrder steps={rerun} />
+        </>
+      )}
+      <Gaps gaps={gaps} />
+    </div>
+  );
+}
+
+export function Recovery({ id, asOf }: { id: string; asOf?: string | null }) {
+  const health = useResource<Health>("failures", { anchor: id, as_of: asOf });
+  return <Loaded resource={health}>{(found) => <RecoveryPlan health={found} />}</Loaded>;
+}

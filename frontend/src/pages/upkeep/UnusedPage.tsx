@@ -1,0 +1,86 @@
+import "./upkeep.css";
+import { CircleCheck } from "lucide";
+import { useState } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
+import { apiUrl } from "../../api/client";
+import type { Unused, UnusedList } from "../../api/upkeepTypes";
+import { usePaged } from "../../api/usePaged";
+import { buttonClass } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
+import { Moment } from "../../ui/Moment";
+import { EmptyState } from "../../ui/States";
+import { counted } from "../../ui/text";
+import { Card } from "../parts/Card";
+import { chips } from "../parts/Facts";
+import { InsightsPage } from "../parts/InsightsPage";
+import { DatasetLink, LineageShortcut } from "../parts/links";
+import { PageBody } from "../parts/Page";
+import { PagedList, Table, type TableColumn } from "../parts/Table";
+
+const DEFAULT_DAYS = "30";
+const isDays = (text: string | undefined): text is string => /^[1-9]\d{0,3}$/.test(text ?? "");
+
+const REASONS = {
+  unread: <span class="badge badge-warning">Not read</span>,
+  feeds_only_unused: <span class="badge">Feeds only unused</span>,
+};
+
+const COLUMNS: TableColumn<Unused>[] = [
+  { heading: "Dataset", cell: ({ dataset }) => <DatasetLink dataset={dataset} /> },
+  { heading: "Why", layout: "fit", cell: ({ reason }) => REASONS[reason] },
+  { heading: "Feeds", optional: true, cell: ({ feeds }) => chips(feeds.map(({ name }) => name)) },
+  {
+    heading: "Last read",
+    layout: "fit",
+    cell: ({ last_read_at }) => (last_read_at ? <Moment at={last_read_at} /> : "Never seen"),
+  },
+  { heading: "Lineage", layout: "end", cell: ({ dataset }) => <LineageShortcut of={dataset} /> },
+];
+
+export function UnusedPage() {
+  const { path, query, route } = useLocation();
+  const days = isDays(query.days) ? query.days : DEFAULT_DAYS;
+  const [typed, setTyped] = useState(days);
+  const list = usePaged<Unused>("unused", { days });
+  const answer = list.data as UnusedList | undefined;
+  const type = (text: string) => {
+    setTyped(text);
+    if (isDays(text)) route(`${path}?days=${text}`, true);
+  };
+  const tools = (
+    <div class="unused-days">
+      <label class="unused-days">
+        Days without a read
+        <input
+          class="input"
+          type="number"
+          min={1}
+          max={9999}
+          value={typed}
+          onInput={(event) => type(event.currentTarget.value)}
+        />
+      </label>
+      <a class={buttonClass({})} href={apiUrl("unused", { days, format: "csv" })} download>
+        Download CSV
+      </a>
+    </div>
+  );
+  return (
+    <InsightsPage>
+      <PageBody>
+        {answer?.watching_since && (
+          <p class="page-intro">
+            Headwater has been watching for {counted(answer.watched_days, "day")}, since{" "}
+            <Moment at={answer.watching_since} />.
+          </p>
+        )}
+        <Gaps gaps={answer?.gaps ?? []} />
+        <Card title="Unused datasets" count={answer?.count} tools={tools} flush>
+          <PagedList list={list} empty={<EmptyState title="All are in use" icon={CircleCheck} />}>
+            {(rows) => <Table columns={COLUMNS} rows={rows} rowKey={({ dataset }) => dataset.id} />}
+          </PagedList>
+        </Card>
+      </PageBody>
+    </InsightsPage>
+  );
+}
