@@ -31,46 +31,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Catalog",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-                ("key", models.TextField()),
-                ("declared", models.BooleanField(default=False)),
-                ("external", models.BooleanField(default=False)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Compute",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-                ("spark_conf", models.JSONField(default=dict)),
-                ("created", models.BigIntegerField(default=catalog.models.base.now)),
-                ("last_event", models.BigIntegerField(null=True)),
-                ("turned_away", models.BigIntegerField(default=0)),
-                ("last_turned_away", models.BigIntegerField(null=True)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Document",
             fields=[
                 (
@@ -98,8 +58,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("lookup", models.TextField()),
                 (
                     "document",
                     models.ForeignKey(
@@ -110,10 +68,12 @@ class Migration(migrations.Migration):
                         to="catalog.document",
                     ),
                 ),
+                ("name", models.TextField()),
+                ("lookup", models.TextField()),
             ],
         ),
         migrations.CreateModel(
-            name="Process",
+            name="Grant",
             fields=[
                 (
                     "id",
@@ -122,24 +82,92 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-                ("type", models.TextField()),
-                ("traits", models.JSONField(default=dict)),
-                ("edited_description", models.TextField(null=True)),
                 (
-                    "parent",
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "group",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="auth.group",
+                    ),
+                ),
+                (
+                    "privilege",
+                    models.TextField(
+                        choices=[
+                            ("BROWSE", "Browse"),
+                            ("SELECT", "Select"),
+                            ("MODIFY", "Modify"),
+                            ("SUPER", "Super"),
+                        ]
+                    ),
+                ),
+                (
+                    "level",
+                    models.TextField(
+                        choices=[
+                            ("source", "Source"),
+                            ("catalog", "Catalog"),
+                            ("schema", "Schema"),
+                            ("dataset", "Dataset"),
+                            ("workspace", "Workspace"),
+                            ("everything", "Everything"),
+                        ]
+                    ),
+                ),
+                ("object_id", models.BigIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="grant_uid"),
+                    models.UniqueConstraint(
+                        fields=("user", "privilege", "level", "object_id"), name="user_grant_once"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("group", "privilege", "level", "object_id"), name="group_grant_once"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="LinkUpload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "owner",
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="tasks",
-                        to="catalog.process",
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("filename", models.TextField()),
+                ("name", models.TextField()),
+                ("create_missing", models.BooleanField()),
+                ("problem_count", models.IntegerField()),
+                ("body", models.BinaryField()),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
             ],
             options={
-                "abstract": False,
+                "constraints": [models.UniqueConstraint(fields=("uid",), name="linkupload_uid")],
             },
         ),
         migrations.CreateModel(
@@ -151,8 +179,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("preferences", models.JSONField(default=dict)),
-                ("is_service", models.BooleanField(default=False)),
                 (
                     "user",
                     models.OneToOneField(
@@ -161,6 +187,8 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("preferences", models.JSONField(default=dict)),
+                ("is_service", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -180,7 +208,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Run",
+            name="Source",
             fields=[
                 (
                     "id",
@@ -189,27 +217,85 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("key", models.TextField()),
-                ("parent_key", models.TextField(null=True)),
-                ("execution", models.TextField()),
-                ("action", models.TextField(null=True)),
-                ("state", models.SmallIntegerField()),
-                ("started", models.BigIntegerField()),
-                ("ended", models.BigIntegerField(null=True)),
-                ("details", models.JSONField(default=dict)),
+                ("name", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="source_uid"),
+                    models.UniqueConstraint(fields=("name",), name="source_name"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Catalog",
+            fields=[
                 (
-                    "process",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                ("name", models.TextField()),
+                ("key", models.TextField()),
+                ("declared", models.BooleanField(default=False)),
+                (
+                    "source",
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="runs",
-                        to="catalog.process",
+                        related_name="catalogs",
+                        to="catalog.source",
                     ),
                 ),
+                ("external", models.BooleanField(default=False)),
             ],
             options={
-                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="catalog_uid"),
+                    models.UniqueConstraint(fields=("source", "key"), name="catalog_key"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Merge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.source",
+                    ),
+                ),
+                (
+                    "into",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.source",
+                    ),
+                ),
+                ("author", models.TextField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="merge_uid"),
+                    models.UniqueConstraint(fields=("source",), name="merge_once"),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -237,379 +323,11 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Script",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.TextField()),
-                ("moment", models.BigIntegerField()),
-                ("text", models.TextField()),
-                ("options", models.TextField()),
-                ("pins", models.TextField()),
-                ("pending", models.IntegerField()),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.run",
-                    ),
-                ),
-                (
-                    "sender",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Query",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("moment", models.BigIntegerField()),
-                ("line", models.IntegerField()),
-                ("kind", models.TextField()),
-                ("text", models.TextField()),
-                ("user", models.TextField(null=True)),
-                ("has_gaps", models.BooleanField()),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="queries",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "script",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="queries",
-                        to="catalog.script",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Observation",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("moment", models.BigIntegerField()),
-                ("state", models.SmallIntegerField()),
-                (
-                    "sql",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.document",
-                    ),
-                ),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="observations",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="observations",
-                        to="catalog.report",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="observations",
-                        to="catalog.run",
-                    ),
-                ),
-                (
-                    "script",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="observations",
-                        to="catalog.script",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ScriptNeed",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("lookup", models.TextField()),
-                ("until", models.BigIntegerField()),
-                (
-                    "script",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="needs",
-                        to="catalog.script",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Source",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-            ],
-            options={
-                "abstract": False,
                 "constraints": [
-                    models.UniqueConstraint(fields=("uid",), name="source_uid"),
-                    models.UniqueConstraint(fields=("name",), name="source_name"),
+                    models.UniqueConstraint(fields=("uid",), name="schema_uid"),
+                    models.UniqueConstraint(fields=("catalog", "key"), name="schema_key"),
                 ],
             },
-        ),
-        migrations.CreateModel(
-            name="Merge",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("author", models.TextField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "into",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.source",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.source",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="LinkFile",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-                ("digest", models.TextField()),
-                ("contents", models.BinaryField()),
-                ("link_count", models.IntegerField()),
-                ("object_count", models.IntegerField()),
-                ("imported", models.BigIntegerField()),
-                ("removed", models.BooleanField(default=False)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.source",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Dataset",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("key", models.TextField()),
-                ("reported_name", models.TextField()),
-                ("lookup", models.TextField()),
-                ("role", models.TextField(choices=[("same", "Same"), ("part", "Part")], null=True)),
-                ("edited_description", models.TextField(null=True)),
-                ("name", models.TextField()),
-                ("label", models.TextField()),
-                ("kind", models.TextField()),
-                ("format", models.TextField(null=True)),
-                ("location", models.TextField(null=True)),
-                ("listed", models.BooleanField()),
-                (
-                    "follows",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="followers",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "merged_into",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="other_names",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "schema",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="datasets",
-                        to="catalog.schema",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.source",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.AddField(
-            model_name="catalog",
-            name="source",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="catalogs",
-                to="catalog.source",
-            ),
         ),
         migrations.CreateModel(
             name="Assignment",
@@ -621,9 +339,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("ignore_case", models.BooleanField()),
-                ("author", models.TextField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "reference",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="assignments",
+                        to="catalog.source",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.source",
+                    ),
+                ),
                 (
                     "catalog",
                     models.ForeignKey(
@@ -646,265 +381,16 @@ class Migration(migrations.Migration):
                         to="catalog.schema",
                     ),
                 ),
-                (
-                    "reference",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="assignments",
-                        to="catalog.source",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.source",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Statement",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("valid_from", models.BigIntegerField()),
-                ("valid_to", models.BigIntegerField()),
-                ("origin", models.TextField()),
-                ("stale", models.BooleanField()),
-                ("has_gaps", models.BooleanField()),
-                ("body", models.BinaryField()),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="statements",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="statements",
-                        to="catalog.dataset",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Edge",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("valid_from", models.BigIntegerField()),
-                ("valid_to", models.BigIntegerField()),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.process",
-                    ),
-                ),
-                (
-                    "statement",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="edges",
-                        to="catalog.statement",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="TagStop",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("tag", models.TextField()),
-                ("column", models.TextField()),
-                ("author", models.TextField()),
-                ("created", models.BigIntegerField(default=catalog.models.base.now)),
-                ("source_column", models.TextField()),
-                ("was_marked", models.BooleanField()),
-                ("reason", models.TextField()),
-                (
-                    "dataset",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Token",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("name", models.TextField()),
-                ("digest", models.TextField(unique=True)),
-                (
-                    "scope",
-                    models.TextField(
-                        choices=[("all", "All"), ("ingest", "Ingest"), ("read", "Read")],
-                        default="all",
-                    ),
-                ),
-                ("sources", models.JSONField(default=list)),
+                ("ignore_case", models.BooleanField()),
+                ("author", models.TextField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("revoked", models.BooleanField(default=False)),
-                (
-                    "compute",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="tokens",
-                        to="catalog.compute",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
             ],
             options={
-                "abstract": False,
+                "constraints": [models.UniqueConstraint(fields=("uid",), name="assignment_uid")],
             },
         ),
-        migrations.AddField(
-            model_name="script",
-            name="token",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="catalog.token",
-            ),
-        ),
         migrations.CreateModel(
-            name="InboxEvent",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.TextField()),
-                ("body", models.BinaryField()),
-                ("subject", models.TextField()),
-                ("received", models.BigIntegerField()),
-                (
-                    "state",
-                    models.TextField(
-                        choices=[("pending", "Pending"), ("failed", "Failed"), ("done", "Done")]
-                    ),
-                ),
-                ("attempts", models.IntegerField(default=0)),
-                ("leased_until", models.BigIntegerField(default=0)),
-                ("reason", models.TextField(null=True)),
-                (
-                    "sender",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "token",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.token",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Chore",
+            name="Dataset",
             fields=[
                 (
                     "id",
@@ -913,198 +399,86 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("kind", models.TextField()),
-                ("subject", models.TextField()),
-                ("arguments", models.JSONField()),
                 (
-                    "state",
-                    models.TextField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
-                        default="waiting",
-                    ),
-                ),
-                ("stage", models.TextField(default="Waiting")),
-                ("progress", models.FloatField(default=0)),
-                ("result", models.BinaryField(null=True)),
-                ("error", models.TextField(null=True)),
-                ("attempts", models.IntegerField(default=0)),
-                ("leased_until", models.BigIntegerField(default=0)),
-                ("created", models.BigIntegerField(default=catalog.models.base.now)),
-                ("ended", models.BigIntegerField(null=True)),
-                (
-                    "owner",
+                    "source",
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
-                        null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                        to="catalog.source",
                     ),
                 ),
-                (
-                    "token",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.token",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Trait",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("valid_from", models.BigIntegerField()),
-                ("valid_to", models.BigIntegerField()),
                 ("key", models.TextField()),
-                ("declared", models.BooleanField()),
+                ("reported_name", models.TextField()),
+                ("lookup", models.TextField()),
                 (
-                    "dataset",
+                    "merged_into",
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="traits",
+                        related_name="other_names",
                         to="catalog.dataset",
                     ),
                 ),
                 (
-                    "document",
+                    "follows",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="followers",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("role", models.TextField(choices=[("same", "Same"), ("part", "Part")], null=True)),
+                ("edited_description", models.TextField(null=True)),
+                (
+                    "schema",
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="traits",
-                        to="catalog.document",
+                        related_name="datasets",
+                        to="catalog.schema",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Workspace",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
                 ("name", models.TextField()),
-                ("captured", models.BigIntegerField(null=True)),
+                ("label", models.TextField()),
+                ("kind", models.TextField()),
+                ("format", models.TextField(null=True)),
+                ("location", models.TextField(null=True)),
+                ("listed", models.BooleanField()),
             ],
             options={
-                "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(fields=("uid",), name="workspace_uid"),
-                    models.UniqueConstraint(fields=("name",), name="workspace_name"),
+                "indexes": [
+                    models.Index(fields=["lookup"], name="dataset_lookup"),
+                    models.Index(
+                        django.db.models.functions.text.Lower("label"), name="dataset_label"
+                    ),
+                    models.Index(fields=["schema", "listed"], name="dataset_schema"),
+                    models.Index(
+                        condition=models.Q(("merged_into__isnull", False)),
+                        fields=["merged_into"],
+                        name="dataset_merged",
+                    ),
+                    models.Index(
+                        condition=models.Q(("follows__isnull", False)),
+                        fields=["follows"],
+                        name="dataset_follows",
+                    ),
+                    models.Index(
+                        condition=models.Q(("location__isnull", False)),
+                        fields=["location"],
+                        name="dataset_location",
+                    ),
                 ],
-            },
-        ),
-        migrations.AddField(
-            model_name="process",
-            name="workspace",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="processes",
-                to="catalog.workspace",
-            ),
-        ),
-        migrations.AddField(
-            model_name="compute",
-            name="workspace",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="computes",
-                to="catalog.workspace",
-            ),
-        ),
-        migrations.CreateModel(
-            name="ColumnTag",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("tag", models.TextField()),
-                ("column", models.TextField()),
-                ("author", models.TextField()),
-                ("created", models.BigIntegerField(default=catalog.models.base.now)),
-                (
-                    "dataset",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["dataset"], name="column_tag_dataset")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Alias",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("removed", models.BooleanField(default=False)),
-                (
-                    "first",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "second",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "indexes": [models.Index(fields=["second"], name="alias_second")],
                 "constraints": [
-                    models.UniqueConstraint(fields=("uid",), name="alias_uid"),
-                    models.UniqueConstraint(fields=("first", "second"), name="alias_ends"),
+                    models.UniqueConstraint(fields=("uid",), name="dataset_uid"),
+                    models.UniqueConstraint(fields=("source", "key"), name="dataset_key"),
                 ],
             },
         ),
@@ -1149,7 +523,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Grant",
+            name="Alias",
             fields=[
                 (
                     "id",
@@ -1159,59 +533,298 @@ class Migration(migrations.Migration):
                 ),
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
                 (
-                    "privilege",
-                    models.TextField(
-                        choices=[
-                            ("BROWSE", "Browse"),
-                            ("SELECT", "Select"),
-                            ("MODIFY", "Modify"),
-                            ("SUPER", "Super"),
-                        ]
-                    ),
-                ),
-                (
-                    "level",
-                    models.TextField(
-                        choices=[
-                            ("source", "Source"),
-                            ("catalog", "Catalog"),
-                            ("schema", "Schema"),
-                            ("dataset", "Dataset"),
-                            ("workspace", "Workspace"),
-                            ("everything", "Everything"),
-                        ]
-                    ),
-                ),
-                ("object_id", models.BigIntegerField()),
-                (
-                    "group",
+                    "first",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="grants",
-                        to="auth.group",
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
                     ),
                 ),
                 (
-                    "user",
+                    "second",
                     models.ForeignKey(
-                        null=True,
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("removed", models.BooleanField(default=False)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["second"], name="alias_second")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="alias_uid"),
+                    models.UniqueConstraint(fields=("first", "second"), name="alias_ends"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ColumnTag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tag", models.TextField()),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("column", models.TextField()),
+                ("author", models.TextField()),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["dataset"], name="column_tag_dataset")],
+            },
+        ),
+        migrations.CreateModel(
+            name="TagStop",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tag", models.TextField()),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("column", models.TextField()),
+                ("author", models.TextField()),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("source_column", models.TextField()),
+                ("was_marked", models.BooleanField()),
+                ("reason", models.TextField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["dataset"], name="tag_stop_dataset"),
+                    models.Index(fields=["source"], name="tag_stop_source"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Trait",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("valid_from", models.BigIntegerField()),
+                ("valid_to", models.BigIntegerField()),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="traits",
+                        to="catalog.dataset",
+                    ),
+                ),
+                ("key", models.TextField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="traits",
+                        to="catalog.document",
+                    ),
+                ),
+                ("declared", models.BooleanField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["dataset", "valid_to"], name="trait_dataset"),
+                    models.Index(fields=["document", "valid_to"], name="trait_document"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Workspace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                ("name", models.TextField()),
+                ("captured", models.BigIntegerField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="workspace_uid"),
+                    models.UniqueConstraint(fields=("name",), name="workspace_name"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Compute",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "workspace",
+                    models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="grants",
+                        related_name="computes",
+                        to="catalog.workspace",
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("spark_conf", models.JSONField(default=dict)),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+                ("last_event", models.BigIntegerField(null=True)),
+                ("turned_away", models.BigIntegerField(default=0)),
+                ("last_turned_away", models.BigIntegerField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="compute_uid"),
+                    models.UniqueConstraint(fields=("name", "workspace"), name="compute_name"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Process",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="processes",
+                        to="catalog.workspace",
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("type", models.TextField()),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="tasks",
+                        to="catalog.process",
+                    ),
+                ),
+                ("traits", models.JSONField(default=dict)),
+                ("edited_description", models.TextField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["parent"], name="process_parent")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="process_uid"),
+                    models.UniqueConstraint(fields=("name", "workspace"), name="process_name"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="LinkFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                ("name", models.TextField()),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.process",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.source",
+                    ),
+                ),
+                ("digest", models.TextField()),
+                ("contents", models.BinaryField()),
+                ("link_count", models.IntegerField()),
+                ("object_count", models.IntegerField()),
+                ("imported", models.BigIntegerField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("removed", models.BooleanField(default=False)),
             ],
             options={
-                "abstract": False,
                 "constraints": [
-                    models.UniqueConstraint(fields=("uid",), name="grant_uid"),
-                    models.UniqueConstraint(
-                        fields=("user", "privilege", "level", "object_id"), name="user_grant_once"
-                    ),
-                    models.UniqueConstraint(
-                        fields=("group", "privilege", "level", "object_id"), name="group_grant_once"
-                    ),
+                    models.UniqueConstraint(fields=("uid",), name="linkfile_uid"),
+                    models.UniqueConstraint(fields=("name",), name="link_file_name"),
                 ],
             },
         ),
@@ -1222,6 +835,16 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="external_ids",
+                        to="catalog.linkfile",
                     ),
                 ),
                 ("text", models.TextField()),
@@ -1239,16 +862,6 @@ class Migration(migrations.Migration):
                 ),
                 ("object_id", models.BigIntegerField()),
                 ("column", models.TextField(null=True)),
-                (
-                    "file",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="external_ids",
-                        to="catalog.linkfile",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -1257,75 +870,6 @@ class Migration(migrations.Migration):
                 ],
                 "constraints": [
                     models.UniqueConstraint(fields=("reference_id",), name="external_id_once")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="LinkUpload",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("uid", models.TextField(default=catalog.models.base.new_uid)),
-                ("filename", models.TextField()),
-                ("name", models.TextField()),
-                ("create_missing", models.BooleanField()),
-                ("problem_count", models.IntegerField()),
-                ("body", models.BinaryField()),
-                ("created", models.BigIntegerField(default=catalog.models.base.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "constraints": [models.UniqueConstraint(fields=("uid",), name="linkupload_uid")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Namesake",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "dataset",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="namesakes",
-                        to="catalog.process",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("process", "dataset"), name="namesake_once")
                 ],
             },
         ),
@@ -1341,10 +885,6 @@ class Migration(migrations.Migration):
                 ("uid", models.TextField(default=catalog.models.base.new_uid)),
                 ("valid_from", models.BigIntegerField()),
                 ("valid_to", models.BigIntegerField()),
-                ("source_column", models.TextField(null=True)),
-                ("target_column", models.TextField(null=True)),
-                ("note", models.TextField()),
-                ("author", models.TextField()),
                 (
                     "source",
                     models.ForeignKey(
@@ -1365,6 +905,8 @@ class Migration(migrations.Migration):
                         to="catalog.dataset",
                     ),
                 ),
+                ("source_column", models.TextField(null=True)),
+                ("target_column", models.TextField(null=True)),
                 (
                     "process",
                     models.ForeignKey(
@@ -1375,59 +917,16 @@ class Migration(migrations.Migration):
                         to="catalog.process",
                     ),
                 ),
+                ("note", models.TextField()),
+                ("author", models.TextField()),
             ],
             options={
-                "abstract": False,
                 "indexes": [
                     models.Index(fields=["source", "valid_to"], name="manual_link_source"),
                     models.Index(fields=["target", "valid_to"], name="manual_link_target"),
                     models.Index(fields=["process"], name="manual_link_process"),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("uid",), name="manuallink_uid")],
-            },
-        ),
-        migrations.CreateModel(
-            name="QueryUse",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "role",
-                    models.TextField(
-                        choices=[("reads", "Reads"), ("writes", "Writes"), ("names", "Names")]
-                    ),
-                ),
-                ("moment", models.BigIntegerField()),
-                (
-                    "dataset",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="query_uses",
-                        to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "query",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="uses",
-                        to="catalog.query",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(fields=["dataset", "role", "moment"], name="use_dataset"),
-                    models.Index(fields=["query"], name="use_query"),
-                ],
             },
         ),
         migrations.CreateModel(
@@ -1439,7 +938,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("writes", models.BooleanField()),
                 (
                     "dataset",
                     models.ForeignKey(
@@ -1448,16 +946,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="mentions",
                         to="catalog.dataset",
-                    ),
-                ),
-                (
-                    "process",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.process",
                     ),
                 ),
                 (
@@ -1470,6 +958,17 @@ class Migration(migrations.Migration):
                         to="catalog.report",
                     ),
                 ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.process",
+                    ),
+                ),
+                ("writes", models.BooleanField()),
             ],
             options={
                 "indexes": [
@@ -1479,245 +978,626 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["process", "started"], name="run_started"),
+        migrations.CreateModel(
+            name="Namesake",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="namesakes",
+                        to="catalog.process",
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("process", "dataset"), name="namesake_once")
+                ],
+            },
         ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(
-                condition=models.Q(("state__gt", 1)), fields=["process"], name="run_failed"
-            ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="runs",
+                        to="catalog.process",
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("parent_key", models.TextField(null=True)),
+                ("execution", models.TextField()),
+                ("action", models.TextField(null=True)),
+                ("state", models.SmallIntegerField()),
+                ("started", models.BigIntegerField()),
+                ("ended", models.BigIntegerField(null=True)),
+                ("details", models.JSONField(default=dict)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["process", "started"], name="run_started"),
+                    models.Index(
+                        condition=models.Q(("state__gt", 1)), fields=["process"], name="run_failed"
+                    ),
+                    models.Index(
+                        condition=models.Q(("parent_key__isnull", False)),
+                        fields=["parent_key"],
+                        name="run_parent",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="run_uid"),
+                    models.UniqueConstraint(fields=("key", "process"), name="run_key"),
+                ],
+            },
         ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(
-                condition=models.Q(("parent_key__isnull", False)),
-                fields=["parent_key"],
-                name="run_parent",
-            ),
+        migrations.CreateModel(
+            name="Statement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("valid_from", models.BigIntegerField()),
+                ("valid_to", models.BigIntegerField()),
+                (
+                    "target",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="statements",
+                        to="catalog.dataset",
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="statements",
+                        to="catalog.process",
+                    ),
+                ),
+                ("origin", models.TextField()),
+                ("stale", models.BooleanField()),
+                ("has_gaps", models.BooleanField()),
+                ("body", models.BinaryField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["target", "valid_to"], name="statement_target"),
+                    models.Index(fields=["process", "valid_to"], name="statement_process"),
+                ],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("uid",), name="run_uid"),
+        migrations.CreateModel(
+            name="Edge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("valid_from", models.BigIntegerField()),
+                ("valid_to", models.BigIntegerField()),
+                (
+                    "statement",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="edges",
+                        to="catalog.statement",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.process",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=[
+                            "source",
+                            "valid_to",
+                            "valid_from",
+                            "target",
+                            "process",
+                            "statement",
+                        ],
+                        name="edge_source",
+                    ),
+                    models.Index(fields=["statement", "source"], name="edge_statement"),
+                ],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("key", "process"), name="run_key"),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.TextField(unique=True)),
+                (
+                    "scope",
+                    models.TextField(
+                        choices=[("all", "All"), ("ingest", "Ingest"), ("read", "Read")],
+                        default="all",
+                    ),
+                ),
+                ("sources", models.JSONField(default=list)),
+                (
+                    "compute",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="tokens",
+                        to="catalog.compute",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked", models.BooleanField(default=False)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("uid",), name="token_uid")],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="schema",
-            constraint=models.UniqueConstraint(fields=("uid",), name="schema_uid"),
+        migrations.CreateModel(
+            name="Chore",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                ("kind", models.TextField()),
+                ("subject", models.TextField()),
+                ("arguments", models.JSONField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "token",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.token",
+                    ),
+                ),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                    ),
+                ),
+                ("stage", models.TextField(default="Waiting")),
+                ("progress", models.FloatField(default=0)),
+                ("result", models.BinaryField(null=True)),
+                ("error", models.TextField(null=True)),
+                ("attempts", models.IntegerField(default=0)),
+                ("leased_until", models.BigIntegerField(default=0)),
+                ("created", models.BigIntegerField(default=catalog.models.base.now)),
+                ("ended", models.BigIntegerField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["state", "id"], name="chore_state")],
+                "constraints": [models.UniqueConstraint(fields=("uid",), name="chore_uid")],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="schema",
-            constraint=models.UniqueConstraint(fields=("catalog", "key"), name="schema_key"),
+        migrations.CreateModel(
+            name="InboxEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.TextField()),
+                ("body", models.BinaryField()),
+                ("subject", models.TextField()),
+                ("received", models.BigIntegerField()),
+                (
+                    "sender",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "token",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.token",
+                    ),
+                ),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[("pending", "Pending"), ("failed", "Failed"), ("done", "Done")]
+                    ),
+                ),
+                ("attempts", models.IntegerField(default=0)),
+                ("leased_until", models.BigIntegerField(default=0)),
+                ("reason", models.TextField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["state", "id"], name="inbox_state")],
+                "constraints": [models.UniqueConstraint(fields=("digest",), name="inbox_digest")],
+            },
         ),
-        migrations.AddIndex(
-            model_name="query",
-            index=models.Index(fields=["script"], name="query_script"),
+        migrations.CreateModel(
+            name="Script",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("moment", models.BigIntegerField()),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.process",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.run",
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("options", models.TextField()),
+                ("pins", models.TextField()),
+                (
+                    "sender",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "token",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.token",
+                    ),
+                ),
+                ("pending", models.IntegerField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["process"], name="script_process"),
+                    models.Index(
+                        condition=models.Q(("pending__gt", 0)),
+                        fields=["moment"],
+                        name="script_pending",
+                    ),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("key",), name="script_key")],
+            },
         ),
-        migrations.AddIndex(
-            model_name="query",
-            index=models.Index(fields=["process", "moment"], name="query_process"),
+        migrations.CreateModel(
+            name="Observation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="observations",
+                        to="catalog.report",
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="observations",
+                        to="catalog.process",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="observations",
+                        to="catalog.run",
+                    ),
+                ),
+                ("moment", models.BigIntegerField()),
+                ("state", models.SmallIntegerField()),
+                (
+                    "sql",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+                (
+                    "script",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="observations",
+                        to="catalog.script",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("script__isnull", False)),
+                        fields=["script"],
+                        name="observation_script",
+                    ),
+                    models.Index(fields=["report", "moment"], name="observation_report"),
+                    models.Index(fields=["process", "moment"], name="observation_process"),
+                    models.Index(fields=["run"], name="observation_run"),
+                ],
+            },
         ),
-        migrations.AddIndex(
-            model_name="query",
-            index=models.Index(fields=["moment"], name="query_moment"),
+        migrations.CreateModel(
+            name="Query",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                (
+                    "script",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="queries",
+                        to="catalog.script",
+                    ),
+                ),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="queries",
+                        to="catalog.process",
+                    ),
+                ),
+                ("moment", models.BigIntegerField()),
+                ("line", models.IntegerField()),
+                ("kind", models.TextField()),
+                ("text", models.TextField()),
+                ("user", models.TextField(null=True)),
+                ("has_gaps", models.BooleanField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["script"], name="query_script"),
+                    models.Index(fields=["process", "moment"], name="query_process"),
+                    models.Index(fields=["moment"], name="query_moment"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("uid",), name="query_uid")],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="query",
-            constraint=models.UniqueConstraint(fields=("uid",), name="query_uid"),
+        migrations.CreateModel(
+            name="QueryUse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "query",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="uses",
+                        to="catalog.query",
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="query_uses",
+                        to="catalog.dataset",
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[("reads", "Reads"), ("writes", "Writes"), ("names", "Names")]
+                    ),
+                ),
+                ("moment", models.BigIntegerField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["dataset", "role", "moment"], name="use_dataset"),
+                    models.Index(fields=["query"], name="use_query"),
+                ],
+            },
         ),
-        migrations.AddIndex(
-            model_name="observation",
-            index=models.Index(
-                condition=models.Q(("script__isnull", False)),
-                fields=["script"],
-                name="observation_script",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="observation",
-            index=models.Index(fields=["report", "moment"], name="observation_report"),
-        ),
-        migrations.AddIndex(
-            model_name="observation",
-            index=models.Index(fields=["process", "moment"], name="observation_process"),
-        ),
-        migrations.AddIndex(
-            model_name="observation",
-            index=models.Index(fields=["run"], name="observation_run"),
-        ),
-        migrations.AddIndex(
-            model_name="scriptneed",
-            index=models.Index(fields=["lookup", "until"], name="need_lookup"),
-        ),
-        migrations.AddIndex(
-            model_name="scriptneed",
-            index=models.Index(fields=["script"], name="need_script"),
-        ),
-        migrations.AddConstraint(
-            model_name="merge",
-            constraint=models.UniqueConstraint(fields=("uid",), name="merge_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="merge",
-            constraint=models.UniqueConstraint(fields=("source",), name="merge_once"),
-        ),
-        migrations.AddConstraint(
-            model_name="linkfile",
-            constraint=models.UniqueConstraint(fields=("uid",), name="linkfile_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="linkfile",
-            constraint=models.UniqueConstraint(fields=("name",), name="link_file_name"),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(fields=["lookup"], name="dataset_lookup"),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(
-                django.db.models.functions.text.Lower("label"), name="dataset_label"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(fields=["schema", "listed"], name="dataset_schema"),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(
-                condition=models.Q(("merged_into__isnull", False)),
-                fields=["merged_into"],
-                name="dataset_merged",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(
-                condition=models.Q(("follows__isnull", False)),
-                fields=["follows"],
-                name="dataset_follows",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="dataset",
-            index=models.Index(
-                condition=models.Q(("location__isnull", False)),
-                fields=["location"],
-                name="dataset_location",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="dataset",
-            constraint=models.UniqueConstraint(fields=("uid",), name="dataset_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="dataset",
-            constraint=models.UniqueConstraint(fields=("source", "key"), name="dataset_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="catalog",
-            constraint=models.UniqueConstraint(fields=("uid",), name="catalog_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="catalog",
-            constraint=models.UniqueConstraint(fields=("source", "key"), name="catalog_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.UniqueConstraint(fields=("uid",), name="assignment_uid"),
-        ),
-        migrations.AddIndex(
-            model_name="statement",
-            index=models.Index(fields=["target", "valid_to"], name="statement_target"),
-        ),
-        migrations.AddIndex(
-            model_name="statement",
-            index=models.Index(fields=["process", "valid_to"], name="statement_process"),
-        ),
-        migrations.AddIndex(
-            model_name="edge",
-            index=models.Index(
-                fields=["source", "valid_to", "valid_from", "target", "process", "statement"],
-                name="edge_source",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="edge",
-            index=models.Index(fields=["statement", "source"], name="edge_statement"),
-        ),
-        migrations.AddIndex(
-            model_name="tagstop",
-            index=models.Index(fields=["dataset"], name="tag_stop_dataset"),
-        ),
-        migrations.AddIndex(
-            model_name="tagstop",
-            index=models.Index(fields=["source"], name="tag_stop_source"),
-        ),
-        migrations.AddConstraint(
-            model_name="token",
-            constraint=models.UniqueConstraint(fields=("uid",), name="token_uid"),
-        ),
-        migrations.AddIndex(
-            model_name="script",
-            index=models.Index(fields=["process"], name="script_process"),
-        ),
-        migrations.AddIndex(
-            model_name="script",
-            index=models.Index(
-                condition=models.Q(("pending__gt", 0)), fields=["moment"], name="script_pending"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="script",
-            constraint=models.UniqueConstraint(fields=("key",), name="script_key"),
-        ),
-        migrations.AddIndex(
-            model_name="inboxevent",
-            index=models.Index(fields=["state", "id"], name="inbox_state"),
-        ),
-        migrations.AddConstraint(
-            model_name="inboxevent",
-            constraint=models.UniqueConstraint(fields=("digest",), name="inbox_digest"),
-        ),
-        migrations.AddIndex(
-            model_name="chore",
-            index=models.Index(fields=["state", "id"], name="chore_state"),
-        ),
-        migrations.AddConstraint(
-            model_name="chore",
-            constraint=models.UniqueConstraint(fields=("uid",), name="chore_uid"),
-        ),
-        migrations.AddIndex(
-            model_name="trait",
-            index=models.Index(fields=["dataset", "valid_to"], name="trait_dataset"),
-        ),
-        migrations.AddIndex(
-            model_name="trait",
-            index=models.Index(fields=["document", "valid_to"], name="trait_document"),
-        ),
-        migrations.AddIndex(
-            model_name="process",
-            index=models.Index(fields=["parent"], name="process_parent"),
-        ),
-        migrations.AddConstraint(
-            model_name="process",
-            constraint=models.UniqueConstraint(fields=("uid",), name="process_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="process",
-            constraint=models.UniqueConstraint(fields=("name", "workspace"), name="process_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="compute",
-            constraint=models.UniqueConstraint(fields=("uid",), name="compute_uid"),
-        ),
-        migrations.AddConstraint(
-            model_name="compute",
-            constraint=models.UniqueConstraint(fields=("name", "workspace"), name="compute_name"),
+        migrations.CreateModel(
+            name="ScriptNeed",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "script",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="needs",
+                        to="catalog.script",
+                    ),
+                ),
+                ("lookup", models.TextField()),
+                ("until", models.BigIntegerField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["lookup", "until"], name="need_lookup"),
+                    models.Index(fields=["script"], name="need_script"),
+                ],
+            },
         ),
     ]
