@@ -112,8 +112,5 @@ class ColumnWalk:
             for x in self.blind
             if x.source in ends and x.target in ends
         }
-        blind = [
-            gaps.gap("no_column_lineage", f"{source} feeds {target}, through unknown columns.")
-            for source, target in sorted(pairs)
-        ]
+        blind = [gaps.blind(source, target) for source, target in sorted(pairs)]
         return gaps.of_links(self._lineage, self.links) + blind

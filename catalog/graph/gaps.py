@@ -18,6 +18,10 @@ def gap(kind: str, message: str, line: int | None = None) -> Gap:
     return {"kind": kind, "message": message, "line": line}
 
 
+def blind(source: str, target: str) -> Gap:
+    return gap("no_column_lineage", f"{source} feeds {target}, through unknown columns.")
+
+
 def of_limits(lineage: Lineage, hidden: int, left_out: int = 0, readers: int = 0) -> Iterator[Gap]:
     if hidden:
         yield gap("hidden", f"You may not see {counted(hidden, 'dataset')}, or what lies beyond.")
