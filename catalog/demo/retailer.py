@@ -1,4 +1,4 @@
-"""Reads the retailer's description, in `datasets.toml` and `jobs.toml`."""
+"""Reads the retailer's description, in `datasets.toml`, `jobs.toml` and `history.toml`."""
 
 import re
 from collections.abc import Iterator
@@ -36,6 +36,8 @@ class Dataset(msgspec.Struct, forbid_unknown_fields=True):
     group_by: str = ""
     #: One a line: `name type`, or `name type = expression`.
     select: str = ""
+    #: The columns that its writer tags `pii`.
+    personal: list[str] = []
 
     @property
     def columns(self) -> list[Column]:
@@ -84,9 +86,16 @@ class Job(msgspec.Struct, forbid_unknown_fields=True):
     tasks: dict[str, Task]
 
 
+class Edit(msgspec.Struct, forbid_unknown_fields=True):
+    nights_ago: int
+    was: str
+    became: str
+
+
 def _text(file: str) -> bytes:
     return files(__package__).joinpath(file).read_bytes()
 
 
 DATASETS = msgspec.toml.decode(_text("datasets.toml"), type=dict[str, Dataset])
 JOBS = msgspec.toml.decode(_text("jobs.toml"), type=dict[str, Job])
+EDITS = msgspec.toml.decode(_text("history.toml"), type=dict[str, list[Edit]])
