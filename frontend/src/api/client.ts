@@ -90,6 +90,7 @@ export const api = {
     request<T>("POST", apiUrl(path, query), file, signal),
   postForFile: async (path: string, body: unknown) =>
     (await send("POST", apiUrl(path), body)).blob(),
+  put: <T>(path: string, body: unknown) => request<T>("PUT", apiUrl(path), body),
   patch: <T>(path: string, body: unknown) => request<T>("PATCH", apiUrl(path), body),
   delete: (path: string) => request<void>("DELETE", apiUrl(path)),
 };

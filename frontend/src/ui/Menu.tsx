@@ -1,6 +1,6 @@
 import { Check, ChevronDown, type IconNode } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type ButtonVariant, buttonClass } from "./Button";
 import { Icon } from "./Icon";
 import { type Point, Popover } from "./Popover";
@@ -13,6 +13,8 @@ export interface MenuAction {
   /** Makes the item one of a set of choices. */
   checked?: boolean;
   disabled?: boolean;
+  /** Why it cannot be chosen now. It stays within reach of the keys, so that this is read out. */
+  refusal?: string;
 }
 
 export type MenuItem = MenuAction | { heading: string } | "separator";
@@ -24,25 +26,36 @@ interface MenuListProps {
 }
 
 function Action({ item, onClose }: { item: MenuAction; onClose: () => void }) {
+  const refusalId = useId();
   const shared = {
     class: "menu-item",
     role: item.checked === undefined ? ("menuitem" as const) : ("menuitemradio" as const),
     "aria-checked": item.checked,
+    "aria-disabled": item.refusal ? true : undefined,
+    "aria-describedby": item.refusal && refusalId,
     tabIndex: -1,
     onPointerMove: (event: Event) => (event.currentTarget as HTMLElement).focus(),
     onClick: () => {
+      if (item.refusal) return;
       onClose();
       item.onSelect?.();
     },
     children: (
       <>
         {item.icon && <Icon icon={item.icon} size={15} />}
-        <span>{item.label}</span>
+        <span>
+          {item.label}
+          {item.refusal && (
+            <small id={refusalId} aria-hidden="true">
+              {item.refusal}
+            </small>
+          )}
+        </span>
         {item.checked && <Icon icon={Check} size={15} class="menu-check" />}
       </>
     ),
   };
-  if (item.href) return <a href={item.href} {...(shared as object)} />;
+  if (item.href && !item.refusal) return <a href={item.href} {...(shared as object)} />;
   return <button type="button" disabled={item.disabled} {...shared} />;
 }
 

@@ -19,7 +19,10 @@ const frame = EditorView.theme({
 });
 
 const syntax = HighlightStyle.define([
-  { tag: [tags.keyword, tags.standard(tags.name)], color: "var(--accent)" },
+  {
+    tag: [tags.keyword, tags.standard(tags.name), tags.definition(tags.propertyName)],
+    color: "var(--accent)",
+  },
   { tag: tags.typeName, color: "var(--kind-process)" },
   { tag: [tags.string, tags.number, tags.bool, tags.null], color: "var(--success-text)" },
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },

@@ -13,6 +13,7 @@ import { LongName } from "../parts/LongName";
 import { type Crumb, LoadedPage, Page, PageBody } from "../parts/Page";
 import { PageTabs } from "../parts/PageTabs";
 import { Reach } from "../parts/Reach";
+import { DefinitionLink } from "../pipelines/DefinitionLink";
 import { Queries } from "../sql/Queries";
 import { Failure } from "./Failure";
 import { ProcessLineage } from "./ProcessLineage";
@@ -77,6 +78,7 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
         <Failure title="The latest run reported an error" message={error} run={latest_run.id} />
       )}
       <StepFailure job={process.name} steps={steps.data?.results} />
+      {process.type === "pipeline" && <DefinitionLink process={process} />}
       <Description route={`processes/${id}`} asset={process} onSaved={onSaved} />
       {process.task_count > 0 && <ProcessList title="Tasks" scope={{ parent: id }} />}
       {sql && (

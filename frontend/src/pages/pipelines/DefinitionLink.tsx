@@ -1,0 +1,24 @@
+import "./pipelines.css";
+import { FileCode } from "lucide";
+import type { PipelineSummary } from "../../api/pipelineTypes";
+import type { Page, Ref } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { pipelinePath } from "../../paths";
+import { LinkButton } from "../../ui/Button";
+import { StateBadge } from "./StateBadge";
+
+/** Leads from a process to the saved pipeline that it stands for, if there is one. */
+export function DefinitionLink({ process }: { process: Ref }) {
+  const found = useResource<Page<PipelineSummary>>("pipelines", { q: process.name, limit: 1000 });
+  const pipeline = found.data?.results.find((each) => each.process?.id === process.id);
+  if (!pipeline) return null;
+  return (
+    <p class="notice pipeline-notice">
+      <StateBadge pipeline={pipeline} />
+      <span>{pipeline.reason ?? "Its lineage is calculated from a saved definition."}</span>
+      <LinkButton small icon={FileCode} href={pipelinePath(pipeline.id)}>
+        Open the pipeline
+      </LinkButton>
+    </p>
+  );
+}

@@ -1,0 +1,18 @@
+/** Unsaved definitions, by pipeline ID. They outlive their page, so that a link loses nothing. */
+import { signal } from "@preact/signals";
+
+export const NEW = "new";
+
+export const drafts = signal<ReadonlyMap<string, string>>(new Map());
+
+/** Undefined forgets it. */
+export function keepDraft(id: string, text: string | undefined): void {
+  const kept = new Map(drafts.peek());
+  if (text === undefined) kept.delete(id);
+  else kept.set(id, text);
+  drafts.value = kept;
+  if (kept.size > 0) addEventListener("beforeunload", askFirst);
+  else removeEventListener("beforeunload", askFirst);
+}
+
+const askFirst = (event: Event) => event.preventDefault();
