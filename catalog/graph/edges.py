@@ -14,14 +14,14 @@ from catalog.graph.walk import with_tasks
 from catalog.models import Dataset, Mention, Observation, Process, Statement, bulk
 
 
-def _sql(lineage: Lineage, statement: Statement) -> str | None:
+def sql_behind(lineage: Lineage, statement: Statement, moment: int) -> str | None:
     claim = statement.claim
     if not gaps.sees_sources(lineage, claim):
         return None
     if claim.sql or not runs.may_read_text(lineage.access, statement.process_id):
         return claim.sql
     observations = Observation.objects.filter(
-        process=statement.process_id, moment__lt=statement.valid_to
+        process=statement.process_id, moment__lt=min(statement.valid_to, moment + 1)
     )
     if statement.target_id:
         names = Dataset.objects.filter(Q(pk=claim.written_as) | Q(merged_into=claim.written_as))
@@ -38,7 +38,10 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
     ends = summaries.datasets(lineage, {end for link in links for end in link[1:3] if end})
     processes = summaries.processes(lineage, {link.process for link in links})
     statements = Statement.objects.filter(pk__in=bulk.among(x.statement for x in links)).in_bulk()
-    sql = {pk: texts.shown(lineage.access, _sql(lineage, x)) for pk, x in statements.items()}
+    sql = {
+        pk: texts.shown(lineage.access, sql_behind(lineage, statement, lineage.moment))
+        for pk, statement in statements.items()
+    }
     found: list[EdgeDetail] = []
     for link in links:
         if (statement := statements.get(link.statement)) is None:

@@ -1,0 +1,62 @@
+"""What changed, and when."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from catalog.api.parameters import Count, Name, Page, Paged, Time, page
+from catalog.api.routing import Call, Router
+from catalog.facts import parse_moment
+from catalog.graph import history, lookup
+from catalog.graph.history.shapes import Diff, Revision
+from catalog.graph.lineage import Lineage
+from catalog.graph.shapes import Direction, Gap
+from catalog.graph.walk import directions_of
+from catalog.models.base import NOW
+
+router = Router("History")
+SideDepth = Annotated[Count, Meta(description="The depth on this side, in place of `depth`.")]
+
+
+class DiffQuery(Struct, kw_only=True):
+    anchor: Name
+    start: Time = field(name="from")
+    to: Time | None = None
+    direction: Literal["upstream", "downstream", "both"] = "both"
+    depth: Count | None = None
+    upstream: SideDepth | None = None
+    downstream: SideDepth | None = None
+    namespace: Annotated[str, Meta(description="Chooses between equal names.")] | None = None
+    external: Annotated[bool, Meta(description="Go on through external catalogs.")] = False
+
+
+class HistoryQuery(Paged, kw_only=True):
+    depth: Annotated[Count, Meta(description="How far upstream; 0 for itself.")] | None = None
+
+
+class History(Page[Revision]):
+    hidden: int
+    gaps: list[Gap]
+
+
+@router.get("v1/diff")
+def compare_moments(call: Call, query: DiffQuery) -> Diff:
+    """What differs between two moments around a dataset or a process, newest first.
+
+    Without `to`, the later moment is now.
+    """
+    start = parse_moment(query.start, "`from`")
+    end = parse_moment(query.to, "`to`") if query.to else NOW
+    lineage = Lineage(call.access, end, external=query.external)
+    anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
+    own = {Direction.UPSTREAM: query.upstream, Direction.DOWNSTREAM: query.downstream}
+    depths = {x: query.depth if own[x] is None else own[x] for x in directions_of(query.direction)}
+    return history.diff(lineage, start, anchor, depths, external=query.external)
+
+
+@router.get("v1/datasets/{id}/history")
+def list_history(call: Call, id: str, query: HistoryQuery) -> History:
+    """The changes to a dataset and upstream of it, newest first."""
+    found = history.DatasetHistory(call.lineage, lookup.find_dataset(call.lineage, id), query.depth)
+    shown = page(call, query, found.revisions, found.present)
+    return {**shown, "hidden": len(found.hidden), "gaps": found.gaps()}

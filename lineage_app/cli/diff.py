@@ -1,0 +1,72 @@
+"""`headwater diff`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import msgspec
+
+from catalog.facts import parse_moment
+from lineage_app.cli.local import as_user, database
+from lineage_app.cli.remote import chosen_server
+from lineage_app.cli.reporting import printable, time_option
+
+WITH_SQL = ("expression_changed", "rows_changed")
+
+
+@click.command()
+@click.argument("name")
+@time_option("--from", help="The earlier moment.  [required]")
+@time_option("--to", help="The later moment; now by default.")
+@click.option("--direction", type=click.Choice(["upstream", "downstream", "both"]), default="both")
+@click.option("--depth", type=click.IntRange(0, 2**31 - 1), help="The most hops; all by default.")
+@click.option("--external", is_flag=True, help="Go on through external catalogs.")
+@click.option("--namespace", help="Chooses between equal names.")
+@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+@as_user
+def diff(name: str, style: str, user: str | None, **options: Any) -> None:
+    """List what changed between two moments, upstream and downstream of a dataset or a process."""
+    if options["from"] is None:
+        raise click.UsageError("Missing option '--from'.")
+    if server := chosen_server(user):
+        answer = server.get("diff", {"anchor": name, **options})
+    else:
+        answer = _local_answer(name, user, options)
+    if style == "json":
+        click.echo(msgspec.json.encode(answer))
+        return
+    if answer["results"]:
+        blocks = ("\n".join(map(printable, _lines(revision))) for revision in answer["results"])
+        click.echo("\n\n".join(blocks))
+    else:
+        click.echo("Nothing changed.", err=True)
+    for gap in answer["gaps"]:
+        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+
+
+def _local_answer(name: str, user: str | None, options: dict[str, Any]) -> Any:
+    with database(user) as access:
+        from catalog.graph import history, lookup
+        from catalog.graph.lineage import Lineage
+        from catalog.graph.walk import directions_of
+        from catalog.models.base import NOW
+
+        start, external = parse_moment(options["from"], "--from"), options["external"]
+        end = parse_moment(options["to"], "--to") if options["to"] else NOW
+        lineage = Lineage(access, end, external=external)
+        anchor = lookup.find_anchor(lineage, name, options["namespace"])
+        depths = dict.fromkeys(directions_of(options["direction"]), options["depth"])
+        return msgspec.to_builtins(history.diff(lineage, start, anchor, depths, external=external))
+
+
+def _lines(revision: dict[str, Any]) -> Iterator[str]:
+    place = f" ({revision['direction']}, {revision['distance']})" if revision["direction"] else ""
+    yield f"{revision['at']}  {revision['dataset']['name']}{place}"
+    if process := revision["process"]:
+        run = revision["run"]
+        yield f"  by {process['name']}" + (f", run {run['id']} ({run['state']})" if run else "")
+    for change in revision["changes"]:
+        yield f"  {change['summary']}"
+        if change["kind"] in WITH_SQL:
+            for sign, sql in (("-", change["before"]), ("+", change["after"])):
+                yield from (f"    {sign} {line}" for line in (sql or "").expandtabs(4).splitlines())
