@@ -30,7 +30,7 @@ export interface Change {
   summary: string;
   /** For `column_added`, `column_removed`, `type_changed` and `expression_changed`. */
   column: string | null;
-  /** An edge's input (null for a write from no known input), or a renamed dataset's new name. */
+  /** An edge's input, or a renamed dataset's new name. Null if it is hidden. */
   other: DatasetSummary | null;
   /** For `rows_changed`. */
   influence: InfluenceType | null;

@@ -7,6 +7,7 @@ import { useRevealInTree } from "../../tree/store";
 import { Moment } from "../../ui/Moment";
 import { formatLabel } from "../../ui/text";
 import { SecuredTabs } from "../access/SecuredTabs";
+import { DatasetHistory } from "../history/DatasetHistory";
 import { AssetActions } from "../parts/AssetActions";
 import { Card } from "../parts/Card";
 import { Description } from "../parts/Description";
@@ -117,6 +118,7 @@ export function DatasetPage({ id }: { id: string }) {
                 panel: <Overview dataset={dataset} onSaved={resource.set} />,
               },
               { id: "lineage", label: "Lineage", panel: <DatasetLineage dataset={dataset} /> },
+              { id: "history", label: "History", panel: <DatasetHistory id={id} /> },
               { id: "queries", label: "Queries", panel: <Queries of={{ dataset: id }} /> },
               propertiesTab(dataset, dataset.columns),
             ]}

@@ -1,0 +1,43 @@
+import { History as HistoryIcon } from "lucide";
+import { useState } from "preact/hooks";
+import type { History, Revision } from "../../api/historyTypes";
+import { usePaged } from "../../api/usePaged";
+import { LinkButton } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
+import { EmptyState } from "../../ui/States";
+import { Switch } from "../../ui/Switch";
+import { Card } from "../parts/Card";
+import { PageBody } from "../parts/Page";
+import { PagedList } from "../parts/Table";
+import { Revisions } from "./Revisions";
+
+function compareLink({ dataset, before, at }: Revision) {
+  const query = new URLSearchParams({ anchor: dataset.id, compare: before, as_of: at });
+  return (
+    <LinkButton small href={`/lineage?${query}`}>
+      Compare in explorer
+    </LinkButton>
+  );
+}
+
+export function DatasetHistory({ id }: { id: string }) {
+  const [withUpstream, setWithUpstream] = useState(true);
+  const list = usePaged<Revision>(`datasets/${id}/history`, withUpstream ? {} : { depth: 0 }, 20);
+  const gaps = (list.data as History | undefined)?.gaps ?? [];
+  const nothing = (
+    <EmptyState title="No changes recorded" icon={HistoryIcon}>
+      Changes to columns, inputs and expressions appear here, each with the run that made it.
+    </EmptyState>
+  );
+  const tools = <Switch small label="Upstream too" on={withUpstream} onChange={setWithUpstream} />;
+  return (
+    <PageBody>
+      <Gaps gaps={gaps} />
+      <Card title="History" count={list.data?.count} tools={tools} flush>
+        <PagedList list={list} empty={nothing}>
+          {(revisions) => <Revisions revisions={revisions} action={compareLink} />}
+        </PagedList>
+      </Card>
+    </PageBody>
+  );
+}
