@@ -2,18 +2,15 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError
-from catalog.graph import columns, manual_links
-from catalog.graph.column_walk import find_column
+from catalog.graph import manual_links
+from catalog.graph.by_hand import named_column, shown_identifier
 from catalog.graph.lineage import Lineage
 from catalog.graph.manual_links import Drawn
 from catalog.ingest import manual_links as recording
 from catalog.models import Dataset, bulk
 from catalog.models.manual_links import ManualLink
-from catalog.readers import names
 
 
 class End(NamedTuple):
@@ -26,10 +23,10 @@ def add(access: Access, source: End, target: End, note: str, author: str) -> Dra
     with bulk.write_lock():
         lineage = Lineage(access)
         link = ManualLink(
-            source=_shown_identifier(source.dataset),
-            target=_shown_identifier(target.dataset),
-            source_column=_column(lineage, source),
-            target_column=_column(lineage, target),
+            source=shown_identifier(source.dataset),
+            target=shown_identifier(target.dataset),
+            source_column=named_column(lineage, *source),
+            target_column=named_column(lineage, *target),
             note=note.strip(),
             author=author,
         )
@@ -52,22 +49,6 @@ def _require_modify(access: Access, target: int) -> None:
     if not access.modifiable([target]):
         name = Dataset.objects.get(pk=target).name
         raise ForbiddenError(f"Changing the links that lead to {name} needs MODIFY on it.")
-
-
-def _shown_identifier(dataset: Dataset) -> Dataset:
-    """If its names are parted again, the link stays with the one that its author saw."""
-    rows = Dataset.objects.filter(Q(pk=dataset.pk) | Q(merged_into=dataset.pk))
-    shown = dataset.schema.catalog.source_id, dataset.name
-    matches = (x for x in rows if (x.source_id, names.full_name(x.identifier)) == shown)
-    return next(matches, dataset)
-
-
-def _column(lineage: Lineage, end: End) -> str | None:
-    """A dataset with no known schema may have any column."""
-    name = (end.column or "").strip()
-    if name and columns.schemas(lineage, [end.dataset.pk]).get(end.dataset.pk):
-        return find_column(lineage, end.dataset, name)
-    return name or None
 
 
 def _ends(link: Drawn) -> tuple[tuple[int, str], tuple[int, str]]:

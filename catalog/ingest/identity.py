@@ -20,6 +20,7 @@ from catalog.models import (
     bulk,
 )
 from catalog.models.base import new_uid
+from catalog.models.tags import ColumnTag, TagStop
 from catalog.readers import names
 
 
@@ -41,6 +42,9 @@ def unspoken(identifiers: Collection[int]) -> QuerySet[Dataset]:
         | Exists(Alias.objects.filter(first=pk))
         | Exists(Alias.objects.filter(second=pk))
         | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
+        | Exists(ColumnTag.objects.filter(dataset=pk))
+        | Exists(TagStop.objects.filter(dataset=pk))
+        | Exists(TagStop.objects.filter(source=pk))
     )
 
 

@@ -1,19 +1,21 @@
-import { ArrowRight, Columns3, type IconNode, Sigma, SquareFunction } from "lucide";
+import { ArrowRight, Columns3, type IconNode, ListTree, Sigma, SquareFunction, Tag } from "lucide";
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { Column, Dataset, FlowType } from "../../api/types";
 import { useLoad } from "../../api/useResource";
 import { assetPath, tracePath } from "../../paths";
+import { buttonClass, IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { EmptyState, ErrorState } from "../../ui/States";
 import { counted } from "../../ui/text";
 import { Card } from "../parts/Card";
-import { tagChips } from "../parts/Facts";
 import { flowLabel } from "../parts/flows";
 import { ExplorerLink } from "../parts/links";
 import { NoMatch, Table, type TableColumn } from "../parts/Table";
+import { TagChips, TagsDialog, useDatasetTags } from "../tags/ColumnTags";
 import { type ColumnSource, loadColumnSources } from "./columnSources";
 
 const PAGE_SIZE = 100;
@@ -60,12 +62,12 @@ function Sources({ sources }: { sources: ColumnSource[] }) {
   );
 }
 
-function Name({ column, dataset }: { column: Column; dataset: Dataset }) {
+function Name({ column, children }: { column: Column; children: ComponentChildren }) {
   return (
     <>
       <div class="column-name">
         <span class="cell-title">{column.name}</span>
-        {tagChips(dataset.tags.filter((tag) => tag.column === column.name))}
+        {children}
       </div>
       {column.description && <div class="muted">{column.description}</div>}
       {column.fields.length > 0 && (
@@ -81,6 +83,20 @@ function Name({ column, dataset }: { column: Column; dataset: Dataset }) {
         </details>
       )}
     </>
+  );
+}
+
+function TreeLink({ dataset, column }: { dataset: string; column: string }) {
+  const label = `Lineage tree of ${column}`;
+  return (
+    <a
+      href={`/column-lineage?${new URLSearchParams({ dataset, column })}`}
+      class={buttonClass({ variant: "ghost", small: true, class: "button-icon" })}
+      aria-label={label}
+      title={label}
+    >
+      <Icon icon={ListTree} size={15} />
+    </a>
   );
 }
 
@@ -120,6 +136,8 @@ export function Columns({ dataset }: { dataset: Dataset }) {
   const sources = useLoad(columns.length > 0 ? id : null, (signal) =>
     loadColumnSources(id, signal),
   );
+  const tags = useDatasetTags(columns.length > 0 ? id : null);
+  const [opened, open] = useState<string>();
 
   if (columns.length === 0) {
     return (
@@ -132,7 +150,14 @@ export function Columns({ dataset }: { dataset: Dataset }) {
   }
 
   const layout: TableColumn<Column>[] = [
-    { heading: "Name", cell: (column) => <Name column={column} dataset={dataset} /> },
+    {
+      heading: "Name",
+      cell: (column) => (
+        <Name column={column}>
+          {tags.data && <TagChips tags={tags.data} column={column.name} onOpen={open} />}
+        </Name>
+      ),
+    },
     {
       heading: "Type",
       optional: true,
@@ -147,9 +172,17 @@ export function Columns({ dataset }: { dataset: Dataset }) {
     layout.push({ heading: "Comes from", cell });
   }
   layout.push({
-    heading: "Trace",
+    heading: "Actions",
     layout: "end",
-    cell: ({ name }) => <ExplorerLink href={tracePath(id, name)} label={`Trace ${name}`} />,
+    cell: ({ name }) => (
+      <>
+        {dataset.can_modify && (
+          <IconButton small icon={Tag} label={`Tags of ${name}`} onClick={() => open(name)} />
+        )}
+        <TreeLink dataset={id} column={name} />
+        <ExplorerLink href={tracePath(id, name)} label={`Trace ${name}`} />
+      </>
+    ),
   });
 
   const field = <SearchField label="Find column" value={text} onChange={search} />;
@@ -167,6 +200,16 @@ export function Columns({ dataset }: { dataset: Dataset }) {
       )}
       <Pager paging={paging} count={found.length} />
       {sources.error && <ErrorState error={sources.error} onRetry={sources.reload} />}
+      {tags.error && <ErrorState error={tags.error} onRetry={tags.reload} />}
+      {opened !== undefined && tags.data && (
+        <TagsDialog
+          dataset={id}
+          column={opened}
+          tags={tags.data}
+          onChanged={tags.reload}
+          onClose={() => open(undefined)}
+        />
+      )}
     </Card>
   );
 }

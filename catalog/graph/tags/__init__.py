@@ -1,0 +1,1 @@
+"""Tags on columns, and where they reach."""

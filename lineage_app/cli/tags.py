@@ -1,0 +1,164 @@
+"""`headwater tag`."""
+
+from collections.abc import Callable, Mapping
+from itertools import groupby
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+import msgspec
+
+from catalog import spreadsheet, tag_sheet
+from catalog.plurals import counted
+from lineage_app.cli.local import as_user, database
+from lineage_app.cli.remote import chosen_server
+from lineage_app.cli.reporting import printable
+
+PAGE_SIZE = 1000
+HEADINGS = {
+    "tagged": "Tagged",
+    "inherited": "Inherited",
+    "ended": "No longer fed, but copies may remain",
+    "stopped": "Stopped",
+    "lapsed_stop": "Stops that no longer hold",
+    "blind_spot": "Blind spots",
+}
+ROUTES = {
+    "add": ("POST", "tags"),
+    "remove": ("DELETE", "tags"),
+    "stop": ("POST", "tags/stops"),
+    "resume": ("DELETE", "tags/stops"),
+}
+namespace_option = click.option("--namespace", help="Chooses between equal names.")
+
+
+@click.group("tag")
+def tag_commands() -> None:
+    """Tag columns, and list everywhere that a tag reaches."""
+
+
+def column_command(function: Callable[..., None]) -> click.Command:
+    column = click.option("--column", required=True, help="The column of the dataset NAME.")
+    function = click.argument("name")(column(namespace_option(as_user(function))))
+    return tag_commands.command()(click.argument("tag")(function))
+
+
+def _change(action: str, user: str | None, subject: dict[str, Any], **more: str) -> Any:
+    if server := chosen_server(user):
+        method, path = ROUTES[action]
+        if method == "POST":
+            return server.send(method, path, subject | more)
+        query = urlencode({key: value for key, value in subject.items() if value is not None})
+        return server.send(method, f"{path}?{query}", None)
+    with database(user) as access:
+        from catalog import tagging
+
+        return getattr(tagging, action)(access, tagging.Subject(**subject), **more)
+
+
+@column_command
+def add(user: str | None, **subject: Any) -> None:
+    """Tag a column. TAG is a word, or KEY=VALUE."""
+    _change("add", user, subject)
+
+
+@column_command
+def remove(user: str | None, **subject: Any) -> None:
+    """Remove a tag that was added by hand."""
+    _change("remove", user, subject)
+
+
+@column_command
+@click.option("--reason", required=True, help="Why the column no longer holds such data.")
+def stop(user: str | None, reason: str, **subject: Any) -> None:
+    """Stop an inherited tag at a column, such as one that is hashed."""
+    answer = _change("stop", user, subject, reason=reason)
+    stopped = {(x["tag"], x["column"]) for x in answer["stops"]}
+    for row in answer["results"]:
+        is_here = (row["column"] or "").lower() == subject["column"].strip().lower()
+        if is_here and (row["tag"], row["column"]) in stopped:
+            path = tag_sheet.path_text(row["path"])
+            click.echo(printable(f"{row['tag']} still comes by another path: {path}"), err=True)
+
+
+@column_command
+def resume(user: str | None, **subject: Any) -> None:
+    """Undo a stop."""
+    _change("resume", user, subject)
+
+
+def _all_tags(user: str | None) -> list[Any]:
+    if not (server := chosen_server(user)):
+        with database(user) as access:
+            from catalog.graph.tags import answers
+
+            return answers.listed(access)
+    found: list[Any] = []
+    while True:
+        page = server.get("tags", {"limit": PAGE_SIZE, "offset": len(found)})
+        found += page["results"]
+        if not page["next"]:
+            return found
+
+
+def _tags_of(name: str, namespace: str | None, user: str | None) -> Any:
+    if server := chosen_server(user):
+        return server.get("tags/columns", {"name": name, "namespace": namespace})
+    with database(user) as access:
+        from catalog.graph import lookup
+        from catalog.graph.lineage import Lineage
+        from catalog.graph.tags.answers import Inheritance
+
+        return Inheritance(access, lookup.find_dataset(Lineage(access), name, namespace)).answer()
+
+
+@tag_commands.command("list")
+@click.argument("name", required=False)
+@namespace_option
+@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+@as_user
+def list_tags(name: str | None, namespace: str | None, style: str, user: str | None) -> None:
+    """List all tags, or those that the columns of the dataset NAME carry."""
+    answer = _tags_of(name, namespace, user) if name else {"results": _all_tags(user)}
+    if style == "json":
+        click.echo(msgspec.json.encode(answer))
+    elif name:
+        _print_sections(answer)
+    else:
+        for row in answer["results"]:
+            counts = (counted(n, x) for x in ("column", "table") if (n := row[f"{x}_count"]))
+            click.echo(printable(f"{row['tag']}  {', '.join(counts)}"))
+
+
+@tag_commands.command()
+@click.argument("tag")
+@click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
+@as_user
+def report(tag: str, style: str, user: str | None) -> None:
+    """List everywhere that TAG reaches, with its stops, blind spots and ended flows."""
+    if server := chosen_server(user):
+        answer = server.get("tags/report", {"tag": tag})
+    else:
+        with database(user) as access:
+            from catalog.graph.tags import answers
+
+            answer = answers.report(access, tag)
+    if style == "json":
+        click.echo(msgspec.json.encode(answer))
+    elif style == "csv":
+        for chunk in spreadsheet.csv_chunks(tag_sheet.COLUMNS, tag_sheet.rows(answer)):
+            click.echo(chunk.encode(), nl=False)
+    else:
+        _print_sections(answer)
+
+
+def _print_sections(answer: Mapping[str, Any]) -> None:
+    rows = sorted(tag_sheet.rows(answer), key=lambda row: list(HEADINGS).index(row["state"]))
+    for state, section in groupby(rows, lambda row: row["state"]):
+        click.echo(HEADINGS[state])
+        for row in section:
+            tag = row["tag"] and row["tag"] != answer.get("tag") and f"[{row['tag']}]"
+            line = "  ".join(filter(None, (tag_sheet.dotted(row), tag, row["note"])))
+            click.echo(f"  {printable(line)}")
+            if row["path"] and state != "tagged":
+                click.echo(f"    {printable(row['path'])}")
