@@ -51,11 +51,11 @@ export function StateNotice({ pipeline, task }: { pipeline: Pipeline; task: stri
 
 const listed = (datasets: PipelineDataset[]) =>
   datasets.length > 0 && (
-    <ul>
+    <ul class="pipeline-datasets">
       {datasets.map(({ task, id, name, columns }) => (
         <li key={task}>
-          {id ? <a href={datasetPath(id)}>{name}</a> : name}{" "}
-          <span class="muted">{columns.join(", ") || "No known columns"}</span>
+          {id ? <a href={datasetPath(id)}>{name}</a> : name}
+          <p class="muted">{columns.join(", ") || "No known columns"}</p>
         </li>
       ))}
     </ul>

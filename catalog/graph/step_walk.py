@@ -1,0 +1,207 @@
+"""The walk behind a column's tree: columns, the steps between them, and where lineage stops."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from catalog.facts import FlowType, Origin
+from catalog.graph import gaps, pipeline_steps
+from catalog.graph.columns import LinkedFlow, flows_on
+from catalog.graph.lineage import Lineage, Link
+from catalog.graph.shapes import Direction
+from catalog.models import Statement, bulk
+from catalog.readers.pipelines.steps import Step
+
+
+class ColumnAt(NamedTuple):
+    dataset: int
+    #: In lower case.
+    column: str
+
+
+class ProcessStep(NamedTuple):
+    statement: int
+    process: int
+    target: ColumnAt
+    type: FlowType
+    expression: str | None
+    line: int | None
+
+
+class TaskStep(NamedTuple):
+    process: int
+    number: int
+
+
+class Stop(NamedTuple):
+    after: "ColumnAt | TaskStep"
+    reason: str
+    process: int | None = None
+    #: The dataset at the other end of an edge that says nothing of columns.
+    beyond: int | None = None
+
+
+Key = ColumnAt | ProcessStep | TaskStep | Stop
+HIDDEN = "You may not see what lies beyond."
+EXTERNAL = "More lies beyond, in an external catalog."
+CUT_OFF = "The answer was cut off here. Ask for this column's own tree."
+BLIND = "It is not known which columns are used."
+
+
+class StepWalk:
+    def __init__(self, lineage: Lineage, start: ColumnAt, direction: Direction, limit: int) -> None:
+        self.neighbours: dict[Key, dict[Key, None]] = defaultdict(dict)
+        self.tasks: dict[TaskStep, Step] = {}
+        #: As lineage spells them.
+        self.names: dict[ColumnAt, str] = {}
+        self.links: set[Link] = set()
+        self.hidden: set[int] = set()
+        self.cut_off: set[ColumnAt] = set()
+        self._lineage, self._direction, self._limit = lineage, direction, limit
+        self._seen, self._next = {start}, [start]
+        self._visible = {start.dataset}
+        self._traces: dict[tuple[int, str], pipeline_steps.Trace | None] = {}
+        while frontier := self._next:
+            self._next = []
+            self._step(frontier, is_start=frontier == [start])
+
+    def _step(self, frontier: list[ColumnAt], *, is_start: bool) -> None:
+        lineage, direction = self._lineage, self._direction
+        datasets = {place.dataset for place in frontier}
+        onward = datasets if is_start else lineage.passable(datasets, direction)
+        links = sorted(lineage.links(onward, direction), key=lambda x: [end or 0 for end in x])
+        self._visible |= lineage.access.visible_datasets(
+            {end for x in links if (end := x.end(direction))} - self._visible
+        )
+        flows = list(flows_on(lineage, links))
+        spoken_of = {x.link.statement for x in flows}
+        by_column = self._by_column(flows)
+        statements: dict[int | None, dict[int, list[Link]]] = defaultdict(dict)
+        for link in links:
+            statements[link.start(direction)].setdefault(link.statement, []).append(link)
+        pipelines = self._of_pipelines(links)
+        for place in frontier:
+            if place.dataset not in onward:
+                if place.dataset in lineage.stopped_at:
+                    self._join(place, Stop(place, EXTERNAL))
+            elif len(self.neighbours) >= self._limit and statements[place.dataset]:
+                self.cut_off.add(place)
+                self._join(place, Stop(place, CUT_OFF))
+            else:
+                for statement, own in statements[place.dataset].items():
+                    self.links.update(own)
+                    found = by_column.get((statement, place), [])
+                    if statement in pipelines and self._through_tasks(place, own[0], found):
+                        continue
+                    self._through_process(place, found)
+                    if statement not in spoken_of:
+                        self._stop_at(place, own)
+
+    def _by_column(self, flows: list[LinkedFlow]) -> dict[tuple[int, ColumnAt], list[LinkedFlow]]:
+        found = defaultdict(list)
+        for linked in flows:
+            link, source, target, flow = linked
+            if flow.target_column is not None:
+                near = ColumnAt(source, flow.source_column.lower())
+                if self._direction is Direction.UPSTREAM:
+                    near = ColumnAt(target, flow.target_column.lower())
+                found[link.statement, near].append(linked)
+        return found
+
+    @staticmethod
+    def _of_pipelines(links: list[Link]) -> set[int]:
+        statements = bulk.among({link.statement for link in links})
+        rows = Statement.objects.filter(pk__in=statements, origin=Origin.PIPELINE.value)
+        return set(rows.values_list("pk", flat=True))
+
+    def _join(self, near: Key, far: Key) -> None:
+        self.neighbours[near][far] = None
+
+    def _reach(self, near: Key, dataset: int, column: str) -> None:
+        place = ColumnAt(dataset, column.lower())
+        self.names.setdefault(place, column)
+        self._join(near, place)
+        if place not in self._seen:
+            self._seen.add(place)
+            self._next.append(place)
+
+    def _may_enter(self, near: ColumnAt | TaskStep, dataset: int) -> bool:
+        if dataset not in self._visible:
+            self.hidden.add(dataset)
+            self._join(near, Stop(near, HIDDEN))
+        return dataset in self._visible
+
+    def _stop_at(self, place: ColumnAt, links: list[Link]) -> None:
+        for link in links:
+            if (end := link.end(self._direction)) and self._may_enter(place, end):
+                self._join(place, Stop(place, BLIND, link.process, end))
+
+    def _through_process(self, place: ColumnAt, flows: list[LinkedFlow]) -> None:
+        if not flows:
+            return
+        statement = flows[0].link.statement
+        is_readable = gaps.sees_sources(self._lineage, self._lineage.claims([statement])[statement])
+        for link, source, target, flow in flows:
+            written = flow.target_column or ""
+            is_upstream = self._direction is Direction.UPSTREAM
+            dataset, column = (source, flow.source_column) if is_upstream else (target, written)
+            if self._may_enter(place, dataset):
+                expression = flow.expression if is_readable else None
+                made = ColumnAt(target, written.lower())
+                step = ProcessStep(statement, link.process, made, flow.type, expression, flow.line)
+                self._join(place, step)
+                self._reach(step, dataset, column)
+
+    def _trace(self, link: Link, column: str) -> pipeline_steps.Trace | None:
+        key = link.statement, column.lower()
+        if key not in self._traces:
+            trace = pipeline_steps.steps_of(self._lineage, link.statement, column)
+            self._traces[key] = trace
+            if trace:
+                self.tasks.update((TaskStep(link.process, n), x) for n, x in trace.steps.items())
+                for step, given in _step_pairs(link.process, trace):
+                    is_upstream = self._direction is Direction.UPSTREAM
+                    self._join(*((step, given) if is_upstream else (given, step)))
+        return self._traces[key]
+
+    def _through_tasks(self, place: ColumnAt, link: Link, flows: list[LinkedFlow]) -> bool:
+        """False if the tasks cannot be shown, so that the pipeline is one step like any process."""
+        if self._direction is Direction.UPSTREAM:
+            return self._up_through_tasks(place, link)
+        if link.target not in self._visible:
+            return False
+        self._through_process(place, [x for x in flows if not self._down_through_tasks(place, x)])
+        return bool(flows)
+
+    def _up_through_tasks(self, place: ColumnAt, link: Link) -> bool:
+        trace = self._trace(link, self.names.get(place, place.column))
+        if trace is None:
+            return False
+        self._join(place, TaskStep(link.process, trace.root))
+        sources = {number: self._lineage.current(pk) for number, pk in trace.sources.items()}
+        self._visible |= self._lineage.access.visible_datasets({*sources.values()} - self._visible)
+        for number, dataset in sources.items():
+            if self._may_enter(reader := TaskStep(link.process, number), dataset):
+                self._reach(reader, dataset, trace.steps[number].column)
+        return True
+
+    def _down_through_tasks(self, place: ColumnAt, linked: LinkedFlow) -> bool:
+        link, _, target, flow = linked
+        written = flow.target_column or ""
+        if (trace := self._trace(link, written)) is None:
+            return False
+        readers = [
+            number
+            for number, dataset in trace.sources.items()
+            if (self._lineage.current(dataset), trace.steps[number].column.lower()) == place
+        ]
+        for number in readers:
+            self._join(place, TaskStep(link.process, number))
+            self._reach(TaskStep(link.process, trace.root), target, written)
+        return bool(readers)
+
+
+def _step_pairs(process: int, trace: pipeline_steps.Trace) -> Iterable[tuple[TaskStep, TaskStep]]:
+    for number, step in trace.steps.items():
+        for given in step.inputs:
+            yield TaskStep(process, number), TaskStep(process, given)
