@@ -11,11 +11,18 @@ from catalog.graph import shapes, summaries, texts
 from catalog.graph.lineage import Lineage
 from catalog.graph.summaries import ref
 from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
+from catalog.models.base import NOW
 from catalog.models.evidence import decode_report
 
 
-def _summary(run: Run) -> shapes.RunSummary:
-    return summaries.run(run.uid, run.state, run.started, run.ended)
+def _summary(run: Run, moment: int) -> shapes.RunSummary:
+    return summaries.run(run.uid, run.state, run.started, run.ended, moment=moment)
+
+
+def _failure(run: Run, key: str, moment: int) -> str | None:
+    """Its `error` or `stack_trace`, once it has ended."""
+    text: str | None = run.detail(key) if (run.ended or 0) <= moment else None
+    return text
 
 
 def _standing(identifiers: Collection[int]) -> set[int]:
@@ -49,7 +56,7 @@ def _parents(access: Access, runs: Sequence[Run]) -> dict[str, Run]:
     return {run.key: run for run in access.runs().filter(key__in=keys).select_related("process")}
 
 
-def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
+def present_runs(access: Access, runs: Sequence[Run], moment: int = NOW) -> list[shapes.Run]:
     parents = _parents(access, runs)
     readable = {pk for pk in {run.process_id for run in runs} if may_read_text(access, pk)}
     with_sql = Observation.objects.filter(run__in=[run.pk for run in runs]).exclude(sql=None)
@@ -61,7 +68,7 @@ def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
         sql = bodies[documents[run.pk]] if is_readable and run.pk in documents else None
         found.append(
             {
-                **_summary(run),
+                **_summary(run, moment),
                 "run_id": run.key,
                 "process": ref(run.process),
                 "action": run.action if is_readable else run.action and "action",
@@ -69,8 +76,10 @@ def present_runs(access: Access, runs: Sequence[Run]) -> list[shapes.Run]:
                 "compute": run.detail("compute"),
                 "path": run.detail("path") if is_readable else None,
                 "engine": run.detail("engine"),
-                "error": texts.shown(access, run.detail("error")) if is_readable else None,
-                "stack_trace": texts.shown(access, run.detail("stack_trace"))
+                "error": texts.shown(access, _failure(run, "error", moment))
+                if is_readable
+                else None,
+                "stack_trace": texts.shown(access, _failure(run, "stack_trace", moment))
                 if is_readable
                 else None,
                 "sql": texts.shown(access, msgspec.json.decode(sql, type=str) if sql else None),
@@ -103,16 +112,16 @@ def run_detail(lineage: Lineage, run: Run) -> shapes.RunDetail:
 
 
 def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
-    access = lineage.access
+    access, moment = lineage.access, lineage.moment
     summary = summaries.processes(lineage, [process.pk])[process.pk]
     latest = Run.objects.get(uid=summary["latest_run"]["id"]) if summary["latest_run"] else None
     # What an application's own run lacks, one of its actions may have reported.
     runs = sorted(_with_actions(latest), key=lambda run: run.pk != latest.pk) if latest else []
     parent = _parents(access, [latest]).get(latest.parent_key or "") if latest else None
     is_readable, edited = may_read_text(access, process.pk), process.edited_description
-
-    def reported(key: str) -> str | None:
-        return next(filter(None, (run.detail(key) for run in runs)), None)
+    compute = next(filter(None, (run.detail("compute") for run in runs)), None)
+    error = next(filter(None, (_failure(run, "error", moment) for run in runs)), None)
+    observations = process.observations.filter(moment__lte=moment)
 
     return {
         **summary,
@@ -124,11 +133,11 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
         "processing_type": process.trait("processing_type"),
         "owners": process.trait("owners") or [],
         "tags": process.trait("tags") or [],
-        "sql": texts.shown(access, latest_sql(process.observations.all())) if is_readable else None,
+        "sql": texts.shown(access, latest_sql(observations)) if is_readable else None,
         "task_count": access.processes().filter(parent=process).count(),
-        "parent_run": _summary(parent) if parent else None,
-        "compute": reported("compute"),
+        "parent_run": _summary(parent, moment) if parent else None,
+        "compute": compute,
         "path": latest.detail("path") if latest and is_readable else None,
-        "error": texts.shown(access, reported("error")) if is_readable else None,
+        "error": texts.shown(access, error) if is_readable else None,
         "can_modify": access.may_modify_workspace(process.workspace_id),
     }

@@ -7,6 +7,7 @@ from catalog.facts import DatasetKind, ProcessType, RunState, to_time
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import DatasetSummary, ProcessSummary, Ref, RunSummary
 from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+from catalog.models.base import NOW
 from catalog.readers import names
 
 #: Such as `dw.sales.roll_up(date)`.
@@ -47,7 +48,9 @@ def datasets(lineage: Lineage, ids: Collection[int]) -> dict[int, DatasetSummary
     }
 
 
-def run(uid: str, state: int, started: int, ended: int | None) -> RunSummary:
+def run(uid: str, state: int, started: int, ended: int | None, *, moment: int = NOW) -> RunSummary:
+    if ended is not None and ended > moment:
+        state, ended = RunState.RUNNING, None
     return {
         "id": uid,
         "state": RunState(state).name.lower(),
@@ -97,7 +100,7 @@ def processes(lineage: Lineage, ids: Collection[int]) -> dict[int, ProcessSummar
             "label": process_label(name, job_name if job in parents else None),
             "workspace": {"id": space_uid, "name": space},
             "parent": {"id": job_uid, "name": job_name} if job in parents else None,
-            "latest_run": run(*last) if last[0] else None,
+            "latest_run": run(*last, moment=lineage.moment) if last[0] else None,
         }
         for pk, uid, kind, name, space_uid, space, job, job_uid, job_name, *last in rows
     }

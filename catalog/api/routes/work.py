@@ -4,7 +4,7 @@ from functools import partial
 
 from django.db.models.functions import Lower
 
-from catalog.api.parameters import Page, Paged, Words, page
+from catalog.api.parameters import Dated, Page, Paged, Time, Words, lineage_at, page
 from catalog.api.routes.datasets import Description
 from catalog.api.routing import Call, Router, Scope
 from catalog.facts import FlowType, ProcessType
@@ -25,6 +25,7 @@ class ProcessQuery(Paged):
 class EdgeQuery(Paged):
     q: Words = ""
     type: FlowType | None = None
+    as_of: Time | None = None
 
 
 class RunQuery(Paged):
@@ -32,6 +33,7 @@ class RunQuery(Paged):
     compute: str | None = None
     parent: str | None = None
     top_level: bool = False
+    as_of: Time | None = None
 
 
 @router.get("v1/workspaces")
@@ -68,9 +70,9 @@ def list_processes(call: Call, query: ProcessQuery) -> Page[shapes.ProcessSummar
 
 
 @router.get("v1/processes/{id}")
-def get_process(call: Call, id: str) -> shapes.Process:
+def get_process(call: Call, id: str, query: Dated) -> shapes.Process:
     """One process, with its latest run."""
-    return runs.process_detail(call.lineage, call.access.processes().get(uid=id))
+    return runs.process_detail(lineage_at(call, query.as_of), call.access.processes().get(uid=id))
 
 
 @router.route("PATCH", "v1/processes/{id}", Scope.ALL)
@@ -85,8 +87,9 @@ def describe_process(call: Call, id: str, body: Description) -> shapes.Process:
 def list_process_edges(call: Call, id: str, query: EdgeQuery) -> Page[shapes.EdgeDetail]:
     """What a process and its tasks read and write, with the column mappings."""
     process = call.access.processes().get(uid=id)
-    links = edges.of_process(call.lineage, process, query.q, query.type)
-    return page(call, query, links, partial(edges.details, call.lineage))
+    lineage = lineage_at(call, query.as_of)
+    links = edges.of_process(lineage, process, query.q, query.type)
+    return page(call, query, links, partial(edges.details, lineage))
 
 
 @router.get("v1/runs")
@@ -100,8 +103,9 @@ def list_runs(call: Call, query: RunQuery) -> Page[shapes.Run]:
         rows = computes.runs_on(access, computes.visible(access).get(uid=query.compute), rows)
     if query.top_level:
         rows = rows.filter(parent_key=None)
-    rows = rows.select_related("process").order_by("-started", "key")
-    return page(call, query, rows, partial(runs.present_runs, access))
+    moment = lineage_at(call, query.as_of).moment
+    rows = rows.filter(started__lte=moment).select_related("process").order_by("-started", "key")
+    return page(call, query, rows, partial(runs.present_runs, access, moment=moment))
 
 
 @router.get("v1/runs/{id}")

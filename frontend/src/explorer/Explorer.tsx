@@ -1,28 +1,38 @@
 import "./chrome/floating.css";
 import "./chrome/header.css";
-import { Anchor, PanelRight, PenLine } from "lucide";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import "./chrome/time.css";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
-import type { ManualLink } from "../api/types";
-import { lineagePath } from "../paths";
-import { ContextMenu, type MenuItem } from "../ui/Menu";
+import type { Change, Revision } from "../api/historyTypes";
+import type { DatasetNode, ManualLink } from "../api/types";
+import { DropDialog } from "../pages/preflight/DropDialog";
+import { Button } from "../ui/Button";
+import { Switch } from "../ui/Switch";
 import { useTitle } from "../ui/useTitle";
 import { Canvas, type Press } from "./canvas/Canvas";
 import { Minimap } from "./canvas/Minimap";
 import { ZoomControls } from "./canvas/ZoomControls";
 import { ActionsMenu } from "./chrome/ActionsMenu";
+import { ChangesPanel } from "./chrome/ChangesPanel";
 import { DiagramSearch } from "./chrome/DiagramSearch";
 import { FoldList } from "./chrome/FoldList";
 import { Heading } from "./chrome/Heading";
+import { HealthBar } from "./chrome/HealthBar";
 import { Legend } from "./chrome/Legend";
+import { type MenuTarget, NodeMenu } from "./chrome/NodeMenu";
 import { Notices } from "./chrome/Notices";
+import { PastNotice } from "./chrome/PastNotice";
+import { TimeControl } from "./chrome/TimeControl";
 import { Toolbar } from "./chrome/Toolbar";
 import { keyOf } from "./collections";
 import { Drawer } from "./details/Drawer";
 import { type Artifact, artifactOf, type Selection } from "./details/selection";
 import type { Point } from "./geometry";
 import { AddLinkDialog, type LinkStart } from "./manual/AddLinkDialog";
+import { withChangeDrawn } from "./model/comparison";
 import { isDataset } from "./model/fetched";
+import { linkToAnchor } from "./model/link";
+import { captionOfMoments, type Moments } from "./model/moments";
 import type { Match } from "./model/search";
 import { type Camera, withPaths } from "./model/view";
 import type { FoldNode, VisibleNode } from "./model/visible";
@@ -30,6 +40,7 @@ import type { Hotspot, Stroke } from "./scene/types";
 import type { Lineage } from "./state/Loader";
 import { useAddress } from "./state/useAddress";
 import { useDiagram } from "./state/useDiagram";
+import { useEscape } from "./state/useEscape";
 import type { Exploration } from "./state/useExploration";
 import { useFinding } from "./state/useFinding";
 import { useFollowing } from "./state/useFollowing";
@@ -48,16 +59,18 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const { route } = useLocation();
   const [selection, setSelection] = useState<Selection | null>(null);
   const [drawerOpen, setDrawerOpen] = useState(false);
-  const [menu, setMenu] = useState<{ node: VisibleNode; artifact: Artifact; at: Point } | null>(
-    null,
-  );
+  const [menu, setMenu] = useState<MenuTarget | null>(null);
+  const [dropping, setDropping] = useState<LinkStart | null>(null);
+  const [listWanted, setListWanted] = useState(true);
   const [fold, setFold] = useState<{ node: FoldNode; at: Point } | null>(null);
   const [linking, setLinking] = useState<LinkStart | null>(null);
 
   const diagram = useDiagram(lineage, view, selection?.id ?? null, true);
   const { scene } = diagram;
+  const { moments, health, revisions } = lineage;
   const { upstream, downstream } = lineage.depths;
-  const subject = keyOf(view.scope, view.onlyPath, upstream, downstream);
+  // The list of changes takes room from the canvas, so a comparison is framed anew.
+  const subject = keyOf(view.scope, view.onlyPath, upstream, downstream, revisions.length > 0);
   const [stage, setStage] = useStage({ scene, steady, subject, firstCamera });
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
@@ -79,11 +92,9 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     setSelection(null);
     setDrawerOpen(false);
   };
-  const setAnchor = ({ id }: Artifact) => {
+  const setAnchor = ({ id }: { id: string }) => {
     writeAddress();
-    const scope = view.scope === "both" ? "" : `&direction=${view.scope}`;
-    const external = view.external ? "&external=1" : "";
-    route(`${lineagePath(id)}${scope}${external}&upstream=${upstream}&downstream=${downstream}`);
+    route(linkToAnchor({ ...view, depths: lineage.depths }, id));
   };
 
   // The drawer narrows the canvas, and could cover what it describes.
@@ -121,9 +132,9 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const onPressBackground = () => {
     if (!drawerOpen) setSelection(null);
   };
-  const onMenu = (node: VisibleNode, at: Point) => {
+  const onMenu = (node: VisibleNode, at: Point, column: string | null) => {
     const artifact = artifactOf(node);
-    if (artifact) setMenu({ node, artifact, at });
+    if (artifact) setMenu({ node, artifact, column, at });
   };
   const onFind = ({ node: id, column }: Pick<Match, "node" | "column">) => {
     const node = diagram.graph.nodes.get(id);
@@ -138,12 +149,29 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     const neighbour = direction === "upstream" ? source.id : target.id;
     if (neighbour !== dataset) exploration.grow({ kind: "pick", dataset, direction, neighbour });
   };
-  const linkItems = (dataset: Artifact): MenuItem[] => {
-    if (dataset.kind === "process" || !dataset.can_modify) return [];
-    const column = view.paths.findLast((path) => path.dataset === dataset.id)?.column ?? null;
-    return [
-      { label: "Add manual link", icon: PenLine, onSelect: () => setLinking({ dataset, column }) },
-    ];
+  const addLink = (dataset: DatasetNode, chosen: string | null) => {
+    const column = chosen ?? view.paths.findLast((path) => path.dataset === dataset.id)?.column;
+    setLinking({ dataset, column: column ?? null });
+  };
+  const setMoments = (chosen: Moments) => {
+    // An edge belongs to the moment at which it was chosen.
+    if (selection?.type === "edge") closeDrawer();
+    change((now) => ({ ...now, ...chosen }));
+  };
+  // The details and the list of changes take turns, or the canvas would have no room.
+  const listed = listWanted && !drawerOpen && revisions.length > 0;
+  const toggleList = () => {
+    setListWanted(!listed);
+    closeDrawer();
+  };
+  const showChange = ({ dataset }: Revision, shown: Change) => {
+    if (!diagram.graph.nodes.has(dataset.id)) return setAnchor(dataset);
+    change((now) => withChangeDrawn(now, dataset.id, shown, diagram.graph));
+    onFind({ node: dataset.id, column: shown.column });
+  };
+  const explain = (node: string) => {
+    onFind({ node, column: null });
+    setDrawerOpen(true);
   };
   const showAnchor = (tab: "details" | "impact") =>
     showDetails({ type: "node", id: scene.centre, artifact: anchor, column: null, tab });
@@ -152,17 +180,36 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     <div class="explorer">
       <header class="explorer-header">
         <Heading anchor={anchor} graph={diagram.graph}>
+          <Switch
+            small
+            label="Health"
+            hint="Mark failed processes, and the datasets that are stale because of them"
+            on={view.health}
+            onChange={(on) => change((now) => ({ ...now, health: on }))}
+          />
+          <TimeControl moments={view} onChange={setMoments} />
           <ActionsMenu
             {...{ exploration, scene, stage, writeAddress, showAnchor }}
             name={anchor.label}
+            caption={captionOfMoments(moments)}
           />
         </Heading>
         <Toolbar exploration={exploration} diagram={diagram}>
           <DiagramSearch graph={diagram.graph} onChoose={onFind} />
         </Toolbar>
+        <PastNotice moments={moments} onChange={setMoments}>
+          {moments.compare && revisions.length === 0 && <b>Nothing changed here.</b>}
+          {revisions.length > 0 && (
+            <Button small aria-expanded={listed} onClick={toggleList}>
+              List of changes
+            </Button>
+          )}
+        </PastNotice>
       </header>
       <div class="explorer-canvas">
-        <Notices exploration={exploration} diagram={diagram} />
+        <Notices exploration={exploration} diagram={diagram}>
+          {health && <HealthBar health={health} scene={scene} onShow={explain} />}
+        </Notices>
         <Canvas
           {...{ scene, stage, busy, onPress, onPressStroke, onPressBackground, onMenu }}
           options={STAGE}
@@ -179,6 +226,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
           )}
         </div>
       </div>
+      {listed && <ChangesPanel revisions={revisions} onShow={showChange} onClose={toggleList} />}
       {drawerOpen && selection && (
         <Drawer
           {...{ selection, exploration }}
@@ -192,29 +240,23 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
         />
       )}
       {menu && (
-        <ContextMenu
-          label={menu.artifact.label}
-          at={menu.at}
+        <NodeMenu
+          target={menu}
+          isAnchor={menu.artifact.id === anchor.id}
+          onDetails={() => {
+            select(menu.node, menu.column);
+            setDrawerOpen(true);
+          }}
+          onSetAnchor={() => setAnchor(menu.artifact)}
+          onTrace={(column) =>
+            exploration.choose({ dataset: menu.node.id, column }, { whole: true, adding: false })
+          }
+          onDrop={(dataset) => setDropping({ dataset, column: menu.column })}
+          onAddLink={(dataset) => addLink(dataset, menu.column)}
           onClose={() => setMenu(null)}
-          items={[
-            {
-              label: "View details",
-              icon: PanelRight,
-              onSelect: () => {
-                select(menu.node);
-                setDrawerOpen(true);
-              },
-            },
-            {
-              label: "Set as anchor",
-              icon: Anchor,
-              disabled: menu.artifact.id === anchor.id,
-              onSelect: () => setAnchor(menu.artifact),
-            },
-            ...linkItems(menu.artifact),
-          ]}
         />
       )}
+      {dropping && <DropDialog {...dropping} onClose={() => setDropping(null)} />}
       {linking && (
         <AddLinkDialog
           start={linking}
@@ -235,19 +277,4 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
       )}
     </div>
   );
-}
-
-/** Menus, dialogs and fields with text in them keep Escape for themselves. */
-function useEscape(action: () => void): void {
-  const latest = useRef(action);
-  latest.current = action;
-  useEffect(() => {
-    const onKeyDown = ({ key, target, defaultPrevented }: KeyboardEvent) => {
-      const clearing =
-        target instanceof HTMLInputElement && target.type === "search" && target.value;
-      if (key === "Escape" && !defaultPrevented && !clearing) latest.current();
-    };
-    document.addEventListener("keydown", onKeyDown);
-    return () => document.removeEventListener("keydown", onKeyDown);
-  }, []);
 }

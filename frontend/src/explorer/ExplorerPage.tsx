@@ -3,11 +3,12 @@ import { SearchX } from "lucide";
 import { useRef, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { ApiError } from "../api/client";
-import { lineagePath } from "../paths";
 import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { usePreferences } from "../ui/session";
 import { Explorer } from "./Explorer";
-import { readLink } from "./model/link";
+import { linkToAnchor, readLink } from "./model/link";
+import type { View } from "./model/view";
+import { ShownMoments } from "./state/asOf";
 import { Loader } from "./state/Loader";
 import { useExploration } from "./state/useExploration";
 
@@ -28,20 +29,22 @@ function Visit() {
 
   if (latest.current) {
     return (
-      <Explorer exploration={exploration} lineage={latest.current} firstCamera={link.camera} />
+      <ShownMoments.Provider value={latest.current.moments}>
+        <Explorer exploration={exploration} lineage={latest.current} firstCamera={link.camera} />
+      </ShownMoments.Provider>
     );
   }
-  if (error?.candidates.length) return <Candidates error={error} />;
+  if (error?.candidates.length) return <Candidates error={error} view={link.view} />;
   if (error) return <ErrorState error={error} onRetry={reload} />;
   return <Loading label="Loading lineage" />;
 }
 
-function Candidates({ error }: { error: ApiError }) {
+function Candidates({ error, view }: { error: ApiError; view: View }) {
   const choices = (
     <ul class="anchor-candidates">
       {error.candidates.map(({ id, name, namespace }) => (
         <li key={id}>
-          <a href={lineagePath(id)}>{name}</a> <span class="muted">{namespace}</span>
+          <a href={linkToAnchor(view, id)}>{name}</a> <span class="muted">{namespace}</span>
         </li>
       ))}
     </ul>

@@ -29,6 +29,9 @@ test("a link restores the whole view, whatever a column is called", () => {
       onlyPath: true,
       influences: true,
       external: true,
+      asOf: "2025-03-04T03:46:00.123456+01:00",
+      compare: "2025-03-01",
+      health: true,
     };
     const camera = { x: -120.5, y: 33, zoom: 0.625 };
     assert.deepEqual(read(writeLink(view, camera)), { view, camera });

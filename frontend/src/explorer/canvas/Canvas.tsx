@@ -32,7 +32,11 @@ export interface CanvasProps {
   onFindColumn: (dataset: string, query: string) => void;
   onPressBackground: () => void;
   onPressStroke?: (stroke: Stroke) => void;
-  onMenu?: (node: VisibleNode, at: Point) => void;
+  onMenu?: (node: VisibleNode, at: Point, column: string | null) => void;
+}
+
+function columnOf(hotspot: Hotspot | undefined): string | null {
+  return hotspot?.part.type === "column" ? hotspot.part.column : null;
 }
 
 /** Turns the pointer and the keyboard into presses on the parts of a scene. */
@@ -128,7 +132,8 @@ export function Canvas(props: CanvasProps) {
     else if (event.key === "0") stage.fit();
     else if (event.key === "ContextMenu" || (event.key === "F10" && event.shiftKey)) {
       const { left, bottom } = (event.target as Element).getBoundingClientRect();
-      if (hotspot) props.onMenu?.(hotspot.node, { x: left + 12, y: bottom - 12 });
+      if (hotspot)
+        props.onMenu?.(hotspot.node, { x: left + 12, y: bottom - 12 }, columnOf(hotspot));
     } else return;
     event.preventDefault();
   };
@@ -137,7 +142,7 @@ export function Canvas(props: CanvasProps) {
     const figure = figureAt(event);
     if (!figure || !props.onMenu || event.target instanceof HTMLInputElement) return;
     event.preventDefault();
-    props.onMenu(figure.node, { x: event.clientX, y: event.clientY });
+    props.onMenu(figure.node, { x: event.clientX, y: event.clientY }, columnOf(hotspotAt(event)));
   };
 
   const onPointerMove = (event: PointerEvent) => {

@@ -87,7 +87,7 @@ function control(figure: Figure, hotspot: Hotspot, neighbours: string) {
       style={placed(box, figure.box)}
       title={title}
       aria-label={isBody ? describe(figure) : part.type === "column" ? part.column : title}
-      aria-description={isBody ? neighbours : undefined}
+      aria-description={isBody ? neighbours : (part.type === "column" && part.change) || undefined}
       aria-expanded={part.type === "toggle" ? figure.rows !== null : undefined}
       aria-pressed={part.type === "column" ? part.onPath : undefined}
     />
@@ -116,7 +116,7 @@ function columnSearch(figure: Figure, hotspot: Hotspot, onChange: (query: string
   );
 }
 
-function describe({ node }: Figure): string {
+function describe({ node, marks }: Figure): string {
   const { kind, name } = captionOf(node);
   if (node.shape === "fold" || node.shape === "restricted") return name;
   const run = node.shape === "pill" && node.process.latest_run;
@@ -126,17 +126,19 @@ function describe({ node }: Figure): string {
     node.shape === "card" && node.dataset.dropped && "dropped",
     node.shape === "card" && node.dataset.reference && "reference asset",
     run && RUN_STATE_LABELS[run.state].toLowerCase(),
+    ...marks,
   ];
-  return parts.filter(Boolean).join(", ");
+  return [...new Set(parts)].filter(Boolean).join(", ");
 }
 
 function describeNeighbours({ figures, strokes }: Scene): (id: string) => string {
   const [sources, targets] = [new Map<string, string[]>(), new Map<string, string[]>()];
-  for (const { curved, source, target } of strokes) {
+  for (const { curved, source, target, mark } of strokes) {
     const [from, to] = [figures.get(source), figures.get(target)];
     if (curved || !from || !to) continue;
-    append(sources, target, captionOf(from.node).title);
-    append(targets, source, captionOf(to.node).title);
+    const change = mark ? ` (edge ${mark})` : "";
+    append(sources, target, captionOf(from.node).title + change);
+    append(targets, source, captionOf(to.node).title + change);
   }
   const sentence = (lead: string, titles?: string[]) =>
     titles ? `${lead} ${titles.sort().join(", ")}.` : "";

@@ -178,9 +178,11 @@ function countInSight(scene: Scene, seen: Box): number {
 
 function elementsIn(scene: Scene, region: Box): ElementDefinition[] {
   const figures = [...scene.figures.values()].filter(({ box }) => overlaps(box, region));
+  const strokes = scene.strokes.filter((stroke) => enters(stroke, region));
   return [
     ...figures.flatMap((figure) => figure.shapes().map(shapeElement)),
-    ...scene.strokes.filter((stroke) => enters(stroke, region)).map(strokeElement),
+    ...strokes.map(strokeElement),
+    ...strokes.flatMap(({ sign }) => sign.map(shapeElement)),
   ];
 }
 

@@ -1,8 +1,11 @@
 /** Makes a file of a scene. A PNG is the SVG, rasterised, so the two cannot differ. */
+import { cssToken } from "../../ui/theme";
 import { type Box, grow } from "../geometry";
-import { sceneToSvg } from "../scene/svg";
+import { footerOf } from "../scene/footer";
+import { makePalette } from "../scene/palette";
+import { type Sheet, sceneToSvg } from "../scene/svg";
 import type { Scene } from "../scene/types";
-import { contextOf, embeddedFonts } from "./fonts";
+import { contextOf, embeddedFonts, makeMeasure } from "./fonts";
 
 const MARGIN = 40;
 const SHARPNESS = 2;
@@ -14,13 +17,20 @@ export function wholeOf(scene: Scene): Box {
   return grow(scene.bounds, MARGIN);
 }
 
-export async function svgFile(scene: Scene, region: Box, title: string): Promise<Blob> {
-  const markup = sceneToSvg(scene, { region, title, css: await embeddedFonts() });
+type Page = Pick<Sheet, "region" | "footer">;
+
+export function pageOf(scene: Scene, picture: Box, caption: string | null): Page {
+  const brush = { palette: makePalette(cssToken), measure: makeMeasure() };
+  return footerOf(scene, picture, caption, brush);
+}
+
+export async function svgFile(scene: Scene, page: Page, title: string): Promise<Blob> {
+  const markup = sceneToSvg(scene, { ...page, title, css: await embeddedFonts() });
   return new Blob([markup], { type: "image/svg+xml" });
 }
 
-export async function pngFile(scene: Scene, region: Box, zoom: number): Promise<Blob> {
-  const { width, height } = region;
+export async function pngFile(scene: Scene, page: Page, zoom: number): Promise<Blob> {
+  const { width, height } = page.region;
   const scale = Math.min(
     zoom * SHARPNESS,
     LONGEST_SIDE / Math.max(width, height),
@@ -29,7 +39,7 @@ export async function pngFile(scene: Scene, region: Box, zoom: number): Promise<
   const canvas = document.createElement("canvas");
   [canvas.width, canvas.height] = [Math.round(width * scale), Math.round(height * scale)];
   const image = new Image();
-  image.src = URL.createObjectURL(await svgFile(scene, region, ""));
+  image.src = URL.createObjectURL(await svgFile(scene, page, ""));
   try {
     await image.decode();
     contextOf(canvas).drawImage(image, 0, 0, canvas.width, canvas.height);

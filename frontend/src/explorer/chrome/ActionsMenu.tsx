@@ -4,7 +4,7 @@ import { copyWithToast } from "../../ui/clipboard";
 import { Menu, type MenuItem } from "../../ui/Menu";
 import { saveFile } from "../../ui/saveFile";
 import { useAction } from "../../ui/useAction";
-import { pngFile, svgFile, wholeOf } from "../canvas/exports";
+import { pageOf, pngFile, svgFile, wholeOf } from "../canvas/exports";
 import type { Stage } from "../canvas/Stage";
 import type { Scene } from "../scene/types";
 import type { Exploration } from "../state/useExploration";
@@ -15,17 +15,26 @@ interface ActionsMenuProps {
   name: string;
   exploration: Exploration;
   scene: Scene;
+  /** What an export says of its moment. */
+  caption: string | null;
   stage: Stage | null;
   writeAddress: () => string;
   showAnchor: (tab: "details" | "impact") => void;
 }
 
-export function ActionsMenu({ name, exploration, scene, stage, ...page }: ActionsMenuProps) {
+export function ActionsMenu({
+  name,
+  exploration,
+  scene,
+  caption,
+  stage,
+  ...page
+}: ActionsMenuProps) {
   const [settingsOpen, setSettingsOpen] = useState(false);
   const { run: exportAs, busy } = useAction(async (ending: string, file: Promise<Blob>) =>
     saveFile(await file, `${name}-lineage${ending}`),
   );
-  const whole = wholeOf(scene);
+  const sheet = (region = wholeOf(scene)) => pageOf(scene, region, caption);
   const items: MenuItem[] = [
     { label: "Anchor details", icon: PanelRight, onSelect: () => page.showAnchor("details") },
     { label: "Impact analysis", icon: Radar, onSelect: () => page.showAnchor("impact") },
@@ -38,19 +47,19 @@ export function ActionsMenu({ name, exploration, scene, stage, ...page }: Action
       icon: Scan,
       disabled: busy,
       onSelect: () =>
-        stage && exportAs("-view.png", pngFile(scene, stage.seen.value, stage.zoom.value)),
+        stage && exportAs("-view.png", pngFile(scene, sheet(stage.seen.value), stage.zoom.value)),
     },
     {
       label: "Export whole graph (.png)",
       icon: Image,
       disabled: busy,
-      onSelect: () => exportAs(".png", pngFile(scene, whole, 1)),
+      onSelect: () => exportAs(".png", pngFile(scene, sheet(), 1)),
     },
     {
       label: "Export whole graph (.svg)",
       icon: FileCode,
       disabled: busy,
-      onSelect: () => exportAs(".svg", svgFile(scene, whole, `Lineage of ${name}`)),
+      onSelect: () => exportAs(".svg", svgFile(scene, sheet(), `Lineage of ${name}`)),
     },
   ];
   return (

@@ -8,6 +8,7 @@ import { formatCount } from "../../ui/text";
 import { keyOf } from "../collections";
 import { type Match, searchDiagram } from "../model/search";
 import type { VisibleGraph } from "../model/visible";
+import { useAsOf } from "../state/asOf";
 
 const MOST_LISTED = 30;
 
@@ -21,6 +22,7 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
   const [focused, setFocused] = useState(false);
   const [cursor, setCursor] = useState(0);
   const listId = useId();
+  const as_of = useAsOf();
 
   // Closed cards have columns too, but they are only worth fetching for a search.
   const datasets = useMemo(
@@ -28,8 +30,8 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
     [graph],
   );
   const columns = useLoad(
-    focused && datasets.length > 0 ? datasets.join() : null,
-    (signal) => api.post<GraphColumns>("graph/columns", { datasets, among: [] }, signal),
+    focused && datasets.length > 0 ? [as_of, ...datasets].join() : null,
+    (signal) => api.post<GraphColumns>("graph/columns", { datasets, among: [], as_of }, signal),
     { keepPrevious: true },
   );
   const matches = useMemo(

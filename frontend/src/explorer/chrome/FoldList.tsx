@@ -13,6 +13,7 @@ import { useDebounced } from "../../ui/useDebounced";
 import { placeOf } from "../model/filters";
 import type { Growth } from "../model/view";
 import type { FoldNode } from "../model/visible";
+import { useAsOf } from "../state/asOf";
 import { Panel } from "./Panel";
 
 interface FoldListProps {
@@ -30,7 +31,12 @@ export function FoldList({ fold, at, edges, onGrow, onFind, onClose }: FoldListP
   const { owner, direction } = fold;
   const [query, setQuery] = useState("");
   const q = useDebounced(query.trim());
-  const page = usePaged<Neighbour>("neighbours", { anchor: owner.id, direction, q });
+  const page = usePaged<Neighbour>("neighbours", {
+    anchor: owner.id,
+    direction,
+    q,
+    as_of: useAsOf(),
+  });
   const noun = direction === "upstream" ? "sources" : "consumers";
   const [near, far] =
     direction === "upstream" ? (["target", "source"] as const) : (["source", "target"] as const);

@@ -1,6 +1,7 @@
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS, type Kind } from "../../ui/kinds";
 import { Status } from "../../ui/StatusDot";
+import { MARK_STYLES } from "../scene/marks";
 import type { Scene } from "../scene/types";
 
 const KIND_ORDER: Kind[] = ["table", "view", "volume", "stream", "process", "dashboard"];
@@ -11,7 +12,7 @@ const LINES = {
   traced: "Traced",
   influence: "Row influence",
   indirect: "Indirect",
-  stale: "Stale",
+  stale: "Stale edge",
   manual: "Manual link",
   cycle: "Cycle",
 };
@@ -24,8 +25,22 @@ export function Legend({ scene }: { scene: Scene }) {
     if (node.shape === "card" && node.dataset.reference) present.add("reference");
     if (node.shape === "pill") present.add("process").add(node.process.latest_run?.state);
   }
+  // Marks need the room more than icons and dots do.
+  if (scene.marks.length > 0) for (const plain of [...KIND_ORDER, ...STATES]) present.delete(plain);
   return (
     <ul class="legend floating" aria-label="Legend">
+      {scene.marks.map((mark) => {
+        const { sign, word, meaning } = MARK_STYLES[mark];
+        const background = `var(--${MARK_STYLES[mark].ink})`;
+        return (
+          <li key={mark}>
+            <span class={sign ? "legend-mark legend-sign" : "legend-mark"} style={{ background }}>
+              {sign ?? word}
+            </span>{" "}
+            {meaning ?? (sign && word)}
+          </li>
+        );
+      })}
       {KIND_ORDER.filter((kind) => present.has(kind)).map((kind) => (
         <li key={kind}>
           <KindIcon kind={kind} size={14} />

@@ -1,4 +1,5 @@
 import { Columns3, Info, Route, TriangleAlert, X } from "lucide";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button, IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
@@ -14,10 +15,11 @@ import { GapList } from "./GapList";
 interface NoticesProps {
   exploration: Exploration;
   diagram: Diagram;
+  children?: ComponentChildren;
 }
 
 /** What floats over the top of the canvas. */
-export function Notices({ exploration, diagram }: NoticesProps) {
+export function Notices({ exploration, diagram, children }: NoticesProps) {
   const { view, busy, resource } = exploration;
   const { highlight, scene, gaps } = diagram;
   const anyOpen = view.open.some((id) => scene.figures.has(id));
@@ -25,6 +27,7 @@ export function Notices({ exploration, diagram }: NoticesProps) {
     <div class="explorer-notices">
       <div>
         {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
+        {children}
         <HintBar exploration={exploration} diagram={diagram} />
       </div>
       <div>
@@ -119,7 +122,9 @@ function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
   const centre = graph.nodes.get(graph.centre);
   const canGrow = centre?.shape === "card" && Object.keys(centre.more).length > 0;
   const text =
-    alone && !canGrow ? `No ${sides}lineage has been recorded for this artifact.` : hint?.text;
+    alone && !canGrow
+      ? `No ${sides}lineage ${view.asOf ? "had" : "has"} been recorded for this artifact.`
+      : hint?.text;
   if (!text || text === dismissed) return null;
 
   const ends = Object.values(hint?.influence ?? {});

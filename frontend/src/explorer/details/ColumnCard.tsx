@@ -2,15 +2,18 @@ import { Route } from "lucide";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Column, Flow } from "../../api/types";
 import { flowLabel } from "../../pages/parts/flows";
+import { ColumnTags } from "../../pages/tags/ColumnTags";
 import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { counted } from "../../ui/text";
 import { groupBy } from "../collections";
+import { useEditable } from "../state/asOf";
 import { typesAmong } from "./flowTypes";
 
 const MOST_NAMED = 5;
 
 interface ColumnCardProps {
+  dataset: string;
   column: Column;
   /** Those that make it. */
   flows: Flow[];
@@ -21,9 +24,11 @@ interface ColumnCardProps {
 }
 
 /** How one column is made. */
-export function ColumnCard({ column, flows, feeds, labels, onTrace }: ColumnCardProps) {
+export function ColumnCard({ dataset, column, flows, feeds, labels, onTrace }: ColumnCardProps) {
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
+  // Tags are known only as they are now.
+  const isPresent = useEditable();
   const expressions = new Set(flows.flatMap(({ expression }) => expression || []));
   return (
     <div ref={card} class="column-card" role="group" aria-label={`Column ${column.name}`}>
@@ -46,6 +51,7 @@ export function ColumnCard({ column, flows, feeds, labels, onTrace }: ColumnCard
       <Ends lead="From" ends={flows.map(({ source }) => source)} labels={labels} />
       {flows.length === 0 && <p class="muted">No column is known to feed it.</p>}
       <Ends lead="Feeds" ends={feeds.map(({ target }) => target)} labels={labels} />
+      {isPresent && <ColumnTags dataset={dataset} column={column.name} />}
     </div>
   );
 }

@@ -8,10 +8,11 @@ import { Icon } from "../../ui/Icon";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
-import { groupBy } from "../collections";
+import { groupBy, keyOf } from "../collections";
 import { isDataset } from "../model/fetched";
 import { isInfluence } from "../model/highlight";
 import { includesText } from "../model/rows";
+import { useAsOf } from "../state/asOf";
 import { ColumnCard } from "./ColumnCard";
 import { FLOW_ICONS, typesAmong } from "./flowTypes";
 import { Section, TypeMenu } from "./parts";
@@ -35,10 +36,18 @@ interface ColumnOrigins {
   labels: Map<string, string>;
 }
 
-async function loadOrigins(id: string, signal: AbortSignal): Promise<ColumnOrigins> {
-  const graph = await api.get<Graph>("graph", { anchor: id, upstream: 1, downstream: 1 }, signal);
+async function loadOrigins(
+  id: string,
+  as_of: string | null,
+  signal: AbortSignal,
+): Promise<ColumnOrigins> {
+  const graph = await api.get<Graph>(
+    "graph",
+    { anchor: id, upstream: 1, downstream: 1, as_of },
+    signal,
+  );
   const labels = new Map(graph.nodes.filter(isDataset).map((node) => [node.id, node.label]));
-  const request = { datasets: [id], among: [...labels.keys()] };
+  const request = { datasets: [id], among: [...labels.keys()], as_of };
   const { columns, flows } = await api.post<GraphColumns>("graph/columns", request, signal);
   const incoming = groupBy(
     flows.filter(({ target }) => target.dataset === id),
@@ -57,7 +66,8 @@ function baseType({ type }: Column): string {
 }
 
 export function ColumnList(props: ColumnListProps) {
-  const origins = useLoad(props.id, (signal) => loadOrigins(props.id, signal));
+  const asOf = useAsOf();
+  const origins = useLoad(keyOf(props.id, asOf), (signal) => loadOrigins(props.id, asOf, signal));
   return (
     <Section title="Columns" count={origins.data?.columns.length}>
       <Loaded resource={origins}>
@@ -135,6 +145,7 @@ function Rows({
               {name === chosen && (
                 <ColumnCard
                   {...{ column, flows, labels }}
+                  dataset={on.id}
                   feeds={outgoing.get(name) ?? []}
                   onTrace={() => on.onTrace(name)}
                 />

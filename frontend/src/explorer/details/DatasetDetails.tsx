@@ -7,18 +7,23 @@ import { catalogPath, datasetPath } from "../../paths";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
 import { formatLabel } from "../../ui/text";
+import { useAsOf } from "../state/asOf";
 import { ColumnList, type ColumnListProps } from "./ColumnList";
 import { AssetLink, ProcessLink, Summary } from "./parts";
 
-export function DatasetDetails({
-  children,
-  ...props
-}: ColumnListProps & { children: ComponentChildren }) {
-  const dataset = useResource<Dataset>(`datasets/${props.id}`);
+interface DatasetDetailsProps extends ColumnListProps {
+  /** Sections before and after its own. */
+  lead: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function DatasetDetails({ lead, children, ...props }: DatasetDetailsProps) {
+  const dataset = useResource<Dataset>(`datasets/${props.id}`, { as_of: useAsOf() });
   return (
     <Loaded resource={dataset}>
       {(data) => (
         <>
+          {lead}
           <div class="drawer-section">
             {data.reference && <ReferenceNotice />}
             <Summary text={data.description} />

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Impact } from "../../api/types";
 import { useResource } from "../../api/useResource";
+import { Recovery } from "../../pages/upkeep/Recovery";
 import { IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { KindTile } from "../../ui/KindIcon";
@@ -15,12 +16,14 @@ import { LinksOfDataset } from "../manual/LinkList";
 import { placeOf } from "../model/filters";
 import { DIRECTIONS } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
+import { useAsOf } from "../state/asOf";
 import type { Exploration } from "../state/useExploration";
 import { Connections } from "./Connections";
 import { DatasetDetails } from "./DatasetDetails";
 import { EdgeDetails } from "./EdgeDetails";
 import { ImpactAnalysis } from "./ImpactAnalysis";
 import { ProcessDetails } from "./ProcessDetails";
+import { Section } from "./parts";
 import type { Artifact, DrawerTab, NodeSelection, Selection } from "./selection";
 
 const TABS = [
@@ -123,7 +126,8 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
   }, [selection]);
 
   const { external } = exploration.view;
-  const impact = useResource<Impact>("impact", { anchor: artifact.id, external, limit: 0 });
+  const as_of = useAsOf();
+  const impact = useResource<Impact>("impact", { anchor: artifact.id, external, as_of, limit: 0 });
   const kind = kindOf(artifact);
   const place = artifact.kind === "process" ? artifact.workspace.name : placeOf(artifact);
   const setAnchor = artifact.id !== props.anchor && (
@@ -159,6 +163,13 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
       <DatasetDetails
         key={artifact.id}
         id={artifact.id}
+        lead={
+          exploration.view.health && (
+            <Section title="Health">
+              <Recovery id={artifact.id} asOf={as_of} />
+            </Section>
+          )
+        }
         column={column}
         onColumn={chooseColumn}
         onTrace={(name) =>

@@ -11,6 +11,7 @@ import { Status } from "../../ui/StatusDot";
 import { LinkList } from "../manual/LinkList";
 import type { VisibleGraph } from "../model/visible";
 import { captionOf } from "../scene/metrics";
+import { useAsOf } from "../state/asOf";
 import { DatasetName, Mappings } from "./Mappings";
 import { ProcessLink, Section } from "./parts";
 
@@ -32,7 +33,7 @@ interface EdgeDetailsProps {
 /** One line may stand for several edges, as when it leaves a process that has many sources. */
 export function EdgeDetails({ edges, graph, onUnlinked }: EdgeDetailsProps) {
   const [chosen, setChosen] = useState(edges[0]?.id);
-  const edge = useResource<EdgeDetail>(chosen ? `edges/${chosen}` : null);
+  const edge = useResource<EdgeDetail>(chosen ? `edges/${chosen}` : null, { as_of: useAsOf() });
   const titleOf = (id: string | null) => {
     const node = graph.nodes.get(id ?? "");
     return node ? captionOf(node).title : id === null ? "None" : "Hidden";

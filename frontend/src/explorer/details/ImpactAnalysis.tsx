@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { api, apiUrl } from "../../api/client";
 import type { GraphColumns, Impact, ImpactRow } from "../../api/types";
 import { useLoad, useResource } from "../../api/useResource";
-import { lineagePath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS } from "../../ui/kinds";
@@ -18,8 +17,10 @@ import { ExternalSwitch } from "../chrome/ExternalSwitch";
 import { GapList } from "../chrome/GapList";
 import { type Segment, Segments } from "../chrome/Segments";
 import { keyOf } from "../collections";
+import { linkToAnchor } from "../model/link";
 import type { Scope } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
+import { useAsOf } from "../state/asOf";
 import type { Exploration } from "../state/useExploration";
 import { TypeMenu } from "./parts";
 import { type Artifact, artifactOf } from "./selection";
@@ -48,7 +49,12 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
   const [query, setQuery] = useState("");
   const [kind, setKind] = useState<ImpactRow["kind"] | null>(null);
   const [depth, setDepth] = useState<number | null>(null);
-  const subject = { anchor: artifact.id, column, external: exploration.view.external };
+  const subject = {
+    anchor: artifact.id,
+    column,
+    external: exploration.view.external,
+    as_of: useAsOf(),
+  };
   const filters = { ...subject, direction, kind, depth, q: useDebounced(query.trim()) };
 
   const list = apiUrl("impact", filters);
@@ -123,7 +129,12 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
             <ul class="drawer-rows" aria-label="Impact" aria-busy={impact.loading}>
               {results.map((row) => (
                 <li key={keyOf(row.id, row.column, row.direction)}>
-                  <Row row={row} node={drawn.get(row.id)} onFind={onFind} />
+                  <Row
+                    row={row}
+                    href={linkToAnchor(exploration.view, row.id)}
+                    node={drawn.get(row.id)}
+                    onFind={onFind}
+                  />
                 </li>
               ))}
             </ul>
@@ -137,8 +148,8 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
 
 function ColumnChoice(props: { id: string } & Pick<ImpactAnalysisProps, "column" | "onColumn">) {
   const { id, column, onColumn } = props;
-  const request = { datasets: [id], among: [] };
-  const { data } = useLoad(id, (signal) =>
+  const request = { datasets: [id], among: [], as_of: useAsOf() };
+  const { data } = useLoad(keyOf(id, request.as_of), (signal) =>
     api.post<GraphColumns>("graph/columns", request, signal),
   );
   const names = data?.columns[id]?.map(({ name }) => name) ?? (column ? [column] : []);
@@ -162,10 +173,12 @@ function ColumnChoice(props: { id: string } & Pick<ImpactAnalysisProps, "column"
 /** What is in the diagram is centred there; anything else opens its own lineage. */
 function Row({
   row,
+  href,
   node,
   onFind,
 }: {
   row: ImpactRow;
+  href: string;
   node?: string;
   onFind: (node: string) => void;
 }) {
@@ -186,6 +199,6 @@ function Row({
     </>
   );
   const shared = { class: "drawer-row impact-row", title: row.name, children: content };
-  if (!node) return <a href={lineagePath(row.id)} {...shared} />;
+  if (!node) return <a href={href} {...shared} />;
   return <button type="button" onClick={() => onFind(node)} {...shared} />;
 }

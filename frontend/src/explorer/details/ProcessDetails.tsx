@@ -18,6 +18,7 @@ import { Status, StatusDot } from "../../ui/StatusDot";
 import { formatDuration } from "../../ui/time";
 import { useDebounced } from "../../ui/useDebounced";
 import { includesText } from "../model/rows";
+import { useAsOf } from "../state/asOf";
 import { FLOW_TYPES } from "./flowTypes";
 import { DatasetName, Mappings } from "./Mappings";
 import { AssetLink, Section, Summary, TypeMenu } from "./parts";
@@ -26,7 +27,7 @@ const RECENT_RUNS = 5;
 const EDGES_A_PAGE = 10;
 
 export function ProcessDetails({ id, children }: { id: string; children: ComponentChildren }) {
-  const process = useResource<Process>(`processes/${id}`);
+  const process = useResource<Process>(`processes/${id}`, { as_of: useAsOf() });
   return (
     <Loaded resource={process}>
       {(data) => (
@@ -72,7 +73,11 @@ function ProcessFacts({ process }: { process: Process }) {
 }
 
 function RecentRuns({ id }: { id: string }) {
-  const runs = useResource<Page<Run>>("runs", { process: id, limit: RECENT_RUNS });
+  const runs = useResource<Page<Run>>("runs", {
+    process: id,
+    limit: RECENT_RUNS,
+    as_of: useAsOf(),
+  });
   return (
     <Section title="Recent runs">
       <Loaded resource={runs}>
@@ -110,7 +115,11 @@ function SourcesAndTargets({ id }: { id: string }) {
   const [query, setQuery] = useState("");
   const [type, setType] = useState<FlowType | null>(null);
   const q = useDebounced(query.trim());
-  const edges = usePaged<EdgeDetail>(`processes/${id}/edges`, { q, type }, EDGES_A_PAGE);
+  const edges = usePaged<EdgeDetail>(
+    `processes/${id}/edges`,
+    { q, type, as_of: useAsOf() },
+    EDGES_A_PAGE,
+  );
   const none = q || type ? "Nothing matches." : "It is not known to read or write anything.";
   return (
     <Section title="Sources and targets">

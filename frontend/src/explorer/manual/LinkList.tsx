@@ -8,10 +8,12 @@ import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
 import { Section } from "../details/parts";
+import { useAsOf, useEditable } from "../state/asOf";
 
 const PAGE_SIZE = 10;
 
 export function LinkList({ links, onRemoved }: { links: ManualLink[]; onRemoved: () => void }) {
+  const editable = useEditable();
   return (
     <ul class="manual-links">
       {links.map((link) => (
@@ -26,7 +28,7 @@ export function LinkList({ links, onRemoved }: { links: ManualLink[]; onRemoved:
               By {link.author}, <Moment at={link.created_at} />
             </small>
           </div>
-          <RemoveLinkButton link={link} onRemoved={onRemoved} />
+          {editable && <RemoveLinkButton link={link} onRemoved={onRemoved} />}
         </li>
       ))}
     </ul>
@@ -40,15 +42,17 @@ interface LinksOfDatasetProps {
 }
 
 export function LinksOfDataset({ dataset, onAdd, onRemoved }: LinksOfDatasetProps) {
-  const list = usePaged<ManualLink>("manual-links", { dataset: dataset.id }, PAGE_SIZE);
+  const as_of = useAsOf();
+  const list = usePaged<ManualLink>("manual-links", { dataset: dataset.id, as_of }, PAGE_SIZE);
+  const canAdd = useEditable() && dataset.can_modify;
   const count = list.data?.count;
-  if (!count && !list.error && !dataset.can_modify) return null;
+  if (!count && !list.error && !canAdd) return null;
   return (
     <Section title="Manual links" count={count || undefined}>
       <PagedList list={list} empty={null}>
         {(links) => <LinkList links={links} onRemoved={onRemoved} />}
       </PagedList>
-      {dataset.can_modify && (
+      {canAdd && (
         <Button small icon={PenLine} onClick={onAdd}>
           Add manual link
         </Button>

@@ -34,10 +34,20 @@ export function writeLink(view: View, camera: Camera | null): string {
   if (view.onlyPath) add("only_path", "1");
   if (view.influences) add("influences", "1");
   if (view.external) add("external", "1");
+  if (view.asOf) query.set("as_of", view.asOf);
+  if (view.compare) query.set("compare", view.compare);
+  if (view.health) add("health", "1");
   if (camera) {
     query.set("camera", `${camera.x.toFixed(1)}_${camera.y.toFixed(1)}_${camera.zoom.toFixed(4)}`);
   }
   return `/lineage?${query}`;
+}
+
+/** The link to another anchor, seen in the same way and at the same time. */
+export function linkToAnchor(view: View, anchor: string): string {
+  const { scope, depths, external, asOf, compare, health } = view;
+  const blank = readLink("", depths).view;
+  return writeLink({ ...blank, anchor, scope, external, asOf, compare, health }, null);
 }
 
 export function readLink(
@@ -68,6 +78,10 @@ export function readLink(
     onlyPath: query.has("only_path") && paths.length > 0,
     influences: query.has("influences"),
     external: query.has("external"),
+    // The server reads these, so that a time which it cannot read is an error and not the present.
+    asOf: query.get("as_of") || null,
+    compare: query.get("compare") || null,
+    health: query.has("health"),
   };
   return { view, camera: readCamera(query.get("camera")) };
 }

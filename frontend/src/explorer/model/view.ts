@@ -45,7 +45,16 @@ export interface View {
   influences: boolean;
   /** Walks go on through external catalogs. */
   external: boolean;
+  /** The moment that is shown; null for the present. */
+  asOf: string | null;
+  /** An earlier moment, whose differences from that one are marked. */
+  compare: string | null;
+  /** Failed processes, and the datasets that are stale because of them, are marked. */
+  health: boolean;
 }
+
+/** What every request about a view depends on. */
+export type Outlook = Pick<View, "external" | "asOf" | "compare">;
 
 /** The point of the diagram that is in the middle of the canvas. */
 export interface Camera {
@@ -63,6 +72,10 @@ export const NOTHING_HIDDEN: View["hidden"] = {
 
 export function columnKey({ dataset, column }: { dataset: string; column: string | null }): string {
   return keyOf(dataset, column);
+}
+
+export function outlookKey({ external, asOf, compare }: Outlook): string {
+  return keyOf(external, asOf, compare);
 }
 
 export function growthParts(growth: Growth): string[] {

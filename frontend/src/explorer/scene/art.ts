@@ -12,7 +12,9 @@ import {
 import type { RunState } from "../../api/types";
 import { KINDS, type Kind } from "../../ui/kinds";
 import type { Size } from "../geometry";
+import type { Mark } from "../model/marks";
 import type { VisibleNode } from "../model/visible";
+import { MARK_STYLES } from "./marks";
 import { element } from "./markup";
 import { FOOTER, HEADER, PAGER, PILL, RADIUS, ROWS_MARGIN } from "./metrics";
 import { mix, type Palette, type Token } from "./palette";
@@ -41,6 +43,7 @@ export interface Frame extends Size {
   footer: "open" | "closed" | null;
   pager: { previous: boolean; next: boolean } | null;
   status: RunState | null;
+  mark: Mark | null;
 }
 
 const drawn = new WeakMap<Palette, Map<string, Art>>();
@@ -107,6 +110,9 @@ function underlay(frame: Frame, palette: Palette): string {
       return element("rect", { ...box, height: frame.height, ...paint });
     };
     return sheet(2) + sheet(1);
+  }
+  if (frame.mark && !frame.selected) {
+    return silhouette(frame, 4.5, { fill: palette(MARK_STYLES[frame.mark].ink), opacity: 0.15 });
   }
   if (frame.anchor || frame.selected) {
     return silhouette(frame, 4.5, { fill: palette("accent"), opacity: 0.17 });
@@ -200,13 +206,15 @@ function pager(frame: Frame, palette: Palette): string {
 }
 
 function outline(frame: Frame, palette: Palette): string {
-  const dashed = frame.shape === "restricted" || frame.dropped || frame.reference;
+  const dashed =
+    frame.shape === "restricted" || frame.dropped || frame.reference || frame.mark === "removed";
   const marked = frame.anchor || frame.selected;
   let stroke = palette("border");
   if (frame.shape === "pill") stroke = mix(stroke, palette("kind-process"), 0.16);
   if (frame.status === "failed") stroke = mix(stroke, palette("danger"), 0.6);
   if (dashed) stroke = mix(stroke, palette("muted"), 0.35);
   if (frame.reference) stroke = mix(palette("warning"), palette("surface"), 0.2);
+  if (frame.mark) stroke = palette(MARK_STYLES[frame.mark].ink);
   if (frame.dimmed) stroke = mix(stroke, palette("canvas"), 0.35);
   return silhouette(frame, 0, {
     fill: "none",

@@ -4,10 +4,12 @@ import { KINDS } from "../../ui/kinds";
 import { keyOf } from "../collections";
 import { type Box, centreOf } from "../geometry";
 import type { Highlight } from "../model/highlight";
+import type { Mark, Marks } from "../model/marks";
 import type { Rows } from "../model/rows";
 import { columnKey } from "../model/view";
 import type { VisibleNode } from "../model/visible";
 import { type Frame, frameArt, MORE_BUTTON, moreArt, PAGE_NUMBER, pagerBoxes } from "./art";
+import { badgeOf, badgeRow, MARK_STYLES } from "./marks";
 import {
   canOpen,
   captionOf,
@@ -28,6 +30,7 @@ export interface Brush {
   palette: Palette;
   measure: Measure;
   highlight: Highlight | null;
+  marks: Marks;
 }
 
 export interface Subject {
@@ -38,11 +41,12 @@ export interface Subject {
   dimmed: boolean;
   selected: boolean;
   badged: boolean;
+  marks: Mark[];
 }
 
 export function shapesOf(subject: Subject, brush: Brush): Shape[] {
   const shapes = [frame(subject, brush), ...heading(subject, brush), ...rows(subject, brush)];
-  if (subject.badged) shapes.push(...anchorBadge(subject, brush));
+  shapes.push(...badges(subject, brush));
   for (const { part, box } of subject.hotspots) {
     if (part.type !== "more") continue;
     const [fill, art] = [brush.palette("surface"), moreArt(brush.palette)];
@@ -51,13 +55,14 @@ export function shapesOf(subject: Subject, brush: Brush): Shape[] {
   return shapes.map((shape) => ({ ...shape, id: keyOf(subject.node.id, shape.id) }));
 }
 
-export function blotOf({ node, dimmed }: Subject, palette: Palette): string {
+export function blotOf({ node, dimmed, marks: [mark] }: Subject, palette: Palette): string {
   if (node.anchor) return palette("accent");
+  if (mark) return mix(palette(MARK_STYLES[mark].ink), palette("surface"), 0.3);
   const { tone } = KINDS[captionOf(node).kind];
   return mix(palette(`kind-${tone}`), palette("surface"), dimmed ? 0.85 : 0.58);
 }
 
-function frame({ node, box, rows, dimmed, selected }: Subject, { palette }: Brush): Shape {
+function frame({ node, box, rows, dimmed, selected, marks }: Subject, { palette }: Brush): Shape {
   const pager = rows?.pager;
   const look: Frame = {
     shape: node.shape,
@@ -72,6 +77,7 @@ function frame({ node, box, rows, dimmed, selected }: Subject, { palette }: Brus
     footer: canOpen(node) ? (rows ? "open" : "closed") : null,
     pager: pager ? { previous: pager.page > 0, next: pager.page < pager.pages - 1 } : null,
     status: (node.shape === "pill" && node.process.latest_run?.state) || null,
+    mark: marks[0] ?? null,
   };
   const radius = node.shape === "pill" ? PILL / 2 : RADIUS;
   const art = frameArt(look, palette);
@@ -109,13 +115,10 @@ function heading({ node, box, dimmed }: Subject, { palette, measure }: Brush): L
   ];
 }
 
-function anchorBadge({ box }: Subject, { palette }: Brush): Shape[] {
-  const badge = { x: box.x + box.width / 2 - 35, y: box.y - 14, width: 70, height: 18 };
-  const { x, y } = centreOf(badge);
-  return [
-    { type: "panel", id: "badge", box: badge, radius: 9, fill: palette("accent") },
-    label("badge text", "ANCHOR", [x, y, "middle"], FONTS.badge, palette("on-accent")),
-  ];
+function badges({ box, badged, marks }: Subject, { palette, measure }: Brush): Shape[] {
+  const all = marks.map((mark) => badgeOf(mark, palette));
+  if (badged) all.unshift({ text: "ANCHOR", fill: palette("accent"), ink: palette("on-accent") });
+  return badgeRow(all, box, measure);
 }
 
 function rows(subject: Subject, brush: Brush): Shape[] {
@@ -150,24 +153,29 @@ function row(dataset: string, column: Column, box: Box, brush: Brush): Shape[] {
   const key = columnKey({ dataset, column: column.name });
   const chosen = highlight?.origins.has(key) ?? false;
   const onPath = highlight?.columns.has(key) ?? false;
-  const font = onPath ? FONTS.pathColumn : FONTS.column;
-  const pathInk = palette(chosen ? "on-accent" : "accent");
-  const ink = onPath ? pathInk : palette(highlight ? "muted" : "text-soft");
+  const change = brush.marks.columns.get(key);
+  const style = change && MARK_STYLES[change.mark];
+  const banded = onPath || style !== undefined;
+  const font = banded ? FONTS.pathColumn : FONTS.column;
+  const pathInk = palette(chosen ? "on-accent" : (style?.ink ?? "accent"));
+  const ink = banded ? pathInk : palette(highlight ? "muted" : "text-soft");
 
   // The name matters more than the type, which gives way first.
   const room = box.width - 2 * PADDING - 10;
-  const typeRoom = Math.max(room - measure(column.name, font), 52);
-  const type = shortenType(column.type ?? "", typeRoom, measure);
+  const typeRoom = Math.max(room - measure(column.name, font), change ? 56 : 52);
+  const fits = change && measure(change.note, FONTS.subtitle) <= typeRoom;
+  const note = change && (fits ? change.note : change.mark);
+  const type = note ?? shortenType(column.type ?? "", typeRoom, measure);
   const name = shorten(column.name, font, room - measure(type, FONTS.subtitle), measure);
   const { y } = centreOf(box);
   const shapes: Shape[] = [label(`name ${column.name}`, name, [box.x + PADDING, y], font, ink)];
   if (type) {
-    const [x, typeInk] = [box.x + box.width - PADDING, onPath ? pathInk : palette("muted")];
+    const [x, typeInk] = [box.x + box.width - PADDING, banded ? pathInk : palette("muted")];
     shapes.push(label(`type ${column.name}`, type, [x, y, "end"], FONTS.subtitle, typeInk));
   }
-  if (!onPath) return shapes;
+  if (!banded) return shapes;
   const band = { x: box.x + 4, y: box.y + 1.5, width: box.width - 8, height: box.height - 3 };
-  const fill = palette(chosen ? "accent" : "accent-soft");
+  const fill = palette(chosen ? "accent" : (style?.soft ?? "accent-soft"));
   return [{ type: "panel", id: `band ${column.name}`, box: band, radius: 6, fill }, ...shapes];
 }
 

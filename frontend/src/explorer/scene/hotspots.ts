@@ -2,6 +2,7 @@ import { formatCount } from "../../ui/text";
 import { keyOf } from "../collections";
 import { type Box, encloses, grow, type Point } from "../geometry";
 import type { Highlight } from "../model/highlight";
+import type { Marks } from "../model/marks";
 import type { Rows } from "../model/rows";
 import { columnKey, DIRECTIONS } from "../model/view";
 import type { VisibleNode } from "../model/visible";
@@ -21,7 +22,7 @@ export function hotspotsOf(
   box: Box,
   rows: Rows | null,
   linked: { upstream: boolean; downstream: boolean },
-  highlight: Highlight | null,
+  { highlight, marks }: { highlight: Highlight | null; marks: Marks },
 ): Hotspot[] {
   const hotspots: Hotspot[] = [];
   const add = (part: Part, area: Box, title: string) => {
@@ -49,9 +50,11 @@ export function hotspotsOf(
     if (page < pages - 1) add({ type: "page", step: 1 }, placed(next), "Next columns");
   }
   rows?.columns.forEach(({ name: column, type }, index) => {
-    const onPath = highlight?.columns.has(columnKey({ dataset: node.id, column })) ?? false;
-    const title = type ? `${column}: ${type}` : column;
-    add({ type: "column", column, onPath }, rowBox(box, rows, index), title);
+    const key = columnKey({ dataset: node.id, column });
+    const onPath = highlight?.columns.has(key) ?? false;
+    const change = marks.columns.get(key)?.note ?? null;
+    const title = (type ? `${column}: ${type}` : column) + (change ? ` (${change})` : "");
+    add({ type: "column", column, onPath, change }, rowBox(box, rows, index), title);
   });
   if (canOpen(node)) {
     const footer = { ...box, y: box.y + box.height - FOOTER, height: FOOTER };

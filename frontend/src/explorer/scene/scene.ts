@@ -1,6 +1,8 @@
 /** The last stage: the visible graph and its positions become a scene. */
 import { lookUp } from "../collections";
 import { boundsOf } from "../geometry";
+import { MARKS, marksOfNode } from "../model/marks";
+import { columnKey } from "../model/view";
 import { blotOf, type Subject, shapesOf } from "./figures";
 import { hotspotsOf } from "./hotspots";
 import { flowStrokes, isOnPath, linkStrokes, type StrokeInput } from "./strokes";
@@ -28,15 +30,24 @@ export function composeScene(input: SceneInput): Scene {
     const box = lookUp(layout.boxes, id);
     const rows = input.rows.get(id) ?? null;
     const linked = { upstream: targets.has(id), downstream: sources.has(id) };
-    const hotspots = hotspotsOf(node, box, rows, linked, highlight);
+    const hotspots = hotspotsOf(node, box, rows, linked, input);
+    const marks = marksOfNode(input.marks, node);
     const dimmed = highlight !== null && !lit.has(id);
     const [selected, badged] = [input.selected === id, node.anchor && anchors.length === 1];
-    const subject: Subject = { node, box, rows, hotspots, dimmed, selected, badged };
+    const subject: Subject = { node, box, rows, hotspots, dimmed, selected, badged, marks };
     const [shapes, blot] = [() => shapesOf(subject, input), blotOf(subject, palette)];
     const blotInk = palette(node.anchor ? "on-accent" : "text");
-    figures.set(id, { node, box, rank: box.rank, rows, hotspots, shapes, blot, blotInk });
+    figures.set(id, { node, box, rank: box.rank, rows, marks, hotspots, shapes, blot, blotInk });
   }
   const strokes = [...linkStrokes(input), ...flowStrokes(input)].sort((a, b) => a.layer - b.layer);
   const bounds = boundsOf([...layout.boxes.values(), ...strokes.map((stroke) => stroke.bounds)]);
-  return { centre: graph.centre, figures, strokes, bounds, background: palette("canvas") };
+  const used = new Set(strokes.map(({ mark }) => mark));
+  for (const [dataset, figure] of figures) {
+    for (const mark of figure.marks) used.add(mark);
+    for (const { name: column } of figure.rows?.columns ?? []) {
+      used.add(input.marks.columns.get(columnKey({ dataset, column }))?.mark ?? null);
+    }
+  }
+  const marks = MARKS.filter((mark) => used.has(mark));
+  return { centre: graph.centre, figures, strokes, marks, bounds, background: palette("canvas") };
 }

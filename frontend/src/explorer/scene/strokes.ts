@@ -13,8 +13,10 @@ import {
 import { type CurveEnd, flatten, routeCurve } from "../layout/curves";
 import type { Layout } from "../layout/types";
 import { flowKey, type Highlight, isInfluence } from "../model/highlight";
+import { type Mark, type Marks, markOfEdges } from "../model/marks";
 import type { Rows } from "../model/rows";
 import type { VisibleGraph, VisibleLink } from "../model/visible";
+import { MARK_STYLES, middleOf, signAt } from "./marks";
 import { HEADER, rowBox } from "./metrics";
 import { mix, type Palette } from "./palette";
 import type { Scene, Stroke } from "./types";
@@ -35,6 +37,7 @@ export interface StrokeInput {
   flows: Flow[];
   influences: boolean;
   highlight: Highlight | null;
+  marks: Marks;
   /** The ID of a node or of a stroke. */
   selected: string | null;
   palette: Palette;
@@ -44,10 +47,29 @@ export function isOnPath(link: VisibleLink, highlight: Highlight): boolean {
   return link.edges.some((edge) => highlight.pairs.has(keyOf(edge.source, edge.target)));
 }
 
+type Line = Omit<Stroke, "mark" | "sign">;
+
+/** A traced or chosen line keeps its colour, unless it is gone. */
+function marked(line: Line, mark: Mark | null, palette: Palette): Stroke {
+  if (!mark) return { ...line, mark, sign: [] };
+  const middle = middleOf(line.curved ? flatten(line.points) : line.points);
+  return {
+    ...line,
+    mark,
+    sign: signAt(line.id, mark, middle, palette),
+    colour: line.glow && mark !== "removed" ? line.colour : palette(MARK_STYLES[mark].ink),
+    width: Math.max(line.width, 2),
+    dash: mark === "removed" ? [4, 4] : line.dash,
+    // Where it shares its course with an unchanged line, that one stays whole.
+    layer: line.glow || line.curved ? Math.max(line.layer, 3) : 1,
+  };
+}
+
 export function linkStrokes({
   graph,
   layout,
   highlight,
+  marks,
   selected,
   palette,
 }: StrokeInput): Stroke[] {
@@ -63,7 +85,7 @@ export function linkStrokes({
     else if (touched) colour = palette(chosen ? "accent" : "text-soft");
     else if (!highlight) colour = mix(colour, palette("canvas"), 0.15);
     if (dimmed) colour = mix(colour, palette("canvas"), 0.5);
-    return {
+    const line: Line = {
       id,
       source,
       target,
@@ -78,6 +100,7 @@ export function linkStrokes({
       glow: chosen,
       layer: touched ? 4 : dimmed ? 0 : 2,
     };
+    return marked(line, markOfEdges(marks, edges), palette);
   });
 }
 
@@ -108,7 +131,7 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
     let colour = palette(faint ? "edge-column-dimmed" : "edge-column");
     if (strong) colour = palette("accent");
     else if (flow.manual) colour = mix(palette("edge-manual"), palette("canvas"), faint ? 0.6 : 0);
-    strokes.set(id, {
+    const line: Line = {
       id,
       source,
       target,
@@ -122,7 +145,9 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
       dash: influence ? [6, 4] : flow.manual ? DASHES.manual : null,
       glow: strong && !influence,
       layer: strong ? 5 : faint ? 1 : 3,
-    });
+    };
+    const mark = betweenRows ? input.marks.flows.get(flowKey(flow)) : null;
+    strokes.set(id, marked(line, mark ?? null, palette));
   }
   return [...strokes.values()];
 }

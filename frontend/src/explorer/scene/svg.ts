@@ -16,9 +16,11 @@ export interface Sheet {
   region: Box;
   title: string;
   css: string;
+  /** Drawn over everything else. */
+  footer?: Shape[];
 }
 
-export function sceneToSvg(scene: Scene, { region: page, title, css }: Sheet): string {
+export function sceneToSvg(scene: Scene, { region: page, title, css, footer = [] }: Sheet): string {
   const reach = grow(page, BLEED);
   const artIds = new Map<Art, string>();
   const figures = [...scene.figures.values()]
@@ -33,6 +35,7 @@ export function sceneToSvg(scene: Scene, { region: page, title, css }: Sheet): s
           .join(""),
       ),
     );
+  const strokes = scene.strokes.filter(({ bounds }) => overlaps(bounds, reach));
   const art = [...artIds].map(([{ markup }, id]) => element("g", { id }, markup));
   const root = {
     xmlns: "http://www.w3.org/2000/svg",
@@ -46,8 +49,9 @@ export function sceneToSvg(scene: Scene, { region: page, title, css }: Sheet): s
     element("style", {}, escapeXml(css.replaceAll("\n", " "))),
     element("defs", {}, art.join("")),
     element("rect", { ...reach, fill: scene.background }),
-    ...scene.strokes.filter(({ bounds }) => overlaps(bounds, reach)).map(writeStroke),
+    ...strokes.map(writeStroke),
     ...figures,
+    ...[...strokes.flatMap(({ sign }) => sign), ...footer].map((one) => writeShape(one, artIds)),
   ];
   return element("svg", root, content.join("\n"));
 }

@@ -1,6 +1,7 @@
 /** A scene says exactly what is drawn. The canvas, the minimap and the SVG export all draw it. */
 import type { Direction, GraphEdge } from "../../api/types";
 import type { Box, Point } from "../geometry";
+import type { Mark } from "../model/marks";
 import type { Rows } from "../model/rows";
 import type { VisibleNode } from "../model/visible";
 import type { Font } from "./text";
@@ -37,7 +38,7 @@ export type Shape = Panel | Label;
 
 export type Part =
   | { type: "body" | "toggle" | "search" }
-  | { type: "column"; column: string; onPath: boolean }
+  | { type: "column"; column: string; onPath: boolean; change: string | null }
   | { type: "more"; direction: Direction }
   | { type: "page"; step: -1 | 1 };
 
@@ -57,6 +58,7 @@ export interface Figure {
   box: Box;
   rank: number;
   rows: Rows | null;
+  marks: Mark[];
   /** From the bottom up. It is a function because most of a large graph is never drawn in full. */
   shapes: () => Shape[];
   /** The body first, then in the order that the keyboard takes them. */
@@ -83,6 +85,9 @@ export interface Stroke {
   /** Higher ones are drawn on top. */
   layer: number;
   edges: GraphEdge[];
+  mark: Mark | null;
+  /** Its mark, drawn on top of it. */
+  sign: Shape[];
 }
 
 export interface Scene {
@@ -90,6 +95,8 @@ export interface Scene {
   centre: string;
   figures: Map<string, Figure>;
   strokes: Stroke[];
+  /** Those that occur in it. */
+  marks: Mark[];
   bounds: Box;
   background: string;
 }

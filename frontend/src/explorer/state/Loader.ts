@@ -1,31 +1,51 @@
-import { api, toApiError } from "../../api/client";
+import { api } from "../../api/client";
+import type { Diff, Revision } from "../../api/historyTypes";
 import type { Column, Flow, Gap, Graph, GraphColumns, Trace } from "../../api/types";
+import type { Health } from "../../api/upkeepTypes";
 import { loadFontsFor } from "../canvas/fonts";
 import { keyOf } from "../collections";
-import { type Answer, between, type FetchedGraph, isDataset, mergeAnswers } from "../model/fetched";
+import { distinct, markChanges, withRemoved } from "../model/comparison";
+import { type Answer, type FetchedGraph, isDataset, mergeAnswers } from "../model/fetched";
+import { withHealth } from "../model/health";
+import type { Marks } from "../model/marks";
+import type { Moments } from "../model/moments";
 import {
   type ColumnRef,
   columnKey,
   type Growth,
   growthKey,
+  type Outlook,
+  outlookKey,
   traceOf,
   type View,
 } from "../model/view";
-
-/** More new neighbours of one dataset than this fold into "+N more". */
-const FAN_OUT = 10;
-const MOST_TRACED = 500;
+import {
+  FAN_OUT,
+  fetchDiff,
+  fetchDiffOfGrowth,
+  fetchGraph,
+  fetchGrowth,
+  fetchHealth,
+  isUnknown,
+} from "./requests";
 
 /** All that the server has said about one view. */
 export interface Lineage {
   fetched: FetchedGraph;
-  /** The depths that it was fetched with. */
+  /** The depths and moments that it was fetched with. */
   depths: View["depths"];
+  moments: Moments;
   /** Each traced column's path, by its key. */
   traces: Map<string, Trace>;
   columns: Map<string, Column[]>;
   /** Those that touch a dataset in `columns`. */
   flows: Flow[];
+  /** What changed between the two moments of a comparison, newest first. */
+  revisions: Revision[];
+  health: Health | null;
+  marks: Marks;
+  /** Of the comparison and of the health overlay. */
+  overlayGaps: Gap[];
 }
 
 type KnownColumns = Pick<Lineage, "columns" | "flows">;
@@ -40,12 +60,12 @@ export class Loader {
   constructor(private readonly given?: { graph: Graph; columns: GraphColumns }) {}
 
   async load(view: View): Promise<Lineage> {
-    const { anchor, depths, external } = view;
-    const firstKey = keyOf(anchor, depths.upstream, depths.downstream, external);
+    const { anchor, depths, external, asOf, compare } = view;
+    const firstKey = keyOf(anchor, depths.upstream, depths.downstream, outlookKey(view));
     const query = { anchor, ...depths, external, fan_out: FAN_OUT };
     const [first, outcomes] = await Promise.all([
-      this.given?.graph ?? this.once(firstKey, () => api.get<Graph>("graph", query)),
-      Promise.all(view.growth.map((growth) => this.answerOrGap(growth, external))),
+      this.given?.graph ?? this.once(firstKey, () => fetchGraph(query, view)),
+      Promise.all(view.growth.map((growth) => this.answerOrGap(growth, view))),
     ]);
     const later = outcomes.filter((outcome) => "graph" in outcome);
     const key = keyOf(firstKey, ...view.growth.map(growthKey));
@@ -55,7 +75,14 @@ export class Loader {
       this.merged = { key, fetched };
     }
     const { fetched } = this.merged;
-    const known = await this.columnsOf(fetched, [fetched.anchor.id, ...view.open]);
+    const [current, diffs, health] = await Promise.all([
+      this.columnsOf(fetched, [fetched.anchor.id, ...view.open], asOf),
+      compare ? this.diffsOf(view, later) : [],
+      view.health ? this.once(keyOf("health", key), () => fetchHealth(fetched, asOf)) : null,
+    ]);
+    const revisions = distinct(diffs.flatMap(({ results }) => results));
+    const known = compare ? withRemoved(current, revisions) : current;
+    const changes = markChanges(revisions, fetched.edges);
     await loadFontsFor([
       ...[...fetched.nodes.values()].map((node) => ("name" in node ? node.name : "")),
       ...[...known.columns.values()].flat().map((column) => column.name),
@@ -63,7 +90,17 @@ export class Loader {
     const traces = later.flatMap(({ growth, graph }): [string, Trace][] =>
       growth.kind === "trace" ? [[columnKey(growth), graph as Trace]] : [],
     );
-    return { fetched, depths, traces: new Map(traces), ...known };
+    return {
+      fetched,
+      depths,
+      moments: { asOf, compare },
+      traces: new Map(traces),
+      ...known,
+      revisions,
+      health,
+      marks: health ? withHealth(changes, health, fetched.nodes.values()) : changes,
+      overlayGaps: [...diffs, health].flatMap((answer) => answer?.gaps ?? []),
+    };
   }
 
   /** After the lineage has changed. */
@@ -72,26 +109,42 @@ export class Loader {
     this.merged = null;
   }
 
-  grow(growth: Growth, external: boolean): Promise<Graph> {
-    return this.once(keyOf(growthKey(growth), external), () => fetchGrowth(growth, external));
+  grow(growth: Growth, outlook: Outlook): Promise<Graph> {
+    return this.once(keyOf(growthKey(growth), outlookKey(outlook)), () =>
+      fetchGrowth(growth, outlook),
+    );
   }
 
-  trace(column: ColumnRef, external: boolean): Promise<Trace> {
-    return this.grow(traceOf(column), external) as Promise<Trace>;
+  trace(column: ColumnRef, outlook: Outlook): Promise<Trace> {
+    return this.grow(traceOf(column), outlook) as Promise<Trace>;
   }
 
   /** A link may name what its reader cannot see, or what has gone since. */
-  private async answerOrGap(growth: Growth, external: boolean): Promise<Answer | Gap> {
+  private async answerOrGap(growth: Growth, outlook: Outlook): Promise<Answer | Gap> {
     try {
-      return { growth, graph: await this.grow(growth, external) };
+      return { growth, graph: await this.grow(growth, outlook) };
     } catch (error) {
-      if (![400, 403, 404].includes(toApiError(error).status)) throw error;
+      if (!isUnknown(error)) throw error;
       const message = "Part of this view no longer exists, or you may not see it.";
       return { kind: "hidden", message, line: null };
     }
   }
 
-  private async columnsOf(fetched: FetchedGraph, wanted: string[]): Promise<KnownColumns> {
+  private diffsOf(view: View, grown: Answer[]): Promise<Diff[]> {
+    const key = keyOf("diff", outlookKey(view));
+    return Promise.all([
+      this.once(key, () => fetchDiff(view.anchor, view)),
+      ...grown.map(({ growth }) =>
+        this.once(keyOf(key, growthKey(growth)), () => fetchDiffOfGrowth(growth, view)),
+      ),
+    ]);
+  }
+
+  private async columnsOf(
+    fetched: FetchedGraph,
+    wanted: string[],
+    as_of: string | null,
+  ): Promise<KnownColumns> {
     const known = () => this.knownColumns.get(fetched) ?? { columns: new Map(), flows: [] };
     const datasets = [...new Set(wanted)].filter(
       (id) => isDataset(fetched.nodes.get(id)) && !known().columns.has(id),
@@ -99,7 +152,8 @@ export class Loader {
     if (datasets.length === 0) return known();
     const among = [...fetched.nodes.values()].filter(isDataset).map(({ id }) => id);
     const answer =
-      this.given?.columns ?? (await api.post<GraphColumns>("graph/columns", { datasets, among }));
+      this.given?.columns ??
+      (await api.post<GraphColumns>("graph/columns", { datasets, among, as_of }));
     const columns = new Map(known().columns);
     for (const id of datasets) columns.set(id, answer.columns[id] ?? []);
     this.knownColumns.set(fetched, { columns, flows: [...known().flows, ...answer.flows] });
@@ -112,23 +166,4 @@ export class Loader {
     answer.catch(() => this.answers.delete(key));
     return answer;
   }
-}
-
-async function fetchGrowth(growth: Growth, external: boolean): Promise<Graph> {
-  const anchor = growth.dataset;
-  if (growth.kind === "trace") {
-    const { column } = growth;
-    return api.get<Trace>("trace", { anchor, column, external, limit: MOST_TRACED });
-  }
-  const upward = Number(growth.direction === "upstream");
-  if (growth.kind !== "pick") {
-    const fan_out = growth.kind === "hop" ? FAN_OUT : null;
-    const query = { anchor, upstream: upward, downstream: 1 - upward, external, fan_out };
-    return api.get<Graph>("graph", query);
-  }
-  // Looking back from the neighbour is cheap, where looking out from the hub is not.
-  const { neighbour } = growth;
-  const query = { anchor: neighbour, upstream: 1 - upward, downstream: upward };
-  const graph = await api.get<Graph>("graph", query);
-  return upward ? between(graph, neighbour, anchor) : between(graph, anchor, neighbour);
 }

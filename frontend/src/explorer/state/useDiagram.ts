@@ -35,7 +35,7 @@ export function useDiagram(
   selected: string | null,
   growable: boolean,
 ): Diagram {
-  const { fetched, columns, flows, traces } = lineage;
+  const { fetched, columns, flows, traces, marks } = lineage;
   const { scope, hidden, paths, paging, onlyPath, influences } = view;
   const theme = useTheme();
   const palette = useMemo(() => makePalette(cssToken), [theme]);
@@ -99,14 +99,15 @@ export function useDiagram(
         flows,
         influences,
         highlight,
+        marks,
         selected,
         palette,
         measure,
       }),
-    [graph, layout, rows, flows, influences, highlight, selected, palette, measure],
+    [graph, layout, rows, flows, influences, highlight, marks, selected, palette, measure],
   );
   const hint = useMemo(() => findHint(graph, flows, open), [graph, flows, open]);
   const traced = paths.flatMap((path) => (path.whole && traces.get(columnKey(path))) || []);
-  const gaps = [fetched, ...traced].flatMap((answer) => answer.gaps);
+  const gaps = [...[fetched, ...traced].flatMap((answer) => answer.gaps), ...lineage.overlayGaps];
   return { candidates, hiddenCount, graph, highlight, hint, gaps, scene };
 }

@@ -8,6 +8,7 @@ import {
   columnKey,
   type Growth,
   growthKey,
+  outlookKey,
   pathsWithout,
   traceOf,
   type View,
@@ -46,8 +47,9 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const [revision, setRevision] = useState(0);
   const latestChoice = useRef<object>(null);
 
-  const { depths, growth: grown, open, external } = view;
-  const key = keyOf(depths.upstream, depths.downstream, external, ...grown.map(growthKey), ...open);
+  const { depths, growth: grown, open } = view;
+  const outlook = keyOf(outlookKey(view), view.health);
+  const key = keyOf(depths.upstream, depths.downstream, outlook, ...grown.map(growthKey), ...open);
   const resource = useLoad(keyOf(key, revision), () => loader.load(view), { keepPrevious: true });
 
   const change: Exploration["change"] = (update, node) =>
@@ -60,7 +62,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   };
 
   const grow = (growth: Growth) =>
-    after(loader.grow(growth, external), () =>
+    after(loader.grow(growth, view), () =>
       change((now) => withGrowth(now, growth), growth.dataset),
     );
 
@@ -79,7 +81,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
       change((now) => withOpen(withPath(now), [column.dataset]), column.dataset);
       return;
     }
-    after(loader.trace(column, external), (trace) => {
+    after(loader.trace(column, view), (trace) => {
       if (latestChoice.current !== choice) return;
       const cards = [column.dataset, ...trace.columns.map(({ dataset }) => dataset)];
       change((now) => withOpen(withGrowth(withPath(now), traceOf(column)), cards), column.dataset);
@@ -90,7 +92,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const setExternal = (on: boolean) => {
     change((now) => ({ ...now, external: on }));
     for (const path of view.paths.filter(({ whole }) => on && whole)) {
-      after(loader.trace(path, on), ({ columns }) => {
+      after(loader.trace(path, { ...view, external: on }), ({ columns }) => {
         const cards = columns.map(({ dataset }) => dataset);
         change((now) => withOpen(now, cards), path.dataset);
       });

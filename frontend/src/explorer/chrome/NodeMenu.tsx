@@ -1,0 +1,63 @@
+import { Anchor, ListTree, PanelRight, PenLine, Route, Unplug } from "lucide";
+import type { DatasetNode } from "../../api/types";
+import { ContextMenu, type MenuItem } from "../../ui/Menu";
+import type { Artifact } from "../details/selection";
+import type { Point } from "../geometry";
+import type { VisibleNode } from "../model/visible";
+import { useAsOf, useEditable } from "../state/asOf";
+
+export interface MenuTarget {
+  node: VisibleNode;
+  artifact: Artifact;
+  /** Set for the menu of a column. */
+  column: string | null;
+  at: Point;
+}
+
+interface NodeMenuProps {
+  target: MenuTarget;
+  isAnchor: boolean;
+  onDetails: () => void;
+  onSetAnchor: () => void;
+  onTrace: (column: string) => void;
+  onDrop: (dataset: DatasetNode) => void;
+  onAddLink: (dataset: DatasetNode) => void;
+  onClose: () => void;
+}
+
+/** The menu of a card, a pill or a column. */
+export function NodeMenu({ target: { artifact, column, at }, isAnchor, ...on }: NodeMenuProps) {
+  const [asOf, editable] = [useAsOf(), useEditable()];
+  const items: MenuItem[] = [{ label: "View details", icon: PanelRight, onSelect: on.onDetails }];
+  if (column !== null && artifact.kind !== "process") {
+    const tree = new URLSearchParams({
+      dataset: artifact.id,
+      column,
+      ...(asOf && { as_of: asOf }),
+    });
+    items.push(
+      { label: "Trace column", icon: Route, onSelect: () => on.onTrace(column) },
+      { label: "Column lineage tree", icon: ListTree, href: `/column-lineage?${tree}` },
+      {
+        label: "What if I drop this?",
+        icon: Unplug,
+        // It asks about the present, which need not be what is drawn.
+        disabled: !editable,
+        onSelect: () => on.onDrop(artifact),
+      },
+    );
+  } else {
+    items.push({
+      label: "Set as anchor",
+      icon: Anchor,
+      disabled: isAnchor,
+      onSelect: on.onSetAnchor,
+    });
+  }
+  if (artifact.kind !== "process" && artifact.can_modify && editable) {
+    items.push({ label: "Add manual link", icon: PenLine, onSelect: () => on.onAddLink(artifact) });
+  }
+  return (
+    <ContextMenu label={column ?? artifact.label} at={at} items={items} onClose={on.onClose} />
+  );
+}

@@ -1,0 +1,21 @@
+import type { GraphNode } from "../../api/types";
+import type { Health } from "../../api/upkeepTypes";
+import type { Mark, Marks } from "./marks";
+
+/** Adds the health overlay to the marks of a comparison. Its own come first, and set the colour. */
+export function withHealth(
+  marks: Marks,
+  { failures, stale }: Pick<Health, "failures" | "stale">,
+  drawn: Iterable<GraphNode>,
+): Marks {
+  const failed = new Set(failures.flatMap((one) => (one.recovered ? [] : one.process.id)));
+  // A process that writes nothing leaves nothing stale, so the server does not list it.
+  for (const node of drawn) {
+    if (node.kind === "process" && node.latest_run?.state === "failed") failed.add(node.id);
+  }
+  const nodes = new Map(marks.nodes);
+  const add = (id: string, mark: Mark) => nodes.set(id, [mark, ...(marks.nodes.get(id) ?? [])]);
+  for (const id of failed) add(id, "failed");
+  for (const { dataset } of stale) add(dataset.id, "stale");
+  return { ...marks, nodes };
+}
