@@ -11,10 +11,14 @@ from django.db import connections
 from catalog import chores
 from catalog.ingest import draining
 from catalog.link_files import importing
+from catalog.pipelines import calculating
 
 # A wake-up can be lost with Redis, and a lease can run out, so work is also looked for unasked.
 POLL_SECONDS = 3
-CHORE_KINDS: dict[str, chores.Kind] = {importing.CHORE_KIND: importing.apply_upload}
+CHORE_KINDS: dict[str, chores.Kind] = {
+    importing.CHORE_KIND: importing.apply_upload,
+    calculating.CHORE_KIND: calculating.run_chore,
+}
 
 logger = logging.getLogger(__name__)
 

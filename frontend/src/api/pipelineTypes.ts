@@ -3,7 +3,7 @@
  *
  *   GET    pipelines?q=TEXT            a `Page` of `PipelineSummary`, by name
  *   GET    pipelines/schema            the JSON Schema of a definition
- *   POST   pipelines/validate          `PipelineText` -> `PipelineCheck`; 200 also for a bad one
+ *   POST   pipelines/validate          `PipelineDraft` -> `PipelineCheck`; 200 also for a bad one
  *   POST   pipelines                   `PipelineText` -> 201 `Pipeline`
  *   GET    pipelines/{id}              `Pipeline`
  *   PUT    pipelines/{id}              `PipelineText` -> `Pipeline`; a new `name` in it renames it
@@ -20,6 +20,11 @@ import type { Gap, Ref } from "./types";
 export interface PipelineText {
   /** YAML or JSON. The pipeline's name is the `name` in it. */
   definition: string;
+}
+
+export interface PipelineDraft extends PipelineText {
+  /** The ID of the pipeline being edited, whose names keep the meaning that they had. */
+  pipeline?: string;
 }
 
 export interface CopyRequest {

@@ -1,6 +1,5 @@
 """`headwater import links`."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ import msgspec
 from catalog.facts import BadInputError
 from catalog.plurals import counted
 from catalog.readers.links.sheets import SUFFIXES, zipped
+from lineage_app.cli.importing.background import result_of
 from lineage_app.cli.importing.files import (
     STANDARD_INPUT,
     Importing,
@@ -27,7 +27,6 @@ from lineage_app.cli.reporting import printable
 Answer = Mapping[str, Any]
 #: Takes a file's name and its content.
 Importer = Callable[[str, bytes], Answer]
-POLL_SECONDS = 0.2
 
 
 class Options(NamedTuple):
@@ -128,14 +127,7 @@ def _on_server(
         return upload
     body = msgspec.json.encode({"skip_bad_rows": skips})
     task = server.post(f"links/uploads/{upload['id']}/apply", body)
-    while task["ended_at"] is None:
-        importing.show(task["stage"], task["progress"])
-        time.sleep(POLL_SECONDS)
-        task = server.get(f"background-tasks/{task['id']}", {})
-    if task["error"]:
-        raise click.ClickException(printable(task["error"]))
-    result: Answer = task["result"]
-    return result
+    return result_of(server, task, importing)
 
 
 def _report(

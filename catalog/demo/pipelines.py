@@ -1,0 +1,16 @@
+"""Two pipelines, of which the second reads what the first writes."""
+
+from importlib.resources import files
+
+from catalog.access import Access
+from catalog.models.pipelines import Pipeline
+from catalog.pipelines import calculating, saving
+
+NAMES = ("customer_features", "customer_value")
+
+
+def add_pipelines(access: Access) -> None:
+    for name in NAMES:
+        if not Pipeline.objects.filter(name=name).exists():
+            text = files(__package__).joinpath(f"{name}.yaml").read_text()
+            calculating.calculate_now(access, saving.save(access, text))

@@ -1,0 +1,1 @@
+"""Saves pipeline definitions and calculates their lineage, for the API and commands alike."""

@@ -1,0 +1,89 @@
+"""Which datasets a definition's names mean, and their columns, as one caller sees the catalog."""
+
+from collections.abc import Iterable
+
+from catalog.access import Access
+from catalog.facts import BadInputError, Column, DatasetName
+from catalog.graph import columns, pipelines
+from catalog.graph.lineage import Lineage
+from catalog.ingest.sql.known import lookup_of
+from catalog.ingest.sql.snapshot import Entry, Snapshot
+from catalog.models import Statement
+from catalog.models.base import FOREVER
+from catalog.models.pipelines import End
+from catalog.readers import names
+from catalog.readers.openlineage.datasets import check_name, identifier
+from catalog.readers.pipelines.tracing import Bound
+from catalog.readers.scripts.naming import path_of
+
+
+def _is_written(dataset: int) -> bool:
+    return Statement.objects.filter(target=dataset, valid_to=FOREVER).exists()
+
+
+class Binder:
+    """`earlier` is what the names meant before, which a new namesake does not change."""
+
+    def __init__(self, access: Access, earlier: Iterable[End] = ()) -> None:
+        self._access, self._snapshot = access, Snapshot(access)
+        self._earlier = {end.name for end in earlier}
+        self._spellings: dict[tuple[str, str], DatasetName] = {}
+
+    def bound(self, text: str, namespace: str | None, *, is_template: bool) -> Bound:
+        name = self._name(text, namespace)
+        name = self._spellings.setdefault((name.namespace, names.identity_key(name)), name)
+        dataset = self.visible(name)
+        schema = self.schema(name)
+        return Bound(
+            name,
+            tuple(column.name for column in schema),
+            is_complete=bool(schema) and not any(column.is_partial for column in schema),
+            lacks_origin=is_template and not (dataset and _is_written(dataset)),
+        )
+
+    def visible(self, name: DatasetName) -> int | None:
+        found = self._access.visible_datasets(pipelines.standing([name]).values())
+        return next(iter(found), None)
+
+    def schema(self, name: DatasetName) -> tuple[Column, ...]:
+        dataset = self.visible(name)
+        return columns.schemas(Lineage(self._access), [dataset]).get(dataset, ()) if dataset else ()
+
+    def _name(self, text: str, namespace: str | None) -> DatasetName:
+        check_name(namespace or names.DEFAULT, text)
+        if "://" in text:
+            return path_of(text)
+        spelled = identifier(namespace or names.DEFAULT, text)
+        matches = self._snapshot.entries(lookup_of(spelled))
+        if namespace:
+            inside = [x.name for x in matches if x.name.namespace == spelled.namespace]
+            return inside[0] if len(inside) == 1 else spelled
+        if matches:
+            return self._only(text, matches)
+        stem, _, suffix = text.rpartition(".")
+        is_file = "/" in text or (stem and suffix.lower() in {*names.FILE_SUFFIXES, "xlsx"})
+        return path_of(text) if is_file and "." not in stem.rpartition("/")[2] else spelled
+
+    def _only(self, text: str, matches: list[Entry]) -> DatasetName:
+        real = [x for x in matches if not _is_stand_in(x)] or matches
+        real = [x for x in real if x.is_listed] or real
+        real = [x for x in real if x.name in self._earlier] or real
+        real = [x for x in real if x.name.name == text] if _differ_in_case(real, text) else real
+        found = sorted({x.dataset: x.name for x in reversed(real)}.values())
+        if len(found) > 1:
+            listed = "; ".join(f"{x.name} in {x.namespace}" for x in found)
+            raise BadInputError(f"{text} is ambiguous, so it needs a `namespace`: {listed}.")
+        return found[0]
+
+
+def _is_stand_in(entry: Entry) -> bool:
+    """It is in the catalog only because something read a name that was unknown then."""
+    if names.is_reference(entry.name.namespace):
+        return True
+    is_bare = entry.name.namespace == names.DEFAULT and not entry.versions
+    return is_bare and not _is_written(entry.dataset)
+
+
+def _differ_in_case(entries: list[Entry], text: str) -> bool:
+    is_one_source = len({x.name.namespace for x in entries}) == 1
+    return is_one_source and any(x.name.name == text for x in entries)

@@ -1,0 +1,116 @@
+"""Calculates a saved pipeline's lineage: at once, or as a background task."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from catalog import chores, facts
+from catalog.access import Access
+from catalog.facts import BadInputError, DatasetName, Origin, TraitKey
+from catalog.graph import gaps, pipelines
+from catalog.ingest import pipelines as recording
+from catalog.ingest.vetting import Vetting
+from catalog.models import Statement, bulk
+from catalog.models.base import FOREVER
+from catalog.models.chores import Chore
+from catalog.models.pipelines import End, Pipeline, PipelineCalculation, decode_ends
+from catalog.pipelines import saving
+from catalog.pipelines.binding import Binder
+from catalog.pipelines.checking import Checked, check
+from catalog.pipelines.shapes import PipelineResult
+from catalog.readers.pipelines.outputs import outputs_of
+
+CHORE_KIND = "pipeline"
+GONE = "The pipeline was deleted or renamed before its lineage was calculated."
+
+
+def start(access: Access, pipeline: Pipeline) -> Chore:
+    with bulk.write_lock():
+        saving.require_modify(access, pipeline)
+        chore = chores.start(CHORE_KIND, pipeline.name, {"pipeline": pipeline.uid}, access)
+        pipeline.chore = chore.uid
+        Pipeline.objects.filter(pk=pipeline.pk).update(chore=chore.uid)
+    return chore
+
+
+def run_chore(
+    arguments: Mapping[str, Any], access: Access, progress: chores.Progress
+) -> chores.Commit:
+    pipeline = Pipeline.objects.filter(uid=arguments["pipeline"]).first()
+    if pipeline is None or not pipelines.may_see(access, pipeline):
+        raise BadInputError(GONE)
+    progress("Following columns through the tasks", 0.1)
+    calculation = _Calculation(access, pipeline)
+    progress("Recording the lineage", 0.8)
+    return calculation.commit
+
+
+def calculate_now(access: Access, pipeline: Pipeline) -> PipelineResult:
+    calculation = _Calculation(access, pipeline)
+    with bulk.write_lock():
+        Pipeline.objects.filter(pk=pipeline.pk).update(chore=None)
+        return calculation.commit()
+
+
+class _Calculation:
+    def __init__(self, access: Access, pipeline: Pipeline) -> None:
+        self._access, self._pipeline = access, pipeline
+        self._checked: Checked = check(pipeline.definition, access, decode_ends(pipeline.ends))
+        self._checked.valid_head()
+        self._outputs = outputs_of(self._checked.tracing, self._checked.bound)
+
+    def commit(self) -> PipelineResult:
+        access, read, ends = self._access, self._pipeline, self._checked.ends
+        current = Pipeline.objects.filter(pk=read.pk, name=read.name).first()
+        if current is None:
+            raise BadInputError(GONE)
+        saving.require_modify(access, current)
+        inputs = [end.name for end in ends if not end.writes]
+        traits = _schemas(access, ends)
+        said = recording.observation(read.name, read.description, inputs, self._outputs, traits)
+        process = recording.state(Vetting(access).vetted(said))
+        if current.calculation and current.calculation.process != process:
+            recording.state(recording.observation(current.calculation.process.name))
+        current.calculation = PipelineCalculation.objects.create(
+            pipeline_uid=read.uid,
+            process=process,
+            moment=said.moment,
+            user=access.user,
+            definition=read.definition,
+            ends=msgspec.json.encode(ends),
+            gaps=msgspec.json.encode(self._checked.gaps),
+            steps=msgspec.msgpack.encode(self._checked.tracing.steps),
+        )
+        if current.definition == read.definition:
+            current.ends = current.calculation.ends
+        current.save(update_fields=["calculation", "ends"])
+        flows = (x for output in self._outputs for feed in output.feeds for x in feed.flows)
+        return {
+            "pipeline": {"id": read.uid, "name": read.name},
+            "outputs": len(self._outputs),
+            "column_flows": sum(flow.target_column is not None for flow in flows),
+            "gaps": [gaps.gap(x.kind, x.message, x.line) for x in self._checked.gaps],
+        }
+
+
+def _schemas(access: Access, ends: list[End]) -> Iterator[facts.Trait]:
+    """The columns of its outputs, so that a pipeline that reads them knows them."""
+    binder, read = Binder(access), {end.name for end in ends if not end.writes}
+    for name in sorted({end.name for end in ends if end.writes} - read):
+        writers = [end for end in ends if end.writes and end.name == name]
+        is_partial = not all(end.is_complete for end in writers)
+        spelled = {column.lower(): column for end in writers for column in end.columns}
+        if not _is_described_by_others(binder, name):
+            columns = [facts.Column(x, is_partial=is_partial) for x in spelled.values()]
+            body = msgspec.json.encode(columns) if columns else None
+            yield facts.Trait(name, TraitKey.SCHEMA, body)
+
+
+def _is_described_by_others(binder: Binder, name: DatasetName) -> bool:
+    """What a database or a run says of a table counts for more than a plan to write it."""
+    schema = binder.schema(name)
+    if not schema or any(column.type or column.description for column in schema):
+        return bool(schema)
+    held = Statement.objects.filter(target=binder.visible(name), valid_to=FOREVER)
+    return held.exclude(origin__in=[Origin.PIPELINE, Origin.MANUAL]).exists()

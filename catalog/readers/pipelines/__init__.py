@@ -1,0 +1,1 @@
+"""Column lineage from pipeline definitions, which are only ever read, never run."""

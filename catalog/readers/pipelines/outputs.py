@@ -1,0 +1,74 @@
+"""What the steps come to for each dataset that is written, as facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from catalog.facts import DatasetName, Feed, Flow, FlowType, Gap, Output
+from catalog.readers.pipelines.expressions import STRENGTH
+from catalog.readers.pipelines.frames import Tracing
+from catalog.readers.pipelines.steps import Step
+from catalog.readers.pipelines.tracing import Bound
+
+#: By a reader's step and how it bears on a column, the step that gave the flow its type.
+Paths = dict[tuple[int, FlowType], int]
+
+
+def _paths(steps: Sequence[Step]) -> list[Paths]:
+    found: list[Paths] = []
+    for number, step in enumerate(steps):
+        if step.task_type == "reader":
+            found.append({(number, FlowType.IDENTITY): number})
+        elif len(step.inputs) == 1 and step.type is FlowType.IDENTITY:
+            found.append(found[step.inputs[0]])
+        else:
+            paths: Paths = {}
+            types = step.input_types or (step.type,) * len(step.inputs)
+            for source, own in zip(step.inputs, types, strict=True):
+                for (origin, type), giver in found[source].items():
+                    is_own = STRENGTH.index(own) >= max(STRENGTH.index(type), 1)
+                    paths.setdefault((origin, own if is_own else type), number if is_own else giver)
+            found.append(paths)
+    return found
+
+
+def _above(tracing: Tracing, writers: Iterable[str]) -> list[str]:
+    found, waiting = set(), list(writers)
+    while waiting:
+        if (id := waiting.pop()) not in found:
+            found.add(id)
+            waiting += tracing.entries[id].inputs
+    return [id for id in tracing.entries if id in found]
+
+
+def writers_of(tracing: Tracing, bound: Mapping[str, Bound]) -> dict[DatasetName, list[str]]:
+    writers = defaultdict(list)
+    for id, entry in tracing.entries.items():
+        if entry.type == "writer":
+            writers[bound[id].name].append(id)
+    return writers
+
+
+def gaps_of(tracing: Tracing, tasks: Iterable[str]) -> tuple[Gap, ...]:
+    return tuple(dict.fromkeys(gap for id in tasks for gap in tracing.gaps.get(id, ())))
+
+
+def outputs_of(tracing: Tracing, bound: Mapping[str, Bound]) -> tuple[Output[DatasetName], ...]:
+    """None is a whole-table write, so two pipelines that write one dataset both keep theirs."""
+    steps, paths, outputs = tracing.steps, _paths(tracing.steps), []
+    for dataset, writers in sorted(writers_of(tracing, bound).items()):
+        tasks = _above(tracing, writers)
+        flows: dict[DatasetName, set[Flow]] = {
+            bound[id].name: set() for id in tasks if tracing.entries[id].type == "reader"
+        }
+        for last in (x for id in writers for x in tracing.frames[id].columns.values()):
+            for (origin, type), giver in paths[last].items():
+                source, how = steps[origin], steps[last if type is FlowType.IDENTITY else giver]
+                flow = Flow(source.column, steps[last].column, type, how.expression, how.line)
+                flows[bound[source.task].name].add(flow)
+        for step, type, text, line in (x for id in tasks for x in tracing.influences.get(id, ())):
+            for source in (steps[origin] for origin, _ in paths[step]):
+                flows[bound[source.task].name].add(Flow(source.column, None, type, text, line))
+        feeds = tuple(Feed(x, tuple(sorted(flows[x], key=Flow.order))) for x in sorted(flows))
+        gaps = gaps_of(tracing, tasks)
+        outputs.append(Output(dataset, feeds=feeds, exact=True, has_columns=True, gaps=gaps))
+    return tuple(outputs)
