@@ -21,7 +21,7 @@ MAX_REASON = 2000
 
 class Subject(NamedTuple):
     tag: str
-    name: str
+    dataset: str
     column: str
     namespace: str | None = None
 
@@ -33,7 +33,7 @@ class Change:
             words.typed(subject.tag),
             subject.column.strip(),
         )
-        self.dataset = lookup.find_dataset(Lineage(access), subject.name, subject.namespace)
+        self.dataset = lookup.find_dataset(Lineage(access), subject.dataset, subject.namespace)
         if not access.modifiable([self.dataset.pk]):
             raise ForbiddenError(f"Changing the tags of {self.dataset.name} needs MODIFY on it.")
         if not self.column or "\0" in self.column:

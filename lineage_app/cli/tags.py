@@ -39,7 +39,9 @@ def tag_commands() -> None:
 
 def column_command(function: Callable[..., None]) -> click.Command:
     column = click.option("--column", required=True, help="The column of the dataset NAME.")
-    function = click.argument("name")(column(namespace_option(as_user(function))))
+    function = click.argument("dataset", metavar="NAME")(
+        column(namespace_option(as_user(function)))
+    )
     return tag_commands.command()(click.argument("tag")(function))
 
 
@@ -103,7 +105,7 @@ def _all_tags(user: str | None) -> list[Any]:
 
 def _tags_of(name: str, namespace: str | None, user: str | None) -> Any:
     if server := chosen_server(user):
-        return server.get("tags/columns", {"name": name, "namespace": namespace})
+        return server.get("tags/columns", {"dataset": name, "namespace": namespace})
     with database(user) as access:
         from catalog.graph import lookup
         from catalog.graph.lineage import Lineage

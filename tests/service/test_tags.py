@@ -20,7 +20,7 @@ def people(api):
 
 
 def change(caller, route, name, column, status, tag="pii", **more):
-    asked = {"tag": tag, "name": name, "column": column, **more}
+    asked = {"tag": tag, "dataset": name, "column": column, **more}
     return caller.call("POST", route, asked, status)
 
 
@@ -33,7 +33,7 @@ def stop(caller, name, column, status=201, reason="Salted"):
 
 
 def delete(caller, route, name, column, status=204):
-    asked = {"tag": "pii", "name": name, "column": column}
+    asked = {"tag": "pii", "dataset": name, "column": column}
     return caller.call("DELETE", route, status=status, query_params=asked)
 
 
@@ -60,7 +60,7 @@ def test_a_tag_follows_values_across_origins_and_cycles_but_not_row_influences(a
     tag(api, tag=" PII ")
     tag(api)
     assert reach(api) == {"raw.people.Email": 0, "s.a.e": 1, "s.b.f": 2, "s.c.g": 3}
-    (row,) = api.rows("tags/columns", name="dw.s.b")
+    (row,) = api.rows("tags/columns", dataset="dw.s.b")
     assert [x["column"] for x in row["path"]] == ["Email", "e", "f"]
     assert api.rows("tags") == [{"tag": "pii", "column_count": 1, "table_count": 0}]
     delete(api, "tags", "dw.s.a", "e", 404)
@@ -102,7 +102,7 @@ def test_a_stop_holds_for_its_step_alone_and_only_while_that_hashes(api):
     sql(api, make.format("md5(email)"))
     api.send(copy("dw.s.b", {"only": "dw.s.a.h", "both": f"dw.s.a.h {PEOPLE}.email"}))
     tag(api)
-    marks = {x["column"]: x["path"][-1]["mark"] for x in api.rows("tags/columns", name="dw.s.a")}
+    marks = {x["column"]: x["path"][-1]["mark"] for x in api.rows("tags/columns", dataset="dw.s.a")}
     assert marks == {"h": "hashed", "n": "aggregated"}
     stop(api, "dw.s.a", "h", 400, reason=" ")
     stop(api, PEOPLE, "email", 400)
@@ -208,7 +208,7 @@ def test_nothing_hidden_shows_and_changes_need_modify(api, new_user):
     reader, writer = new_user("BROWSE dw.raw"), new_user("MODIFY dw.raw")
     assert reach(reader) == {"raw.people.Email": 0, "raw.out.y": 1}
     assert report(reader)["hidden"] == 1
-    answers = [reader.get("tags"), reader.get("tags/columns", name="dw.raw.out")]
+    answers = [reader.get("tags"), reader.get("tags/columns", dataset="dw.raw.out")]
     assert "zsecret" not in json.dumps([*answers, report(reader), report(reader, "secret_tag")])
     tag(reader, status=403)
     stop(reader, "dw.raw.out", "y", 403)

@@ -18,7 +18,7 @@ TagText = Annotated[str, Meta(max_length=1000, description="A word, or KEY=VALUE
 
 
 class TaggedDataset(Struct, kw_only=True):
-    name: Name
+    dataset: Name
     namespace: str | None = None
 
 
@@ -28,7 +28,7 @@ class TagRequest(TaggedDataset, kw_only=True):
 
     @property
     def subject(self) -> tagging.Subject:
-        return tagging.Subject(self.tag, self.name, self.column, self.namespace)
+        return tagging.Subject(self.tag, self.dataset, self.column, self.namespace)
 
 
 class TagStopRequest(TagRequest, kw_only=True):
@@ -49,7 +49,7 @@ def list_tags(call: Call, query: Paged) -> Page[shapes.TagSummary]:
 @router.get("v1/tags/columns")
 def get_dataset_tags(call: Call, query: TaggedDataset) -> shapes.DatasetTags:
     """The tags of one dataset's columns, own and inherited, and the stops on them."""
-    dataset = lookup.find_dataset(call.lineage, query.name, query.namespace)
+    dataset = lookup.find_dataset(call.lineage, query.dataset, query.namespace)
     return answers.Inheritance(call.access, dataset).answer()
 
 

@@ -1,4 +1,4 @@
-/** Tags on columns, and where they reach. A `name` in a request may be an ID. */
+/** Tags on columns, and where they reach. A request's `dataset` is a name or an ID. */
 import type { DatasetSummary, Gap, Ref, ValueFlowType } from "./types";
 
 /** GET tags gives a `Page` of these. The counts leave out what only inherits the tag. */
@@ -54,7 +54,7 @@ export interface TagStop {
 }
 
 /**
- * GET tags/columns?name=NAME. POST tags takes `{tag, name, column}`, and POST tags/stops a `reason`
+ * GET tags/columns?dataset=ID. POST tags takes `{tag, dataset, column}`, and POST tags/stops a `reason`
  * too; both give this. DELETE on either takes the three as parameters.
  */
 export interface DatasetTags {

@@ -10,7 +10,7 @@ import { AddTagDialog, originOf, stopAction, tagAction } from "./changes";
 import { TagPath, tagPath } from "./TagPath";
 
 export const useDatasetTags = (id: string | null) =>
-  useResource<DatasetTags>(id && "tags/columns", { name: id });
+  useResource<DatasetTags>(id && "tags/columns", { dataset: id });
 
 interface EntryProps {
   tag: string;

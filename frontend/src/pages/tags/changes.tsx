@@ -23,7 +23,7 @@ export function AddTagDialog(props: ChangeProps<{ id: string; column: string }> 
   const known = useResource<Page<TagSummary>>("tags").data?.results;
   const listId = useId();
   const add = async (fields: FormData) => {
-    await api.post("tags", { tag: fields.get("tag"), name: of.id, column: of.column });
+    await api.post("tags", { tag: fields.get("tag"), dataset: of.id, column: of.column });
     onChanged();
     onClose();
   };
@@ -46,7 +46,7 @@ export function AddTagDialog(props: ChangeProps<{ id: string; column: string }> 
 function StopDialog({ of, onChanged, onClose }: ChangeProps<Tagged> & Closable) {
   const { tag, id, column } = of;
   const stop = async (fields: FormData) => {
-    const body = { tag, name: id, column, reason: fields.get("reason") };
+    const body = { tag, dataset: id, column, reason: fields.get("reason") };
     const { results } = await api.post<DatasetTags>("tags/stops", body);
     const isKept = results.some((row) => row.tag === tag && row.column === column);
     toast(isKept ? `Stopped, but ${tag} also reaches ${column} by another path` : `Stopped ${tag}`);
@@ -83,7 +83,7 @@ function DeleteButton(
 ) {
   const { tag, id, column } = props.of;
   const remove = useAction(async () => {
-    const query = new URLSearchParams({ tag, name: id, column: column ?? "" });
+    const query = new URLSearchParams({ tag, dataset: id, column: column ?? "" });
     await api.delete(`${props.route}?${query}`);
     props.onChanged();
   });
