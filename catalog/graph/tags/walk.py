@@ -89,7 +89,8 @@ class TagWalk:
         self.links: set[Link] = set()
         self.blind: set[Link] = set()
         self._lineage, self._within = lineage, within
-        self._steps: dict[int, dict[str, list[Step]]] = {}
+        self._flows: dict[int, dict[str, list[LinkedFlow]]] = {}
+        self._spans: dict[Link, list[Span]] = defaultdict(list)
         self._earliest: dict[Spot, int] = {}
         self._stops: dict[tuple[Spot, int, str], list[Stop]] = defaultdict(list)
         for stop in stops:
@@ -100,37 +101,37 @@ class TagWalk:
             Arrival(Spot(x.tag, x.dataset, x.column.lower()), x.column) for x in own if x.column
         ]
         while frontier := self._admit(level):
-            self._load({arrival.spot.dataset for arrival in frontier} - self._steps.keys())
+            self._load({arrival.spot.dataset for arrival in frontier} - self._flows.keys())
             level = [onward for arrival in frontier for onward in self._onward(arrival)]
 
     def _links(self, datasets: set[int]) -> list[tuple[Link, Span]]:
         return [(x, ALWAYS) for x in self._lineage.links(datasets, Direction.DOWNSTREAM)]
 
     def _load(self, datasets: set[int]) -> None:
-        spans: dict[Link, list[Span]] = defaultdict(list)
+        links = set()
         for link, span in self._links(datasets):
             if link.target and (self._within is None or link.target in self._within):
-                spans[link].append(span)
-        flows = list(flows_on(self._lineage, sorted(spans)))
-        self.links.update(spans)
-        self.blind.update(spans.keys() - {linked.link for linked in flows})
-        self._steps.update((dataset, defaultdict(list)) for dataset in datasets)
-        steps = [
-            Step(linked, mark_of(linked.flow), span)
-            for linked in flows
-            if linked.flow.target_column is not None
-            for span in spans[linked.link]
-        ]
+                self._spans[link].append(span)
+                links.add(link)
+        flows = list(flows_on(self._lineage, sorted(links)))
+        self.links |= links
+        self.blind |= links - {linked.link for linked in flows}
+        self._flows.update((dataset, defaultdict(list)) for dataset in datasets)
+        for linked in flows:
+            if linked.flow.target_column is not None:
+                column = linked.flow.source_column.lower().partition(".")[0]
+                self._flows[linked.source][column].append(linked)
+
+    def _steps(self, dataset: int, column: str) -> list[Step]:
+        flows = self._flows[dataset].get(column.partition(".")[0], ())
+        steps = [Step(x, mark_of(x.flow), span) for x in flows for span in self._spans[x.link]]
         # Any change to a statement ends it, though most of its flows go on in the next.
-        ends = {(x.source, x.target, x.mark): x.span[1] for x in sorted(steps, key=_end)}
-        for step in steps:
-            dataset, column = step.source
-            until = ends[step.source, step.target, step.mark]
-            self._steps[dataset][column.partition(".")[0]].append(step._replace(until=until))
+        ends = {(x.source, x.target, x.mark): _end(x) for x in sorted(steps, key=_end)}
+        return [x._replace(until=ends[x.source, x.target, x.mark]) for x in steps]
 
     def _onward(self, arrival: Arrival) -> Iterator[Arrival]:
         tag, dataset, column = arrival.spot
-        for step in self._steps[dataset].get(column.partition(".")[0], ()):
+        for step in self._steps(dataset, column):
             spot, (began, ended) = Spot(tag, *step.target), step.span
             if spot == arrival.spot or ended <= arrival.since:
                 continue
