@@ -26,15 +26,16 @@ from catalog.readers.sql import dialect_name, fingerprint
 MAX_FINGERPRINTED = 200_000
 
 
-def checked(options: Options, access: Access) -> Options:
-    access.require_some_modify()
+def normalised(options: Options) -> Options:
     namespace = names.source_name(options.namespace) if options.namespace else None
     check_name(namespace or names.DEFAULT, "")
     dialect = options.dialect or (names.platform(namespace).dialect if namespace else None)
-    user = access.user.username if access.user else options.user
-    return replace(
-        options, namespace=namespace, dialect=dialect and dialect_name(dialect), user=user
-    )
+    return replace(options, namespace=namespace, dialect=dialect and dialect_name(dialect))
+
+
+def checked(options: Options, access: Access) -> Options:
+    access.require_some_modify()
+    return replace(normalised(options), user=access.user.username if access.user else options.user)
 
 
 class Namer:

@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ def _dialect(_context: click.Context, _option: click.Parameter, name: str | None
         raise click.BadParameter(str(error)) from None
 
 
-def _context_options(function: Callable[..., None]) -> Callable[..., None]:
+def context_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         as_user,
         click.option("--workspace", help="Where the processes are listed."),
@@ -83,7 +83,7 @@ def _poster(user: str | None) -> Iterator[Callable[[str, Json], Any]]:
         yield answer
 
 
-def _text(path: Path, importing: Importing) -> str:
+def text_of(path: Path, importing: Importing) -> str:
     with importing.reading(path) as file:
         data = file.read()
     try:
@@ -91,6 +91,12 @@ def _text(path: Path, importing: Importing) -> str:
     except (OSError, EOFError, zlib.error) as error:
         raise click.ClickException(f"{path}: It is not valid gzip: {error}") from None
     return decode_text(data).replace("\0", " ")
+
+
+def sql_files(paths: Sequence[Path]) -> list[Path]:
+    """A migration's rollback counts only if it is named."""
+    listed = (file for path in paths for file in files_in(path, SQL_SUFFIXES))
+    return [file for file in listed if file in paths or not ROLLBACK.search(file.name)]
 
 
 def _report(importing: Importing, place: str, outcome: Json, *, has_lines: bool) -> int:
@@ -107,14 +113,13 @@ def _with_gaps(summary: str, gaps: int) -> str:
 
 
 @click.command()
-@_context_options
+@context_options
 @click.option("--process", help="Make all the files one process with this name.")
 @click.option("--prune", is_flag=True, help="End the lineage of files that have left a folder.")
 @time_option("--at", help="When the SQL ran; now by default.")
 def sql(paths: tuple[Path, ...], user: str | None, prune: bool, **context: str | None) -> None:
     """Files and folders of SQL. Each file is a process, and replaces its earlier lineage."""
-    listed = (file for path in paths for file in files_in(path, SQL_SUFFIXES))
-    found = [file for file in listed if file in paths or not ROLLBACK.search(file.name)]
+    found = sql_files(paths)
     workspaces: dict[str | None, dict[str, Path]] = {}
     for path in found:
         workspace, name = identity(path)
@@ -124,7 +129,7 @@ def sql(paths: tuple[Path, ...], user: str | None, prune: bool, **context: str |
     statements = gaps = 0
     with _poster(user) as post, Importing(found) as importing:
         for workspace, named in workspaces.items():
-            files = {name: _text(path, importing) for name, path in named.items()}
+            files = {name: text_of(path, importing) for name, path in named.items()}
             pruned = [name for own, name in folders if context["workspace"] or own == workspace]
             request = {**context, "workspace": workspace, "files": files, "prune": pruned}
             for name, outcome in post("sql/files", request)["files"].items():
@@ -140,7 +145,7 @@ def sql(paths: tuple[Path, ...], user: str | None, prune: bool, **context: str |
 
 
 @click.command("query-log")
-@_context_options
+@context_options
 def query_log(paths: tuple[Path, ...], user: str | None, **context: str | None) -> None:
     """CSV or JSON Lines with each query's text, time, user and default database."""
     files = [file for path in paths for file in files_in(path, LOG_SUFFIXES)]
@@ -170,7 +175,7 @@ def _batches(queries: Iterator[tuple[str, LoggedQuery]]) -> Iterator[list[tuple[
 
 def _queries(path: Path, importing: Importing) -> Iterator[tuple[str, LoggedQuery]]:
     skipped = line = 0
-    for line, query in read_query_log(io.StringIO(_text(path, importing))):
+    for line, query in read_query_log(io.StringIO(text_of(path, importing))):
         if query is None:
             skipped += 1
         elif isinstance(query, BadInputError):

@@ -121,18 +121,11 @@ export function Changes({ changes }: { changes: ProposedChange[] }) {
   );
 }
 
-interface FindingsProps {
-  answer: Preflight;
-  /** Also lists what the proposal changes. */
-  withChanges?: boolean;
-}
-
-export function Findings({ answer, withChanges }: FindingsProps) {
+export function Findings({ answer }: { answer: Preflight }) {
   return (
     <div class="findings">
       <Verdict answer={answer} />
       <Gaps gaps={answer.gaps} />
-      {withChanges && <Changes changes={answer.changes} />}
       <FindingList title="Breaking" findings={answer.breaking} />
       <FindingList title="Affected" findings={answer.affected} />
     </div>

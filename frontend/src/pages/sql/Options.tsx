@@ -40,16 +40,11 @@ function Option({ name, label, placeholder, hint, suggestions }: OptionProps) {
   );
 }
 
-export function Options() {
+/** What the names in the SQL stand for. */
+export function NameOptions() {
   const sources = useResource<Page<Source>>("sources").data?.results ?? [];
   return (
-    <Card title="Options">
-      <Option
-        name="process"
-        label="Process"
-        placeholder="Named after the SQL"
-        hint="Recording under the same name replaces its lineage."
-      />
+    <>
       <Option
         name="namespace"
         label="Source"
@@ -60,6 +55,20 @@ export function Options() {
         <Option name="default_catalog" label="Default catalog" placeholder="None" />
         <Option name="default_schema" label="Default schema" placeholder="None" />
       </div>
+    </>
+  );
+}
+
+export function Options() {
+  return (
+    <Card title="Options">
+      <Option
+        name="process"
+        label="Process"
+        placeholder="Named after the SQL"
+        hint="Recording under the same name replaces its lineage."
+      />
+      <NameOptions />
     </Card>
   );
 }

@@ -1,0 +1,32 @@
+"""What a proposed change would break."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from catalog.api.parameters import Name
+from catalog.api.routing import Call, Router, Scope
+from catalog.graph import lookup
+from catalog.preflight.requests import PreflightRequest, check, check_drop
+from catalog.preflight.shapes import Preflight
+
+router = Router("Preflight")
+
+
+class DropQuery(Struct):
+    anchor: Name
+    column: Annotated[str, Meta(description="With none, the whole dataset.")] | None = None
+    namespace: Annotated[str, Meta(description="Chooses between equal names.")] | None = None
+
+
+@router.route("POST", "v1/preflight", Scope.READ)
+def check_proposal(call: Call, body: PreflightRequest) -> Preflight:
+    """What proposed SQL files, or a dbt project, would break or change. Nothing is recorded."""
+    return check(body, call.lineage)
+
+
+@router.get("v1/preflight/drop")
+def check_dropping(call: Call, query: DropQuery) -> Preflight:
+    """What dropping a column or a dataset would break or change."""
+    dataset = lookup.find_dataset(call.lineage, query.anchor, query.namespace)
+    return check_drop(call.lineage, dataset, query.column)

@@ -1,0 +1,150 @@
+"""What a proposal changes about the datasets that it speaks of."""
+
+from collections.abc import Iterator
+
+from catalog.facts import Column, Gap, Origin
+from catalog.graph import summaries
+from catalog.preflight.definitions import Definition, script_of
+from catalog.preflight.following import Following
+from catalog.preflight.outline import outline
+from catalog.preflight.proposal import Change, Proposal, merged_feeds, words
+from catalog.preflight.shapes import Difference
+from catalog.preflight.versions import Side, Source, Versions
+from catalog.readers.column_types import restates
+
+BY_FLOWS = Gap(
+    "compared_by_flows",
+    "It was compared by its column flows, which do not show a changed constant or kind of join.",
+)
+#: A column, or None for the rows; how it differs; and that in words.
+Found = tuple[str | None, Difference, str]
+
+
+class _Comparison:
+    def __init__(self, proposal: Proposal) -> None:
+        self._proposal, self._tables = proposal, proposal.tables
+        self._renamed: dict[Source, str] = {}
+        self._moved = {old: new for old, new in proposal.gone.items() if new}
+
+    def changes(self) -> Iterator[Change]:
+        proposal = self._proposal
+        self._settle_unchanged()
+        for dataset in [x for x in proposal.gone if x > 0]:
+            if new := self._moved.get(dataset) or self._successor(dataset):
+                self._moved[dataset] = new
+                kind, description = Difference.RENAMED, f"is renamed to {self._name(new)}"
+            else:
+                kind, description = Difference.DROPPED, "is dropped"
+            yield Change(dataset, None, kind, description, proposal.stated.get(dataset) or None)
+        for dataset, file in proposal.stated.items():
+            if dataset > 0 and dataset not in proposal.gone:
+                for column, kind, description in self._differences(dataset):
+                    yield Change(dataset, column, kind, description, file or None)
+
+    def _name(self, dataset: int) -> str:
+        known = summaries.datasets(self._tables.lineage, [dataset]) if dataset > 0 else {}
+        return known[dataset]["name"] if known else self._tables.unrecorded[dataset].name
+
+    def _settle_unchanged(self) -> None:
+        """Where the SQL is as recorded, so is its result, and the recorded definition speaks."""
+        proposal = self._proposal
+        for new, earlier in list(proposal.definitions.items()):
+            same = [x for x in earlier if new.sql and words(x.sql) == words(new.sql)]
+            if same and same[0].feeds.keys() == new.feeds.keys():
+                del proposal.definitions[new]
+                proposal.ended.discard(same[0].statement)
+                if new.gives_schema and new.target not in proposal.altered:
+                    proposal.stated.pop(new.target or 0, None)
+
+    def _successor(self, dataset: int) -> int | None:
+        """A new table that is made just as this one was."""
+        columns = [column.name.lower() for column in self._tables.seen_columns(dataset)]
+        writers = self._proposal.writers(dataset)
+        for new in self._proposal.definitions:
+            if new.target and new.target < 0 and writers and new.feeds:
+                versions = self._versions(writers, [new])
+                if not (versions.rows_differ() or any(versions.differ(x, x) for x in columns)):
+                    return new.target
+        return None
+
+    def _versions(self, earlier: list[Definition], later: list[Definition]) -> Versions:
+        script, old = later[0].script, earlier[0]
+        dialect = script and script.options.dialect
+        feeds = {self._moved.get(x, x): flows for x, flows in merged_feeds(earlier).items()}
+        renamed = {source: new for source, new in self._renamed.items() if source[0] in feeds}
+        was = now = None
+        if old.target and len(later) == 1 and len({x.process for x in earlier}) == 1:
+            kept = None if old.sql else script_of(self._tables.lineage, old)
+            sql, names = kept.sql if kept else old.sql, {k[1]: x for k, x in renamed.items()}
+            had, has = self._tables.recorded_columns(old.target), self._tables.columns(old.target)
+            for each in dict.fromkeys([dialect or None, self._tables.dialect([old.target])]):
+                if not (was and now):
+                    was = outline(sql, each, names, [x.name for x in had or ()])
+                    now = outline(later[0].sql, each, {}, [x.name for x in has or ()])
+        is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
+        sides = Side(feeds, was, renamed), Side(merged_feeds(later), now, {})
+        return Versions(*sides, is_exact=is_exact)
+
+    def _differences(self, dataset: int) -> Iterator[Found]:
+        proposal = self._proposal
+        later = [x for x in proposal.definitions if x.target == dataset]
+        earlier = {x.statement: x for new in later for x in proposal.definitions[new]}
+        versions = self._versions(list(earlier.values()), later) if earlier else None
+        if versions and not versions.is_outlined and later[0].sql:
+            proposal.note(later[0].file or "", [BY_FLOWS])
+        # The SQL reader infers a query's types, and may spell them as the database does not.
+        is_inferred = any(x.gives_schema and x.origin is Origin.SQL for x in later)
+        yield from self._of_columns(dataset, versions, is_inferred=is_inferred)
+        # A migration may fill a new column from the table's own.
+        is_migration = dataset in proposal.altered
+        if versions and versions.rows_differ():
+            yield None, Difference.RECOMPUTED, "gets other inputs, joins, filters or groups"
+        elif not earlier and any(
+            x.feeds.keys() - {dataset} or not is_migration for x in later if x.feeds
+        ):
+            yield None, Difference.RECOMPUTED, "is written by a new statement"
+
+    def _of_columns(
+        self, dataset: int, versions: Versions | None, *, is_inferred: bool
+    ) -> Iterator[Found]:
+        proposal, tables = self._proposal, self._tables
+        before = {column.name.lower(): column for column in tables.seen_columns(dataset)}
+        altered, typed = proposal.altered.get(dataset, {}), proposal.typed.get(dataset, {})
+        if not tables.recorded_columns(dataset):
+            before |= {x: Column(x) for x in (*altered, *typed) if x not in before}
+        after = {column.name.lower(): column for column in tables.proposed.get(dataset) or ()}
+        added = {name: column.name for name, column in after.items() if name not in before}
+        for name, column in before.items():
+            if name not in after and (after or name in altered):
+                alike = (
+                    new for x, new in added.items() if versions and versions.is_renamed(name, x)
+                )
+                new = altered[name] if name in altered else next(alike, None)
+                if new:
+                    self._rename(dataset, name, new)
+                    yield column.name, Difference.RENAMED, f"is renamed to {new}"
+                else:
+                    yield column.name, Difference.DROPPED, "is dropped"
+                continue
+            differs = name in altered or bool(versions and versions.differ(name, name))
+            new_type = typed.get(name) or (after[name].type if after else None)
+            is_comparable = name in typed or (column.type and (differs or not is_inferred))
+            if is_comparable and not restates(new_type, column.type):
+                was = f" from {column.type}" if column.type else ""
+                yield column.name, Difference.RETYPED, f"changes type{was} to {new_type}"
+            elif differs:
+                yield column.name, Difference.RECOMPUTED, "is computed differently"
+
+    def _rename(self, dataset: int, old: str, new: str) -> None:
+        """Also wherever a `*` hands it on, so that a consumer that follows suit is unchanged."""
+        self._renamed[dataset, old] = new.lower()
+        if any(x.target != dataset for x in self._proposal.definitions):
+            for hit in Following(
+                self._proposal, [Change(dataset, old, Difference.RENAMED, "")]
+            ).hits:
+                if hit.use.is_inherited and hit.consumer.target:
+                    self._renamed[hit.consumer.target, old] = new.lower()
+
+
+def changes_of(proposal: Proposal) -> list[Change]:
+    return list(_Comparison(proposal).changes())
