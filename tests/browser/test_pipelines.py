@@ -5,22 +5,8 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
+from tests.support.pipelines import CHURN, CUSTOMERS
 
-CUSTOMERS = "CREATE TABLE crm.core.customers (id int, age int, spend decimal, tenure int)"
-CHURN = """name: churn
-tasks:
-  - {id: people, type: reader, dataset: crm.core.customers}
-  - {id: filled, type: impute, input: people, columns: {age: mean}}
-  - {id: derived, type: expression, input: filled, columns: {spend_per_year: "spend / age"}}
-  - {id: adults, type: filter_rows, input: derived, condition: "age >= 18"}
-  - {id: scored, type: model, input: adults, features: [tenure, spend_per_year], outputs: [churn, churn_score]}
-  - id: out
-    type: writer
-    input: scored
-    configurations:
-      - {subDatasetKey: crm.ml.scores, subDatasetName: Scores, active: true}
-      - {subDatasetName: crm.ml.scores_old, active: false}
-"""  # noqa: E501
 MENU = ["Calculate Lineage", "View Column Lineage", "Download JSON", "Refresh Metadata"]
 
 

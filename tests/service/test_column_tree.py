@@ -2,10 +2,10 @@
 
 import json
 
-from catalog import tasks
 from catalog.graph.spanning import span
 from catalog.models import Catalog
 from tests.support.events import at, dataset, event
+from tests.support.pipelines import calculated
 
 CHURN = """
 name: churn
@@ -50,12 +50,6 @@ def outline(caller, anchor, column, **query):
 def writes(job, target, **flows):
     sources = sorted({x.rpartition(".")[0] for x in " ".join(flows.values()).split()})
     return event(job, sources, [dataset(target, flows=flows)])
-
-
-def calculated(api, definition):
-    saved = api.call("POST", "pipelines", {"definition": definition}, status=201)
-    api.call("POST", f"pipelines/{saved['id']}/calculate", {}, status=202)
-    tasks.run_chores()
 
 
 def test_a_step_is_a_process_with_its_expression_both_ways(api):
@@ -153,3 +147,16 @@ def test_it_goes_through_pipelines_task_by_task(api, new_user):
     seen = new_user("BROWSE crm.ml").get("column-tree", anchor="crm.ml.scores", column="score")
     assert [x["kind"] for x in seen["nodes"]] == ["column", "stop"]
     assert "spend" not in json.dumps(seen)
+
+
+def test_it_says_that_a_pipeline_is_out_of_date_and_keeps_its_old_tasks(api):
+    api.sql("CREATE TABLE crm.core.customers (age INT, spend INT)")
+    saved = calculated(api, CHURN)
+    before = api.get("column-tree", anchor="crm.ml.scores", column="score")
+    edited = CHURN.replace("spend / age", "spend").replace("name: churn", "name: other")
+    api.call("PUT", f"pipelines/{saved['id']}", {"definition": edited})
+    after = api.get("column-tree", anchor="crm.ml.scores", column="score")
+    assert (before["gaps"], [x["kind"] for x in after["gaps"]]) == ([], ["out_of_date"])
+    assert after["nodes"] == before["nodes"]
+    assert [x["name"] for x in api.rows("pipelines", process=saved["process"]["id"])] == ["other"]
+    assert api.rows("pipelines", process="none") == []

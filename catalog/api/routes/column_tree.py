@@ -10,8 +10,9 @@ from catalog.api.routing import Call, Router
 from catalog.graph import lookup
 from catalog.graph.column_tree import ColumnTree, column_tree
 from catalog.graph.shapes import Direction
+from catalog.pipelines.staleness import out_of_date_gaps
 
-router = Router("Lineage")
+router = Router("Column trees")
 
 
 class TreeQuery(Anchored, kw_only=True):
@@ -29,4 +30,8 @@ def get_column_tree(call: Call, query: TreeQuery) -> ColumnTree:
     """
     lineage = lineage_at(call, query.as_of, external=query.external)
     dataset = lookup.find_dataset(lineage, query.anchor, query.namespace)
-    return column_tree(lineage, dataset, query.column, query.direction, query.limit)
+    tree = column_tree(lineage, dataset, query.column, query.direction, query.limit)
+    if not query.as_of:
+        processes = {node["process"]["id"] for node in tree["nodes"] if "process" in node}
+        tree["gaps"][:0] = out_of_date_gaps(call.access, processes)
+    return tree

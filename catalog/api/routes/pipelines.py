@@ -36,6 +36,7 @@ class PipelineCopy(Struct):
 
 class PipelineQuery(Paged):
     q: Words = ""
+    process: Annotated[str, Meta(description="The ID of its process.")] | None = None
 
 
 def _calculate(call: Call, pipeline: Pipeline) -> BackgroundTask:
@@ -48,6 +49,10 @@ def _calculate(call: Call, pipeline: Pipeline) -> BackgroundTask:
 def list_pipelines(call: Call, query: PipelineQuery) -> Page[PipelineSummary]:
     """The pipelines, by name."""
     found = saving.visible(call.access, query.q)
+    if query.process:
+        own = Pipeline.objects.filter(calculation__process__uid=query.process)
+        wanted = set(own.values_list("pk", flat=True))
+        found = [pipeline for pipeline in found if pipeline.pk in wanted]
     return page(call, query, found, lambda rows: [presenting.summary(call.access, x) for x in rows])
 
 

@@ -9,8 +9,8 @@ import { StateBadge } from "./StateBadge";
 
 /** Leads from a process to the saved pipeline that it stands for, if there is one. */
 export function DefinitionLink({ process }: { process: Ref }) {
-  const found = useResource<Page<PipelineSummary>>("pipelines", { q: process.name, limit: 1000 });
-  const pipeline = found.data?.results.find((each) => each.process?.id === process.id);
+  const found = useResource<Page<PipelineSummary>>("pipelines", { process: process.id });
+  const pipeline = found.data?.results[0];
   if (!pipeline) return null;
   return (
     <p class="notice pipeline-notice">

@@ -1,5 +1,6 @@
 import "./pipelines.css";
 import { yaml } from "@codemirror/lang-yaml";
+import { EditorView } from "@codemirror/view";
 import { CircleAlert, Route } from "lucide";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
@@ -40,11 +41,11 @@ function changesText({ changes }: Refreshed): string {
   return said.join(" ") || "The readers' columns have not changed.";
 }
 
-function useCheck(text: string): Resource<PipelineCheck> {
+function useCheck(text: string, pipeline: string | undefined): Resource<PipelineCheck> {
   const definition = useDebounced(text, CHECK_AFTER_MS);
   return useLoad(
     definition.trim() ? definition : null,
-    (signal) => api.post<PipelineCheck>("pipelines/validate", { definition }, signal),
+    (signal) => api.post<PipelineCheck>("pipelines/validate", { definition, pipeline }, signal),
     { keepPrevious: true },
   );
 }
@@ -78,14 +79,14 @@ export function PipelineEditor({ id, resource }: { id: string; resource: Resourc
   const saved = pipeline?.definition.replace(/\r\n?/g, "\n") ?? "";
   const draft = drafts.value.get(id);
   const text = draft ?? saved;
-  const check = useCheck(text);
+  const check = useCheck(text, pipeline?.id);
   const faults = useMemo(() => check.data?.errors.map(faultAt), [check.data]);
   const [reveal, setReveal] = useState<Fault>();
   const [refusal, setRefusal] = useState<string>();
   const [refreshed, setRefreshed] = useState<string>();
   const [task, setTask] = useState<string>();
   const [isDiscarding, setDiscarding] = useState(false);
-  const language = useMemo(yaml, []);
+  const language = useMemo(() => [yaml(), EditorView.lineWrapping], []);
   usePolling(resource, pipeline?.state === "calculating");
 
   const edit = (typed: string) => {

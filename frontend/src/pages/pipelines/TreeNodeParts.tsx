@@ -33,6 +33,9 @@ export function NodeLine({ node, brief }: { node: ColumnTreeNode; brief: boolean
     );
   }
   const isCopy = type === "IDENTITY";
+  // Most tasks only pass a column on. Those at a pipeline's two ends say which pipeline it is.
+  const isEnd = task?.type === "reader" || task?.type === "writer";
+  const aside = task && isCopy ? isEnd && process?.name : type && flowLabel(type);
   return (
     <>
       {task ? (
@@ -45,7 +48,7 @@ export function NodeLine({ node, brief }: { node: ColumnTreeNode; brief: boolean
         {column}
         {expression && expression !== column && !brief && ` ${isCopy ? "·" : "="} ${expression}`}
       </code>{" "}
-      {type && !brief && <small class="step-type muted">{flowLabel(type)}</small>}
+      {!brief && <small class="step-type muted">{aside}</small>}
     </>
   );
 }
