@@ -5,12 +5,9 @@ from random import Random
 import pytest
 from django.db import transaction
 
-from catalog.access import Access
 from catalog.facts import parse_moment
-from catalog.graph import columns
-from catalog.graph.lineage import Lineage
-from catalog.graph.shapes import Direction
-from catalog.models import Dataset, Process, Run, Statement
+from catalog.models import Dataset, Run
+from tests.service.random_lineage import TABLES, graph_at, random_output
 from tests.support.events import (
     at,
     dataset,
@@ -18,33 +15,11 @@ from tests.support.events import (
     event,
     job_type,
     parent,
-    renamed,
-    symlink,
 )
 
-TABLES = list("abcdef")
 # Few moments, so that many events share one, and far enough apart for outputs to retire.
 DAYS = [0, 1, 2, 40, 80]
 MOMENTS = [at(minute, day) for day in DAYS for minute in range(3)]
-
-
-def random_output(rng, inputs):
-    name, roll = rng.choice(TABLES), rng.random()
-    if roll < 0.1:
-        return dataset(name, change="DROP")
-    if roll < 0.22:
-        return renamed(name, rng.choice([other for other in TABLES if other != name]))
-    if roll < 0.3:
-        return dataset(rng.choice("pq"), namespace="s3://lake", symlinks=symlink(name))
-    if roll < 0.36:
-        return dataset(rng.choice("pq"), namespace="s3://lake")
-    flows = {rng.choice("xy"): f"{source}.{rng.choice('xy')}" for source in inputs[:2]}
-    return dataset(
-        name,
-        rng.choice([None, "x:int", "x:int y:text", "x y"]),
-        rng.choice([None, flows]),
-        change=rng.choice([None, None, "OVERWRITE", "CREATE"]),
-    )
 
 
 def random_run(rng, number):
@@ -73,30 +48,11 @@ def random_events(rng):
 
 
 def state():
-    """All that a user could ask, by names, as IDs and row numbers depend on the order."""
-    names = dict(Dataset.objects.values_list("pk", "name")) | {None: None}
-    processes = dict(Process.objects.values_list("pk", "name"))
-    stale = dict(Statement.objects.values_list("pk", "stale"))
-    standing = list(Access().datasets().values_list("pk", flat=True))
-    found = {
+    return {
         "listed": set(Dataset.objects.filter(listed=True).values_list("name", "kind")),
         "runs": set(Run.objects.values_list("key", "process__name", "state", "started", "ended")),
+        **{moment: graph_at(parse_moment(moment, "")) for moment in MOMENTS},
     }
-    for moment in MOMENTS:
-        lineage = Lineage(Access(), parse_moment(moment, ""))
-        links = {link for side in Direction for link in lineage.links(standing, side)}
-        found[moment, "edges"] = {
-            (names[x.source], names[x.target], processes[x.process], stale[x.statement])
-            for x in links
-        }
-        found[moment, "flows"] = {
-            (names[x.source], names[x.target], x.flow) for x in columns.flows_on(lineage, links)
-        }
-        found[moment, "schemas"] = {
-            names[k]: v for k, v in columns.schemas(lineage, standing).items()
-        }
-        found[moment, "dropped"] = {names[pk] for pk in lineage.dropped(standing)}
-    return found
 
 
 def state_after(api, batches):
@@ -113,7 +69,7 @@ def test_shuffled_and_repeated_events_give_the_same_graph(api, seed):
     rng = Random(seed)
     events = random_events(rng)
     expected = state_after(api, [events])
-    assert any(expected[moment, "edges"] for moment in MOMENTS)
+    assert any(expected[moment]["edges"] for moment in MOMENTS)
     # A retry may be written anew, and so get past the check for an identical event.
     shuffled = events + [x | {"producer": "urn:retry"} for x in rng.sample(events, 3)]
     rng.shuffle(shuffled)

@@ -12,6 +12,8 @@ from catalog.graph.history.timelines import State, Timelines
 from catalog.graph.lineage import Link
 from catalog.readers.column_types import restates
 
+WITH_EXPRESSIONS = (Kind.EXPRESSION_CHANGED, Kind.ROWS_CHANGED)
+
 
 class Difference(NamedTuple):
     kind: Kind
@@ -129,11 +131,14 @@ def between(timelines: Timelines, dataset: int, start: int, end: int) -> list[Di
     if not before.is_known and timeline.first_name in timelines and after.is_known:
         before = timelines[timeline.first_name or 0].at(start)
     new = _Side(after, dataset, timelines, end)
-    if before.absence or not before.is_known:
+    was_only_read = after.statements and not (before.statements or before.schema)
+    if before.absence or not before.is_known or was_only_read:
         if not (before.absence or after.statements or after.schema):
             return []
         nothing = _Side(State([], None, None, False), dataset, timelines)
-        made = Difference(Kind.DATASET_MADE, is_first_sight=not before.is_known)
+        made = Difference(Kind.DATASET_MADE, is_first_sight=not before.absence)
         return [made, *_of_edges(nothing, new)]
     old = _Side(before, dataset, timelines, start, end)
-    return [*_of_edges(old, new), *_of_columns(old, new), *_of_rows(old, new)]
+    found = [*_of_edges(old, new), *_of_columns(old, new), *_of_rows(old, new)]
+    # Where all lineage began or ended, the edges say it, and each column need not.
+    return [x for x in found if (old.edges and new.edges) or x.kind not in WITH_EXPRESSIONS]

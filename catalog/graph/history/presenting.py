@@ -7,17 +7,14 @@ from catalog.facts import Origin, to_time
 from catalog.graph import columns, edges, summaries, texts
 from catalog.graph.columns import LinkedFlow
 from catalog.graph.history import wording
-from catalog.graph.history.changes import Difference
+from catalog.graph.history.changes import WITH_EXPRESSIONS, Difference
 from catalog.graph.history.expressions import same_expressions
 from catalog.graph.history.revisions import Revised
 from catalog.graph.history.shapes import Change, Revision
-from catalog.graph.history.shapes import DifferenceKind as Kind
 from catalog.graph.history.timelines import Timelines
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction, Flow
 from catalog.models import Run, Statement, bulk
-
-WITH_EXPRESSIONS = (Kind.EXPRESSION_CHANGED, Kind.ROWS_CHANGED)
 
 
 class Place(NamedTuple):
@@ -54,7 +51,7 @@ class Presenter:
         process = self._processes.get(cause.process or 0)
         old, new = (self._statement(revised, moment) for moment in (revised.before, cause.moment))
         before = after = None
-        if old and new and old != new:
+        if old and new:
             before, after = self._sql(old, revised.before), self._sql(new, cause.moment)
         differs = before and after and not same_expressions([before], [after])
         statement = new or old

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from catalog.facts import Change, ChangeKind, Column, Feed, Origin, TraitKey
 from catalog.ingest.derive import claims
 from catalog.ingest.derive.history import History
-from catalog.ingest.derive.steps import Settle, Step, Trim, Write
+from catalog.ingest.derive.steps import Remake, Settle, Step, Trim, Write
 from catalog.models.evidence import StoredTrait
 from catalog.models.lineage import Claim
 from catalog.readers.column_types import restates
@@ -99,6 +99,8 @@ class Fold:
                 continue
             elif isinstance(action, StoredTrait):
                 self._describe(action)
+            elif isinstance(action, Remake):
+                self._remake(owner, action)
             elif isinstance(action, Write):
                 self._write(owner, action)
             elif isinstance(action, Trim):
@@ -162,6 +164,13 @@ class Fold:
             self.set_absence(dataset, self._moment, None)
             for other in self._recorded(dataset).keys() - {owner}:
                 self._claim(dataset, other, None)
+
+    def _remake(self, owner: Owner, remake: Remake) -> None:
+        """Unless it was gone already, or has been made since, the table was only being replaced."""
+        dataset = remake.dataset
+        if self._is_absent(dataset) and self.absences.since(dataset, None) == remake.dropped_at:
+            self.set_absence(dataset, self._moment, None)
+            self._end_other_definitions(dataset, owner)
 
     def _recorded(self, dataset: int) -> dict[Owner, Claim]:
         """The claims that go with the table. Manual links stay with its name."""

@@ -23,6 +23,10 @@ class History(Generic[K, V]):
     def get(self, dataset: int, key: K) -> V | None:
         return self._current[dataset].get(key)
 
+    def since(self, dataset: int, key: K) -> int:
+        """When it took its current value."""
+        return self._log[dataset, key][-1][0]
+
     def set(self, dataset: int, key: K, moment: int, value: V | None) -> None:
         if value is None:
             self._current[dataset].pop(key, None)

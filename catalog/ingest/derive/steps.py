@@ -26,11 +26,12 @@ class Phase(IntEnum):
 
     FILE_CHANGE = 0
     DESCRIBE = 1
-    WRITE = 2
-    TRIM = 3
-    CHANGE = 4
-    DESCRIBE_CHANGED = 5
-    SETTLE = 6
+    REMAKE = 2
+    WRITE = 3
+    TRIM = 4
+    CHANGE = 5
+    DESCRIBE_CHANGED = 6
+    SETTLE = 7
 
 
 class Write(NamedTuple):
@@ -40,6 +41,13 @@ class Write(NamedTuple):
     written: Written
     #: The data arrived: the run succeeded, or is a stream.
     landed: bool
+
+
+class Remake(NamedTuple):
+    """The execution that dropped the dataset is about to write it again."""
+
+    dataset: int
+    dropped_at: int
 
 
 class Trim(NamedTuple):
@@ -57,7 +65,7 @@ class Settle(NamedTuple):
     at_once: bool
 
 
-Action = Write | Trim | Settle | Change[int] | StoredTrait
+Action = Remake | Write | Trim | Settle | Change[int] | StoredTrait
 
 
 class Step(NamedTuple):
@@ -100,22 +108,17 @@ class Execution:
 
     def _soften_drops(self) -> None:
         """Dropping a table to make it again is a replacement, and leaves others' appends alone."""
-        drops = [
-            (index, step.action.dataset)
-            for index, step in enumerate(self.steps)
-            if isinstance(step.action, Change) and step.action.kind is ChangeKind.DROP
-        ]
-        if not drops:
+        if not any(step.order[1] is Phase.CHANGE for step in self.steps):
             return
-        last_write = {
-            step.action.dataset: step.order[0]
-            for step in sorted(self.steps, key=lambda step: step.order)
-            if isinstance(step.action, Write) and step.action.landed
-        }
-        for index, dataset in drops:
-            step = self.steps[index]
-            if last_write.get(dataset, step.order[0]) > step.order[0]:
-                self.steps[index] = step._replace(action=Change(ChangeKind.REPLACE, dataset))
+        dropped: dict[int, int] = {}
+        for step in sorted(self.steps, key=lambda step: step.order):
+            moment, action = step.order[0], step.action
+            if isinstance(action, Change) and action.kind is ChangeKind.DROP:
+                dropped.setdefault(action.dataset, moment)
+            elif isinstance(action, Write) and action.landed and action.dataset in dropped:
+                remake = Remake(action.dataset, dropped.pop(action.dataset))
+                order = moment, Phase.REMAKE, *step.order[2:]
+                self.steps.append(step._replace(order=order, action=remake))
 
     def _is_stream_action(self) -> bool:
         """One of an application's streams says nothing of the others."""

@@ -19,6 +19,7 @@ import { ROOT_FOLDER } from "../parts/place";
 import { Reach } from "../parts/Reach";
 import { ReferenceBadge, ReferenceNotice } from "../parts/Reference";
 import { Queries } from "../sql/Queries";
+import { StaleNotice } from "../upkeep/StaleNotice";
 import { Columns } from "./Columns";
 import { DatasetLineage, Neighbours } from "./DatasetLineage";
 import { propertiesTab } from "./Properties";
@@ -71,6 +72,7 @@ function Overview({ dataset, onSaved }: { dataset: Dataset; onSaved: (saved: Dat
   );
   return (
     <PageBody aside={aside}>
+      <StaleNotice id={dataset.id} />
       {dataset.reference && <ReferenceNotice />}
       <Description route={`datasets/${dataset.id}`} asset={dataset} onSaved={onSaved} />
       {isBareDashboard ? (
