@@ -28,10 +28,8 @@ FRAME_PROPERTIES = (
     "attrs",
     "axes",
     "dtypes",
-    "empty",
     "ndim",
     "plot",
-    "shape",
     "size",
     "style",
 )
@@ -75,7 +73,11 @@ def attribute(value: object, name: str, step: Step) -> object:
                 return Labels(table.labels())
             if name == "index":
                 return Series(joined(*table.index.values()), table.rows)
-            if name not in (*FRAME_PROPERTIES, "values"):
+            if name in ("empty", "shape"):
+                count = Series(rows=table.rows.unordered(), is_cell=True)
+                return count if name == "empty" else (count, Series(is_cell=True))
+            # Any other name may be one of pandas' own, so a missing one is no error.
+            if table.may_have(name) and name not in (*FRAME_PROPERTIES, "values"):
                 return column_of(value, name, step)
     raise NotFollowedError
 

@@ -3,6 +3,7 @@
 import ast
 import operator
 import re
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,6 +26,7 @@ from catalog.readers.pandas_code.values import (
     Unknown,
     gathered,
     is_literal,
+    leaves,
 )
 
 #: Enough to work out names of columns and simple tests. Nothing here can grow a value much.
@@ -46,6 +48,9 @@ OPERATORS: dict[type[ast.AST], Callable[..., object]] = {
 }
 FORMULA_NAMES = re.compile(r"""("[^"]*"|'[^']*')|`([^`]*)`|@(?=\w)""")
 VARIABLE = "variable__"
+
+# Python warns of such things as `"\d"` while it parses.
+warnings.filterwarnings("ignore", module="<code>")
 
 
 class Expressions(Reader):
@@ -86,7 +91,10 @@ class Expressions(Reader):
             case ast.List(parts) | ast.Set(parts):
                 return self._values(parts)
             case ast.Tuple(parts):
-                return tuple(self._values(parts))
+                given = self._values(parts)
+                # A tuple may be hashed, which visits all that it holds.
+                self.spend(sum(1 for _ in leaves(given)))
+                return tuple(given)
             case ast.Dict(keys, values):
                 found: dict[Any, object] = {}
                 for name_node, part in zip(keys, map(self.value, values), strict=True):

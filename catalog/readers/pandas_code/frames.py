@@ -186,7 +186,7 @@ def _dropna(table: Table, step: Step) -> Table:
 
 
 def _duplicates(table: Table, step: Step) -> object:
-    keys = _keys(table, *step.take("subset", "keep ignore_index"), step=step)
+    keys = _keys(table, step.take("subset", "keep ignore_index")[0], step)
     if step.name == "duplicated":
         return Series(step.through(FlowType.WINDOW, keys, table.rows.order()), table.rows)
     return table.with_rows(step.influence(FlowType.GROUP_BY, keys))
@@ -254,7 +254,7 @@ METHODS: dict[str, Callable[[Table, Step], object]] = {
     "assign": _assign,
     "drop": _drop,
     "dropna": _dropna,
-    "eval": lambda table, step: step.reader.formula(*step.take("expr"), table=table, step=step),
+    "eval": lambda table, step: step.reader.formula(step.take("expr")[0], table, step),
     "filter": _filter,
     "groupby": group,
     "join": join,

@@ -20,6 +20,7 @@ from catalog.readers.pandas_code.values import (
     Function,
     Imported,
     Inputs,
+    Scope,
     Series,
     Unknown,
     as_table,
@@ -65,7 +66,8 @@ class Program(Statements):
     def __init__(self, code: str, inputs: Sequence[Input]) -> None:
         super().__init__(code)
         self.tree = parse(code)
-        self.scope = self.top = ChainMap()
+        self.top: Scope = ChainMap()
+        self.scope = self.top
         self.returns = []
         #: The last value assigned that was not followed, and the last frame's state at the time.
         self.last_unknown: tuple[Unknown | None, Table | None] = None, None
@@ -121,9 +123,15 @@ class Program(Statements):
                 return self._reading(found.table, step)
         named = [self.top.get(name) for name in OUTPUT_NAMES]
         for found in (self.returned(step), *named):
-            if isinstance(found, Unknown):
+            if isinstance(found, Unknown) and not self._is_column(found):
                 return self._reading(as_table(found), step)
         return self._reading(self._unnamed_output(last, named, step), step)
+
+    def _is_column(self, unknown: Unknown) -> bool:
+        """It went into the last frame, as in `result = predict(x); df["score"] = result`."""
+        table = self.last_frame.table if self.last_frame else Table()
+        has_it = any(unknown.trace.gaps & trace.gaps for trace in table.columns.values())
+        return has_it and not unknown.trace.gaps & table.rows.gaps
 
     def _unnamed_output(self, last: object, named: list[object], step: Step) -> Table:
         if isinstance(last, Frame):
@@ -161,8 +169,8 @@ class Program(Statements):
             if isinstance(held, Unknown) and was_frame:
                 self.top[name] = self.last_frame = Frame(as_table(held))
             elif isinstance(held, Unknown):
-                self.last_unknown = held, self.last_frame and self.last_frame.table
-            elif isinstance(held, Series) and was_frame:
+                self.last_unknown = held, self.last_frame.table if self.last_frame else None
+            elif isinstance(held, Series) and (was_frame or name in OUTPUT_NAMES):
                 self.last_frame = Frame(held.as_table())
         else:
             super().assign(target, value, step)

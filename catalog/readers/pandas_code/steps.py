@@ -11,7 +11,7 @@ from catalog.readers.pandas_code.traces import NotFollowedError, Rows, Trace, jo
 from catalog.readers.pandas_code.values import Frame, Series, gathered
 
 #: Counted in nodes, columns and sources, so that the same code always stops at the same place.
-MAX_WORK = 2_000_000
+MAX_WORK = 600_000
 NODE_WORK = 20
 MAX_EXPRESSION = 300
 
@@ -157,7 +157,7 @@ class Step:
         if any(isinstance(known, tuple) for known in table.columns):
             raise NotFollowedError("the frame's column names have two levels")
         message = f"The frame has no column {shortened(repr(label), 80)}."
-        if self.reader.doubt:
+        if self.reader.doubt or not isinstance(label, str):
             return self.reader.gap("unknown_column", message, self.line)
         raise MissingColumnError(message, self.line)
 
