@@ -67,4 +67,4 @@ def steps_of(lineage: Lineage, statement: int, column: str) -> Trace | None:
         if step.task_type == "reader" and step.task in datasets
     }
     shown = pipeline if pipeline and pipelines.may_see(access, pipeline) else None
-    return Trace(root, found, sources, shown and Ref(id=shown.uid, name=shown.name))
+    return Trace(root, found, sources, Ref(id=shown.uid, name=shown.name) if shown else None)

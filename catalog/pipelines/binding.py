@@ -60,9 +60,8 @@ class Binder:
             return inside[0] if len(inside) == 1 else spelled
         if matches:
             return self._only(text, matches)
-        stem, _, suffix = text.rpartition(".")
-        is_file = "/" in text or (stem and suffix.lower() in {*names.FILE_SUFFIXES, "xlsx"})
-        return path_of(text) if is_file and "." not in stem.rpartition("/")[2] else spelled
+        is_file = "/" in text or text.partition(".")[2].lower() in {*names.FILE_SUFFIXES, "xlsx"}
+        return path_of(text) if is_file else spelled
 
     def _only(self, text: str, matches: list[Entry]) -> DatasetName:
         real = [x for x in matches if not _is_stand_in(x)] or matches

@@ -67,7 +67,7 @@ class _Calculation:
             raise BadInputError(GONE)
         saving.require_modify(access, current)
         inputs = [end.name for end in ends if not end.writes]
-        traits = _schemas(access, ends)
+        traits = _schemas(access, current, ends)
         said = recording.observation(read.name, read.description, inputs, self._outputs, traits)
         process = recording.state(Vetting(access).vetted(said))
         if current.calculation and current.calculation.process != process:
@@ -94,17 +94,27 @@ class _Calculation:
         }
 
 
-def _schemas(access: Access, ends: list[End]) -> Iterator[facts.Trait]:
+def _schemas(access: Access, pipeline: Pipeline, ends: list[End]) -> Iterator[facts.Trait]:
     """The columns of its outputs, so that a pipeline that reads them knows them."""
     binder, read = Binder(access), {end.name for end in ends if not end.writes}
     for name in sorted({end.name for end in ends if end.writes} - read):
-        writers = [end for end in ends if end.writes and end.name == name]
+        writers = _writers(name, pipeline, ends)
         is_partial = not all(end.is_complete for end in writers)
         spelled = {column.lower(): column for end in writers for column in end.columns}
         if not _is_described_by_others(binder, name):
             columns = [facts.Column(x, is_partial=is_partial) for x in spelled.values()]
             body = msgspec.json.encode(columns) if columns else None
             yield facts.Trait(name, TraitKey.SCHEMA, body)
+
+
+def _writers(name: DatasetName, pipeline: Pipeline, ends: list[End]) -> list[End]:
+    """Of all pipelines, oldest first, so that none takes away or reorders another's columns."""
+    dataset = pipelines.standing([name]).get(name, 0)
+    held = Statement.objects.filter(target=dataset, valid_to=FOREVER, origin=Origin.PIPELINE)
+    rows = Pipeline.objects.filter(calculation__process__in=held.values("process"))
+    found = {pk: decode_ends(body) for pk, body in rows.values_list("pk", "calculation__ends")}
+    found[pipeline.pk] = ends
+    return [end for pk in sorted(found) for end in found[pk] if end.writes and end.name == name]
 
 
 def _is_described_by_others(binder: Binder, name: DatasetName) -> bool:

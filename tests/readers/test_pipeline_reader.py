@@ -1,5 +1,8 @@
 """What each task does to columns, and what is refused."""
 
+import random
+import re
+
 import pytest
 
 from catalog.facts import DatasetName, LimitError
@@ -172,3 +175,37 @@ LAUGHS = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n i
 def test_limits_name_their_setting(text, setting):
     with pytest.raises(LimitError, match=f"HEADWATER_MAX_PIPELINE_{setting} ="):
         read_definition(text, Limits())
+
+
+def test_the_steps_are_limited():
+    names = ", ".join(f"c{n}" for n in range(800))
+    with pytest.raises(LimitError, match="HEADWATER_MAX_PIPELINE_STEPS"):
+        traced(f"id: t, type: model, input: u, features: [{names}], outputs: [{names}]")
+
+
+def test_a_mangled_task_is_traced_or_refused_with_a_line():
+    chance, outcomes = random.Random(8), set()
+    words = [
+        "[]",
+        "{}",
+        "null",
+        "true",
+        "7",
+        "''",
+        "[[a]]",
+        "{k: {}}",
+        "a",
+        "u",
+        "t",
+        "k",
+        "[u, v]",
+    ]
+    for _ in range(200):
+        task = f"id: t, {chance.choice([*CASES, *FAULTS])}"
+        word = chance.choice(list(re.finditer(r"\[[^\]]*\]|\{[^}]*\}|\w+", task)))
+        tracing, bound, faults = traced(
+            task[: word.start()] + chance.choice(words) + task[word.end() :]
+        )
+        assert all(re.search(r"[Ll]ine \d+: ", fault) for fault in faults)
+        outcomes.add("refused" if faults else len(outputs_of(tracing, bound)))
+    assert {"refused", 1} <= outcomes

@@ -150,6 +150,13 @@ def test_pipelines_chain_in_either_order(api, order, between):
     assert "dw.s.a.k" in api.upstream("dw.s.end", column="k")
 
 
+def test_two_pipelines_that_write_one_dataset_both_keep_their_columns(api):
+    calculated(api, CHURN)
+    before = api.columns("crm.ml.scores")
+    calculated(api, CHURN.replace("name: churn", "name: b").replace("churn_score", "risk"))
+    assert api.columns("crm.ml.scores") == [*before, "risk"]
+
+
 def test_a_tables_own_schema_is_left_alone(api):
     api.sql("CREATE TABLE crm.ml.scores (churn_score FLOAT)")
     calculated(api, CHURN)
@@ -171,7 +178,7 @@ def test_the_download_fits_the_schema_and_imports_again(api):
 
 
 def test_secrets_are_not_stored(api):
-    options = "options: {password: hunter2, url: 'pg://u:hunter2@h/d', dsn: 'a=b;pwd=hunter2'}"
+    options = "options: {pwd: &p hunter2, again: *p, url: 'pg://u:hunter2@h', dsn: 'pwd=hunter2'}"
     text = CHURN.replace("id: people,", f"id: people, {options},").replace("age:", "token:")
     text += '  - id: py\n    type: code\n    input: out\n    code: |\n      api_key = "hunter2"\n'
     pipeline = calculated(api, text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from catalog.facts import FlowType, Gap, LimitError
+from catalog.facts import FlowType, Gap
 from catalog.readers.pipelines.definition import Entry, suggestion
 from catalog.readers.pipelines.steps import Fault, Limits, Step
 from catalog.readers.sql import ScriptLineage
@@ -62,6 +62,8 @@ class Tracing:
     #: Tasks that declare all their columns, and only tolerate others.
     declared: set[str] = field(default_factory=set)
     has_assumed_more: bool = False
+    #: Its steps, each counted once for each input.
+    size: int = 0
 
     def is_open(self, frame: Frame) -> bool:
         return any(opening.origins - self.declared for opening in frame.openings)
@@ -89,10 +91,11 @@ class Work:
         input_types: tuple[FlowType, ...] = (),
     ) -> int:
         steps, entry = self.tracing.steps, self.entry
-        if len(steps) >= (most := self.tracing.limits.steps):
-            raise LimitError("The number of columns of all tasks", "MAX_PIPELINE_STEPS", most)
+        sources = tuple(inputs)
+        self.tracing.size += len(sources) or 1
+        self.tracing.limits.check_steps(self.tracing.size)
         how = type, expression, line or entry.node.line
-        steps.append(Step(entry.id, entry.type, column, *how, tuple(inputs), stop, input_types))
+        steps.append(Step(entry.id, entry.type, column, *how, sources, stop, input_types))
         return len(steps) - 1
 
     def stop_at(self, step: int, reason: str) -> None:

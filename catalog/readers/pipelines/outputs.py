@@ -1,21 +1,21 @@
 """What the steps come to for each dataset that is written, as facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from catalog.facts import DatasetName, Feed, Flow, FlowType, Gap, Output
 from catalog.readers.pipelines.expressions import STRENGTH
 from catalog.readers.pipelines.frames import Tracing
-from catalog.readers.pipelines.steps import Step
 from catalog.readers.pipelines.tracing import Bound
 
 #: By a reader's step and how it bears on a column, the step that gave the flow its type.
 Paths = dict[tuple[int, FlowType], int]
 
 
-def _paths(steps: Sequence[Step]) -> list[Paths]:
+def _paths(tracing: Tracing) -> list[Paths]:
     found: list[Paths] = []
-    for number, step in enumerate(steps):
+    size = 0
+    for number, step in enumerate(tracing.steps):
         if step.task_type == "reader":
             found.append({(number, FlowType.IDENTITY): number})
         elif len(step.inputs) == 1 and step.type is FlowType.IDENTITY:
@@ -28,6 +28,8 @@ def _paths(steps: Sequence[Step]) -> list[Paths]:
                     is_own = STRENGTH.index(own) >= max(STRENGTH.index(type), 1)
                     paths.setdefault((origin, own if is_own else type), number if is_own else giver)
             found.append(paths)
+            size += len(paths)
+            tracing.limits.check_steps(size)
     return found
 
 
@@ -54,7 +56,7 @@ def gaps_of(tracing: Tracing, tasks: Iterable[str]) -> tuple[Gap, ...]:
 
 def outputs_of(tracing: Tracing, bound: Mapping[str, Bound]) -> tuple[Output[DatasetName], ...]:
     """None is a whole-table write, so two pipelines that write one dataset both keep theirs."""
-    steps, paths, outputs = tracing.steps, _paths(tracing.steps), []
+    steps, paths, outputs = tracing.steps, _paths(tracing), []
     for dataset, writers in sorted(writers_of(tracing, bound).items()):
         tasks = _above(tracing, writers)
         flows: dict[DatasetName, set[Flow]] = {

@@ -11,12 +11,16 @@ from catalog.readers.pipelines.steps import DefinitionError, Fault, Limits
 # Their keys are columns, and a column may be called `password`.
 BY_COLUMN = {"columns", "aggregations", "rename", "mapping", "on"}
 OVER_COLUMNS = re.compile(r"\.(?:rename|agg|aggregate|astype|fillna)\(")
+ANCHOR = re.compile(r"&\S+\s+")
 Edit = tuple[tuple[int, int], str]
 
 
 def _edited(text: str, edits: dict[tuple[int, int], str]) -> str:
     for (start, end), new in sorted(edits.items(), reverse=True):
-        text = text[:start] + new + ("\n" if text[end - 1] == "\n" != new[-1] else "") + text[end:]
+        anchor = ANCHOR.match(text, start)
+        head = anchor[0] if anchor and not ANCHOR.match(new) else ""
+        tail = "\n" if text[end - 1] == "\n" != new[-1] else ""
+        text = text[:start] + head + new + tail + text[end:]
     return text
 
 

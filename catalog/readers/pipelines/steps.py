@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from catalog.facts import BadInputError, FlowType, Value
+from catalog.facts import BadInputError, FlowType, LimitError, Value
 
 MOST_TOLD = 20
 
@@ -15,6 +15,12 @@ class Limits(NamedTuple):
     expanded_bytes: int = 4 << 20
     depth: int = 50
     steps: int = 500_000
+
+    def check_steps(self, count: int) -> None:
+        if count > self.steps:
+            raise LimitError(
+                "The number of steps between columns", "MAX_PIPELINE_STEPS", self.steps
+            )
 
 
 class Step(Value, frozen=True):
