@@ -84,7 +84,7 @@ def document(routers: Sequence[Router]) -> Json:
             "version": version("headwater"),
             "description": "How tables and columns feed each other. Times are ISO 8601, in UTC.",
         },
-        "tags": [{"name": router.tag} for router in routers],
+        "tags": [{"name": tag} for tag in dict.fromkeys(tag for tag, _ in routes)],
         "paths": paths,
         "components": {
             "schemas": components,

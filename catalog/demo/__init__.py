@@ -11,6 +11,7 @@ from catalog.demo.access import add_analyst
 from catalog.demo.computes import add_computes
 from catalog.demo.custom_source import add_custom_source
 from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
+from catalog.demo.pipelines import add_pipelines
 from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
 from catalog.ingest.gate import CaptureOffError
@@ -37,6 +38,7 @@ def load_demo(access: Access) -> None:
     log = sql_requests.LogRequest(queries=list(_query_log(nights)), namespace=LAKEHOUSE)
     sql_requests.record_log(log, access)
     add_custom_source(access)
+    add_pipelines(access)
     add_analyst(access)
 
 

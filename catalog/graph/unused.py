@@ -25,8 +25,14 @@ OBSERVED = (
     "FROM catalog_mention m CROSS JOIN catalog_observation o CROSS JOIN catalog_dataset d "
     "WHERE o.report_id = m.report_id AND d.id = m.dataset_id"
 )
+# A run may read what it has just written.
+PASSES_ON = (
+    f"EXISTS (SELECT 1 FROM catalog_edge e WHERE e.source_id = {STANDING} "
+    f"AND e.valid_to = {FOREVER} AND e.process_id = m.process_id AND e.target_id != e.source_id)"
+)
 READS = (
-    f"SELECT {STANDING}, m.process_id, max(o.moment) {OBSERVED} AND NOT m.writes "
+    f"SELECT {STANDING}, m.process_id, max(o.moment) {OBSERVED} "
+    f"AND (NOT m.writes OR {PASSES_ON}) "
     "AND o.run_id IS NOT NULL AND o.state <= {succeeded} GROUP BY 1, 2 UNION ALL "
     f"SELECT {STANDING}, q.process_id, max(u.moment) FROM catalog_queryuse u "
     "CROSS JOIN catalog_query q CROSS JOIN catalog_dataset d "

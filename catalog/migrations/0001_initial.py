@@ -1015,6 +1015,94 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="PipelineCalculation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pipeline_uid", models.TextField()),
+                (
+                    "process",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.process",
+                    ),
+                ),
+                ("moment", models.BigIntegerField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("definition", models.TextField()),
+                ("ends", models.BinaryField()),
+                ("gaps", models.BinaryField()),
+                ("steps", models.BinaryField()),
+            ],
+            options={
+                "indexes": [models.Index(fields=["process", "moment"], name="calculation_process")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pipeline",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.TextField(default=catalog.models.base.new_uid)),
+                ("name", models.TextField()),
+                ("description", models.TextField(null=True)),
+                ("definition", models.TextField()),
+                ("task_count", models.IntegerField()),
+                ("ends", models.BinaryField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("saved", models.BigIntegerField(default=catalog.models.base.now)),
+                (
+                    "calculation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.pipelinecalculation",
+                    ),
+                ),
+                ("chore", models.TextField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("uid",), name="pipeline_uid"),
+                    models.UniqueConstraint(fields=("name",), name="pipeline_name"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (

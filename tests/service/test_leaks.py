@@ -11,11 +11,12 @@ from django.urls import URLResolver, get_resolver
 from catalog import people
 from tests.support.events import WAREHOUSE, at, dataset, event, parent, symlink
 from tests.support.links import TABLES, bundle, links_csv, load
+from tests.support.pipelines import calculated, definition
 
 # All that is hidden has this in its name. The outsider's questions have only a part of it.
 PLANTED, HINT = b"zsecret", "secre"
 LISTS = """sources catalogs schemas datasets workspaces processes runs events queries aliases grants
-computes connections source-merges manual-links background-tasks"""
+pipelines computes connections source-merges manual-links background-tasks"""
 CONSOLE = [
     "SELECT * FROM system.access.table_lineage",
     "SELECT * FROM system.access.column_lineage",
@@ -79,6 +80,17 @@ def planted(api):
     api.call("POST", "volumes", {"name": "dw.hr.zsecret_v", "location": "s3://zsecret"}, 201)
     api.call("POST", "source-merges", {"source": "hive://zsecret", "into": WAREHOUSE}, 201)
     api.call("POST", "computes", {"name": "zsecret_cluster", "workspace": "zsecret_space"}, 201)
+    reader = "id: zsecret_r, type: reader, dataset: dw.zsecret.t"
+    renamer = "id: zsecret_n, type: filter_columns, input: zsecret_r, rename: {zsecret_c: y}"
+    writer = "id: w, type: writer, input: zsecret_n, dataset: dw.open.c"
+    calculated(api, definition(reader, renamer, writer, name="zsecret_pipeline"))
+    for tag, name, column in [("pii", "dw.open.a", "x"), ("zsecret", "dw.zsecret.t", "zsecret_c")]:
+        api.call("POST", "tags", {"tag": tag, "dataset": name, "column": column}, 201)
+    broke = {"errorMessage": {"message": "zsecret"}, "kind": "FAIL", "time": at(2)}
+    api.send(
+        event("zsecret_job", workspace="zsecret_space", **broke),
+        event("publish", workspace="public", **broke),
+    )
     api.call("POST", "users", {"name": "zsecret_user"}, 201)
     api.call("POST", "groups", {"name": "zsecret_group"}, 201)
     api.call("POST", "tokens", {"name": "zsecret_token"}, 201)
@@ -91,7 +103,7 @@ def routes(patterns, prefix="/"):
             yield from routes(pattern.url_patterns, path)
         else:
             view = getattr(pattern.callback, "view_class", None)
-            methods = [x for x in ("get", "post", "patch", "delete") if hasattr(view, x)]
+            methods = [x for x in ("get", "post", "put", "patch", "delete") if hasattr(view, x)]
             yield from ((method.upper(), path) for method in methods or ["get", "post"])
 
 
@@ -119,9 +131,15 @@ def questions(ids):
     ]:
         named = dict.fromkeys(["anchor", "table_name", "dataset", "object"], anchor)
         columns = dict.fromkeys(["column", "column_name"], column) if column else {}
-        yield named | columns | {"direction": direction, "include_entity_lineage": "true"}
+        yield (
+            named
+            | columns
+            | {"direction": direction, "include_entity_lineage": "true"}
+            | {"tag": "pii", "from": at(days=-1)}
+        )
     yield from ({}, {"q": HINT}, {"q": "t"}, {"anchor": "dw.open.a", "format": "csv"})
     yield {"datasets": ids["datasets"], "description": "x"}
+    yield {"files": {"a.sql": "DROP TABLE dw.open.a; CREATE VIEW dw.open.n AS SELECT * FROM t"}}
     yield from ({"sql": sql} for sql in CONSOLE)
 
 

@@ -22,7 +22,7 @@ def test_every_read_answers_in_its_documented_shape(api):
     load(api, links_csv(f"{anchor},board.pack.revenue,{TABLES}"))
     query = {"anchor": anchor, "column": "net_revenue", "direction": "upstream", "q": "revenue"}
     query |= {"table_name": anchor, "column_name": "net_revenue", "include_entity_lineage": "true"}
-    query |= {"name": "etl-shared"}
+    query |= {"name": "etl-shared", "tag": "pii", "dataset": anchor, "from": "2020-01-01"}
     for path, operations in document["paths"].items():
         if "get" not in operations:
             continue

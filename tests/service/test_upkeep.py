@@ -165,6 +165,14 @@ class TestUnused:
         self.query(api, "SELECT x FROM dw.s.c", 2)
         assert unused(api) == {"z": "unread"}
 
+    def test_a_run_may_read_what_it_has_written(self, api):
+        made = [
+            dataset("dw.s.d", flows={"x": "dw.s.c.x"}),
+            dataset("dw.s.e", flows={"x": "dw.s.d.x"}),
+        ]
+        api.send(*(event("both", "dw.s.c", made, time=ago(days)) for days in (60, 1)))
+        assert (unused(api)["d"], unused(api)["e"]) == ("feeds_only_unused", "unread")
+
     def test_a_new_table_is_given_time(self, api):
         api.send(event("new", "dw.s.c", "dw.s.d", time=ago(3)))
         assert (unused(api), unused(api, 2)["d"]) == ({}, "unread")
