@@ -61,13 +61,15 @@ def _shared_key(left: Trace, right: Trace, how: object) -> Trace:
 
 
 def join(left: Table, step: Step) -> Table:
-    other, on, how, lsuffix, rsuffix = step.take("other on how lsuffix rsuffix", "sort validate")
+    other, on, how, lsuffix, rsuffix, suffixes = step.take(
+        "other on how lsuffix rsuffix suffixes", "sort validate"
+    )
     keywords: dict[str, object] = {
         "how": how or "left",
         "left_on": on,
         "left_index": on is None,
         "right_index": True,
-        "suffixes": (lsuffix, rsuffix),
+        "suffixes": suffixes or (lsuffix, rsuffix),
     }
     return merge(left, replace(step, args=[other], keywords=keywords))
 

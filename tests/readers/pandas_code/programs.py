@@ -1,6 +1,9 @@
-"""Random pandas programs, in which no flow cancels out."""
+"""Written and random pandas programs, in which no flow cancels out."""
 
 import random
+from pathlib import Path
+
+CASES = Path(__file__).with_name("cases.txt").read_text().split("\n\n")
 
 
 def random_program(seed):

@@ -3,8 +3,10 @@ from msgspec.structs import replace
 
 from catalog.readers.pandas_code import Source, read_pandas
 from tests.readers.pandas_code import oracle
-from tests.readers.pandas_code.cases import CASES
-from tests.readers.pandas_code.programs import random_program
+from tests.readers.pandas_code.programs import CASES, random_program
+
+# The cases use spellings that users still write and pandas has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:::<case>")
 
 
 @pytest.mark.parametrize("code", CASES, ids=range(len(CASES)))

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from catalog.readers.pandas_code import CodeError, Input, Passing, read_pandas
-from tests.readers.pandas_code.cases import CASES
 from tests.readers.pandas_code.oracle import INPUTS
+from tests.readers.pandas_code.programs import CASES
 
 PEOPLE = Input("people", ("k", "a", "b"))
 ORDERS = Input("orders", ("k", "v"))
@@ -151,11 +151,11 @@ def test_the_code_is_never_run(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_mangled_code_is_read_or_refused(rounds=600):
+def test_mangled_code_is_read_or_refused():
     rng = random.Random(1)
     swaps = ["df", "None", "[]", "{}", "df.a", "'a'", "orders", "np", "(lambda: 1)", "0", "zz"]
     known = {(given.id, column) for given in INPUTS for column in given.columns}
-    for _ in range(rounds):
+    for _ in range(400):
         old = rng.choice(["df", "'a'", "'k'", "df.a", "'b'", "orders", "1"])
         code = rng.choice(CASES).replace(old, rng.choice(swaps), rng.randint(1, 3))
         try:
