@@ -6,7 +6,7 @@ from tests.readers.pandas_code import oracle
 from tests.readers.pandas_code.programs import CASES, random_program
 
 # The cases use spellings that users still write and pandas has deprecated.
-pytestmark = pytest.mark.filterwarnings("ignore:::<case>")
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 
 
 @pytest.mark.parametrize("code", CASES, ids=range(len(CASES)))
