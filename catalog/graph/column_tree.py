@@ -72,9 +72,14 @@ class _Presenter:
         }
 
     def node(self, number: int, branch: Branch[Key]) -> TreeNode:
-        node: TreeNode = {"id": number, **self._details(branch.key), "children": branch.children}
-        if branch.references:
-            node["references"] = branch.references
+        node: TreeNode = {
+            "id": number,
+            **self._details(branch.key),
+            "children": branch.children,
+            "references": branch.references,
+        }
+        if not branch.references:
+            del node["references"]
         return node
 
     def _details(self, key: Key) -> TreeDetails:

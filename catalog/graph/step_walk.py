@@ -9,7 +9,7 @@ from catalog.graph import gaps, pipeline_steps
 from catalog.graph.columns import LinkedFlow, flows_on
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
-from catalog.models import Statement, bulk
+from catalog.models import bulk
 from catalog.readers.pipelines.steps import Step
 
 
@@ -110,9 +110,12 @@ class StepWalk:
 
     @staticmethod
     def _of_pipelines(links: list[Link]) -> set[int]:
-        statements = bulk.among({link.statement for link in links})
-        rows = Statement.objects.filter(pk__in=statements, origin=Origin.PIPELINE.value)
-        return set(rows.values_list("pk", flat=True))
+        rows = bulk.fetch(
+            "SELECT id FROM catalog_statement WHERE id IN {ids} AND origin = {origin}",
+            ids=bulk.numbers({link.statement for link in links}),
+            origin=Origin.PIPELINE.value,
+        )
+        return {pk for (pk,) in rows}
 
     def _join(self, near: Key, far: Key) -> None:
         self.neighbours[near][far] = None
