@@ -138,7 +138,14 @@ class _Answer:
         breaking: dict[object, Finding] = {}
         affected: dict[object, Finding] = {}
         broken = set()
-        for hit in sorted(self._found.hits, key=lambda x: (not x.breaks, x.use.target is None)):
+        whole = {x.consumer for x in self._found.hits if x.wave.path[-1][1] is None}
+        # Where all of a consumer is hit, each column that merely stalls is no news.
+        hits = (
+            x
+            for x in self._found.hits
+            if not (x.wave.fate is Fate.STALLS and x.wave.path[-1][1] and x.consumer in whole)
+        )
+        for hit in sorted(hits, key=lambda x: (not x.breaks, x.use.target is None)):
             consumer, (source, used) = hit.consumer, hit.wave.path[-1]
             who = consumer.target, consumer.process or consumer.file
             fed = (hit.use.target or "").lower() if consumer.target else ""

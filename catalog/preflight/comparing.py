@@ -6,9 +6,10 @@ from catalog.facts import Column, Gap, Origin
 from catalog.graph import summaries
 from catalog.preflight.definitions import Definition, script_of
 from catalog.preflight.following import Following
-from catalog.preflight.outline import outline
+from catalog.preflight.outline import Table, outline
 from catalog.preflight.proposal import Change, Proposal, merged_feeds, words
 from catalog.preflight.shapes import Difference
+from catalog.preflight.tables import Columns
 from catalog.preflight.versions import Side, Source, Versions
 from catalog.readers.column_types import restates
 
@@ -67,6 +68,11 @@ class _Comparison:
                     return new.target
         return None
 
+    def _table(self, definition: Definition, columns: Columns | None) -> Table:
+        label = self._tables.label
+        inputs = {label(source).lower() for source in definition.feeds}
+        return Table(label(definition.target or 0), [x.name for x in columns or ()], inputs)
+
     def _versions(self, earlier: list[Definition], later: list[Definition]) -> Versions:
         script, old = later[0].script, earlier[0]
         dialect = script and script.options.dialect
@@ -79,8 +85,8 @@ class _Comparison:
             had, has = self._tables.recorded_columns(old.target), self._tables.columns(old.target)
             for each in dict.fromkeys([dialect or None, self._tables.dialect([old.target])]):
                 if not (was and now):
-                    was = outline(sql, each, names, [x.name for x in had or ()])
-                    now = outline(later[0].sql, each, {}, [x.name for x in has or ()])
+                    was = outline(sql, each, self._table(old, had), names)
+                    now = outline(later[0].sql, each, self._table(later[0], has), {})
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
         sides = Side(feeds, was, renamed), Side(merged_feeds(later), now, {})
         return Versions(*sides, is_exact=is_exact)

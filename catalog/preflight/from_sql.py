@@ -152,7 +152,8 @@ class _Reader:
 
     def _move(self, file: str, change: facts.Change[DatasetName]) -> None:
         proposal, tables = self._proposal, self._tables
-        old, new = tables.number(change.dataset), change.other and tables.number(change.other)
+        old = tables.number(change.dataset)
+        new = tables.number(change.other) if change.other else None
         if old not in proposal.stated:
             proposal.note_unrecorded(file, [old])
         moves = {old: new, new: old} if new and change.kind is ChangeKind.SWAP else {old: new}

@@ -30,23 +30,33 @@ class Outline(NamedTuple):
     rows: frozenset[str]
 
 
+class Table(NamedTuple):
+    label: str
+    #: In order, for an INSERT that lists none.
+    columns: Sequence[str]
+    #: The labels of the datasets that feed it, in lower case.
+    inputs: set[str]
+
+
 def copied(column: str) -> str:
     """The key of a column that is a plain copy."""
     return f"column {column.lower()}"
 
 
 def outline(
-    sql: str | None, dialect: str | None, renamed: Mapping[str, str], filled: Sequence[str]
+    sql: str | None, dialect: str | None, table: Table, renamed: Mapping[str, str]
 ) -> Outline | None:
-    """None unless the SQL holds just one query. What it reads goes by its `renamed` name.
-
-    An INSERT that lists no columns gives its values to those of `filled`, in order.
-    """
+    """None unless just one query fills the table. What it reads goes by its `renamed` name."""
     if not sql or len(sql) > MAX_OUTLINED:
         return None
     try:
         parsed = parse(sql, dialect=grammar_of_script(sql, dialect).dialect)
-        fills = [x for x in parsed if isinstance(x, exp.DML | exp.Query) or _query_of(x)]
+        fills = [x for x in parsed if x and (isinstance(x, exp.DML) or _query_of(x))]
+        own = [x for x in fills if _target_of(x) == table.label.lower()]
+        # What it reads of a script's working tables is computed outside its own query.
+        made = {_target_of(x) for x in fills if x not in own} - table.inputs
+        if own and not made & {x.name.lower() for x in own[0].find_all(exp.Table)}:
+            fills = own
         query = _query_of(fills[0]) if len(fills) == 1 else None
         if query is None or (root := build_scope(query)) is None:
             return None
@@ -55,11 +65,17 @@ def outline(
         if isinstance(fills[0].this, exp.Schema):
             columns = _by_position([name.name for name in fills[0].this.expressions], columns)
         elif isinstance(fills[0], exp.Insert) and not fills[0].args.get("by_name"):
-            columns = _by_position(filled, columns)
+            columns = _by_position(table.columns, columns)
         rows = frozenset(key for scope in root.traverse() for key in outliner.rows(scope))
         return Outline({name: key for name, key in columns if name != STAR}, rows)
     except (SqlglotError, RecursionError, _UnplacedError):
         return None
+
+
+def _target_of(statement: exp.Expr) -> str | None:
+    table = None if isinstance(statement, exp.Query) else statement.this
+    found = table.find(exp.Table) if isinstance(table, exp.Expr) else None
+    return found.name.lower() if found else None
 
 
 def _query_of(statement: exp.Expr | None) -> exp.Expr | None:

@@ -44,6 +44,11 @@ class Tables:
             return [self.unrecorded[dataset]]
         return [row.identifier for row in datasets.all_names(self.lineage, dataset)]
 
+    def label(self, dataset: int) -> str:
+        """The last part of its name, as SQL writes it."""
+        best = min(self.names(dataset), key=names.display_rank)
+        return names.name_parts(best.name)[-1]
+
     def _recorded_columns(self, dataset: int) -> Columns | None:
         return whole(columns.schemas(self.lineage, [dataset]).get(dataset, ()))
 

@@ -110,32 +110,45 @@ class Uses:
         """None if nothing says which columns it uses. Only if the column `goes` is `*` told."""
         flows = consumer.feeds[source]
         stated = _from(column, flows)
-        schema = self._tables.columns(source) if consumer.statement is None else None
-        others = tuple(
-            x for x in schema or self._tables.seen_columns(source) if x.name.lower() != PROBE
-        )
-        if column.lower() not in (x.name.lower() for x in others):
-            others = (*others, Column(column))
-        for text in self.texts(consumer, source) if goes or not flows else ():
-            is_written = line_of_word(column, text.sql) is not None
-            if flows and not (stated or is_written or "*" in text.sql):
-                return []
-            before = self._read(consumer, text, source, others)
-            if before is None or (stated and not _from(column, before.flows)):
+        if flows and not goes and all(flow.line for flow in stated):
+            return _named(stated)
+        for text in self.texts(consumer, source):
+            if flows and not (stated or "*" in text.sql or line_of_word(column, text.sql)):
                 continue
-            if not goes:
-                return _named(_from(column, before.flows))
-            probed = tuple(
-                replace(x, name=PROBE) if x.name.lower() == column.lower() else x for x in others
-            )
-            if after := self._read(consumer, text, source, probed):
-                return _told_apart(column, before, after, line_of_word(column, text.sql))
+            found = self._in_text(consumer, text, source, column, goes=goes)
+            if found or (found is not None and not stated):
+                # A producer may know of more than the SQL that it sent.
+                fed = {None, *(use.target and use.target.lower() for use in found)}
+                more = (
+                    x for x in stated if (x.target_column and x.target_column.lower()) not in fed
+                )
+                return found + _named(more)
         return _named(stated) if flows else None
 
+    def _in_text(
+        self, consumer: Definition, text: Text, source: int, column: str, *, goes: bool
+    ) -> list[Use] | None:
+        proposed = self._tables.columns(source) if consumer.statement is None else None
+        schema = proposed or self._tables.seen_columns(source)
+        if column.lower() not in (x.name.lower() for x in schema):
+            schema = (*schema, Column(column))
+        before = self._read(consumer, text, source, schema)
+        if before is None or not goes:
+            return None if before is None else _named(_from(column, before.flows))
+        probed = (replace(x, name=PROBE) if x.name.lower() == column.lower() else x for x in schema)
+        after = self._read(consumer, text, source, tuple(probed))
+        line = line_of_word(column, text.sql)
+        return None if after is None else _told_apart(column, before, after, line)
+
     def line_of_table(self, consumer: Definition, source: int) -> int | None:
-        labels = [names.name_parts(name.name)[-1] for name in self._tables.names(source)]
-        lines = (line_of_word(x, text.sql) for text in self.texts(consumer, source) for x in labels)
-        return next(filter(None, lines), None)
+        texts = self.texts(consumer, source)
+        if not texts:
+            return None
+        # A script may name the table in several statements, of which one is this consumer's.
+        script, own = texts[0].sql, texts[-1].sql
+        start = max(script.find(own), 0)
+        line = line_of_word(self._tables.label(source), script[start:])
+        return line and line + script.count("\n", 0, start)
 
     def written(self, writer: Definition, column: str | None) -> Use | None:
         """Where a statement that adds to a table, and does not make it, names it or this column."""
@@ -149,7 +162,7 @@ class Uses:
             return None
         flows = (flow for each in writer.feeds.values() for flow in each)
         fed = next((x for x in flows if (x.target_column or "").lower() == column.lower()), None)
-        return fed and Use(column, None, fed.line)
+        return Use(column, None, fed.line) if fed else None
 
     def _read_anew(
         self, consumer: Definition, text: Text, source: int, schema: Columns
