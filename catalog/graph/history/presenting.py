@@ -38,10 +38,7 @@ class Presenter:
         processes = {x.cause.process for x in found} | {x.process for x in differences}
         self._processes = summaries.processes(lineage, {pk for pk in processes if pk})
         runs = Run.objects.filter(pk__in=bulk.among(x.cause.run for x in found if x.cause.run))
-        self._runs = {
-            pk: summaries.run(*fields)
-            for pk, *fields in runs.values_list("pk", "uid", "state", "started", "ended")
-        }
+        self._runs = {x.pk: summaries.run(x.uid, x.state, x.started, x.ended) for x in runs}
 
     def revisions(self, places: Mapping[int, Place]) -> list[Revision]:
         return [self._revision(revised, places[revised.dataset]) for revised in self._found]

@@ -40,7 +40,7 @@ class _Causes:
             moments=bulk.numbers(moments),
         ):
             self._of_process[row[1], row[0]] = Cause(*row)
-        for dataset, *row in bulk.fetch(
+        for dataset, moment, *rest in bulk.fetch(
             f"SELECT coalesce(d.merged_into_id, d.id), {FIELDS} FROM catalog_dataset d "
             f"CROSS JOIN catalog_mention m CROSS JOIN catalog_observation o {WITH_RUN} "
             "WHERE (d.id IN {ids} OR d.merged_into_id IN {ids}) AND m.dataset_id = d.id "
@@ -49,7 +49,7 @@ class _Causes:
             ids=bulk.numbers({line.dataset for line in timelines}),
             moments=bulk.numbers(moments),
         ):
-            self._naming[dataset, row[0]].append(Cause(*row))
+            self._naming[dataset, moment].append(Cause(moment, *rest))
 
     def of(self, timeline: Timeline, moment: int) -> Cause:
         """A process whose lineage began then, or else ended, or else any that named the dataset."""
