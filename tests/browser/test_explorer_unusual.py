@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations
 from tests.browser.explorer import Explorer, middle
-from tests.support.events import WAREHOUSE, dataset, dataset_event, event, symlink
+from tests.support.events import WAREHOUSE, at, dataset, dataset_event, event, renamed, symlink
 from tests.support.server import Server
 
 HUB, WIDE, PAY = "dw.hub.calendar", "dw.wide.features", "dw.open.pay_bands"
@@ -39,6 +39,15 @@ def events():
 
     yield event("merge", "dw.loop.a dw.loop.b", "dw.loop.b")
     yield event("feed_back", "dw.loop.b", "dw.loop.a")
+
+    fed = dataset("dw.past.sums", "total fee", {"total": "dw.past.kept.x", "fee": "dw.past.old.x"})
+    yield event("sum", "dw.past.kept dw.past.old", [fed])
+    yield event("copy", "dw.past.sums", "dw.past.gone")
+    yield event("show", "dw.past.sums", "dw.past.draft")
+    fed = dataset("dw.past.sums", "total", {"total": "dw.past.kept.x"})
+    yield event("sum", "dw.past.kept dw.past.new", [fed], time=at(days=2))
+    yield event("tidy", outputs=[dataset("dw.past.gone", change="DROP")], time=at(days=2))
+    yield event("name", outputs=[renamed("dw.past.draft", "dw.past.final")], time=at(days=2))
 
     yield dataset_event(
         dataset("/lake/alone", namespace="s3://b", symlinks=symlink("dw.odd.alone"))
@@ -255,3 +264,21 @@ def test_a_switch_goes_on_through_an_external_catalog(page, server):
     explorer.click(explorer.drawer.get_by_role("switch"))
     expect(explorer.node("dw.back.shipments")).not_to_be_attached()
     expect(explorer.drawer).to_contain_text("in external catalogs")
+
+
+def test_a_comparison_still_draws_what_was_removed(new_page, server):
+    # A removed column's path is first sought at the later moment.
+    page = new_page(server, allow=["status of 404"])
+    explorer = Explorer(page, "dw.past.sums", compare=at(days=1))
+    explorer.expand("dw.past.sums")
+    expect(explorer.part("dw.past.sums", "fee")).to_have_accessible_description("removed")
+    expect(explorer.node("dw.past.old")).to_have_accessible_description("To sum (edge removed).")
+    expect(explorer.node("dw.past.new")).to_have_accessible_description("To sum (edge added).")
+    expect(explorer.node("dw.past.kept")).to_have_accessible_description("To sum.")
+    expect(explorer.node("dw.past.gone")).to_have_accessible_name("Table dw.past.gone, removed")
+    expect(explorer.node("dw.past.draft")).to_have_accessible_name("Table dw.past.draft, renamed")
+    expect(explorer.node("dw.past.gone")).to_have_accessible_description(
+        "From copy (edge removed)."
+    )
+    explorer.trace("dw.past.sums", "fee")
+    assert explorer.path() == {"old.x", "sums.fee"}

@@ -99,7 +99,7 @@ test("overlapping answers list each revision once, newest first", () => {
 });
 
 test("a process that has since succeeded is not marked, though what it left stale is", () => {
-  const failure = (recovered: boolean) => ({ process: job, recovered }) as Failure;
+  const failure = (recovered: boolean) => ({ process: job, recovered }) as unknown as Failure;
   const marked = (recovered: boolean) => {
     const health = {
       failures: [failure(recovered)],

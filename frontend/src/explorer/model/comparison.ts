@@ -18,6 +18,9 @@ const EDGE_MARKS: Partial<Record<ChangeKind, Mark>> = {
   edge_removed: "removed",
 };
 
+/** `former` is set on one that only the earlier answer had. */
+type ComparedEdge = GraphEdge & { former?: true };
+
 /** An edge gets a new ID whenever its statement changes. */
 const edgeKey = ({ source, target, process }: Pick<GraphEdge, "source" | "target" | "process">) =>
   keyOf(source, target, process);
@@ -26,7 +29,9 @@ const pairKey = ({ source, target }: GraphEdge) => keyOf(source, target);
 /** All that is in either answer. What is in both is told as it was later. */
 export function bothMoments(later: Graph, earlier: Graph): Graph {
   const [kept, joined] = [new Set(later.edges.map(edgeKey)), new Set(later.edges.map(pairKey))];
-  const former = earlier.edges.filter((edge) => !kept.has(edgeKey(edge)));
+  const former = earlier.edges
+    .filter((edge) => !kept.has(edgeKey(edge)))
+    .map((edge): ComparedEdge => ({ ...edge, former: true }));
   // A former neighbour must not use up the count of those that are still to be loaded.
   const parted = uniqueBy(former, pairKey).filter(
     (edge) => edge.source && edge.target && !joined.has(pairKey(edge)),
@@ -59,15 +64,21 @@ export function withRemoved(
 ): typeof known {
   const columns = new Map(known.columns);
   const flows = [...known.flows];
+  const restore = (dataset: string, name: string, type: string | null) => {
+    const listed = columns.get(dataset);
+    if (listed?.every((other) => other.name !== name)) {
+      columns.set(dataset, [...listed, { name, type, description: null, fields: [] }]);
+    }
+  };
   for (const { dataset, changes } of revisions) {
-    for (const { kind, column: name, before: type, removed_flows } of changes) {
+    for (const { kind, column, before, removed_flows } of changes) {
       flows.push(...removed_flows);
-      const listed = columns.get(dataset.id);
-      if (kind === "column_removed" && name && listed?.every((other) => other.name !== name)) {
-        columns.set(dataset.id, [...listed, { name, type, description: null, fields: [] }]);
-      }
+      if (kind === "column_removed" && column) restore(dataset.id, column, before);
     }
   }
+  // A dataset with no schema has only the columns that flows name.
+  for (const { source } of flows.slice(known.flows.length))
+    restore(source.dataset, source.column, null);
   return { columns, flows };
 }
 
@@ -78,7 +89,7 @@ function columnMark({ kind, before, after }: Change): ColumnMark {
   return { mark: "changed", note: isRetyped ? `${before} → ${after}` : "changed" };
 }
 
-export function markChanges(revisions: Revision[], edges: GraphEdge[]): Marks {
+export function markChanges(revisions: Revision[], edges: ComparedEdge[]): Marks {
   const marks = noMarks();
   const ofEdge = new Map<string, Mark>();
   const markFlows = (flows: Flow[], mark: Mark) => {
@@ -102,8 +113,11 @@ export function markChanges(revisions: Revision[], edges: GraphEdge[]): Marks {
       markFlows(change.added_flows, "added");
     }
   }
+  const isGone = (id: string | null) =>
+    ["removed", "renamed"].includes(marks.nodes.get(id ?? "")?.[0] ?? "");
   for (const edge of edges) {
-    const mark = ofEdge.get(edgeKey(edge));
+    const wentWithAnEnd = edge.former && (isGone(edge.source) || isGone(edge.target));
+    const mark = wentWithAnEnd ? "removed" : ofEdge.get(edgeKey(edge));
     if (mark) marks.edges.set(edge.id, mark);
   }
   return marks;

@@ -146,8 +146,9 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
       glow: strong && !influence,
       layer: strong ? 5 : faint ? 1 : 3,
     };
-    const mark = betweenRows ? input.marks.flows.get(flowKey(flow)) : null;
-    strokes.set(id, marked(line, mark ?? null, palette));
+    // A line to a header may stand for many flows. Removed ones come last, so one of those is alone.
+    const mark = input.marks.flows.get(flowKey(flow)) ?? null;
+    strokes.set(id, marked(line, betweenRows || mark === "removed" ? mark : null, palette));
   }
   return [...strokes.values()];
 }
