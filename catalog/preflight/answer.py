@@ -17,10 +17,10 @@ from catalog.preflight.shapes import Finding, Preflight, Stop, Subject
 from catalog.preflight.uses import MISSING
 
 CLAUSES = {
-    FlowType.FILTER: " in a filter",
-    FlowType.JOIN: " in a join",
-    FlowType.GROUP_BY: " in a grouping",
-    FlowType.SORT: " in its sort order",
+    FlowType.FILTER: "A filter",
+    FlowType.JOIN: "A join",
+    FlowType.GROUP_BY: "A grouping",
+    FlowType.SORT: "The sort order",
 }
 PASTED = "The proposed SQL"
 
@@ -83,10 +83,9 @@ class _Answer:
             action = f"Reads {used}"
         elif not use.is_named:
             action = f"Takes {used} only through *"
-        elif hit.breaks and hit.consumer.origin is not Origin.MANUAL:
-            action = f"Names {used}{clause}"
         else:
-            action = f"Uses {used}{clause}"
+            verb = "names" if hit.breaks and hit.consumer.origin is not Origin.MANUAL else "uses"
+            action = f"{clause} {verb} {used}" if clause else f"{verb.title()} {used}"
         if len(path) == 1:
             return f"{action}, which {change.description}."
         result = {

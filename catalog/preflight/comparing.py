@@ -1,13 +1,14 @@
 """What a proposal changes about the datasets that it speaks of."""
 
 from collections.abc import Iterator
+from operator import eq
 
 from catalog.facts import Column, Gap, Origin
 from catalog.graph import summaries
 from catalog.preflight.definitions import Definition, script_of
 from catalog.preflight.following import Following
 from catalog.preflight.outline import Table, outline
-from catalog.preflight.proposal import Change, Proposal, merged_feeds, words
+from catalog.preflight.proposal import Change, Feeds, Proposal, merged_feeds, words
 from catalog.preflight.shapes import Difference
 from catalog.preflight.tables import Columns
 from catalog.preflight.versions import Side, Source, Versions
@@ -17,6 +18,7 @@ BY_FLOWS = Gap(
     "compared_by_flows",
     "It was compared by its column flows, which do not show a changed constant or kind of join.",
 )
+HIDDEN_INPUTS = Gap("hidden", "It reads datasets that you may not see, which were not compared.")
 #: A column, or None for the rows; how it differs; and that in words.
 Found = tuple[str | None, Difference, str]
 
@@ -51,7 +53,7 @@ class _Comparison:
         proposal = self._proposal
         for new, earlier in list(proposal.definitions.items()):
             same = [x for x in earlier if new.sql and words(x.sql) == words(new.sql)]
-            if same and same[0].feeds.keys() == new.feeds.keys():
+            if same and eq(*map(set, self._feeds(same[:1], [new]))):
                 del proposal.definitions[new]
                 proposal.ended.discard(same[0].statement)
                 if new.gives_schema and new.target not in proposal.altered:
@@ -68,6 +70,15 @@ class _Comparison:
                     return new.target
         return None
 
+    def _feeds(self, earlier: list[Definition], later: list[Definition]) -> tuple[Feeds, Feeds]:
+        """Without hidden inputs, which proposed SQL can only name as unknown tables."""
+        old, new = merged_feeds(earlier), merged_feeds(later)
+        visible = self._tables.lineage.access.visible_datasets(old)
+        if len(visible) < len(old):
+            self._proposal.note(later[0].file or "", [HIDDEN_INPUTS])
+            new = {x: flows for x, flows in new.items() if x > 0 or x in self._proposal.stated}
+        return {self._moved.get(x, x): old[x] for x in visible}, new
+
     def _table(self, definition: Definition, columns: Columns | None) -> Table:
         label = self._tables.label
         inputs = {label(source).lower() for source in definition.feeds}
@@ -76,7 +87,7 @@ class _Comparison:
     def _versions(self, earlier: list[Definition], later: list[Definition]) -> Versions:
         script, old = later[0].script, earlier[0]
         dialect = script and script.options.dialect
-        feeds = {self._moved.get(x, x): flows for x, flows in merged_feeds(earlier).items()}
+        feeds, new_feeds = self._feeds(earlier, later)
         renamed = {source: new for source, new in self._renamed.items() if source[0] in feeds}
         was = now = None
         if old.target and len(later) == 1 and len({x.process for x in earlier}) == 1:
@@ -88,7 +99,7 @@ class _Comparison:
                     was = outline(sql, each, self._table(old, had), names)
                     now = outline(later[0].sql, each, self._table(later[0], has), {})
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
-        sides = Side(feeds, was, renamed), Side(merged_feeds(later), now, {})
+        sides = Side(feeds, was, renamed), Side(new_feeds, now, {})
         return Versions(*sides, is_exact=is_exact)
 
     def _differences(self, dataset: int) -> Iterator[Found]:

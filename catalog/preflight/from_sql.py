@@ -22,7 +22,7 @@ from catalog.preflight.definitions import Definition, Text
 from catalog.preflight.proposal import Proposal, words
 from catalog.preflight.tables import Tables
 from catalog.readers.scripts.effects import Effects
-from catalog.readers.scripts.ordering import in_running_order
+from catalog.readers.scripts.ordering import MIGRATION, in_running_order
 from catalog.readers.sql import model
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")
@@ -73,6 +73,8 @@ class _Reader:
         self._options, self._workspace = options, workspace
         self._lineage = proposal.tables.lineage
         self._snapshot, self._versions = Snapshot(self._lineage.access), _versions()
+        #: What numbered migrations have done, once, before those that follow.
+        self._migrated: list[Definition] = []
 
     def _effects(self, sql: str, options: Options) -> Effects:
         known = _Proposed(self._snapshot, options, self._tables)
@@ -95,7 +97,7 @@ class _Reader:
             namesakes, key=lambda x: (x.process != place, x.process.name != file)
         ):
             mentioned = self._mentioned(version)
-            if not self._lineage.access.sees_all(mentioned):
+            if not self._lineage.access.sees_all([x for x in mentioned if mentioned[x]]):
                 continue
             given = {x: getattr(self._options, x) or getattr(version.options, x) for x in CONTEXT}
             options = Options(**given, process=version.options.process)
@@ -121,6 +123,9 @@ class _Reader:
             if name not in effects.passing:
                 self._describe(file, name, effects)
         self._alter(file, effects)
+        for done in self._migrated:
+            changing = (x for x in effects.touched if x.statement.changes)
+            done.outlives.update(number(name) for touched in changing for name in touched.writes)
         earlier = self._earlier(version)
         text = Text(sql, options)
         for name, written in effects.outputs.items():
@@ -134,6 +139,8 @@ class _Reader:
                 x.writes and x.kind is model.StatementKind.CREATE for x in making
             )
             proposal.define(new, self._replaced(new, earlier))
+            if MIGRATION.search(file) and not written.is_view:
+                self._migrated.append(new)
         selects = (touched for touched in effects.touched if not touched.writes)
         if read := {number(name) for touched in selects for name in touched.reads}:
             reader = Definition(None, dict.fromkeys(read, ()), Origin.SQL, file=file, script=text)

@@ -12,6 +12,8 @@ from catalog.preflight.definitions import Definition
 from catalog.preflight.shapes import Difference
 from catalog.preflight.tables import Tables
 
+Feeds = dict[int, tuple[Flow, ...]]
+
 
 class Change(NamedTuple):
     dataset: int
@@ -67,8 +69,8 @@ class Proposal:
             self.note(file, [Gap("not_recorded", message)])
 
 
-def merged_feeds(found: Iterable[Definition]) -> dict[int, tuple[Flow, ...]]:
-    feeds: dict[int, tuple[Flow, ...]] = {}
+def merged_feeds(found: Iterable[Definition]) -> Feeds:
+    feeds: Feeds = {}
     for definition in found:
         for source, flows in definition.feeds.items():
             feeds[source] = feeds.get(source, ()) + flows

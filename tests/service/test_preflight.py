@@ -84,7 +84,7 @@ def test_a_renamed_join_key_breaks_unless_it_is_mended(shop):
     assert brief(answer) == ("clean.buyer renamed", "joined", "starred.buyer")
     (found,) = answer["breaking"]
     assert (found["name"], found["column"], found["line"]) == ("dw.s.joined", "buyer", 3)
-    assert found["reason"] == "Names dw.s.clean.buyer in a join, which is renamed to who."
+    assert found["reason"] == "A join names dw.s.clean.buyer, which is renamed to who."
     mended = renamed | {"a/joined.sql": JOINED.replace("c.buyer", "c.who")}
     assert brief(check(shop, mended)) == ("clean.buyer renamed", "", "starred.buyer")
     touched = renamed | {"etl/joined.sql": JOINED.replace("c.id", "c.id, b.name")}
@@ -190,6 +190,22 @@ def test_a_reader_writes_nothing_and_learns_nothing_hidden(shop, new_user):
     hidden, unknown = (check(reader, {"": f"DROP TABLE dw.t.{x}"}) for x in ("total", "other"))
     assert json.dumps(hidden).replace("total", "other") == json.dumps(unknown)
     assert [gap["kind"] for gap in hidden["gaps"]] == ["not_recorded"]
+
+
+def test_a_hidden_input_is_no_change(shop, new_user):
+    reader, file = new_user("BROWSE dw.t"), "etl/total.sql"
+    assert brief(check(reader, {file: FILES[file]})) == ("", "", "")
+    answer = check(reader, {file: FILES[file].replace("AS total", "AS total, 1 AS one")})
+    assert (brief(answer), [x["kind"] for x in answer["gaps"]]) == (("", "", ""), ["hidden"])
+
+
+def test_a_numbered_migration_may_use_what_a_later_one_drops(shop):
+    files = {
+        "V1__keep.sql": "CREATE TABLE dw.s.kept AS SELECT name FROM dw.s.buyers;"
+        "CREATE VIEW dw.s.names AS SELECT name FROM dw.s.buyers",
+        "V2__drop.sql": "ALTER TABLE dw.s.buyers DROP COLUMN name",
+    }
+    assert brief(check(shop, files)) == ("buyers.name dropped", "names.name", "")
 
 
 def test_a_dbt_project(api):

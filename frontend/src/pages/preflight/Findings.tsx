@@ -125,8 +125,8 @@ export function Findings({ answer }: { answer: Preflight }) {
   return (
     <div class="findings">
       <Verdict answer={answer} />
-      <Gaps gaps={answer.gaps} />
       <FindingList title="Breaking" findings={answer.breaking} />
+      <Gaps gaps={answer.gaps} />
       <FindingList title="Affected" findings={answer.affected} />
     </div>
   );
