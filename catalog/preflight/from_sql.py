@@ -26,6 +26,7 @@ from catalog.readers.scripts.ordering import MIGRATION, in_running_order
 from catalog.readers.sql import model
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")
+EMPTY = facts.Gap("empty", "It holds no statement.")
 
 
 class _Version(NamedTuple):
@@ -113,7 +114,7 @@ class _Reader:
     def add(self, file: str, sql: str) -> None:
         proposal, number = self._proposal, self._tables.number
         effects, options, version = self._read(file, sql)
-        proposal.note(file, effects.gaps)
+        proposal.note(file, effects.gaps if effects.touched else [EMPTY])
         if version and words(Script.objects.get(pk=version.script).text) == words(sql):
             self._pass_on(effects)
             return

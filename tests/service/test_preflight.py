@@ -192,6 +192,11 @@ def test_a_reader_writes_nothing_and_learns_nothing_hidden(shop, new_user):
     assert [gap["kind"] for gap in hidden["gaps"]] == ["not_recorded"]
 
 
+def test_an_empty_file_is_a_gap_and_no_file_an_error(api):
+    assert [gap["kind"] for gap in check(api, {"a.sql": "-- to do"})["gaps"]] == ["empty"]
+    assert "Nothing is proposed" in api.call("POST", "preflight", {}, 400)["detail"]
+
+
 def test_a_hidden_input_is_no_change(shop, new_user):
     reader, file = new_user("BROWSE dw.t"), "etl/total.sql"
     assert brief(check(reader, {file: FILES[file]})) == ("", "", "")
