@@ -33,11 +33,12 @@ def ensure_named(model: type[Source | Workspace], wanted: Iterable[str]) -> dict
     return found | dict(zip(missing, made, strict=True))
 
 
-def unspoken(identifiers: Collection[int]) -> QuerySet[Dataset]:
-    """Those of which neither any evidence nor any user speaks."""
+def unspoken(identifiers: Collection[int], ignoring: Collection[int] = ()) -> QuerySet[Dataset]:
+    """Those of which neither any evidence nor any user speaks, but the processes in `ignoring`."""
     pk = OuterRef("pk")
+    mentions = Mention.objects.filter(dataset=pk).exclude(process__in=bulk.among(ignoring))
     return Dataset.objects.filter(pk__in=bulk.among(identifiers), edited_description=None).exclude(
-        Exists(Mention.objects.filter(dataset=pk))
+        Exists(mentions)
         | Exists(QueryUse.objects.filter(dataset=pk))
         | Exists(Alias.objects.filter(first=pk))
         | Exists(Alias.objects.filter(second=pk))

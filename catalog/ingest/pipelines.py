@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Max
+from msgspec.structs import replace
 
 from catalog import facts
 from catalog.facts import DatasetName, Origin, ProcessName, ProcessType
-from catalog.ingest.identity import ensure_named
+from catalog.ingest.identity import ensure_named, unspoken
 from catalog.ingest.recorder import record
-from catalog.models import Observation, Process, Workspace
+from catalog.models import Mention, Observation, Process, Workspace, bulk
 from catalog.models.base import now
-from catalog.models.pipelines import WORKSPACE
+from catalog.models.pipelines import WORKSPACE, Pipeline, PipelineCalculation
 
 
 def open_workspace() -> None:
@@ -39,3 +40,19 @@ def observation(
 def state(said: facts.Observation) -> Process:
     record([said])
     return Process.objects.get(workspace__name=WORKSPACE, name=said.process.name.name)
+
+
+def withdraw(process: Process) -> None:
+    """Ends a deleted pipeline's lineage, and drops the outputs that were only ever planned."""
+    live = Pipeline.objects.exclude(calculation=None).values("calculation__process")
+    ended = PipelineCalculation.objects.exclude(process__in=live).values_list("process", flat=True)
+    named = set(Mention.objects.filter(process=process).values_list("dataset", flat=True))
+    written = Mention.objects.filter(dataset__in=bulk.among(named), writes=True)
+    rows = unspoken(set(written.values_list("dataset", flat=True)), ignoring=set(ended))
+    alone = rows.filter(listed=True, follows=None, followers=None)
+    drops = tuple(
+        facts.Change(facts.ChangeKind.DROP, DatasetName(*name))
+        for name in sorted(alone.values_list("source__name", "reported_name"))
+    )
+    said = observation(process.name)
+    state(replace(said, report=replace(said.report, changes=drops)))

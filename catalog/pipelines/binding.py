@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from catalog.access import Access
-from catalog.facts import BadInputError, Column, DatasetName
+from catalog.facts import BadInputError, Column, DatasetName, Origin
 from catalog.graph import columns, pipelines
 from catalog.graph.lineage import Lineage
 from catalog.ingest.sql.known import lookup_of
 from catalog.ingest.sql.snapshot import Entry, Snapshot
 from catalog.models import Statement
 from catalog.models.base import FOREVER
-from catalog.models.pipelines import End
+from catalog.models.pipelines import End, Pipeline, decode_ends
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name, identifier
 from catalog.readers.pipelines.tracing import Bound
@@ -21,11 +21,26 @@ def _is_written(dataset: int) -> bool:
     return Statement.objects.filter(target=dataset, valid_to=FOREVER).exists()
 
 
-class Binder:
-    """`earlier` is what the names meant before, which a new namesake does not change."""
+def ends_of_writers(dataset: int) -> dict[int, list[End]]:
+    """Of the pipelines whose lineage has it as an output, oldest first."""
+    held = Statement.objects.filter(target=dataset, valid_to=FOREVER, origin=Origin.PIPELINE)
+    rows = Pipeline.objects.filter(calculation__process__in=held.values("process")).order_by("pk")
+    return {pk: decode_ends(body) for pk, body in rows.values_list("pk", "calculation__ends")}
 
-    def __init__(self, access: Access, earlier: Iterable[End] = ()) -> None:
-        self._access, self._snapshot = access, Snapshot(access)
+
+def _added(ends: list[End], dataset: int) -> list[str]:
+    """The columns that a pipeline writes to a dataset, and does not just put back."""
+    rows = pipelines.standing(end.name for end in ends)
+    own = [end for end in ends if rows.get(end.name) == dataset]
+    read = {x.lower() for end in own if not end.writes for x in end.columns}
+    return [x for end in own if end.writes for x in end.columns if x.lower() not in read]
+
+
+class Binder:
+    """`earlier` is what the names meant to the pipeline `own`, whatever namesakes came since."""
+
+    def __init__(self, access: Access, earlier: Iterable[End] = (), own: int | None = None) -> None:
+        self._access, self._snapshot, self._own = access, Snapshot(access), own
         self._earlier = {end.name for end in earlier}
         self._spellings: dict[tuple[str, str], DatasetName] = {}
 
@@ -34,9 +49,12 @@ class Binder:
         name = self._spellings.setdefault((name.namespace, names.identity_key(name)), name)
         dataset = self.visible(name)
         schema = self.schema(name)
+        spelled = {column.name.lower(): column.name for column in schema}
+        for column in self._planned(dataset) if dataset else ():
+            spelled.setdefault(column.lower(), column)
         return Bound(
             name,
-            tuple(column.name for column in schema),
+            tuple(spelled.values()),
             is_complete=bool(schema) and not any(column.is_partial for column in schema),
             lacks_origin=is_template and not (dataset and _is_written(dataset)),
         )
@@ -48,6 +66,11 @@ class Binder:
     def schema(self, name: DatasetName) -> tuple[Column, ...]:
         dataset = self.visible(name)
         return columns.schemas(Lineage(self._access), [dataset]).get(dataset, ()) if dataset else ()
+
+    def _planned(self, dataset: int) -> list[str]:
+        """What other pipelines write to it, which its database may not have yet."""
+        others = (ends for pk, ends in ends_of_writers(dataset).items() if pk != self._own)
+        return [column for ends in others for column in _added(ends, dataset)]
 
     def _name(self, text: str, namespace: str | None) -> DatasetName:
         check_name(namespace or names.DEFAULT, text)

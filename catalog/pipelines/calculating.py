@@ -1,12 +1,15 @@
 """Calculates a saved pipeline's lineage: at once, or as a background task."""
 
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+from django.db.models import F
 
 from catalog import chores, facts
-from catalog.access import Access
+from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, DatasetName, Origin, TraitKey
 from catalog.graph import gaps, pipelines
 from catalog.ingest import pipelines as recording
@@ -16,13 +19,16 @@ from catalog.models.base import FOREVER
 from catalog.models.chores import Chore
 from catalog.models.pipelines import End, Pipeline, PipelineCalculation, decode_ends
 from catalog.pipelines import saving
-from catalog.pipelines.binding import Binder
+from catalog.pipelines.binding import Binder, ends_of_writers
 from catalog.pipelines.checking import Checked, check
+from catalog.pipelines.presenting import why_out_of_date
 from catalog.pipelines.shapes import PipelineResult
 from catalog.readers.pipelines.outputs import outputs_of
 
 CHORE_KIND = "pipeline"
 GONE = "The pipeline was deleted or renamed before its lineage was calculated."
+# Pipelines that feed each other could give each other new columns for ever.
+MOST_CATCH_UPS = 4
 
 
 def start(access: Access, pipeline: Pipeline) -> Chore:
@@ -56,11 +62,28 @@ def calculate_now(access: Access, pipeline: Pipeline) -> PipelineResult:
 class _Calculation:
     def __init__(self, access: Access, pipeline: Pipeline) -> None:
         self._access, self._pipeline = access, pipeline
-        self._checked: Checked = check(pipeline.definition, access, decode_ends(pipeline.ends))
+        self._checked: Checked = check(pipeline.definition, access, pipeline)
         self._checked.valid_head()
         self._outputs = outputs_of(self._checked.tracing, self._checked.bound)
 
     def commit(self) -> PipelineResult:
+        """Also catches up the pipelines that were calculated before they knew what it writes."""
+        result = self._record()
+        waiting, tries = deque([self]), Counter({self._pipeline.pk: MOST_CATCH_UPS})
+        while waiting:
+            for reader, access in _left_guessing(waiting.popleft()._checked.ends):
+                tries[reader.pk] += 1
+                if tries[reader.pk] > MOST_CATCH_UPS:
+                    continue
+                # One that no longer fits, or may no longer be changed, stays out of date.
+                with suppress(BadInputError, ForbiddenError), bulk.write_lock():
+                    again = _Calculation(access, reader)
+                    if _outputs(again._checked.ends) == _outputs(decode_ends(reader.ends)):
+                        again._record()
+                        waiting.append(again)
+        return result
+
+    def _record(self) -> PipelineResult:
         access, read, ends = self._access, self._pipeline, self._checked.ends
         current = Pipeline.objects.filter(pk=read.pk, name=read.name).first()
         if current is None:
@@ -94,10 +117,40 @@ class _Calculation:
         }
 
 
+def _outputs(ends: list[End]) -> set[DatasetName]:
+    return {end.name for end in ends if end.writes}
+
+
+def _left_guessing(ends: list[End]) -> Iterator[tuple[Pipeline, Access]]:
+    """Unedited pipelines that can now learn more of these outputs, with who calculated each."""
+    names, texts = _outputs(ends), {end.text.lower() for end in ends if end.writes}
+    unedited = Pipeline.objects.filter(definition=F("calculation__definition")).order_by("pk")
+    for pk, body in list(unedited.values_list("pk", "calculation__ends")):
+        guessed = (x for x in decode_ends(body) if not (x.writes or x.is_complete))
+        if any(x.name in names or x.text.lower() in texts for x in guessed):
+            pipeline = Pipeline.objects.get(pk=pk)
+            assert pipeline.calculation
+            access = _calculator(pipeline, pipeline.calculation)
+            if access and why_out_of_date(pipeline, pipeline.calculation):
+                yield pipeline, access
+
+
+def _calculator(pipeline: Pipeline, calculation: PipelineCalculation) -> Access | None:
+    """Whoever calculated it, within the limits of their token, if they could still do so."""
+    if calculation.user and not calculation.user.is_active:
+        return None
+    if pipeline.chore is None:
+        return Access(calculation.user)
+    chore = Chore.objects.filter(uid=pipeline.chore, state=Chore.State.DONE).first()
+    if chore is None or (chore.token and chore.token.revoked):
+        return None
+    return Access(calculation.user, chore.token)
+
+
 def _schemas(access: Access, pipeline: Pipeline, ends: list[End]) -> Iterator[facts.Trait]:
     """The columns of its outputs, so that a pipeline that reads them knows them."""
     binder, read = Binder(access), {end.name for end in ends if not end.writes}
-    for name in sorted({end.name for end in ends if end.writes} - read):
+    for name in sorted(_outputs(ends) - read):
         writers = _writers(name, pipeline, ends)
         is_partial = not all(end.is_complete for end in writers)
         spelled = {column.lower(): column for end in writers for column in end.columns}
@@ -109,11 +162,7 @@ def _schemas(access: Access, pipeline: Pipeline, ends: list[End]) -> Iterator[fa
 
 def _writers(name: DatasetName, pipeline: Pipeline, ends: list[End]) -> list[End]:
     """Of all pipelines, oldest first, so that none takes away or reorders another's columns."""
-    dataset = pipelines.standing([name]).get(name, 0)
-    held = Statement.objects.filter(target=dataset, valid_to=FOREVER, origin=Origin.PIPELINE)
-    rows = Pipeline.objects.filter(calculation__process__in=held.values("process"))
-    found = {pk: decode_ends(body) for pk, body in rows.values_list("pk", "calculation__ends")}
-    found[pipeline.pk] = ends
+    found = ends_of_writers(pipelines.standing([name]).get(name, 0)) | {pipeline.pk: ends}
     return [end for pk in sorted(found) for end in found[pk] if end.writes and end.name == name]
 
 

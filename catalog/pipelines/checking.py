@@ -1,6 +1,5 @@
 """Reads a definition against the catalog. It writes nothing."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -9,7 +8,7 @@ from catalog.access import Access
 from catalog.facts import BadInputError, Gap
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.reading import analysed
-from catalog.models.pipelines import End
+from catalog.models.pipelines import End, Pipeline, decode_ends
 from catalog.pipelines.binding import Binder
 from catalog.readers.pipelines import outputs
 from catalog.readers.pipelines.definition import Definition, read_definition
@@ -77,9 +76,11 @@ class Checked:
         return found
 
 
-def check(text: str, access: Access, earlier: Iterable[End] = ()) -> Checked:
+def check(text: str, access: Access, saved: Pipeline | None = None) -> Checked:
+    """`saved` is the pipeline of which the text is a version."""
     definition = read_definition(text, limits())
-    binder, bound = Binder(access, earlier), {}
+    binder = Binder(access, decode_ends(saved.ends), saved.pk) if saved else Binder(access)
+    bound = {}
     for entry in definition.entries.values():
         if target := entry.target:
             try:

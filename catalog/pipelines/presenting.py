@@ -24,9 +24,7 @@ def _errors(faults: Iterable[Fault]) -> list[shapes.PipelineError]:
 
 def validated(access: Access, text: str, pipeline: Pipeline | None = None) -> shapes.PipelineCheck:
     try:
-        checked = check(
-            saving.cleaned(text), access, decode_ends(pipeline.ends) if pipeline else ()
-        )
+        checked = check(saving.cleaned(text), access, pipeline)
     except OverLimitError as error:
         errors = _errors([Fault(str(error))])
         return {"valid": False, "name": None, "errors": errors, "tasks": [], "gaps": []}
@@ -56,7 +54,7 @@ def why_out_of_date(pipeline: Pipeline, calculation: PipelineCalculation) -> str
     if calculation.definition != pipeline.definition:
         return EDITED
     ends = decode_ends(calculation.ends)
-    binder = Binder(Access.of(calculation.user_id, None), ends)
+    binder = Binder(Access.of(calculation.user_id, None), ends, pipeline.pk)
     for end in (end for end in ends if not end.writes):
         try:
             now = binder.bound(end.text, end.namespace, is_template=end.is_template)

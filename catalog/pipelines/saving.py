@@ -67,7 +67,7 @@ def save(access: Access, text: str, pipeline: Pipeline | None = None) -> Pipelin
     """A new pipeline, or a new version of this one. Its lineage stays until it is calculated."""
     access.require_some_modify()
     text = rewriting.without_secrets(cleaned(text), limits())
-    checked = check(text, access, decode_ends(pipeline.ends) if pipeline else ())
+    checked = check(text, access, pipeline)
     head, ends = checked.valid_head(), checked.ends
     name = head.name.strip()
     with bulk.write_lock():
@@ -104,7 +104,7 @@ def refresh(access: Access, pipeline: Pipeline) -> Checked:
     """Reads its readers' columns again. The definition may no longer fit them."""
     require_modify(access, pipeline)
     before = decode_ends(pipeline.ends)
-    checked = check(pipeline.definition, access, before)
+    checked = check(pipeline.definition, access, pipeline)
     readers = {end.task: end for end in checked.ends if not end.writes}
     pipeline.ends = msgspec.json.encode([readers.get(end.task, end) for end in before])
     unchanged = Pipeline.objects.filter(pk=pipeline.pk, definition=pipeline.definition)
@@ -116,6 +116,6 @@ def delete(access: Access, pipeline: Pipeline) -> None:
     with bulk.write_lock():
         current = Pipeline.objects.get(pk=pipeline.pk)
         require_modify(access, current)
-        if current.calculation:
-            recording.state(recording.observation(current.calculation.process.name))
         current.delete()
+        if current.calculation:
+            recording.withdraw(current.calculation.process)

@@ -143,11 +143,66 @@ def test_pipelines_chain_in_either_order(api, order, between):
     )
     reading = [calculated(api, text) for text in [first, second][::order]][::order][1]
     assert "dw.s.a.x" in api.upstream("dw.s.end", column="z")
-    assert state(api, reading) == ("up_to_date" if order == 1 else "out_of_date")
+    assert "dw.s.a.k" in api.upstream("dw.s.end", column="k")
+    assert state(api, reading) == "up_to_date"
     lacks_origin = "unknown_origin" in [x["kind"] for x in reading["gaps"]]
     assert lacks_origin == (order == -1 and "template" in between)
-    assert calculate(api, reading["id"])["result"]["gaps"] == []
-    assert "dw.s.a.k" in api.upstream("dw.s.end", column="k")
+    assert api.get(f"pipelines/{reading['id']}")["gaps"] == []
+
+
+def step(name, source, target, columns="one: 1"):
+    return definition(
+        f"id: r, type: reader, dataset: dw.s.{source}",
+        f"id: e, type: expression, input: r, columns: {{{columns}}}",
+        f"id: w, type: writer, input: e, dataset: dw.s.{target}",
+        name=name,
+    )
+
+
+def test_a_chain_catches_up_but_not_what_was_edited_misfits_or_knew_its_columns(api):
+    api.sql("CREATE TABLE dw.s.a (x INT)")
+    last, _ = calculated(api, step("3", "c", "d")), calculated(api, step("2", "b", "c"))
+    misfit = calculated(api, step("misfit", "b", "m", "y: nope"))
+    edited = calculated(api, step("edited", "b", "e"))
+    edit(api, edited, step("edited", "b", "e", "two: 2"))
+    first = calculated(api, step("1", "a", "b"))
+    assert "dw.s.a.x" in api.upstream("dw.s.d", column="x")
+    assert [state(api, x) for x in (last, misfit, edited)] == ["up_to_date", *["out_of_date"] * 2]
+    edit(api, first, step("1", "a", "b", "more: x"))
+    calculate(api, first["id"])
+    assert "more" not in api.columns("dw.s.c")
+
+
+def test_catching_up_shows_a_pipeline_no_more_than_its_author_sees(api, new_user):
+    api.sql("CREATE TABLE dw.s.a (x INT); CREATE TABLE dw.own.t (one INT)")
+    author = new_user("MODIFY dw.own")
+    own = calculated(author, step("2", "b", "c").replace("dw.s.c", "dw.own.c"))
+    calculated(api, step("1", "a", "b"))
+    assert api.get(f"pipelines/{own['id']}")["writes"][0]["columns"] == ["one"]
+
+
+@pytest.mark.parametrize("source", ["a", "t"])
+def test_a_column_that_a_pipeline_adds_to_a_described_table_can_be_read(api, source):
+    api.sql("CREATE TABLE dw.s.a (x INT); CREATE TABLE dw.s.t (x INT)")
+    adding = calculated(api, step("adds", source, "t", "y: x + 1"))
+    assert adding["state"] == "up_to_date"
+    calculated(api, step("reads", "t", "end", "z: y * 2"))
+    assert f"dw.s.{source}.x" in api.upstream("dw.s.end", column="z")
+    assert "no column `w`" in save(api, step("wrong", "t", "end", "z: w"), 400)["detail"]
+
+
+def test_deleting_drops_the_outputs_that_nothing_else_speaks_of(api):
+    api.sql("CREATE TABLE dw.s.a (x INT); CREATE TABLE dw.s.real (x INT)")
+    steps = [("1", "a", "b"), ("2", "b", "c"), ("3", "a", "real")]
+    left = []
+    for pipeline in [calculated(api, step(*x)) for x in steps]:
+        api.call("DELETE", f"pipelines/{pipeline['id']}", status=204)
+        left.append(sorted(name.removeprefix("dw.s.") for name in api.listed()))
+    assert left == [["a", "b", "c", "real"], ["a", "real"], ["a", "real"]]
+    assert api.upstream("dw.s.c", column="x") == {}
+    calculated(api, step("again", "a", "c"))
+    assert "dw.s.c" in api.listed()
+    assert set(api.upstream("dw.s.c", column="x")) == {"dw.s.a.x"}
 
 
 def test_two_pipelines_that_write_one_dataset_both_keep_their_columns(api):
