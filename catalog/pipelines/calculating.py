@@ -154,7 +154,7 @@ def _schemas(access: Access, pipeline: Pipeline, ends: list[End]) -> Iterator[fa
         writers = _writers(name, pipeline, ends)
         is_partial = not all(end.is_complete for end in writers)
         spelled = {column.lower(): column for end in writers for column in end.columns}
-        if not _is_described_by_others(binder, name):
+        if not is_described_by_others(binder, name):
             columns = [facts.Column(x, is_partial=is_partial) for x in spelled.values()]
             body = msgspec.json.encode(columns) if columns else None
             yield facts.Trait(name, TraitKey.SCHEMA, body)
@@ -166,7 +166,7 @@ def _writers(name: DatasetName, pipeline: Pipeline, ends: list[End]) -> list[End
     return [end for pk in sorted(found) for end in found[pk] if end.writes and end.name == name]
 
 
-def _is_described_by_others(binder: Binder, name: DatasetName) -> bool:
+def is_described_by_others(binder: Binder, name: DatasetName) -> bool:
     """What a database or a run says of a table counts for more than a plan to write it."""
     schema = binder.schema(name)
     if not schema or any(column.type or column.description for column in schema):

@@ -168,9 +168,11 @@ class _Answer:
                 yield gaps.gap("no_column_lineage", f"{message}, so it may be hit too.")
             else:
                 self._hidden_readers.add(consumer.process)
-        # That proposed SQL names a missing column is no gap once it is a finding.
+        # That proposed SQL names a missing column is no gap once it is a finding, or on its way.
         broken = {hit.wave.path[-1][1] for hit in self._found.hits if hit.breaks}
-        told = tuple(f"{column.lower()} is " for column in broken if column)
+        told = tuple(
+            f"{column.lower()} is " for column in broken | self._proposal.handed_on if column
+        )
         for gap in self._proposal.gaps:
             said = gap["message"].rpartition(": ")[2].lower()
             if gap["kind"] not in MISSING or not said.startswith(told):

@@ -39,8 +39,16 @@ class _Comparison:
             else:
                 kind, description = Difference.DROPPED, "is dropped"
             yield Change(dataset, None, kind, description, proposal.stated.get(dataset) or None)
-        for dataset, file in proposal.stated.items():
-            if dataset > 0 and dataset not in proposal.gone:
+        # A consumer may be compared before the rename that it follows is found.
+        while True:
+            renames, found = len(self._renamed), list(self._stated_changes())
+            if len(self._renamed) == renames:
+                yield from found
+                return
+
+    def _stated_changes(self) -> Iterator[Change]:
+        for dataset, file in self._proposal.stated.items():
+            if dataset > 0 and dataset not in self._proposal.gone:
                 for column, kind, description in self._differences(dataset):
                     yield Change(dataset, column, kind, description, file or None)
 
@@ -76,7 +84,7 @@ class _Comparison:
         visible = self._tables.lineage.access.visible_datasets(old)
         if len(visible) < len(old):
             self._proposal.note(later[0].file or "", [HIDDEN_INPUTS])
-            new = {x: flows for x, flows in new.items() if x > 0 or x in self._proposal.stated}
+            new = {x: flows for x, flows in new.items() if x > 0 or x in self._moved.values()}
         return {self._moved.get(x, x): old[x] for x in visible}, new
 
     def _table(self, definition: Definition, columns: Columns | None) -> Table:
@@ -89,17 +97,20 @@ class _Comparison:
         dialect = script and script.options.dialect
         feeds, new_feeds = self._feeds(earlier, later)
         renamed = {source: new for source, new in self._renamed.items() if source[0] in feeds}
+        names = {name: new for (_, name), new in renamed.items()}
+        # Texts are compared by bare names, and another input may still have the old one.
+        kept_names = {name: new for name, new in names.items() if name not in names.values()}
         was = now = None
         if old.target and len(later) == 1 and len({x.process for x in earlier}) == 1:
             kept = None if old.sql else script_of(self._tables.lineage, old)
-            sql, names = kept.sql if kept else old.sql, {k[1]: x for k, x in renamed.items()}
+            sql = kept.sql if kept else old.sql
             had, has = self._tables.recorded_columns(old.target), self._tables.columns(old.target)
             for each in dict.fromkeys([dialect or None, self._tables.dialect([old.target])]):
                 if not (was and now):
                     was = outline(sql, each, self._table(old, had), names)
-                    now = outline(later[0].sql, each, self._table(later[0], has), {})
+                    now = outline(later[0].sql, each, self._table(later[0], has), kept_names)
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
-        sides = Side(feeds, was, renamed), Side(new_feeds, now, {})
+        sides = Side(feeds, was, renamed, names), Side(new_feeds, now, {}, kept_names)
         return Versions(*sides, is_exact=is_exact)
 
     def _differences(self, dataset: int) -> Iterator[Found]:
@@ -130,6 +141,8 @@ class _Comparison:
         if not tables.recorded_columns(dataset):
             before |= {x: Column(x) for x in (*altered, *typed) if x not in before}
         after = {column.name.lower(): column for column in tables.proposed.get(dataset) or ()}
+        if not after and not tables.recorded_columns(dataset) and versions:
+            after = self._inserted(dataset, before, versions)
         added = {name: column.name for name, column in after.items() if name not in before}
         for name, column in before.items():
             if name not in after and (after or name in altered):
@@ -152,8 +165,27 @@ class _Comparison:
             elif differs:
                 yield column.name, Difference.RECOMPUTED, "is computed differently"
 
+    def _inserted(
+        self, dataset: int, before: dict[str, Column], versions: Versions
+    ) -> dict[str, Column]:
+        """The columns of a table that is known only by what one INSERT puts into it."""
+        was, now = versions.old.outline, versions.new.outline
+        is_sole = all(x.statement in self._proposal.ended for x in self._proposal.writers(dataset))
+        if not (was and now and is_sole) or dataset in self._proposal.altered or now.has_star:
+            return {}
+        added = [x for x in now.columns if x not in before]
+        # A column that is left out of a list is still there, and gets no values.
+        gone = {
+            name
+            for name in was.columns.keys() - now.columns.keys()
+            if not now.is_listed or any(versions.is_renamed(name, x) for x in added)
+        }
+        return {x: before.get(x, Column(x)) for x in (*before, *added) if x not in gone}
+
     def _rename(self, dataset: int, old: str, new: str) -> None:
         """Also wherever a `*` hands it on, so that a consumer that follows suit is unchanged."""
+        if self._renamed.get((dataset, old)) == new.lower():
+            return
         self._renamed[dataset, old] = new.lower()
         if any(x.target != dataset for x in self._proposal.definitions):
             for hit in Following(
@@ -161,6 +193,7 @@ class _Comparison:
             ).hits:
                 if hit.use.is_inherited and hit.consumer.target:
                     self._renamed[hit.consumer.target, old] = new.lower()
+                    self._proposal.handed_on.add(new)
 
 
 def changes_of(proposal: Proposal) -> list[Change]:

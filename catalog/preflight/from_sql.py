@@ -27,6 +27,7 @@ from catalog.readers.sql import model
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")
 EMPTY = facts.Gap("empty", "It holds no statement.")
+ONLY_READS = facts.Gap("not_recorded", "It is new and writes no table, so it was not compared.")
 
 
 class _Version(NamedTuple):
@@ -118,6 +119,8 @@ class _Reader:
         if version and words(Script.objects.get(pk=version.script).text) == words(sql):
             self._pass_on(effects)
             return
+        if not version and effects.touched and not any(x.writes for x in effects.touched):
+            proposal.note(file, [ONLY_READS])
         for change in effects.changes:
             self._move(file, change)
         for name in dict.fromkeys([*effects.created, *effects.traits, *effects.outputs]):

@@ -28,6 +28,9 @@ class Outline(NamedTuple):
     columns: dict[str, str]
     #: Keys for its joins, filters and groupings.
     rows: frozenset[str]
+    has_star: bool
+    #: The statement lists the columns of its table.
+    is_listed: bool
 
 
 class Table(NamedTuple):
@@ -62,12 +65,13 @@ def outline(
             return None
         outliner = _Outliner(renamed)
         columns = outliner.columns(root)
-        if isinstance(fills[0].this, exp.Schema):
+        if is_listed := isinstance(fills[0].this, exp.Schema):
             columns = _by_position([name.name for name in fills[0].this.expressions], columns)
         elif isinstance(fills[0], exp.Insert) and not fills[0].args.get("by_name"):
             columns = _by_position(table.columns, columns)
         rows = frozenset(key for scope in root.traverse() for key in outliner.rows(scope))
-        return Outline({name: key for name, key in columns if name != STAR}, rows)
+        named = {name: key for name, key in columns if name != STAR}
+        return Outline(named, rows, STAR in dict(columns), is_listed)
     except (SqlglotError, RecursionError, _UnplacedError):
         return None
 
@@ -89,8 +93,10 @@ def _query_of(statement: exp.Expr | None) -> exp.Expr | None:
 
 
 def _by_position(names: Sequence[str], columns: Selected) -> Selected:
-    if names and STAR in dict(columns) and len(columns) > 1:
-        raise _UnplacedError
+    if names and STAR in dict(columns):
+        if len(columns) > 1:
+            raise _UnplacedError
+        return columns
     return [(name.lower(), key) for name, (_, key) in zip(names, columns, strict=False)] or columns
 
 

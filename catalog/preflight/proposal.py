@@ -48,6 +48,8 @@ class Proposal:
     definitions: dict[Definition, list[Definition]] = field(default_factory=dict)
     #: The recorded statements that would no longer hold.
     ended: set[int | None] = field(default_factory=set)
+    #: New names of columns, which a `*` takes to datasets whose recorded schemas lack them.
+    handed_on: set[str] = field(default_factory=set)
     gaps: list[shapes.Gap] = field(default_factory=list)
 
     def writers(self, dataset: int) -> list[Definition]:

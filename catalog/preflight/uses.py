@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog.facts import Column, DatasetName, Flow, Gap, Origin
+from catalog.facts import Column, DatasetName, Flow, FlowType, Gap, Origin
 from catalog.ingest.sql.options import Options
 from catalog.ingest.sql.reading import analysed
+from catalog.preflight import piped
 from catalog.preflight.definitions import Definition, Text, script_of
 from catalog.preflight.tables import Columns, Tables
 from catalog.readers import names
@@ -110,6 +111,8 @@ class Uses:
         """None if nothing says which columns it uses. Only if the column `goes` is `*` told."""
         flows = consumer.feeds[source]
         stated = _from(column, flows)
+        if goes and flows and consumer.origin is Origin.PIPELINE:
+            return self._in_pipeline(consumer, source, column, stated)
         if flows and not goes and all(flow.line for flow in stated):
             return _named(stated)
         for text in self.texts(consumer, source):
@@ -124,6 +127,22 @@ class Uses:
                 )
                 return found + _named(more)
         return _named(stated) if flows else None
+
+    def _in_pipeline(
+        self, consumer: Definition, source: int, column: str, stated: list[Flow]
+    ) -> list[Use]:
+        missed = piped.without(self._tables.lineage, consumer.process, source, column)
+        if missed is None:
+            return _named(stated)
+        if missed.is_named:
+            return _named(stated) or [Use(None, None, missed.line)]
+        is_shaped = consumer.target is not None and piped.shapes(self._tables, consumer.target)
+        return [
+            Use(x.target_column, x, x.line, False, is_shaped)
+            if x.type is FlowType.IDENTITY and (x.target_column or "").lower() == column.lower()
+            else Use(x.target_column, x, x.line)
+            for x in stated
+        ]
 
     def _in_text(
         self, consumer: Definition, text: Text, source: int, column: str, *, goes: bool

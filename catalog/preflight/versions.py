@@ -22,9 +22,10 @@ class Side:
         feeds: Mapping[int, Iterable[Flow]],
         found: Outline | None,
         renamed: Mapping[Source, str],
+        names: Mapping[str, str],
     ) -> None:
         self.inputs, self.outline = set(feeds), found
-        self._renamed = {name: new for (_, name), new in renamed.items()}
+        self._renamed = names
         self.flows: dict[str | None, list[tuple[Source, Flow]]] = defaultdict(list)
         for dataset, flows in feeds.items():
             for flow in flows:

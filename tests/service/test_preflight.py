@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.service.caller import Caller
 from tests.support import dbt
 from tests.support.events import WAREHOUSE, at, dataset, event
+from tests.support.pipelines import calculated, definition
 
 CLEAN = """CREATE OR REPLACE TABLE dw.s.clean AS
 SELECT o.id, o.buyer, o.price * 2 AS amount, o.note, 'eu' AS region
@@ -202,6 +203,8 @@ def test_a_hidden_input_is_no_change(shop, new_user):
     assert brief(check(reader, {file: FILES[file]})) == ("", "", "")
     answer = check(reader, {file: FILES[file].replace("AS total", "AS total, 1 AS one")})
     assert (brief(answer), [x["kind"] for x in answer["gaps"]]) == (("", "", ""), ["hidden"])
+    whole = FILES | {file: FILES[file].replace("AS total", "AS total, 1 AS one")}
+    assert brief(check(reader, whole)) == ("", "", "")
 
 
 def test_a_numbered_migration_may_use_what_a_later_one_drops(shop):
@@ -211,6 +214,71 @@ def test_a_numbered_migration_may_use_what_a_later_one_drops(shop):
         "V2__drop.sql": "ALTER TABLE dw.s.buyers DROP COLUMN name",
     }
     assert brief(check(shop, files)) == ("buyers.name dropped", "names.name", "")
+
+
+def test_a_consumer_is_mended_past_a_star_that_is_not_proposed(shop):
+    total = FILES["etl/total.sql"].replace("amount", "cost")
+    answer = check(shop, {"a/total.sql": total, "b/clean.sql": CLEAN.replace("amount", "cost")})
+    assert (brief(answer), answer["gaps"]) == (("clean.amount renamed", "", "starred.amount"), [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes", "breaking"),
+    [
+        ("SELECT id, k", "SELECT id", "t.k dropped", "v"),
+        ("SELECT id, k", "SELECT id, k AS kk", "t.k renamed", "v"),
+        ("SELECT id, k", "SELECT id, k, z", "", ""),
+        ("SELECT id, k", "SELECT *", "t.id recomputed t.k recomputed", ""),
+        ("(id, k) SELECT id, k", "(id, kk) SELECT id, k", "t.k renamed", "v"),
+        ("(id, k) SELECT id, k", "(id) SELECT id", "t.k recomputed", ""),
+    ],
+)
+def test_a_table_that_is_known_only_by_its_insert(api, old, new, changes, breaking):
+    view = "CREATE VIEW v AS SELECT id FROM t WHERE k > 0"
+    api.files({"t.sql": f"INSERT INTO t {old} FROM a", "v.sql": view})
+    assert brief(check(api, {"t.sql": f"INSERT INTO t {new} FROM a"}))[:2] == (changes, breaking)
+
+
+def test_an_inserted_star_is_the_same_as_a_created_one(shop):
+    sql = {"query": "INSERT INTO dw.s.copy SELECT * FROM dw.s.buyers"}
+    shop.send(event("copy", "dw.s.buyers", [dataset("dw.s.copy", "id name")], sql=sql))
+    assert check(shop, {"a.sql": "CREATE TABLE dw.s.copy AS SELECT * FROM dw.s.buyers"}) == NOTHING
+
+
+def test_a_new_file_that_only_reads_is_a_gap(shop):
+    answer = check(shop, {"model.sql": "SELECT id FROM dw.s.raw"})
+    assert [gap["kind"] for gap in answer["gaps"]] == ["not_recorded"]
+
+
+@pytest.mark.parametrize(
+    ("task", "is_described", "breaking", "affected"),
+    [
+        ("filter_rows, condition: id > 0", False, "v.name", "out.name"),
+        ("filter_rows, condition: id > 0", True, "", "out.name v.name"),
+        ("filter_columns, keep: [id, name]", False, "out.name", "v.name"),
+        ("filter_columns, keep: [id]", False, "", ""),
+        ("filter_columns, drop: [name]", False, "out", "v"),
+        ("python, code: \"result = df[['id', 'name']]\"", False, "out.name", "v.name"),
+    ],
+)
+def test_a_pipeline_breaks_only_if_a_task_names_it(api, task, is_described, breaking, affected):
+    api.sql("CREATE TABLE s.people (id INT, name TEXT)")
+    if is_described:
+        api.sql("CREATE TABLE s.out (id INT, name TEXT)")
+    reader = "id: r, type: reader, dataset: s.people"
+    writer = "id: w, type: writer, input: t, dataset: s.out"
+    calculated(api, definition(reader, f"id: t, input: r, type: {task}", writer))
+    api.sql(f"CREATE VIEW s.v AS SELECT {api.columns('s.out')[-1]} FROM s.out")
+    answer = api.get("preflight/drop", anchor="s.people", column="name")
+    assert brief(answer)[1:] == (breaking, affected)
+
+
+def test_a_mended_join_whose_other_side_keeps_the_old_name(shop):
+    both = "CREATE VIEW dw.s.pair AS SELECT b.id FROM dw.s.joined j JOIN dw.s.buyers b ON {} = b.id"
+    shop.files({"pair.sql": both.format("j.id")}, namespace=WAREHOUSE)
+    renamed = JOINED.replace("SELECT c.id", "SELECT c.id AS ref")
+    answer = check(shop, {"etl/joined.sql": renamed, "pair.sql": both.format("j.ref")})
+    assert brief(answer) == ("joined.id renamed", "", "")
 
 
 def test_a_dbt_project(api):
