@@ -13,7 +13,7 @@ from catalog.api.routing import json_response
 from catalog.console.protocol import QueryError
 from catalog.facts import BadInputError, OverLimitError
 from catalog.graph.lookup import AmbiguousError, Candidate, NameLookupError
-from catalog.models.faults import is_away, is_too_large
+from catalog.models.faults import is_away, is_full, is_too_large
 
 RETRY_SECONDS = 2
 DATABRICKS_CODES = {
@@ -43,14 +43,15 @@ def problem(status: int, detail: str) -> HttpResponse:
     response = json_response({"detail": detail}, status)
     if status == 401:
         response["WWW-Authenticate"] = "Bearer"
+    if status == 503:
+        response["Retry-After"] = str(RETRY_SECONDS)
     return response
 
 
 def database_away(error: Exception) -> HttpResponse:
-    logger.warning("The database is away or busy: %s", error)
-    response = problem(503, "The database is away or busy. Nothing was stored; try again.")
-    response["Retry-After"] = str(RETRY_SECONDS)
-    return response
+    cause = "The disk is full" if is_full(error) else "The database is away or busy"
+    logger.warning("%s: %s", cause, error)
+    return problem(503, f"{cause}. Try again.")
 
 
 def problem_response(error: Exception, context: Any) -> HttpResponse | None:

@@ -1,9 +1,8 @@
 """Records what waits in the inbox. The embedded thread and Celery workers both call `drain`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.db.models.functions import Length
 
@@ -13,21 +12,21 @@ from catalog.ingest.inbox import State
 from catalog.ingest.recorder import record
 from catalog.ingest.sql import pending
 from catalog.ingest.vetting import Vetting
-from catalog.models import InboxEvent, bulk
-from catalog.models.base import now
+from catalog.models import InboxEvent, bulk, leases
 from catalog.models.faults import is_away
 from catalog.readers.openlineage import read_event
 
 BATCH_EVENTS = 500
 BATCH_COMPRESSED_BYTES = 4 * 1024 * 1024
-LEASE_MICROSECONDS = 60 * 1_000_000
 MAX_ATTEMPTS = 5
 
 logger = logging.getLogger(__name__)
+#: Events whose attempt does not count, as the database was at fault. It is told once it is back.
+_interrupted = set[int]()
 
 
 def waiting() -> QuerySet[InboxEvent]:
-    return InboxEvent.objects.filter(state=State.PENDING, leased_until__lt=now()).order_by("pk")
+    return InboxEvent.objects.filter(leases.is_free(), state=State.PENDING).order_by("pk")
 
 
 def has_work() -> bool:
@@ -35,15 +34,24 @@ def has_work() -> bool:
 
 
 def drain() -> None:
+    _forgive_attempts()
     while waiting().exists():
-        events = _lease()
-        try:
-            _record(_read(events))
-        except (OperationalError, InterfaceError):
-            # The database is at fault, not the events, so this attempt does not count.
-            _pending([e.pk for e in events]).update(leased_until=0, attempts=F("attempts") - 1)
-            raise
+        with leases.holding() as start_lease:
+            ids = _lease(start_lease)
+            try:
+                _record(_read(list(_pending(ids))))
+            except Exception as error:
+                if is_away(error):
+                    _interrupted.update(ids)
+                    _forgive_attempts()
+                raise
     pending.read_pending()
+
+
+def _forgive_attempts() -> None:
+    if ids := list(_interrupted):
+        _pending(ids).filter(attempts__gt=0).update(attempts=F("attempts") - 1)
+        _interrupted.difference_update(ids)
 
 
 def _pending(ids: Sequence[int]) -> QuerySet[InboxEvent]:
@@ -54,7 +62,7 @@ def _fail(event: int, reason: str) -> None:
     _pending([event]).update(state=State.FAILED, reason=reason)
 
 
-def _lease() -> list[InboxEvent]:
+def _lease(start_lease: Callable[[], int]) -> list[int]:
     with bulk.write_lock():
         ids, size = list[int](), 0
         rows = waiting().values_list("pk", "attempts", Length("body"))[:BATCH_EVENTS]
@@ -69,8 +77,8 @@ def _lease() -> list[InboxEvent]:
                 # Its batch has twice stopped a worker, so each event of it now goes alone.
                 if attempts > 1:
                     break
-        _pending(ids).update(attempts=F("attempts") + 1, leased_until=now() + LEASE_MICROSECONDS)
-    return list(_pending(ids))
+        _pending(ids).update(attempts=F("attempts") + 1, leased_until=start_lease())
+    return ids
 
 
 def _read(events: Sequence[InboxEvent]) -> dict[int, Observation]:

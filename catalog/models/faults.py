@@ -1,17 +1,32 @@
 """Tells a database that is away or busy from one that refuses what it was given."""
 
+import errno
+
 from django.db import InterfaceError, OperationalError
 
 SQLITE_AWAY = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "NOMEM", "PROTOCOL")
 POSTGRES_LIMIT_EXCEEDED = "54"
+POSTGRES_DISK_FULL = "53100"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_too_large(error: Exception) -> bool:
     return (getattr(error.__cause__, "sqlstate", None) or "").startswith(POSTGRES_LIMIT_EXCEEDED)
 
 
+def is_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in NO_ROOM
+    return (
+        getattr(error.__cause__, "sqlstate", None) == POSTGRES_DISK_FULL
+        or getattr(error.__cause__, "sqlite_errorname", None) == "SQLITE_FULL"
+    )
+
+
 def is_away(error: Exception) -> bool:
     """The same request may succeed later."""
+    if is_full(error):
+        return True
     if not isinstance(error, OperationalError | InterfaceError) or is_too_large(error):
         return False
     name: str | None = getattr(error.__cause__, "sqlite_errorname", None)

@@ -2,13 +2,16 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from tests.support.server import stop, wait_until
@@ -26,6 +29,26 @@ def program(name):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def kill(process):
+    """SIGKILL for a process that we started, and for all that it started."""
+    parent = psutil.Process(process.pid)
+    parent.suspend()
+    children = parent.children(recursive=True)
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    process.kill()
+    process.wait()
+    wait_until(lambda: all(map(_is_dead, children)), "killed processes to end")
+
+
+def _is_dead(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Postgres:
@@ -51,12 +74,30 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, capture_output=True)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
-        self._run("pg_ctl", "start", "-w", "-o", options, "-l", self.folder / "log")
+        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", self.folder, "-c", "fsync=off"]
+        command = [program("postgres"), "-D", self.folder / "data", *options]
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                command, user=self._user, cwd=self.folder, stdout=log, stderr=log
+            )
+        wait_until(self._is_ready, "PostgreSQL to start")
 
     def stop(self):
-        if (self.folder / "data/postmaster.pid").exists():
-            self._run("pg_ctl", "stop", "-w", "-m", "fast")
+        # Its fast shutdown, which waits for no client.
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(120)
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log
+        try:
+            psycopg.connect(self.url()).close()
+        except psycopg.OperationalError:
+            return False
+        return True
 
     def url(self, database="postgres"):
         return f"postgresql://headwater@127.0.0.1:{self.port}/{database}"
@@ -80,13 +121,13 @@ class Redis:
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             [program("redis-server"), *options], stdout=subprocess.DEVNULL
         )
         wait_until(self._is_listening, "Redis to start")
 
     def stop(self):
-        stop(self._process)
+        stop(self.process)
 
     def _is_listening(self):
         with socket.socket() as probe:

@@ -1,0 +1,76 @@
+"""An installation whose parts can each be killed, and started again."""
+
+import sqlite3
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+
+from tests.support.server import HEADWATER, Installation, Server, stop
+from tests.support.services import Postgres, Redis, free_port, kill
+
+WORKERS = 4
+
+
+class Cluster:
+    """The embedded server on SQLite, or a server with PostgreSQL, Redis and four workers."""
+
+    def __init__(self, home: Path, *, embedded: bool, worker_command: str = HEADWATER) -> None:
+        self._home, self._worker_command = home, worker_command
+        self.embedded = embedded
+        self.parts = ["server"] if embedded else ["worker", "server", "redis", "postgresql"]
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._settings, self._port = {}, str(free_port())
+            if not self.embedded:
+                self.postgres = stack.enter_context(Postgres())
+                self.redis = stack.enter_context(Redis())
+                self._settings["DATABASE_URL"] = self.postgres.new_database()
+                self._settings["BROKER_URL"] = self.redis.url
+            self.server = Server(self._home, "--port", self._port, **self._settings)
+            stack.callback(self.server.stop)
+            if not self.embedded:
+                self._start_worker()
+                stack.callback(self._stop_worker)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _start_worker(self) -> None:
+        machine = Installation(self._home, self._worker_command, **self._settings)
+        self._worker = machine.start("worker", "--concurrency", str(WORKERS))
+
+    def _stop_worker(self) -> None:
+        stop(self._worker)
+        self._worker.stdout.close()
+
+    def kill_and_start(self, part: str) -> None:
+        """Redis keeps nothing on disk, so it comes back empty."""
+        if part == "worker":
+            kill(self._worker)
+            self._worker.stdout.close()
+            self._start_worker()
+        elif part == "server":
+            kill(self.server.process)
+            self.server.process.stdout.close()
+            self.server.process = self.server.start("serve", "--port", self._port)
+        else:
+            service = self.redis if part == "redis" else self.postgres
+            kill(service.process)
+            service.start()
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        if self.embedded:
+            with closing(sqlite3.connect(self._home / "headwater.sqlite3", timeout=60)) as file:
+                return file.execute(sql).fetchall()
+        with psycopg.connect(self._settings["DATABASE_URL"]) as connection:
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else []
+
+    def count(self, condition: str) -> int:
+        """Of the events in the inbox."""
+        return int(self.query(f"SELECT count(*) FROM catalog_inboxevent WHERE {condition}")[0][0])

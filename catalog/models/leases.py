@@ -1,0 +1,51 @@
+"""Leases that end with their holder: each is also a lock, which a dead process cannot keep."""
+
+import fcntl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
+
+from catalog.models import bulk
+from catalog.models.base import now
+
+# Only for a holder that hangs, or whose machine vanishes without closing its connection.
+LONGEST_MICROSECONDS = 60 * 1_000_000
+HELD_LOCKS = (
+    "SELECT classid::bigint << 32 | objid::bigint FROM pg_locks WHERE locktype = 'advisory'"
+)
+
+
+def is_free() -> Q:
+    """For rows with `leased_until`. On SQLite, whoever is within `holding` may have them all."""
+    if connection.vendor != "postgresql":
+        return Q()
+    return Q(leased_until__lt=now()) | ~Q(leased_until__in=RawSQL(HELD_LOCKS, []))
+
+
+@contextmanager
+def holding() -> Iterator[Callable[[], int]]:
+    """Gives a function that starts a lease, and returns its `leased_until`."""
+    if connection.vendor != "postgresql":
+        with (settings.HOME / "recording.lock").open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield lambda: now() + LONGEST_MICROSECONDS
+        return
+    ends = list[int]()
+
+    def start() -> int:
+        end = now() + LONGEST_MICROSECONDS
+        bulk.fetch("SELECT pg_advisory_lock_shared({end})", end=end)
+        ends.append(end)
+        return end
+
+    try:
+        yield start
+    finally:
+        # A connection that is lost has lost its locks too.
+        with suppress(Error):
+            for end in ends:
+                bulk.fetch("SELECT pg_advisory_unlock_shared({end})", end=end)
