@@ -2,13 +2,15 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
+from functools import partial
 
 from celery import Task, shared_task
 from django.conf import settings
 from django.db import connections
 
-from catalog import chores
+from catalog import chores, schedule
 from catalog.ingest import draining
 from catalog.link_files import importing
 from catalog.pipelines import calculating
@@ -43,13 +45,15 @@ class _Queue:
     def send_to_workers(self) -> None:
         self._task.apply_async(expires=POLL_SECONDS * 10)
 
-    def dispatch(self) -> None:
+    def dispatch(self, run: Callable[[], None] | None = None) -> None:
         """Keeps its connection: when SQLite's last one closes, it rewrites the whole log."""
         try:
             if not settings.CELERY_BROKER_URL:
-                self._task.run()
+                (run or self._task.run)()
             elif self._has_work():
                 self.send_to_workers()
+                # One message stands for all the events of this pause.
+                time.sleep(0.1)
         except Exception:
             connections.close_all()
             raise
@@ -79,12 +83,18 @@ def wake_chores() -> None:
     _chores.wanted.set()
 
 
-def start_in_server() -> None:
+def start_in_server(record: Callable[[], None] | None = None) -> None:
     """Requests never talk to Redis, so they are answered whatever its state."""
-    for queue in (_events, _chores):
-        queue.start(queue.dispatch)
+    _events.start(partial(_events.dispatch, record))
+    _chores.start(_chores.dispatch)
+    if not settings.CELERY_BROKER_URL:
+        threading.Thread(target=schedule.run, name="Schedule", daemon=True).start()
 
 
 def start_in_worker() -> None:
-    for queue in (_events, _chores):
-        queue.start(queue.send_to_workers)
+    def ask_and_beat() -> None:
+        _events.send_to_workers()
+        (settings.HOME / "worker.alive").touch()
+
+    _events.start(ask_and_beat)
+    _chores.start(_chores.send_to_workers)

@@ -1,7 +1,9 @@
 """The Celery application: `headwater worker`, or `celery -A lineage_app.celery worker`."""
 
+import logging
+
 from celery import Celery
-from celery.signals import worker_ready
+from celery.signals import setup_logging, worker_ready
 
 from lineage_app import use_settings
 
@@ -9,6 +11,12 @@ use_settings()
 app = Celery("headwater", include=["catalog.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
+
+
+@setup_logging.connect
+def _keep_the_log_format(**_: object) -> None:
+    """Celery replaces the handlers unless this signal has a receiver."""
+    logging.captureWarnings(True)
 
 
 @worker_ready.connect

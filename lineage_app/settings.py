@@ -34,6 +34,14 @@ def _number(name: str, default: int) -> int:
     return int(text)
 
 
+def _choice(name: str, default: str, *others: str) -> str:
+    text = env.str(name, "").strip().lower() or default
+    if text not in (default, *others):
+        choices = ", ".join((default, *others))
+        raise ValueError(f"HEADWATER_{name} must be one of {choices}, and is {text!r}.")
+    return str(text)
+
+
 def _stored_secret_key() -> str:
     path = HOME / "secret_key"
     if not path.exists():
@@ -49,10 +57,21 @@ def _stored_secret_key() -> str:
 SECRET_KEY = env.str("SECRET_KEY", "") or _stored_secret_key()
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
-if _public_host := urlsplit(PUBLIC_URL).hostname:
-    ALLOWED_HOSTS.append(_public_host)
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL:
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise ValueError("HEADWATER_PUBLIC_URL must be like https://lineage.example, with no path.")
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    USE_X_FORWARDED_HOST = True
+if _public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public.netloc
+    # Probes, scrapers and local senders call past the proxy, and a redirect would lose an event.
+    SECURE_REDIRECT_EXEMPT = [r"^api/(v1|2\.0)/", r"^metrics$"]
+    SECURE_HSTS_SECONDS = _number("HSTS_SECONDS", 365 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 
 MAX_EVENT_BYTES = _number("MAX_EVENT_BYTES", DEFAULT_EVENT_BYTES)
 MAX_BATCH_BYTES = _number("MAX_BATCH_BYTES", 128 * MEGABYTE)
@@ -69,6 +88,9 @@ MAX_QUERY_SECONDS = _number("MAX_QUERY_SECONDS", 60)
 MAX_QUERY_ROWS = _number("MAX_QUERY_ROWS", 100_000)
 MAX_QUERY_MEMORY_BYTES = _number("MAX_QUERY_MEMORY_BYTES", 2048 * MEGABYTE)
 STALE_DAYS = _number("STALE_DAYS", 35)
+KEEP_EVENTS_DAYS = _number("KEEP_EVENTS_DAYS", 30)
+KEEP_RUN_DETAILS_DAYS = _number("KEEP_RUN_DETAILS_DAYS", 180)
+PRUNE_SECONDS = max(1, _number("PRUNE_SECONDS", 3600))
 # Under the five seconds after which OpenLineage's clients give up.
 DATABASE_WAIT_SECONDS = _number("DATABASE_WAIT_SECONDS", 4)
 
@@ -110,6 +132,7 @@ INSTALLED_APPS = [
     "catalog",
 ]
 MIDDLEWARE = [
+    "catalog.views.measuring.Measure",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "catalog.views.middleware.Guard",
@@ -117,6 +140,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "lineage_app.urls"
@@ -136,11 +160,13 @@ AXES_FAILURE_LIMIT = _number("SIGN_IN_TRIES", 5)
 AXES_COOLOFF_TIME = timedelta(minutes=_number("SIGN_IN_LOCK_MINUTES", 10))
 # By name alone, as behind a proxy all users have one address, and a guesser may have many.
 AXES_LOCKOUT_PARAMETERS = ["username"]
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = False
 AXES_SENSITIVE_PARAMETERS = ["next", "csrfmiddlewaretoken"]
 AXES_LOCKOUT_CALLABLE = "catalog.views.accounts.locked_out"
+# The first objects to locking by name. The second wants the domain on browsers' preload list,
+# which is for its owner to ask.
+SILENCED_SYSTEM_CHECKS = ["axes.W006", "security.W021"]
 TIME_ZONE = "UTC"
 USE_I18N = False
 
@@ -178,11 +204,21 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "catalog.api.errors.problem_response",
 }
 
+LOG_FORMAT = _choice("LOG_FORMAT", "text", "json")
+LOG_LEVEL = _choice("LOG_LEVEL", "warning", "info", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "formatters": {
+        "text": {"()": "lineage_app.logs.TextFormatter"},
+        "json": {"()": "lineage_app.logs.JsonFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
+    "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        # It would tell of each look at the inbox.
+        "celery": {"level": "WARNING"},
+    },
 }

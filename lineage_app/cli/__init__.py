@@ -7,6 +7,7 @@ import click
 # Loaded on demand, so that `analyze` starts without Django.
 COMMANDS = {
     "analyze": "analyze:analyze",
+    "backup": "keeping:backup",
     "compute": "computes:compute_commands",
     "diff": "diff:diff",
     "grant": "people:grant",
@@ -15,9 +16,12 @@ COMMANDS = {
     "impact": "impact:impact",
     "import": "importing:import_",
     "preflight": "preflight:preflight",
+    "prune": "keeping:prune",
     "query": "console:query",
+    "restore": "keeping:restore",
     "revoke": "people:revoke",
     "run": "running:run",
+    "scheduler": "serving:scheduler",
     "serve": "serving:serve",
     "source": "joins:source_commands",
     "tag": "tags:tag_commands",

@@ -1,6 +1,8 @@
-"""`headwater serve` and `headwater worker`."""
+"""`headwater serve`, `worker` and `scheduler`."""
 
+import logging
 import os
+import signal
 import socket
 
 import click
@@ -9,6 +11,15 @@ from lineage_app import use_server_settings
 from lineage_app.cli.local import database
 
 ANY_ADDRESS = {"0.0.0.0", "::"}
+
+
+def _announce(message: str) -> None:
+    from django.conf import settings
+
+    if settings.LOG_FORMAT == "json":
+        logging.getLogger("headwater").info(message)
+    else:
+        click.echo(message, err=True)
 
 
 def _listener(host: str, port: int) -> socket.socket:
@@ -47,11 +58,15 @@ def serve(host: str, port: int, demo: bool) -> None:
             load_demo(access)
         url = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
         people.remember_address(url)
-        if administrator := people.administrator_without_password():
+        if settings.LOG_FORMAT == "json":
+            # The output is being collected, and is no place for a link that signs in.
+            if not people.administrators().exists():
+                _announce("There is no administrator. `headwater user add NAME --admin` adds one.")
+        elif administrator := people.administrator_without_password():
             click.echo(url + people.link_path(administrator))
             click.echo("Open that link to sign in. It works once.", err=True)
         connections.close_all()
-    click.echo(f"Headwater is at {url}. Ctrl-C stops it.", err=True)
+    _announce(f"Headwater is at {url}. Ctrl-C stops it.")
     config = uvicorn.Config(
         asgi.application,
         log_config=None,
@@ -64,7 +79,7 @@ def serve(host: str, port: int, demo: bool) -> None:
     try:
         uvicorn.Server(config).run([listener])
     except KeyboardInterrupt:
-        click.echo("Stopped.", err=True)
+        _announce("Stopped.")
 
 
 @click.command()
@@ -85,4 +100,22 @@ def worker(concurrency: int) -> None:
         connections.close_all()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     name = f"--hostname=headwater-{os.getpid()}@%h"
-    app.worker_main(["worker", f"--concurrency={concurrency}", name, *quiet])
+    _announce("The worker is starting. Ctrl-C stops it.")
+    app.worker_main(["--quiet", "worker", f"--concurrency={concurrency}", name, *quiet])
+
+
+@click.command()
+def scheduler() -> None:
+    """Prune on a schedule. Without workers, `headwater serve` does that itself."""
+    # As a container's first process, it would otherwise ignore the signal.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with database():
+        from django.conf import settings
+
+        from catalog import schedule
+
+        _announce("The scheduler is running. Ctrl-C stops it.")
+        try:
+            schedule.run(beat=(settings.HOME / "scheduler.alive").touch)
+        except KeyboardInterrupt:
+            _announce("Stopped.")
