@@ -2,6 +2,7 @@ import os
 
 # Also needed by a command that works on a server, and so loads no settings.
 DEFAULT_EVENT_BYTES = 32 * 1024 * 1024
+DEFAULT_UPLOAD_BYTES = 200 * 1024 * 1024
 
 
 def use_settings() -> None:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import re
 import warnings
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from catalog.facts import BadInputError, LimitError
+from catalog.readers import crowding
 from catalog.readers.query_log import MAX_FIELD_CHARACTERS, MOST_TITLE_LINES, SEPARATORS
 from catalog.readers.text import decode_text
 
@@ -20,6 +22,8 @@ ZIP_MARK, OLD_EXCEL_MARK = b"PK", b"\xd0\xcf\x11\xe0"
 WORKBOOK = "xl/workbook.xml"
 EXCEL_ROWS = 2**20
 # Python unpacks the other methods with no bound on memory.
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
+BYTES_A_CELL = 8
 BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 INVISIBLE = " \t\n\r\0\xa0\u200b\ufeff"
 
@@ -80,14 +84,17 @@ class Unpacker:
             else:
                 yield self._csv(name, content)
 
+    def _spend(self, filename: str, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise LimitError(f"{filename}, unpacked,", "MAX_UPLOAD_BYTES", self._limit)
+
     def _members(self, filename: str, data: bytes) -> dict[str, bytes]:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 is_workbook = WORKBOOK in archive.namelist()
                 wanted = [x for x in archive.infolist() if is_workbook or _is_table(x.filename)]
-                self._left -= sum(member.file_size for member in wanted)
-                if self._left < 0:
-                    raise LimitError(f"{filename}, unpacked,", "MAX_UPLOAD_BYTES", self._limit)
+                self._spend(filename, sum(member.file_size for member in wanted))
                 return {member.filename: _content(archive, member) for member in wanted}
         except BadInputError:
             raise
@@ -96,11 +103,13 @@ class Unpacker:
 
     def _csv(self, filename: str, data: bytes) -> Sheet:
         text = decode_text(data)
-        head = [line.rstrip("\n") for line in islice(io.StringIO(text), MOST_TITLE_LINES)]
+        if text.count("\n") > crowding.most_parts("MAX_UPLOAD_BYTES", self._limit):
+            raise crowding.too_many(filename, "lines", "MAX_UPLOAD_BYTES", self._limit)
+        head = [line.rstrip("\n") for line in islice(_lines(text), MOST_TITLE_LINES)]
         for number, line in enumerate(head):
             for separator in SEPARATORS:
                 if self._is_header(line.split(separator)):
-                    lines = islice(io.StringIO(text), number, None)
+                    lines = islice(_lines(text), number, None)
                     rows = _csv_rows(filename, lines, separator, number + 1)
                     return self._sheet(filename, stem_of(filename), rows)
         return Sheet(filename, stem_of(filename), [], iter(()), not text.strip(INVISIBLE))
@@ -112,11 +121,18 @@ class Unpacker:
         try:
             with warnings.catch_warnings(action="ignore"):
                 book = load_workbook(io.BytesIO(zipped(members)), read_only=True, data_only=True)
-                tables = {}
+                tables: dict[str, list[Row]] = {}
                 for sheet in book.worksheets:
                     sheet.reset_dimensions()
                     rows = enumerate(islice(sheet.iter_rows(values_only=True), EXCEL_ROWS), 1)
-                    tables[sheet.title] = [(n, _texts(cells)) for n, cells in rows if any(cells)]
+                    found = tables[sheet.title] = []
+                    for number, cells in rows:
+                        # The empty cells before a far one take no room in the file.
+                        self._spend(filename, cells.count(None) * BYTES_A_CELL)
+                        if any(cells):
+                            found.append((number, _texts(cells)))
+        except LimitError:
+            raise
         except Exception as error:
             raise BadInputError(f"{filename} is not a sound Excel workbook: {error}") from None
         for title, found in tables.items():
@@ -146,6 +162,11 @@ def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise BadInputError(f"{member.filename} is not compressed with Deflate. Zip it again.")
     with archive.open(member) as file:
         return file.read(member.file_size)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Unlike `io.StringIO`, it makes no copy that is four times the size."""
+    return (match[0] for match in LINE.finditer(text))
 
 
 def _texts(cells: Iterable[object]) -> list[str]:

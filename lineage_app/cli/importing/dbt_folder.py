@@ -41,7 +41,7 @@ def _artifact(path: Path, shape: type[T]) -> T:
 def _yaml(path: Path) -> object:
     try:
         return yaml.safe_load(decode_text(_bytes(path))) if path.is_file() else None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)
         place = f"{path}:{mark.line + 1}" if mark else path

@@ -3,6 +3,7 @@
 import getpass
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,11 +14,12 @@ from typing import Any
 import click
 import msgspec
 
-from catalog.facts import BadInputError
+from catalog.facts import BadInputError, LimitError
 from catalog.plurals import counted
 from catalog.readers.query_log import LoggedQuery, read_query_log
 from catalog.readers.sql import dialect_name
 from catalog.readers.text import decode_text
+from lineage_app import DEFAULT_UPLOAD_BYTES
 from lineage_app.cli.importing.files import (
     Importing,
     files_in,
@@ -86,11 +88,20 @@ def _poster(user: str | None) -> Iterator[Callable[[str, Json], Any]]:
 def text_of(path: Path, importing: Importing) -> str:
     with importing.reading(path) as file:
         data = file.read()
+    data = _unpacked(path, data) if data.startswith(b"\x1f\x8b") else data
+    return decode_text(data).replace("\0", " ")
+
+
+def _unpacked(path: Path, packed: bytes) -> bytes:
+    given = os.environ.get("HEADWATER_MAX_UPLOAD_BYTES", "").strip()
+    limit = int(given) if given.isdecimal() else DEFAULT_UPLOAD_BYTES
     try:
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise click.ClickException(f"{path}: It is not valid gzip: {error}") from None
-    return decode_text(data).replace("\0", " ")
+    if len(data) > limit:
+        raise click.ClickException(str(LimitError(f"{path}, unpacked,", "MAX_UPLOAD_BYTES", limit)))
+    return data
 
 
 def sql_files(paths: Sequence[Path]) -> list[Path]:
