@@ -41,10 +41,13 @@ class LimitError(OverLimitError):
 
 def parse_moment(text: str, place: str) -> int:
     """An ISO 8601 time, or the start of a date."""
-    # In a query string, the plus of an offset arrives as a space.
-    spelled = re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text.strip().upper())
-    # Java names the zone after the offset.
-    spelled = re.sub(r"(?<=[Z\d])\[[\w/+:-]+\]$", "", spelled)
+    spelled = text.strip().upper()
+    if " " in spelled:
+        # In a query string, the plus of an offset arrives as a space.
+        spelled = re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", spelled)
+    if spelled.endswith("]"):
+        # Java names the zone after the offset.
+        spelled = re.sub(r"(?<=[Z\d])\[[\w/+:-]+\]$", "", spelled)
     try:
         time = datetime.fromisoformat(spelled)
         if 1 < time.year < 9999:

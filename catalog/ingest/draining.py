@@ -34,18 +34,22 @@ def has_work() -> bool:
 
 
 def drain() -> None:
-    _forgive_attempts()
     while waiting().exists():
-        with leases.holding() as start_lease:
-            ids = _lease(start_lease)
-            try:
-                _record(_read(list(_pending(ids))))
-            except Exception as error:
-                if is_away(error):
-                    _interrupted.update(ids)
-                    _forgive_attempts()
-                raise
+        record_batch()
     pending.read_pending()
+
+
+def record_batch() -> None:
+    _forgive_attempts()
+    with leases.holding() as start_lease:
+        ids = _lease(start_lease)
+        try:
+            _record(_read(list(_pending(ids))))
+        except Exception as error:
+            if is_away(error):
+                _interrupted.update(ids)
+                _forgive_attempts()
+            raise
 
 
 def _forgive_attempts() -> None:

@@ -1,17 +1,15 @@
 """Takes events in. One is acknowledged only after it is committed here."""
 
-import codecs
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-import msgspec
 import zstandard
 from django.conf import settings
 from django.db.models import QuerySet
 
 from catalog.access import Access, ForbiddenError, Refusal
-from catalog.facts import BadInputError, LimitError, Observation
+from catalog.facts import BadInputError
 from catalog.ingest.gate import CaptureOffError, Gate
+from catalog.ingest.group_commit import GroupCommit
 from catalog.ingest.recorder import record
 from catalog.ingest.reports import digest_of
 from catalog.ingest.sql.pending import read_pending
@@ -19,35 +17,36 @@ from catalog.ingest.vetting import Vetting
 from catalog.models import InboxEvent, bulk
 from catalog.models.base import now
 from catalog.models.computes import Compute
-from catalog.readers.openlineage import read_event
+from catalog.readers.openlineage.intake import Arrival, Arrivals, Unreadable, read_arrivals
 from catalog.readers.openlineage.marks import with_compute
-from catalog.readers.redact import redact_json
 
 State = InboxEvent.State
 
 
-class Checked(NamedTuple):
-    body: bytes
-    observation: Observation
-
-
 def accept(
-    events: Sequence[bytes], access: Access, compute: Compute | None = None
+    events: Iterable[bytes], access: Access, compute: Compute | None = None
 ) -> dict[int, Refusal]:
     """Queues the good events, and returns the reasons against the others by position."""
-    checked, refusals = _check(events, access, compute)
-    _store(checked, access, State.PENDING)
+    checked, refusals = _check(read_arrivals(events, settings.MAX_EVENT_BYTES), access, compute)
+    _together.commit(_rows(checked, access, State.PENDING))
     # A listener that is left running has done nothing wrong.
     return {at: why for at, why in refusals.items() if not isinstance(why, CaptureOffError)}
 
 
 def record_now(
-    events: Sequence[bytes], access: Access, compute: Compute | None = None
+    events: Iterable[bytes], access: Access, compute: Compute | None = None
 ) -> dict[int, Refusal]:
     """Like `accept`, but the good events are recorded when it returns."""
-    checked, refusals = _check(events, access, compute)
+    return record_arrivals(read_arrivals(events, settings.MAX_EVENT_BYTES), access, compute)
+
+
+def record_arrivals(
+    arrivals: Arrivals, access: Access, compute: Compute | None = None
+) -> dict[int, Refusal]:
+    checked, refusals = _check(arrivals, access, compute)
     with bulk.write_lock():
-        record([checked[digest].observation for digest in _store(checked, access, State.DONE)])
+        new = _insert(_rows(checked, access, State.DONE))
+        record([checked[digest].observation for digest in new])
     read_pending()
     return refusals
 
@@ -62,49 +61,53 @@ def discard(events: QuerySet[InboxEvent]) -> int:
 
 
 def _check(
-    events: Sequence[bytes], access: Access, compute: Compute | None
-) -> tuple[dict[str, Checked], dict[int, Refusal]]:
-    checked: dict[str, Checked] = {}
+    arrivals: Arrivals, access: Access, compute: Compute | None
+) -> tuple[dict[str, Arrival], dict[int, Refusal]]:
+    checked: dict[str, Arrival] = {}
     refusals: dict[int, Refusal] = {}
-    vetting, compress = Vetting(access), zstandard.ZstdCompressor().compress
-    gate, compute = Gate(), compute or (access.token.compute if access.token else None)
+    vetting, gate = Vetting(access), Gate()
+    compute = compute or (access.token.compute if access.token else None)
     # What an event may state depends on who sent it, so each sender's copy is its own.
     sender = f"{access.user and access.user.pk}:{access.token and access.token.sources}".encode()
-    for position, text in enumerate(events):
+    for position, arrival in enumerate(arrivals):
         try:
-            if len(text) > settings.MAX_EVENT_BYTES:
-                raise LimitError("The event", "MAX_EVENT_BYTES", settings.MAX_EVENT_BYTES)
             if compute:
                 gate.admit(compute)
-            text = _redacted(text)
-            observation = vetting.vetted(read_event(text))
+                arrival = _on_compute(arrival, compute.name)
+            if isinstance(arrival, Unreadable):
+                raise arrival.error()
+            observation = vetting.vetted(arrival.observation)
             if compute is None:
                 gate.admit_as_named(observation)
-            elif observation.run and observation.run.details.get("compute") != compute.name:
-                text = with_compute(text, compute.name)
-                observation = vetting.vetted(read_event(text))
-            checked[digest_of(sender + text)] = Checked(compress(text), observation)
+            # Led by the event's time, new keys lie together in their index.
+            key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"
+            checked[key] = Arrival(arrival.digest, arrival.body, observation)
         except (BadInputError, ForbiddenError) as error:
             refusals[position] = error
     gate.close()
     return checked, refusals
 
 
-def _redacted(text: bytes) -> bytes:
-    try:
-        return redact_json(text.removeprefix(codecs.BOM_UTF8))
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise BadInputError(str(error)) from None
-    except RecursionError:
-        raise BadInputError("The event is nested too deeply.") from None
+def _on_compute(arrival: Arrival | Unreadable, compute: str) -> Arrival | Unreadable:
+    run = arrival.observation.run if isinstance(arrival, Arrival) else None
+    if isinstance(arrival, Unreadable) or not run or run.details.get("compute") == compute:
+        return arrival
+    text = with_compute(zstandard.decompress(arrival.body), compute)
+    return read_arrivals([text], max(len(text), settings.MAX_EVENT_BYTES))[0]
 
 
-def _store(events: dict[str, Checked], access: Access, state: InboxEvent.State) -> list[str]:
-    """Returns the digests of those that were not there yet."""
+def _rows(events: dict[str, Arrival], access: Access, state: InboxEvent.State) -> list[bulk.Row]:
     shared = (now(), *access.sender, state.value)
-    rows = [
+    return [
         (digest, event.body, event.observation.process.name.name, *shared, 0, 0)
         for digest, event in events.items()
     ]
+
+
+def _insert(rows: Sequence[bulk.Row]) -> list[str]:
+    """Returns the digests of those that were not there yet."""
     columns = "digest body subject received sender_id token_id state attempts leased_until"
     return bulk.insert_missing(InboxEvent, columns, rows)
+
+
+_together = GroupCommit(_insert)

@@ -8,19 +8,22 @@ from django.db.models import Q
 from catalog import models
 from catalog.facts import BadInputError, Observation, RunState
 from catalog.ingest import aliases, reports, work
-from catalog.ingest.derive import Derivation
+from catalog.ingest.derive import Derivation, News
 from catalog.ingest.identity import Identifiers, forget
 from catalog.ingest.joins import volumes
 from catalog.ingest.joins.following import Following
 from catalog.ingest.listing import relist
 from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.sql import marks
-from catalog.models import Alias, Assignment, Dataset, Mention, Report, bulk
+from catalog.models import Alias, Assignment, Dataset, Mention, Report, bulk, statistics
+from catalog.models.base import BEGINNING
 from catalog.models.evidence import decode_report
 from catalog.models.joins import Counterparts
 
 # Joining rests after a few rounds. If it did not, it would hold the write lock for ever.
 MOST_ROUNDS = 50
+# A batch of this many is likely part of a bulk load.
+BULK = 100
 
 
 def record(observations: Sequence[Observation], replacing: Collection[int] = ()) -> set[int]:
@@ -40,6 +43,8 @@ def record(observations: Sequence[Observation], replacing: Collection[int] = ())
         # A schema that is withdrawn leaves no new row to show it.
         lost = described - marks.with_schema(described)
         marks.mark_needs(before, regrouped | lost, own=replacing)
+        if len(observations) >= BULK:
+            statistics.refresh()
     return unused
 
 
@@ -95,7 +100,7 @@ def _store(
 
     texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
     documents = reports.store_documents(texts.values())
-    rows, events = [], []
+    rows, events, news = [], [], []
     for observation, digest in zip(observations, digests, strict=True):
         process, moment = processes[observation.process.name], observation.moment
         run = runs[process, observation.run.key] if observation.run else None
@@ -104,11 +109,13 @@ def _store(
         report, run_id = report_ids[digest], run.pk if run else None
         rows.append((report, process, run_id, moment, int(state), sql, observation.script))
         affected = moment if run is None or run.affected_from is None else run.affected_from
-        derivation.observed(process, report, moment, affected)
+        started = run.started if run and digest not in new and affected != BEGINNING else BEGINNING
+        news.append(News(process, report, moment, affected, started))
         if observation.script is None:
             events.append((observation, process, run_id))
     columns = "report_id process_id run_id moment state sql_id script_id"
     bulk.insert(models.Observation, columns, rows)
+    derivation.observed(news)
     if events:
         marks.mark_facets(events)
     return regrouped, identifiers.respelled

@@ -13,7 +13,7 @@ from catalog.facts import Observation, ProcessName, ProcessType, RunState
 from catalog.ingest.dbt.first_runs import adopt_models, is_dbt_run
 from catalog.ingest.identity import ensure_named
 from catalog.models import Process, Run, Workspace, bulk
-from catalog.models.base import BEGINNING, new_uid, now
+from catalog.models.base import BEGINNING, new_dated_uid, new_uid, now
 
 Dated = dict[str, list[Any]]
 
@@ -190,7 +190,7 @@ def store_runs(
     made = bulk.insert_numbered(
         Run,
         f"uid process_id key {RUN_COLUMNS}",
-        [(new_uid(), *place, *runs[place].columns()) for place in new],
+        [(new_dated_uid(), *place, *runs[place].columns()) for place in new],
     )
     for place, pk in zip(new, made, strict=True):
         runs[place].pk = pk

@@ -24,6 +24,11 @@ def new_uid() -> str:
     return secrets.token_hex(10)
 
 
+def new_dated_uid() -> str:
+    """For rows that arrive by the million: the new ones lie together in their index."""
+    return f"{int(time.time()):08x}{secrets.token_hex(6)}"
+
+
 class Entity(models.Model):
     """Something with an opaque, stable ID."""
 

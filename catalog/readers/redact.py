@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import msgspec
+from ahocorasick_rs import BytesAhoCorasick
 
 MASK = "***"
 SECRET_WORD = (
@@ -46,6 +47,7 @@ STRING_OR_COMMENT = re.compile(r"'[^']*'|--[^\n]*")
 HINTS = (b"@", b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"sig=",
          b"signature", b"authorization", b"bearer ", b"identified", b".sas.", b"\\u00",
          b"s3(", b"gcs(", b"sql(", b"mongodb(")  # fmt: skip
+find_hints = BytesAhoCorasick(HINTS).find_matches_as_indexes
 
 
 def redact_text(text: str) -> str:
@@ -79,8 +81,7 @@ def redact_json(text: bytes) -> bytes:
 
 
 def _may_hold_secret(text: bytes) -> bool:
-    lowered = text.lower()
-    return any(hint in lowered for hint in HINTS)
+    return bool(find_hints(text.lower()))
 
 
 def _masked_literal(match: re.Match[str]) -> str:

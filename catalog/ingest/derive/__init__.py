@@ -5,6 +5,6 @@ and only what differs is written (`store`). New evidence replays just the datase
 affect, from the moment that it can affect them (`derivation`), so the order of arrival never shows.
 """
 
-from catalog.ingest.derive.derivation import Derivation
+from catalog.ingest.derive.derivation import Derivation, News
 
-__all__ = ["Derivation"]
+__all__ = ["Derivation", "News"]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -10,11 +11,12 @@ from catalog.facts import MICROSECOND, Change, RunState, TraitKey
 from catalog.ingest.derive import store
 from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.ingest.derive.fold import Fold, Version, described, reads_of
+from catalog.ingest.derive.repeats import repeating
 from catalog.ingest.derive.steps import Execution, Step
 from catalog.ingest.reports import written_names
 from catalog.models import Dataset, bulk
 from catalog.models.base import BEGINNING
-from catalog.models.evidence import ReportBody, StoredTrait
+from catalog.models.evidence import ReportBody
 
 
 def _lower(since: dict[int, int], moments: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -26,6 +28,18 @@ def _lower(since: dict[int, int], moments: Iterable[tuple[int, int]]) -> dict[in
     return moved
 
 
+class News(NamedTuple):
+    """A new observation."""
+
+    process: int
+    report: int
+    moment: int
+    #: The earliest moment whose lineage it may change.
+    affected_from: int
+    #: When its run began, or else BEGINNING if it cannot be a repeat of the run before.
+    started: int
+
+
 class Derivation:
     """Needs the write lock, and the new evidence stored before `run`."""
 
@@ -33,11 +47,14 @@ class Derivation:
         self.evidence = Evidence()
         self._since: dict[int, int] = {}
         self._processes: dict[int, int] = {}
+        self._news: dict[int, tuple[int, int]] = {}
         self._sighted: set[tuple[int, int]] = set()
 
-    def observed(self, process: int, report: int, moment: int, affected_from: int) -> None:
-        _lower(self._processes, [(process, affected_from)])
-        self._sighted.add((report, moment))
+    def observed(self, sightings: Iterable[News]) -> None:
+        for process, report, moment, affected_from, started in sightings:
+            self._sighted.add((report, moment))
+            earlier = self._news.get(process, (affected_from, started))
+            self._news[process] = min(earlier[0], affected_from), min(earlier[1], started)
 
     def withdrawn(self, process: int, moment: int, body: ReportBody) -> None:
         named = {*written_names(body.report), *(trait.dataset for trait in body.traits)}
@@ -56,6 +73,9 @@ class Derivation:
 
     def run(self) -> set[int]:
         """Returns the datasets whose listing may have changed."""
+        started = {pk: at for pk, (_, at) in self._news.items() if at != BEGINNING}
+        repeats = repeating(started, self.evidence)
+        _lower(self._processes, ((pk, x[0]) for pk, x in self._news.items() if pk not in repeats))
         self.evidence.load_processes(self._processes)
         self._mark_outputs()
         self._mark_described()
@@ -102,11 +122,10 @@ class Derivation:
         """Most events repeat what is known of their inputs, and those need no replay."""
         self.evidence.load_reports(report for report, _ in self._sighted)
         reported = [
-            (step.action, moment)
+            (trait, moment)
             for report, moment in self._sighted
-            for step in self.evidence.descriptions(report, moment)
-            if isinstance(step.action, StoredTrait)
-            and moment < self._since.get(step.action.dataset, moment + 1)
+            for trait in self.evidence.traits(report)
+            if moment < self._since.get(trait.dataset, moment + 1)
         ]
         earliest: dict[int, int] = {}
         _lower(earliest, ((trait.dataset, moment) for trait, moment in reported))
@@ -115,9 +134,10 @@ class Derivation:
         for row in store.stored_traits(earliest):
             versions[row.dataset, row.key].append(row)
         for trait, moment in reported:
-            rows = versions[trait.dataset, trait.key]
-            known = next((row.value for row in rows if row.start < moment < row.end), None)
-            if known is None or described(known, trait, self.evidence) != known:
+            for *_, start, end, known in versions[trait.dataset, trait.key]:
+                if start < moment < end and described(known, trait, self.evidence) == known:
+                    break
+            else:
                 _lower(self._since, [(trait.dataset, moment)])
 
     def _load_all_that_bears(self) -> None:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog.facts import Column, Origin, WriteMode
+from catalog.facts import Column, Origin, Report, WriteMode
 from catalog.ingest import aliases
 from catalog.ingest.derive.steps import Execution, Phase, Sighting, Step
 from catalog.models import Dataset, Document, bulk
-from catalog.models.evidence import ReportBody, decode_columns, decode_report
+from catalog.models.evidence import ReportBody, StoredTrait, decode_columns, decode_report
 
 RUN_FIELDS = "r.id, r.process_id, r.key, r.execution, r.action IS NOT NULL"
 
@@ -60,12 +60,18 @@ class Evidence:
                 if not parts.isdisjoint(body.datasets):
                     self._reports[pk] = digest, _lineage_alone(body, parts)
 
+    def report(self, pk: int) -> Report[int]:
+        return self._reports[pk][1].report
+
+    def traits(self, report: int) -> Iterator[StoredTrait]:
+        for trait in self._reports[report][1].traits:
+            into = self.standing.get(trait.dataset)
+            yield replace(trait, dataset=into) if into else trait
+
     def descriptions(self, report: int, moment: int) -> Iterator[Step]:
         digest, body = self._reports[report]
         phase = Phase.DESCRIBE_CHANGED if body.report.changes else Phase.DESCRIBE
-        for index, trait in enumerate(body.traits):
-            if trait.dataset in self.standing:
-                trait = replace(trait, dataset=self.standing[trait.dataset])
+        for index, trait in enumerate(self.traits(report)):
             # What a writer declares comes last, and so stands.
             order = moment, phase, "declared" if trait.declared else "", digest, index
             yield Step(order, 0, body.report.origin, trait)

@@ -47,7 +47,7 @@ def described(current: Version | None, trait: StoredTrait, lookups: Lookups) -> 
     if current.document == trait.document or (
         trait.key is TraitKey.SCHEMA and _says_nothing_new(current, trait, lookups)
     ):
-        return Version(current.document, current.declared or trait.declared)
+        return Version(current.document, True) if trait.declared > current.declared else current
     return Version(trait.document, trait.declared)
 
 

@@ -1,6 +1,7 @@
 """A dataset's name, aliases and descriptive facets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -35,6 +36,7 @@ def check_name(namespace: str, name: str) -> None:
             )
 
 
+@lru_cache(maxsize=16384)
 def identifier(namespace: str, name: str, *, is_table: bool = False) -> DatasetName:
     check_name(namespace, name)
     return dataset_name(namespace, name, is_table=is_table)
@@ -63,7 +65,7 @@ def with_aliases(dataset: spec.Dataset) -> tuple[DatasetName, list[DatasetName]]
     return first, others
 
 
-def _columns(fields: list[spec.Field]) -> tuple[Column, ...]:
+def _columns(fields: Sequence[spec.Field]) -> tuple[Column, ...]:
     if all(field.ordinal_position is not None for field in fields):
         fields = sorted(fields, key=lambda field: field.ordinal_position or 0)
     return tuple(
@@ -72,6 +74,12 @@ def _columns(fields: list[spec.Field]) -> tuple[Column, ...]:
         )
         for f in fields
     )
+
+
+@lru_cache(maxsize=256)
+def encoded_schema(fields: tuple[spec.Field, ...]) -> msgspec.Raw | None:
+    """Every event that names a table repeats its schema."""
+    return msgspec.Raw(msgspec.json.encode(_columns(fields))) if fields else None
 
 
 def _labelled(**values: str | None) -> dict[str, str]:
@@ -100,7 +108,7 @@ def _catalog(facet: spec.CatalogFacet) -> dict[str, str]:
 
 
 READERS: tuple[tuple[str, TraitKey, Callable[[Any], object]], ...] = (
-    ("schema", TraitKey.SCHEMA, lambda facet: _columns(facet.fields or [])),
+    ("schema", TraitKey.SCHEMA, lambda facet: encoded_schema(facet.fields or ())),
     ("dataset_type", TraitKey.KIND, lambda facet: KINDS.get((facet.dataset_type or "").upper())),
     (
         "storage",

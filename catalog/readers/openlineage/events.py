@@ -26,6 +26,8 @@ from catalog.readers.openlineage import datasets, feeds, jobs, spec
 
 DECODER = msgspec.json.Decoder(spec.Event)
 NO_FACETS = spec.DatasetFacets()
+# Parts of a larger event are not kept in the caches.
+LARGE_EVENT_BYTES = 100_000
 WRITE_MODES = {
     "CREATE": WriteMode.CREATE,
     "OVERWRITE": WriteMode.REPLACE,
@@ -46,6 +48,10 @@ def read_event(text: bytes) -> Observation:
         raise BadInputError(str(error)) from None
     except RecursionError:
         raise BadInputError("The event is nested too deeply.") from None
+    finally:
+        if len(text) > LARGE_EVENT_BYTES:
+            datasets.encoded_schema.cache_clear()
+            feeds.meanings.cache_clear()
     raise BadInputError(
         "Object missing required field `job`" + ("" if event.run else " or `dataset`")
     )

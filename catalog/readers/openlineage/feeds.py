@@ -1,6 +1,8 @@
 """What feeds an output, from the `columnLineage` and `lineage` facets."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
 
 from catalog.facts import (
     ROW_INFLUENCES,
@@ -23,27 +25,25 @@ NOT_EXPRESSIONS = {"", "identical", "identity"}
 
 class FeedBuilder:
     def __init__(self) -> None:
-        self._flows: dict[DatasetName, dict[Flow, None]] = {}
+        self._flows: dict[DatasetName, set[Flow]] = defaultdict(set)
         self.has_columns = False
 
     def add_source(self, source: DatasetName) -> None:
-        self._flows.setdefault(source, {})
+        self._flows.setdefault(source, set())
 
     def add_field(
         self,
         source: DatasetName,
         column: str,
         target: str | None,
-        transformations: Iterable[spec.Transformation],
+        transformations: tuple[spec.Transformation, ...],
     ) -> None:
         self.has_columns = True
-        flows = self._flows.setdefault(source, {})
-        for how in transformations:
-            kind = _flow_type(how, target)
-            description = how.description or ""
-            expression = None if description.lower() in NOT_EXPRESSIONS else description
-            to = None if kind in ROW_INFLUENCES else target
-            flows[Flow(column, to, kind, expression, None, bool(how.masking))] = None
+        flows = self._flows[source]
+        for kind, is_influence, expression, masking in meanings(transformations, target is None):
+            flows.add(
+                Flow(column, None if is_influence else target, kind, expression, None, masking)
+            )
 
     def feeds(self) -> tuple[Feed[DatasetName], ...]:
         return tuple(
@@ -52,9 +52,22 @@ class FeedBuilder:
         )
 
 
-def _flow_type(how: spec.Transformation, target: str | None) -> FlowType:
+@lru_cache(maxsize=256)
+def meanings(
+    transformations: tuple[spec.Transformation, ...], of_rows: bool
+) -> list[tuple[FlowType, bool, str | None, bool]]:
+    """For each its type, whether that is a row influence, its expression and whether it masks."""
+    found = []
+    for how in transformations:
+        kind, description = _flow_type(how, of_rows), how.description or ""
+        expression = None if description.lower() in NOT_EXPRESSIONS else description
+        found.append((kind, kind in ROW_INFLUENCES, expression, bool(how.masking)))
+    return found
+
+
+def _flow_type(how: spec.Transformation, of_rows: bool) -> FlowType:
     kind = FLOW_TYPES.get((how.subtype or "").upper())
-    if target is None:
+    if of_rows:
         return kind if kind in ROW_INFLUENCES and kind else FlowType.FILTER
     if kind:
         return kind

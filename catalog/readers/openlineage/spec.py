@@ -7,70 +7,70 @@ from msgspec import Meta, Struct, field
 Name = Annotated[str, Meta(min_length=1)]
 
 
-class Part(Struct, rename="camel", kw_only=True, gc=False):
+class Part(Struct, rename="camel", kw_only=True, gc=False, frozen=True):
     pass
 
 
-class Facet(Part):
+class Facet(Part, frozen=True):
     deleted: bool | None = field(default=None, name="_deleted")
 
 
-class Identifier(Part):
+class Identifier(Part, frozen=True):
     namespace: Name
     name: Name
     type: str | None = None
 
 
-class Field(Part):
+class Field(Part, frozen=True):
     name: str
     type: str | None = None
     description: str | None = None
     ordinal_position: int | None = field(default=None, name="ordinal_position")
-    fields: list["Field"] | None = None
+    fields: tuple["Field", ...] | None = None
 
 
-class SchemaFacet(Facet):
-    fields: list[Field] | None = None
+class SchemaFacet(Facet, frozen=True):
+    fields: tuple[Field, ...] | None = None
 
 
-class Transformation(Part):
+class Transformation(Part, frozen=True):
     type: str | None = None
     subtype: str | None = None
     description: str | None = None
     masking: bool | None = None
 
 
-class InputField(Part):
+class InputField(Part, frozen=True):
     namespace: Name
     name: Name
     field: str
-    transformations: list[Transformation] | None = None
+    transformations: tuple[Transformation, ...] | None = None
 
 
-class OutputField(Part):
+class OutputField(Part, frozen=True):
     input_fields: list[InputField] | None = None
     transformation_type: str | None = None
     transformation_description: str | None = None
 
 
-class ColumnLineageFacet(Facet):
+class ColumnLineageFacet(Facet, frozen=True):
     fields: dict[str, OutputField] | None = None
     dataset: list[InputField] | None = None
 
 
-class LineageSource(Part):
+class LineageSource(Part, frozen=True):
     type: str = "DATASET"
     namespace: Name | None = None
     name: Name | None = None
     field: str | None = None
-    transformations: list[Transformation] | None = None
+    transformations: tuple[Transformation, ...] | None = None
 
 
-class LineageField(Part):
+class LineageField(Part, frozen=True):
     inputs: list[LineageSource] | None = None
 
 
-class LineageEntry(Facet):
+class LineageEntry(Facet, frozen=True):
     """An entry of a job's `lineage` facet, or the whole of a dataset's."""
 
     type: str = "DATASET"
@@ -80,25 +80,25 @@ class LineageEntry(Facet):
     fields: dict[str, LineageField] | None = None
 
 
-class JobLineageFacet(Facet):
+class JobLineageFacet(Facet, frozen=True):
     entries: list[LineageEntry] | None = None
 
 
-class SymlinksFacet(Facet):
+class SymlinksFacet(Facet, frozen=True):
     identifiers: list[Identifier] | None = None
 
 
-class LifecycleFacet(Facet):
+class LifecycleFacet(Facet, frozen=True):
     lifecycle_state_change: str | None = None
     previous_identifier: Identifier | None = None
 
 
-class StorageFacet(Facet):
+class StorageFacet(Facet, frozen=True):
     storage_layer: str | None = None
     file_format: str | None = None
 
 
-class CatalogFacet(Facet):
+class CatalogFacet(Facet, frozen=True):
     framework: str | None = None
     type: str | None = None
     name: str | None = None
@@ -106,46 +106,46 @@ class CatalogFacet(Facet):
     warehouse_uri: str | None = None
 
 
-class DatasetTypeFacet(Facet):
+class DatasetTypeFacet(Facet, frozen=True):
     dataset_type: str | None = None
     sub_type: str | None = None
 
 
-class Named(Part):
+class Named(Part, frozen=True):
     name: str
 
 
-class HierarchyFacet(Facet):
+class HierarchyFacet(Facet, frozen=True):
     hierarchy: list[Named] | None = None
 
 
-class OwnershipFacet(Facet):
+class OwnershipFacet(Facet, frozen=True):
     owners: list[Named] | None = None
 
 
-class Tag(Part):
+class Tag(Part, frozen=True):
     key: str
     value: str | bool | int | float | None = None
     field: str | None = None
 
 
-class TagsFacet(Facet):
+class TagsFacet(Facet, frozen=True):
     tags: list[Tag] | None = None
 
 
-class DocumentationFacet(Facet):
+class DocumentationFacet(Facet, frozen=True):
     description: str | None = None
 
 
-class DbtConfig(Part):
+class DbtConfig(Part, frozen=True):
     materialized: str | None = None
 
 
-class DbtModelFacet(Facet):
+class DbtModelFacet(Facet, frozen=True):
     config: DbtConfig | None = None
 
 
-class DatasetFacets(Part):
+class DatasetFacets(Part, frozen=True):
     dbt_model: DbtModelFacet | None = field(default=None, name="dbt_model")
     schema: SchemaFacet | None = None
     column_lineage: ColumnLineageFacet | None = None
@@ -161,29 +161,29 @@ class DatasetFacets(Part):
     documentation: DocumentationFacet | None = None
 
 
-class Dataset(Part):
+class Dataset(Part, frozen=True):
     namespace: Name
     name: Name
     facets: DatasetFacets | None = None
 
 
-class SqlFacet(Facet):
+class SqlFacet(Facet, frozen=True):
     query: str | None = None
     dialect: str | None = None
 
 
-class EmissionPattern(Part):
+class EmissionPattern(Part, frozen=True):
     event_content_mode: str | None = None
 
 
-class JobTypeFacet(Facet):
+class JobTypeFacet(Facet, frozen=True):
     processing_type: str | None = None
     integration: str | None = None
     job_type: str | None = None
     emission_pattern: EmissionPattern | None = None
 
 
-class JobFacets(Part):
+class JobFacets(Part, frozen=True):
     lineage: JobLineageFacet | None = None
     sql: SqlFacet | None = None
     job_type: JobTypeFacet | None = None
@@ -192,59 +192,59 @@ class JobFacets(Part):
     documentation: DocumentationFacet | None = None
 
 
-class Job(Part):
+class Job(Part, frozen=True):
     namespace: Name
     name: Name
     facets: JobFacets | None = None
 
 
-class RunReference(Part):
+class RunReference(Part, frozen=True):
     run_id: Annotated[str, Meta(min_length=1, max_length=200)]
 
 
-class Root(Part):
+class Root(Part, frozen=True):
     job: Job
     run: RunReference | None = None
 
 
-class ParentFacet(Part):
+class ParentFacet(Part, frozen=True):
     run: RunReference
     job: Job
     root: Root | None = None
 
 
-class ErrorFacet(Part):
+class ErrorFacet(Part, frozen=True):
     message: str | None = None
     stack_trace: str | None = None
 
 
-class EngineFacet(Part):
+class EngineFacet(Part, frozen=True):
     name: str | None = None
     version: str | None = None
 
 
-class EnvironmentFacet(Part):
+class EnvironmentFacet(Part, frozen=True):
     values: dict[str, object] | None = field(default=None, name="environment-properties")
 
 
-class SparkPropertiesFacet(Part):
+class SparkPropertiesFacet(Part, frozen=True):
     properties: dict[str, object] | None = None
 
 
-class TaskInstance(Part):
+class TaskInstance(Part, frozen=True):
     map_index: object = field(default=None, name="map_index")
 
 
-class AirflowFacet(Part):
+class AirflowFacet(Part, frozen=True):
     task_instance: TaskInstance | None = None
 
 
-class HeadwaterFacet(Part):
+class HeadwaterFacet(Part, frozen=True):
     compute: str | None = None
     path: str | None = None
 
 
-class RunFacets(Part):
+class RunFacets(Part, frozen=True):
     headwater: HeadwaterFacet | None = None
     parent: ParentFacet | None = None
     error_message: ErrorFacet | None = None
@@ -255,12 +255,12 @@ class RunFacets(Part):
     spark: SparkPropertiesFacet | None = field(default=None, name="spark_properties")
 
 
-class Run(Part):
+class Run(Part, frozen=True):
     run_id: str
     facets: RunFacets | None = None
 
 
-class Event(Part):
+class Event(Part, frozen=True):
     event_time: str
     event_type: str | None = None
     run: Run | None = None

@@ -1,9 +1,9 @@
 """`headwater import events`."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import click
@@ -12,13 +12,14 @@ import msgspec
 from catalog.facts import BadInputError
 from catalog.plurals import counted
 from catalog.readers.openlineage.files import split_events
+from catalog.readers.openlineage.intake import read_ahead
 from lineage_app import DEFAULT_EVENT_BYTES
 from lineage_app.cli.importing.files import Importing, files_in, paths_argument
 from lineage_app.cli.local import as_user, database
 from lineage_app.cli.remote import Server, chosen_server
 
-#: Records events, and returns the reasons against some by position.
-Recorder = Callable[[Sequence[bytes]], Mapping[int, object]]
+#: Records batches of events, and gives for each the reasons against some by position.
+Recorder = Callable[[Iterator[Sequence[bytes]]], Iterator[Mapping[int, object]]]
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz")
 BATCH_EVENTS = 1000
 BATCH_BYTES = 8 * 1024 * 1024
@@ -32,24 +33,34 @@ def events(paths: tuple[Path, ...], user: str | None) -> None:
     files = [file for path in paths for file in files_in(path, SUFFIXES)]
     recorded = 0
     with _recorder(user) as record, Importing(files) as importing:
-        for batch in _batches(files, importing):
-            refusals = record(list(batch.values()))
-            places = list(batch)
+        # The recorder may read ahead of its answers.
+        unanswered = deque[list[str]]()
+
+        def texts() -> Iterator[Sequence[bytes]]:
+            for batch in _batches(files, importing):
+                unanswered.append([place for place, _ in batch])
+                yield list(batch.values())
+
+        for refusals in record(texts()):
+            places = unanswered.popleft()
             for position, reason in sorted(refusals.items()):
-                importing.refuse(places[position][0], reason)
-            recorded += len(batch) - len(refusals)
+                importing.refuse(places[position], reason)
+            recorded += len(places) - len(refusals)
     importing.finish(f"Recorded {counted(recorded, 'event')}")
 
 
 @contextmanager
 def _recorder(user: str | None) -> Iterator[Recorder]:
     if server := chosen_server(user):
-        yield partial(_send, server)
+        yield lambda batches: (_send(server, batch) for batch in batches)
         return
     with database(user) as access:
-        from catalog.ingest import inbox
+        from django.conf import settings
 
-        yield partial(inbox.record_now, access=access)
+        from catalog.ingest.inbox import record_arrivals
+
+        limit = settings.MAX_EVENT_BYTES
+        yield lambda batches: (record_arrivals(x, access) for x in read_ahead(batches, limit))
 
 
 def _send(server: Server, batch: Sequence[bytes]) -> dict[int, object]:
