@@ -6,7 +6,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # The tests start hundreds of commands, each of which would compile the project anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-engines lint frontend
+.PHONY: install demo test test-engines bench lint frontend
 
 install: .venv/installed
 
@@ -33,6 +33,10 @@ test: install
 test-engines: $(ENGINES:%=.engines/%/installed)
 	scripts/install-test-programs
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ENGINES:%=tests/engines/%)
+
+bench: install
+	scripts/install-test-programs
+	$(BIN)/python -m benchmarks.scale
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json
 	cd frontend && npm ci --no-audit --no-fund

@@ -1,7 +1,7 @@
 """Times console queries over HTTP, on an estate that `benchmarks.scale` has loaded.
 
-python -m benchmarks.scale --tables 100000 --home DIR
-python -m benchmarks.console --tables 100000 --home DIR
+python -m benchmarks.scale --tables 100000 --database sqlite --home DIR
+python -m benchmarks.console --tables 100000 --database sqlite --home DIR
 """
 
 import argparse
@@ -11,7 +11,7 @@ from random import Random
 from statistics import median, quantiles
 
 from benchmarks import estate
-from benchmarks.scale import seconds
+from benchmarks.scale.measuring import seconds
 from tests.support.server import Server
 
 REPEATS = 40

@@ -1,0 +1,69 @@
+"""How fast questions are answered over HTTP."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+
+import urllib3
+
+from benchmarks import estate
+from benchmarks.scale.measuring import p95_milliseconds, seconds
+from benchmarks.scale.workload import Workload
+from tests.support.server import Server
+
+Question = Callable[[], object]
+TIMES = 100
+
+
+class Asker:
+    def __init__(self, server: Server, workload: Workload) -> None:
+        self._server, self._workload, self._rng = server, workload, Random(1)
+        self._pool = urllib3.PoolManager(retries=False)
+        server.run("user", "add", "reader")
+        for granted in ("catalog:dw", "workspace:nightly"):
+            server.run("grant", "BROWSE", granted, "reader")
+        self._reader = server.run("token", "reader").stdout.strip()
+
+    def _get(self, path: str, token: str | None = None, **query: object) -> bytes:
+        headers = {"Authorization": f"Bearer {token or self._server.token}"}
+        fields = {name: str(value) for name, value in query.items()}
+        url = f"{self._server.url}/api/v1/{path}"
+        answer = self._pool.request("GET", url, fields=fields, headers=headers)
+        assert answer.status == 200, answer.data
+        return answer.data
+
+    def graph(self, token: str | None = None, **query: object) -> bytes:
+        """Around any table that a job writes."""
+        while (
+            table := self._rng.randrange(self._workload.tables)
+        ) not in self._workload.estate.inputs:
+            pass
+        return self._get("graph", token, anchor=estate.table_name(table), **query)
+
+    def figures(self) -> Iterator[tuple[str, str]]:
+        rng, tables = self._rng, self._workload.tables
+        schemas = [schema["id"] for schema in self._server.get("schemas")["results"]]
+        catalog = self._server.get("catalogs")["results"][0]["id"]
+        tree: dict[str, Question] = {
+            "catalogs": lambda: self._get("catalogs"),
+            "schemas": lambda: self._get("schemas", catalog=catalog),
+            "tables": lambda: self._get("datasets", schema=rng.choice(schemas)),
+        }
+        questions: dict[str, Question] = {
+            "Graph of 3 hops": self.graph,
+            "Graph, restricted user": lambda: self.graph(self._reader),
+            "Graph, as of a date": lambda: self.graph(as_of="2026-01-02"),
+            "Search": lambda: self._get("search", q=f"t_{rng.randrange(tables)}", limit=25),
+            **{f"Tree, {level}": question for level, question in tree.items()},
+        }
+        for name, question in questions.items():
+            times = [seconds(question) for _ in range(TIMES)]
+            yield f"{name}, p95", f"{p95_milliseconds(times):.0f} ms"
+        yield "A hub's impact as CSV", f"{sorted(self._hub() for _ in range(3))[1]:.2f} s"
+
+    def _hub(self) -> float:
+        files = []
+        hub = {"anchor": estate.table_name(0), "format": "csv"}
+        took = seconds(lambda: files.append(self._get("impact", None, **hub)))
+        descendants = estate.distances(self._workload.estate.inputs, 0, upstream=False)
+        assert files[0].count(b",table,downstream,") == len(descendants)
+        return took
