@@ -459,7 +459,9 @@ class Migration(migrations.Migration):
                     models.Index(
                         django.db.models.functions.text.Lower("label"), name="dataset_label"
                     ),
-                    models.Index(fields=["schema", "listed"], name="dataset_schema"),
+                    models.Index(
+                        fields=["schema", "listed", "merged_into", "lookup"], name="dataset_schema"
+                    ),
                     models.Index(
                         condition=models.Q(("merged_into__isnull", False)),
                         fields=["merged_into"],

@@ -83,6 +83,17 @@ def test_event_by_event_gives_the_history_of_one_replay(db, repeats):
     assert len(repeats) > 30
 
 
+def test_a_drop_that_took_effect_after_the_last_run_is_undone_by_the_next(db):
+    events = [
+        event("tidy", [], [dataset("b", change="DROP")], "START", at(0), "tidy"),
+        event("load", "a", "b", time=at(1)),
+        event("tidy", time=at(2), run="tidy"),
+        event("load", "a", "b", time=at(1, 1)),
+    ]
+    history = history_after([x] for x in events)
+    assert [bool(history[index]["dropped"]) for index in (2, 5)] == [True, False]
+
+
 def test_the_same_jobs_again_write_no_lineage(db, repeats):
     def night(day):
         for source, target in ("ab", "bc"):

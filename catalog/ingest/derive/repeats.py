@@ -24,7 +24,7 @@ SINCE_THE_RUN_BEFORE = (
 WRITERS = (
     "SELECT DISTINCT m.dataset_id, m.process_id FROM {since} s CROSS JOIN catalog_mention m "
     "WHERE m.dataset_id = s.id AND m.writes = {yes} AND EXISTS (SELECT 1 FROM "
-    "catalog_observation o WHERE o.report_id = m.report_id AND o.moment >= s.since)"
+    "catalog_observation o WHERE o.process_id = m.process_id AND o.moment >= s.since)"
 )
 WITH_STALE_OUTPUTS = (
     "SELECT s.id FROM {since} s CROSS JOIN catalog_statement t "
@@ -100,7 +100,10 @@ def _is_bare(output: Output[int]) -> bool:
 
 
 def _written_by_others(outputs: Mapping[int, set[int]], since: Mapping[int, int]) -> set[int]:
-    """The outputs that a second process has written, dropped or renamed since."""
+    """The outputs with a second writer that has been heard of since, in whatever words.
+
+    What a run says at its start takes effect at its end, which need not name the dataset.
+    """
     earliest: dict[int, int] = {}
     for process, datasets in outputs.items():
         for pk in datasets:
