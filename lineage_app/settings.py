@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from lineage_app import DEFAULT_EVENT_BYTES
+from lineage_app import DEFAULT_EVENT_BYTES, DEFAULT_UPLOAD_BYTES
 
 django_stubs_ext.monkeypatch()
 
@@ -76,7 +76,7 @@ if _public.scheme == "https":
 MAX_EVENT_BYTES = _number("MAX_EVENT_BYTES", DEFAULT_EVENT_BYTES)
 MAX_BATCH_BYTES = _number("MAX_BATCH_BYTES", 128 * MEGABYTE)
 MAX_BATCH_EVENTS = _number("MAX_BATCH_EVENTS", 10_000)
-MAX_UPLOAD_BYTES = _number("MAX_UPLOAD_BYTES", 200 * MEGABYTE)
+MAX_UPLOAD_BYTES = _number("MAX_UPLOAD_BYTES", DEFAULT_UPLOAD_BYTES)
 MAX_STATEMENT_BYTES = _number("MAX_STATEMENT_BYTES", 10 * MEGABYTE)
 MAX_STATEMENT_DEPTH = _number("MAX_STATEMENT_DEPTH", 200)
 MAX_STATEMENT_SECONDS = _number("MAX_STATEMENT_SECONDS", 30)

@@ -33,12 +33,19 @@ def restore(file: IO[bytes], *, replace: bool = False) -> archive.Header:
     # The live tables keep their shape throughout, so a failed migration costs nothing.
     with TemporaryFile(dir=settings.HOME) as migrated:
         with _scratch_database():
-            MigrationExecutor(connection).migrate([x for x in header.migrations if x in current])
+            _migrate_to(current & set(header.migrations))
             _load(file, header.migrations, replace=True)
             call_command("migrate", verbosity=0, skip_checks=True)
             saving.save(migrated)
         _load(migrated, current, replace=replace)
     return header
+
+
+def _migrate_to(migrations: set[tables.Migration]) -> None:
+    executor = MigrationExecutor(connection)
+    nodes = executor.loader.graph.node_map
+    needed = {parent.key for x in migrations for parent in nodes[x].parents}
+    executor.migrate(sorted(migrations - needed))
 
 
 def _verified(file: IO[bytes]) -> archive.Header:
