@@ -1,7 +1,7 @@
 """The one place that decides what a caller may see and change."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Self
 
@@ -43,10 +43,10 @@ Refusal = BadInputError | ForbiddenError
 class Granted:
     """What some grants reach, inherited downward."""
 
-    def __init__(self, grants: list[Grant]) -> None:
+    def __init__(self, grants: list[bulk.Row]) -> None:
         self.by_level: dict[str, set[int]] = defaultdict(set)
-        for grant in grants:
-            self.by_level[grant.level].add(grant.object_id)
+        for _, level, target in grants:
+            self.by_level[level].add(target)
         self.is_empty = not grants
 
     @cached_property
@@ -64,12 +64,16 @@ class Granted:
 
     @cached_property
     def schemas(self) -> set[int]:
-        inherited = Schema.objects.filter(catalog__in=bulk.among(self.catalogs))
         granted = self._counterparts.schemas(self.by_level[Level.SCHEMA])
+        if not self.catalogs:
+            return granted
+        inherited = Schema.objects.filter(catalog__in=bulk.among(self.catalogs))
         return granted.union(inherited.values_list("pk", flat=True))
 
     @cached_property
     def single_datasets(self) -> set[int]:
+        if not self.by_level[Level.DATASET]:
+            return set()
         rows = Dataset.objects.filter(pk__in=bulk.among(self.by_level[Level.DATASET]))
         # A grant on a file or a placeholder does not reach what it has become a part of.
         rows = rows.exclude(role=Dataset.Role.PART)
@@ -77,19 +81,24 @@ class Granted:
 
     @property
     def datasets(self) -> Q:
-        return Q(schema__in=bulk.among(self.schemas)) | Q(pk__in=bulk.among(self.single_datasets))
+        inside, singles = Q(schema__in=bulk.among(self.schemas)), self.single_datasets
+        return inside | Q(pk__in=bulk.among(singles)) if singles else inside
 
     def among(self, datasets: Collection[int]) -> set[int]:
         sql = "SELECT id, schema_id FROM catalog_dataset WHERE id IN {ids}"
-        rows = bulk.fetch(sql, ids=bulk.numbers(datasets)) if datasets else []
+        rows = bulk.fetch(sql, ids=bulk.numbers(datasets)) if datasets and not self.is_empty else []
         return {pk for pk, schema in rows if schema in self.schemas or pk in self.single_datasets}
 
 
 class Access:
     """A user, perhaps through a token. With no user, a local command, which may do anything."""
 
-    def __init__(self, user: User | None = None, token: Token | None = None) -> None:
-        self.user, self.token = user, token
+    def __init__(
+        self, user: User | None = None, token: Token | None = None, *, only_reads: bool = False
+    ) -> None:
+        """With `only_reads`, for one request that changes nothing, it remembers what is visible."""
+        self.user, self.token, self._only_reads = user, token, only_reads
+        self._verdicts: dict[type, dict[int, bool]] = {Dataset: {}, Process: {}}
 
     @classmethod
     def of(cls, user: int | None, token: int | None) -> Self:
@@ -104,15 +113,19 @@ class Access:
         return self.user.pk if self.user else None, self.token.pk if self.token else None
 
     @cached_property
-    def _grants(self) -> list[Grant]:
+    def _grants(self) -> list[bulk.Row]:
         assert self.user is not None
-        return list(Grant.objects.filter(Q(user=self.user) | Q(group__in=self.user.groups.all())))
+        return bulk.fetch(
+            "SELECT privilege, level, object_id FROM catalog_grant WHERE user_id = {user} "
+            "OR group_id IN (SELECT group_id FROM auth_user_groups WHERE user_id = {user})",
+            user=self.user.pk,
+        )
 
     @cached_property
     def is_admin(self) -> bool:
         if self.user is None or self.user.is_superuser:
             return True
-        return any(grant.privilege == Grant.Privilege.SUPER for grant in self._grants)
+        return Grant.Privilege.SUPER in {grant[0] for grant in self._grants}
 
     @cached_property
     def _seen(self) -> Granted:
@@ -120,7 +133,8 @@ class Access:
 
     @cached_property
     def _modified(self) -> Granted:
-        return Granted([g for g in self._grants if g.privilege == Grant.Privilege.MODIFY])
+        modify = Grant.Privilege.MODIFY
+        return Granted([grant for grant in self._grants if grant[0] == modify])
 
     def require_admin(self) -> None:
         if not self.is_admin:
@@ -142,8 +156,18 @@ class Access:
         standing = Dataset.objects.filter(merged_into=None)
         return standing if self.is_admin else standing.filter(self._seen.datasets)
 
+    def _visible(
+        self, model: type, ids: Collection[int], ask: Callable[[set[int]], Collection[int]]
+    ) -> set[int]:
+        if self.is_admin:
+            return set(ids)
+        verdicts = self._verdicts[model] if self._only_reads else {}
+        if unknown := {pk for pk in ids if pk not in verdicts}:
+            verdicts |= dict.fromkeys(unknown, False) | dict.fromkeys(ask(unknown), True)
+        return {pk for pk in ids if verdicts[pk]}
+
     def visible_datasets(self, datasets: Collection[int]) -> set[int]:
-        return set(datasets) if self.is_admin else self._seen.among(datasets)
+        return self._visible(Dataset, datasets, lambda ids: self._seen.among(ids))
 
     def sees_all(self, datasets: Collection[int]) -> bool:
         """SQL, expressions and errors may name any dataset that their process touched."""
@@ -175,17 +199,20 @@ class Access:
         return Workspace.objects.filter(pk__in=self._seen.by_level[Level.WORKSPACE])
 
     def processes(self) -> QuerySet[Process]:
-        if self.is_admin:
-            return Process.objects.all()
+        return Process.objects.all() if self.is_admin else self._processes.all()
+
+    @cached_property
+    def _processes(self) -> QuerySet[Process]:
+        giveaways = Namesake.objects.exclude(self._names_visible)
+        is_safe = ~Exists(giveaways.filter(process=OuterRef("pk")))
         # A task's name often starts with its job's.
-        of_family = Q(process=OuterRef("pk")) | Q(process=OuterRef("parent"))
-        giveaways = Namesake.objects.filter(of_family).exclude(self._names_visible)
+        is_safe &= Q(parent=None) | ~Exists(giveaways.filter(process=OuterRef("parent")))
         # A view's definition goes with the view, whatever workspace it is filed under.
         is_definition = Q(type=ProcessType.DEFINITION)
         is_granted = Q(workspace__in=self._seen.by_level[Level.WORKSPACE])
         has_view = Exists(Namesake.objects.filter(process=OuterRef("pk")))
         reached = (is_granted & ~is_definition) | (is_definition & has_view)
-        return Process.objects.filter(reached & ~Exists(giveaways))
+        return Process.objects.filter(reached & is_safe)
 
     @property
     def _names_visible(self) -> Exists:
@@ -194,10 +221,10 @@ class Access:
         return Exists(self.datasets().filter(pk=standing))
 
     def visible_processes(self, processes: Collection[int]) -> set[int]:
-        if self.is_admin:
-            return set(processes)
-        found = self.processes().filter(pk__in=bulk.among(processes))
-        return set(found.values_list("pk", flat=True))
+        def ask(ids: set[int]) -> list[int]:
+            return list(self._processes.filter(pk__in=bulk.among(ids)).values_list("pk", flat=True))
+
+        return self._visible(Process, processes, ask)
 
     def runs(self) -> QuerySet[Run]:
         if self.is_admin:

@@ -26,11 +26,12 @@ def unused_row(unused: Mapping[str, Any]) -> dict[str, object]:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str) and (value.lstrip().startswith(FORMULA_STARTS) or "\0" < value < " "):
-        return f"'{value}"
-    return value
+    if isinstance(value, str):
+        if value[:1].isalnum():
+            return value
+        is_live = value.lstrip().startswith(FORMULA_STARTS) or "\0" < value < " "
+        return f"'{value}" if is_live else value
+    return "true" if value is True else "false" if value is False else value
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[str]:

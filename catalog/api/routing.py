@@ -6,6 +6,7 @@ A function takes a `Call`, the parts of its path, and a `query` or `body` that i
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
@@ -20,6 +21,7 @@ from rest_framework.views import APIView
 
 from catalog.access import Access, ForbiddenError
 from catalog.api.bodies import read_json
+from catalog.api.precedence import precedence
 from catalog.facts import BadInputError
 from catalog.graph.lineage import Lineage
 from catalog.models import Token
@@ -40,7 +42,7 @@ class Call:
 
     @cached_property
     def access(self) -> Access:
-        return Access(self.user, self.token)
+        return Access(self.user, self.token, only_reads=self.request.method == "GET")
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -81,7 +83,8 @@ class Route:
             arguments["query"] = _parsed_query(call.request, self.types["query"])
         if "body" in self.types:
             arguments["body"] = read_json(call.request, self.types["body"])
-        result = self.function(call, **arguments)
+        with precedence.reading() if self.method == "GET" else nullcontext():
+            result = self.function(call, **arguments)
         if isinstance(result, HttpResponseBase):
             return result
         if result is None:

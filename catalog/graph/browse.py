@@ -1,6 +1,7 @@
 """The catalog tree and the lists of processes."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
@@ -10,7 +11,7 @@ from catalog.access import Access
 from catalog.facts import ProcessType, to_time
 from catalog.graph import shapes
 from catalog.graph.summaries import ref
-from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace
+from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
 from catalog.readers.names import REFERENCE_MARK
 
 
@@ -65,14 +66,18 @@ def workspaces(access: Access) -> QuerySet[Workspace]:
 def _counts(
     rows: QuerySet[Dataset] | QuerySet[Process],
     link: str,
-    containers: Sequence[Catalog | Schema | Workspace],
+    containers: Iterable[int],
 ) -> dict[int, int]:
-    inside = rows.filter(**{f"{link}__in": [container.pk for container in containers]})
+    inside = rows.filter(**{f"{link}__in": bulk.among(containers)})
     return dict(inside.values_list(link).annotate(count=Count("*")))
 
 
 def present_catalogs(access: Access, rows: Sequence[Catalog]) -> list[shapes.Catalog]:
-    counts = _counts(datasets(access), "schema__catalog", rows)
+    # By schema, which an index is in the order of.
+    inside = dict(Schema.objects.filter(catalog__in=rows).values_list("pk", "catalog"))
+    counts = Counter[int]()
+    for schema, count in _counts(datasets(access), "schema", inside).items():
+        counts[inside[schema]] += count
     return [
         {
             **ref(row),
@@ -85,7 +90,7 @@ def present_catalogs(access: Access, rows: Sequence[Catalog]) -> list[shapes.Cat
 
 
 def present_schemas(access: Access, rows: Sequence[Schema]) -> list[shapes.Schema]:
-    counts = _counts(datasets(access), "schema", rows)
+    counts = _counts(datasets(access), "schema", (row.pk for row in rows))
     return [
         {
             **ref(row),
@@ -98,5 +103,5 @@ def present_schemas(access: Access, rows: Sequence[Schema]) -> list[shapes.Schem
 
 
 def present_workspaces(access: Access, rows: Sequence[Workspace]) -> list[shapes.Workspace]:
-    counts = _counts(processes(access), "workspace", rows)
+    counts = _counts(processes(access), "workspace", (row.pk for row in rows))
     return [{**ref(row), "process_count": counts.get(row.pk, 0)} for row in rows]

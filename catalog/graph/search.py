@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 from operator import and_
 from typing import Any
 
-from django.db.models import Case, Q, QuerySet, When
-from django.db.models.functions import Length
+from django.db import connection
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models.functions import Collate, Length, Lower
+from django.db.models.lookups import Contains, StartsWith
 
 from catalog.access import Access
 from catalog.facts import DatasetKind
@@ -21,13 +24,22 @@ MAX_HITS = 1000
 MAX_WORDS = 10
 # Between equally good matches.
 KIND_ORDER = {"schema": 1, "catalog": 1, "process": 2, "column": 3}
+PLAIN_LOOKUPS = {"startswith": StartsWith, "contains": Contains}
+
+
+def _in_any_case(field: str, lookup: str, text: str) -> Q:
+    if connection.vendor == "postgresql" and text.isascii():
+        # It changes the case of ASCII letters alone several times faster.
+        return Q(PLAIN_LOOKUPS[lookup](Lower(Collate(field, "C")), text.lower()))
+    return Q(**{f"{field}__i{lookup}": text})
 
 
 def containing(field: str, text: str, *, is_lower: bool = False) -> Q:
     """SQLite ignores the case of ASCII letters only, so a lower-case field is matched as it is."""
-    lookup = f"{field}__contains" if is_lower else f"{field}__icontains"
-    words = (text.lower() if is_lower else text).split()[:MAX_WORDS]
-    return reduce(and_, (Q(**{lookup: word}) for word in words), Q())
+    words = text.split()[:MAX_WORDS]
+    if is_lower:
+        return reduce(and_, (Q(**{f"{field}__contains": word.lower()}) for word in words), Q())
+    return reduce(and_, (_in_any_case(field, "contains", word) for word in words), Q())
 
 
 def named(datasets: QuerySet[Dataset], text: str) -> QuerySet[Dataset]:
@@ -38,13 +50,20 @@ def named(datasets: QuerySet[Dataset], text: str) -> QuerySet[Dataset]:
 
 
 def _best(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
+    """Of those that start with the text, an equal one is the shortest."""
     closeness = Case(
-        When(**{f"{field}__iexact": text}, then=0),
-        When(**{f"{field}__istartswith": text}, then=1),
-        When(**{f"{field}__icontains": text}, then=2),
+        When(_in_any_case(field, "startswith", text), then=1),
+        When(_in_any_case(field, "contains", text), then=2),
         default=3,
     )
-    return rows.order_by(closeness, Length(field), field, "pk")
+    return rows.order_by(closeness, Length(field), "pk")
+
+
+def _top(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
+    """Chosen first, so that other tables are joined to these alone."""
+    best = _best(rows, field, text).values("pk")[:MAX_HITS]
+    top: QuerySet[Any] = rows.model.objects.filter(pk__in=best).order_by("pk")
+    return top
 
 
 def _hit(uid: str, kind: str, name: str, label: str, context: str) -> SearchHit:
@@ -69,15 +88,15 @@ def _place(catalog: str, schema: str) -> str:
 def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit]:
     rows = named(browse.datasets(access), text)
     fields = "uid", "kind", "name", "label", "schema__catalog__name", "schema__name"
-    best = _best(rows.filter(kind=kind) if kind else rows, "label", text)
-    for uid, found, name, label, catalog, schema in best.values_list(*fields)[:MAX_HITS]:
+    best = _top(rows.filter(kind=kind) if kind else rows, "label", text)
+    for uid, found, name, label, catalog, schema in best.values_list(*fields):
         yield _hit(uid, found, name, label, _place(catalog, schema))
 
 
 def _processes(access: Access, text: str) -> Iterator[SearchHit]:
-    rows = _best(browse.processes(access).filter(containing("name", text)), "name", text)
+    rows = _top(browse.processes(access).filter(containing("name", text)), "name", text)
     fields = "uid", "name", "parent__name", "workspace__name"
-    for uid, name, parent, workspace in rows.values_list(*fields)[:MAX_HITS]:
+    for uid, name, parent, workspace in rows.values_list(*fields):
         label = process_label(name, parent)
         context = workspace if label == name else f"{workspace} / {parent}"
         yield _hit(uid, "process", name, label, context)
@@ -101,20 +120,23 @@ def _columns(access: Access, text: str) -> Iterator[SearchHit]:
         return
     matches = Column.objects.filter(containing("lookup", column, is_lower=True))
     best = _best(matches, "lookup", column.lower()).values_list("document", "name")
-    names: dict[int, list[str]] = {}
-    for document, name in best[: MAX_HITS * 10]:
-        names.setdefault(document, []).append(name)
+    names = list(best[: MAX_HITS * 10])
+    if not names:
+        return
     holders = Trait.objects.filter(
         containing("dataset__lookup", table, is_lower=True),
-        document__in=bulk.among(names),
+        document__in=bulk.among({document for document, _ in names}),
         valid_to=FOREVER,
         dataset__listed=True,
     )
     if not access.is_admin:
-        holders = holders.filter(dataset__in=access.datasets())
+        holders = holders.filter(Exists(access.datasets().filter(pk=OuterRef("dataset"))))
     fields = "document", "dataset__uid", "dataset__name"
+    held: dict[int, list[tuple[str, str]]] = {}
     for document, uid, dataset in holders.values_list(*fields)[:MAX_HITS]:
-        for name in names[document]:
+        held.setdefault(document, []).append((uid, dataset))
+    for document, name in names:
+        for uid, dataset in held.get(document, ()):
             yield {**_hit(uid, "column", f"{dataset}.{name}", name, dataset), "column": name}
 
 
@@ -129,7 +151,7 @@ def search(access: Access, text: str, kind: str | None = None) -> list[SearchHit
     others = {"process": _processes, "schema": _schemas, "catalog": _catalogs, "column": _columns}
     for other, find in others.items():
         if kind in (None, other):
-            hits += find(access, text)
+            hits += islice(find(access, text), MAX_HITS)
     wanted = text.lower()
 
     def rank(hit: SearchHit) -> tuple[int, int, int, str]:

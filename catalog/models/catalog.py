@@ -94,7 +94,10 @@ class Dataset(Entity):
         indexes = [
             models.Index(fields=["lookup"], name="dataset_lookup"),
             models.Index(Lower("label"), name="dataset_label"),
-            models.Index(fields=["schema", "listed"], name="dataset_schema"),
+            # It holds all that counting and searching read.
+            models.Index(
+                fields=["schema", "listed", "merged_into", "lookup"], name="dataset_schema"
+            ),
             models.Index(
                 fields=["merged_into"],
                 name="dataset_merged",

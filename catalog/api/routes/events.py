@@ -3,14 +3,14 @@
 from typing import Any, Literal, TypedDict
 
 import msgspec
-from django.conf import settings
 from django.db.models import Count, QuerySet
 
 from catalog import tasks
-from catalog.api.bodies import decoded, read_body
+from catalog.api.bodies import read_batch, read_body
 from catalog.api.parameters import Page, Paged, page
+from catalog.api.precedence import precedence
 from catalog.api.routing import Call, Router, Scope
-from catalog.facts import BadInputError, LimitError, to_time
+from catalog.facts import BadInputError, to_time
 from catalog.graph import shapes
 from catalog.graph.lookup import NotFoundError
 from catalog.ingest import inbox
@@ -89,11 +89,9 @@ def send_events(call: Call, query: BatchQuery) -> BatchResult:
 
     The good ones are kept, and the bad ones listed. With `wait`, they are recorded at once.
     """
-    events = decoded(read_body(call.request, "The batch", "MAX_BATCH_BYTES"), list[msgspec.Raw])
-    if len(events) > settings.MAX_BATCH_EVENTS:
-        raise LimitError("The number of events", "MAX_BATCH_EVENTS", settings.MAX_BATCH_EVENTS)
+    events = read_batch(call.request)
     take = inbox.record_now if query.wait else inbox.accept
-    refusals = take([bytes(event) for event in events], call.access)
+    refusals = take(precedence.giving_way(map(bytes, events)), call.access)
     tasks.wake()
     return {
         "status": "partial_success" if refusals else "success",

@@ -1,0 +1,117 @@
+"""Answers each request on one lasting thread, from the first middleware to the last.
+
+Django's own ASGI handler starts a thread for each request, which must connect to the database
+anew, and changes threads around every middleware. Only the event loop waits for a slow client.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from django.conf import settings
+from django.core import signals
+from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.base import BaseHandler
+from django.db import close_old_connections, connection
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+
+from catalog.api.errors import problem
+
+Message = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+READING_THREADS = 16
+WRITING_THREADS = 32
+SQLITE_CACHE_KILOBYTES = 4096
+BODY_LIMITS = ("MAX_UPLOAD_BYTES", "MAX_BATCH_BYTES", "MAX_EVENT_BYTES")
+
+
+def _keep_connection() -> None:
+    """PostgreSQL's are pooled. SQLite's stay open, with a small cache, as there are many."""
+    if connection.vendor == "sqlite":
+        options = connection.settings_dict["OPTIONS"]
+        command = f"{options['init_command']}; PRAGMA cache_size=-{SQLITE_CACHE_KILOBYTES}"
+        connection.settings_dict = connection.settings_dict | {
+            "CONN_MAX_AGE": None,
+            "OPTIONS": options | {"init_command": command},
+        }
+
+
+class Handler(BaseHandler):
+    def __init__(self) -> None:
+        self.load_middleware()
+        # Apart, so that senders who wait for the database leave threads for those who read.
+        self._reading = ThreadPoolExecutor(READING_THREADS, "Reading", _keep_connection)
+        self._writing = ThreadPoolExecutor(WRITING_THREADS, "Writing", _keep_connection)
+
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        threads = self._reading if scope["method"] in ("GET", "HEAD") else self._writing
+        run = asyncio.get_running_loop().run_in_executor
+        setting = max(BODY_LIMITS, key=lambda name: getattr(settings, name))
+        limit = getattr(settings, setting)
+        response: HttpResponseBase
+        with SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE) as body:
+            try:
+                size = await _store(receive, body, limit)
+            except OSError as error:
+                response = problem(503, f"The body cannot be kept: {error.strerror}. Try again.")
+            else:
+                if size is None:
+                    return
+                if size > limit:
+                    detail = f"The body is over the limit HEADWATER_{setting} = {limit}."
+                    response = problem(413, detail)
+                else:
+                    response = await run(threads, self._answer, scope, body)
+        await send(_start(response))
+        if isinstance(response, HttpResponse):
+            await send({"type": "http.response.body", "body": response.content})
+            return
+        assert isinstance(response, StreamingHttpResponse)
+        chunks = iter(response)
+        try:
+            while (chunk := await run(threads, _next_chunk, chunks)) is not None:
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await send({"type": "http.response.body"})
+        finally:
+            await run(threads, response.close)
+
+    def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
+        signals.request_started.send(sender=type(self), scope=scope)
+        try:
+            request = ASGIRequest(scope, body)
+        except UnicodeDecodeError:
+            return problem(400, "The query string is not UTF-8.")
+        response = self.get_response(request)
+        if response.streaming:
+            close_old_connections()
+        else:
+            response.close()
+        return response
+
+
+async def _store(receive: Receive, body: IO[bytes], limit: int) -> int | None:
+    """Returns the size, once it is known or over the limit, or None if the client has left."""
+    size = 0
+    while (message := await receive())["type"] == "http.request":
+        size += body.write(message.get("body", b""))
+        if size > limit or not message.get("more_body"):
+            body.seek(0)
+            return size
+    return None
+
+
+def _next_chunk(chunks: Iterator[bytes]) -> bytes | None:
+    try:
+        return next(chunks, None)
+    finally:
+        close_old_connections()
+
+
+def _start(response: HttpResponseBase) -> Message:
+    cookies = (("Set-Cookie", x.OutputString()) for x in response.cookies.values())
+    headers = [(k.encode(), v.encode("latin1")) for k, v in (*response.items(), *cookies)]
+    return {"type": "http.response.start", "status": response.status_code, "headers": headers}
