@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import QuerySet
 
 from catalog.facts import BadInputError
@@ -109,5 +110,18 @@ def new_token(
 
 
 def find_token(secret: str) -> Token | None:
-    live = Token.objects.filter(revoked=False, user__is_active=True).select_related("user")
-    return live.filter(digest=_digest(secret)).first()
+    """In SQL, as building this query took half the time of accepting an event."""
+    sql = (
+        "SELECT t.*, u.is_superuser, u.username FROM catalog_token t "
+        "JOIN auth_user u ON u.id = t.user_id WHERE t.digest = %s AND NOT t.revoked AND u.is_active"
+    )
+    for token in Token.objects.raw(sql, [_digest(secret)]):
+        row = vars(token)
+        # The user's other fields are read if they are asked for.
+        token.user = User.from_db(
+            DEFAULT_DB_ALIAS,
+            ["id", "is_superuser", "username", "is_active"],
+            [token.user_id, bool(row["is_superuser"]), row["username"], True],
+        )
+        return token
+    return None

@@ -32,7 +32,8 @@ class GroupCommit:
             self._waiting.append((rows, outcome))
             self._changed.wait_for(lambda: outcome.done() or not self._is_writing)
             if outcome.done():
-                return outcome.result()
+                outcome.result()
+                return
             group, self._waiting, self._is_writing = self._waiting, [], True
         try:
             self._settle(group)
