@@ -41,8 +41,8 @@ def models_after(migrations: Collection[Migration]) -> dict[str, Model]:
 
 def fields(model: Model) -> dict[str, "models.Field[Any, Any]"]:
     """By column."""
-    stored = model._meta.local_concrete_fields  # type: ignore[attr-defined]
-    return {field.column: field for field in stored if not field.generated}
+    stored = model._meta.local_concrete_fields
+    return {str(field.column): field for field in stored if not field.generated}
 
 
 def _times(model: Model, columns: list[str]) -> list[int]:

@@ -28,6 +28,8 @@ def add_a_bit_of_everything(server):
             event("sum", [dataset("dw.sales.orders", "id amount")], [daily]),
             event("sum", "dw.sales.invoices", "dw.sales.daily", time=at(days=1)),
             event("sum", kind="FAIL", time=at(days=2), errorMessage=failure),
+            event("report", "dw.sales.draft", "dw.sales.report"),
+            event("tidy", outputs=[dataset("dw.sales.draft", change="DROP")], time=at(days=1)),
             event("copy", "dw.sales.invoices_v2", "dw.sales.copies"),
             event("audit", [dataset("dw.sales.invoices", namespace=OLD_HOST)], "dw.sales.audits"),
         ]
