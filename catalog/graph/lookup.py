@@ -10,7 +10,7 @@ from django.db.models.functions import Lower
 from catalog.facts import BadInputError, DatasetName
 from catalog.graph.lineage import Lineage
 from catalog.graph.walk import Anchor
-from catalog.models import Catalog, Dataset, Process, Schema, Source, Workspace, bulk
+from catalog.models import Catalog, Dataset, Merge, Process, Schema, Source, Workspace, bulk
 from catalog.models.links import ExternalId
 from catalog.readers import names
 
@@ -106,10 +106,11 @@ def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[En
 
 
 def _is_real(entity: Entity) -> bool:
-    """Neither a placeholder, nor what has left `default`, makes a real name ambiguous."""
+    """No placeholder makes a real name ambiguous, nor what has left `default` or is merged."""
     source = candidate(entity)["namespace"]
     has_left = isinstance(entity, Dataset) and source == names.DEFAULT and not entity.listed
-    return not (has_left or names.is_reference(source))
+    is_merged = Merge.objects.filter(source__name=source).exists()
+    return not (has_left or is_merged or names.is_reference(source))
 
 
 def _given(level: ExternalId.Level, text: str) -> Q:

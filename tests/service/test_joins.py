@@ -111,6 +111,11 @@ class TestMerge:
         ana.send(event("mine", [in_spark("s.mart")], [in_spark("s.mine")]))
         assert ana.upstream("s.mine", depth=1) == {"s.mart": 1}
 
+    def test_a_schema_of_both_is_no_longer_ambiguous(self, api, new_user):
+        merge(api)
+        assert new_user("BROWSE schema:s").listed() == api.listed()
+        assert register(api, "s.files")["dataset"]["source"]["name"] == HIVE
+
     def test_is_suggested_until_it_is_made(self, api):
         api.send(event("other", ["dw.a.b"], ["dw.a.c"]))
         (found,) = api.rows("duplicate-sources")

@@ -111,7 +111,7 @@ def _written_by_others(outputs: Mapping[int, set[int]], since: Mapping[int, int]
     names = with_merged(earliest)
     sql = "SELECT id, merged_into_id FROM catalog_dataset WHERE id IN {ids}"
     merged = names.keys() - earliest.keys()
-    standing = dict(bulk.fetch(sql, ids=bulk.numbers(merged))) if merged else {}
+    standing: dict[int, int] = dict(bulk.fetch(sql, ids=bulk.numbers(merged))) if merged else {}
     writers = defaultdict(set)
     for name, process in bulk.fetch(WRITERS, since=bulk.moments(names), yes=True):
         writers[standing.get(name, name)].add(process)
