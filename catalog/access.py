@@ -204,7 +204,7 @@ class Access:
     @cached_property
     def _processes(self) -> QuerySet[Process]:
         giveaways = Namesake.objects.exclude(self._names_visible)
-        is_safe = ~Exists(giveaways.filter(process=OuterRef("pk")))
+        is_safe = Q(~Exists(giveaways.filter(process=OuterRef("pk"))))
         # A task's name often starts with its job's.
         is_safe &= Q(parent=None) | ~Exists(giveaways.filter(process=OuterRef("parent")))
         # A view's definition goes with the view, whatever workspace it is filed under.

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from catalog.access import Access
 from catalog.graph import shapes, summaries, texts
@@ -30,12 +31,19 @@ def _standing(identifiers: Collection[int]) -> set[int]:
     return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
 
 
-def may_read_text(access: Access, process: int) -> bool:
-    """SQL and errors may name any dataset that the process has touched."""
+def _with_readable_text(access: Access, processes: set[int]) -> set[int]:
+    """SQL and errors may name any dataset that a process has touched."""
     if access.is_admin:
-        return True
-    mentioned = Mention.objects.filter(report__observations__process=process)
-    return access.sees_all(_standing(set(mentioned.values_list("dataset", flat=True))))
+        return processes
+    mentions = Mention.objects.filter(report__observations__process__in=bulk.among(processes))
+    standing = Coalesce("dataset__merged_into", "dataset", output_field=BigIntegerField())
+    touched = list(mentions.values_list("report__observations__process", standing).distinct())
+    visible = access.visible_datasets({dataset for _, dataset in touched})
+    return processes - {process for process, dataset in touched if dataset not in visible}
+
+
+def may_read_text(access: Access, process: int) -> bool:
+    return process in _with_readable_text(access, {process})
 
 
 def latest_sql(observations: QuerySet[Observation]) -> str | None:
@@ -58,7 +66,7 @@ def _parents(access: Access, runs: Sequence[Run]) -> dict[str, Run]:
 
 def present_runs(access: Access, runs: Sequence[Run], moment: int = NOW) -> list[shapes.Run]:
     parents = _parents(access, runs)
-    readable = {pk for pk in {run.process_id for run in runs} if may_read_text(access, pk)}
+    readable = _with_readable_text(access, {run.process_id for run in runs})
     with_sql = Observation.objects.filter(run__in=[run.pk for run in runs]).exclude(sql=None)
     documents = dict(with_sql.order_by("moment").values_list("run", "sql"))
     bodies = dict(Document.objects.filter(pk__in=documents.values()).values_list("pk", "body"))
