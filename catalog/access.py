@@ -206,7 +206,7 @@ class Access:
         giveaways = Namesake.objects.exclude(self._names_visible)
         is_safe = Q(~Exists(giveaways.filter(process=OuterRef("pk"))))
         # A task's name often starts with its job's.
-        is_safe &= Q(parent=None) | ~Exists(giveaways.filter(process=OuterRef("parent")))
+        is_safe &= Q(parent=None) | Q(~Exists(giveaways.filter(process=OuterRef("parent"))))
         # A view's definition goes with the view, whatever workspace it is filed under.
         is_definition = Q(type=ProcessType.DEFINITION)
         is_granted = Q(workspace__in=self._seen.by_level[Level.WORKSPACE])

@@ -5,6 +5,8 @@ anew, and changes threads around every middleware. Only the event loop waits for
 """
 
 import asyncio
+import ctypes
+import platform
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
@@ -26,6 +28,7 @@ Send = Callable[[Message], Awaitable[None]]
 READING_THREADS = 16
 WRITING_THREADS = 32
 SQLITE_CACHE_KILOBYTES = 4096
+M_ARENA_MAX = -8
 BODY_LIMITS = ("MAX_UPLOAD_BYTES", "MAX_BATCH_BYTES", "MAX_EVENT_BYTES")
 
 
@@ -40,8 +43,15 @@ def _keep_connection() -> None:
         }
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread its own, and each would keep the memory of its largest request."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 class Handler(BaseHandler):
     def __init__(self) -> None:
+        _share_one_heap()
         self.load_middleware()
         # Apart, so that senders who wait for the database leave threads for those who read.
         self._reading = ThreadPoolExecutor(READING_THREADS, "Reading", _keep_connection)

@@ -5,6 +5,7 @@ python -m benchmarks.faults --kills 50 [--embedded]
 
 import argparse
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -19,18 +20,21 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedded", action="store_true", help="One server, on SQLite.")
+    parser.add_argument("--home", type=Path, help="A new folder, which keeps the logs.")
     options = parser.parse_args()
     if options.kills < 0 or options.tables < options.kills + 21:
         parser.error("--kills is 0 or more, and --tables is over 20 more than that.")
-    with TemporaryDirectory() as home, Cluster(Path(home), embedded=options.embedded) as cluster:
+    with ExitStack() as stack:
+        home = options.home or Path(stack.enter_context(TemporaryDirectory()))
+        cluster = stack.enter_context(Cluster(home.resolve(), embedded=options.embedded))
         outcome = storm(cluster, options.tables, options.kills, options.seed)
         print(f"Events: {outcome.events:,}; requests sent again: {outcome.repeated}")
         if not options.embedded:
             print(f"Deadlocks: {cluster.postgres.log.count('deadlock detected')}")
-    if times := outcome.recovery_seconds:
-        kills = ", ".join(f"{part} {count}" for part, count in sorted(outcome.kills.items()))
-        print(f"Kills: {kills}; {outcome.while_recording} while events were being recorded")
-        print(f"Recovery: median {median(times):.1f} s, longest {max(times):.1f} s")
+    for part, times in sorted(outcome.recovery_seconds.items()):
+        recovery = f"median {median(times):.1f} s, longest {max(times):.1f} s"
+        print(f"{part}: {len(times)} kills; recovery {recovery}")
+    print(f"Kills while events were being recorded: {outcome.while_recording}")
     if outcome.faults:
         sys.exit("\n".join(outcome.faults))
     print("Every event is recorded once, and the graph equals the estate's.")

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -23,13 +22,12 @@ CLIENTS, NIGHTS = 4, 2
 @dataclass
 class Outcome:
     events: int
-    kills: Counter[str] = field(default_factory=Counter)
     #: Kills just before which a worker had events in hand.
     while_recording: int = 0
     #: Requests that had to be sent more than once.
     repeated: int = 0
-    #: From each kill until all of its round's events were in the graph.
-    recovery_seconds: list[float] = field(default_factory=list)
+    #: For each part, from each of its kills until all of its round's events were in the graph.
+    recovery_seconds: dict[str, list[float]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
 
@@ -67,7 +65,7 @@ def _requests(events: Sequence[Event], rng: Random) -> Iterator[tuple[str, objec
 def _round(
     cluster: Cluster, events: Sequence[Event], victim: str, rng: Random, to: Outcome
 ) -> None:
-    requests = list(_requests(events, rng))
+    requests = list(_requests(events[1:], rng))
     # The moment of the kill: a little after the answer to one of the requests.
     cue, delay = rng.randrange(len(requests)), rng.uniform(0, 0.03)
     with ThreadPoolExecutor(CLIENTS) as clients:
@@ -78,17 +76,10 @@ def _round(
         killed_at = time.monotonic()
         cluster.kill_and_start(victim)
         to.repeated += sum(request.result() > 1 for request in sent)
+    # One event is kept back, to show that every part works again.
+    deliver(cluster.server, "lineage", events[0])
     wait_until(lambda: not cluster.count("state = 'pending'"), f"recovery of the {victim}")
-    wait_until(lambda: _is_up(cluster.server), "the server")
-    to.recovery_seconds.append(time.monotonic() - killed_at)
-    to.kills[victim] += 1
-
-
-def _is_up(server: Server) -> bool:
-    try:
-        return bool(server.request("GET", "health").status == 200)
-    except HTTPError:
-        return False
+    to.recovery_seconds.setdefault(victim, []).append(time.monotonic() - killed_at)
 
 
 def storm(cluster: Cluster, tables: int, kills: int, seed: int) -> Outcome:

@@ -26,7 +26,7 @@ class GroupCommit:
         if connection.in_atomic_block:
             # Its transaction may yet be rolled back, so it can hold nobody else's rows.
             self._write(rows)
-            return None
+            return
         outcome = Future[None]()
         with self._changed:
             self._waiting.append((rows, outcome))

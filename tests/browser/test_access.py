@@ -52,7 +52,9 @@ def test_the_analyst_finds_a_masked_node_and_nothing_to_administer(server, new_p
     page.goto(re.search(r"/sign-in/\S+", server.run("user", "link", "analyst").stdout)[0])
     page.get_by_role("link", name="Not now").click()
     sections = page.get_by_role("navigation", name="Sections").get_by_role("link")
-    expect(sections).to_have_text(["Catalog", "Explorer", "Workflows", "Connect", "SQL", "Console", "Events"])
+    expect(sections).to_have_text(
+        ["Catalog", "Explorer", "Workflows", "Connect", "SQL", "Console", "Events"]
+    )
 
     page.get_by_role("treeitem", name="retail", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("retail")

@@ -67,7 +67,7 @@ def downstream(server, name):
 
 def test_four_racing_workers_lose_nothing_when_each_part_is_killed(stormed):
     _, outcome = stormed
-    assert outcome.kills == {"worker": 1, "server": 1, "redis": 1, "postgresql": 1}
+    assert set(outcome.recovery_seconds) == {"worker", "server", "redis", "postgresql"}
     assert outcome.faults == []
 
 

@@ -52,6 +52,9 @@ def _is_dead(process):
 
 
 class Postgres:
+    def __init__(self, fsync=False):
+        self._fsync = f"fsync={'on' if fsync else 'off'}"
+
     def __enter__(self):
         self.folder, self.port = Path(tempfile.mkdtemp()), free_port()
         self._numbers = count()
@@ -74,7 +77,7 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, capture_output=True)
 
     def start(self):
-        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", self.folder, "-c", "fsync=off"]
+        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", self.folder, "-c", self._fsync]
         command = [program("postgres"), "-D", self.folder / "data", *options]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(

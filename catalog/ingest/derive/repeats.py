@@ -113,6 +113,7 @@ def _written_by_others(outputs: Mapping[int, set[int]], since: Mapping[int, int]
     merged = names.keys() - earliest.keys()
     standing: dict[int, int] = dict(bulk.fetch(sql, ids=bulk.numbers(merged))) if merged else {}
     writers = defaultdict(set)
-    for name, process in bulk.fetch(WRITERS, since=bulk.moments(names), yes=True):
+    rows: list[tuple[int, int]] = bulk.fetch(WRITERS, since=bulk.moments(names), yes=True)
+    for name, process in rows:
         writers[standing.get(name, name)].add(process)
     return {pk for pk, processes in writers.items() if len(processes) > 1}

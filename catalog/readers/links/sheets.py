@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import re
 import warnings
 import zipfile
 import zlib
