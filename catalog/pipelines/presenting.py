@@ -1,6 +1,7 @@
 """Pipelines as one caller sees them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from catalog.access import Access
 from catalog.facts import BadInputError, OverLimitError, to_time
@@ -69,13 +70,22 @@ def why_out_of_date(pipeline: Pipeline, calculation: PipelineCalculation) -> str
     return None
 
 
-def _chore(pipeline: Pipeline) -> Chore | None:
+def _caught_up(pipeline: Pipeline) -> Chore | None:
+    """Returns its task. That may have ended since the pipeline was read, and so changed it."""
     rows = Chore.objects.defer("result")
-    return rows.filter(uid=pipeline.chore).first() if pipeline.chore else None
+    chore = rows.filter(uid=pipeline.chore).first() if pipeline.chore else None
+    if chore and chore.ended:
+        with suppress(Pipeline.DoesNotExist):
+            pipeline.refresh_from_db(fields=["calculation", "ends"])
+    return chore
 
 
 def summary(access: Access, pipeline: Pipeline) -> shapes.PipelineSummary:
-    calculation, chore = pipeline.calculation, _chore(pipeline)
+    return _summary(access, pipeline, _caught_up(pipeline))
+
+
+def _summary(access: Access, pipeline: Pipeline, chore: Chore | None) -> shapes.PipelineSummary:
+    calculation = pipeline.calculation
     reason = why_out_of_date(pipeline, calculation) if calculation else None
     state: shapes.PipelineState = "out_of_date" if reason else "up_to_date"
     if chore and chore.ended is None:
@@ -116,7 +126,8 @@ def _datasets(access: Access, ends: list[End], *, is_open: bool) -> list[shapes.
 
 def detail(access: Access, pipeline: Pipeline) -> shapes.PipelineDetail:
     """Its owner may see less than whoever refreshed or calculated it."""
-    ends, calculation, chore = decode_ends(pipeline.ends), pipeline.calculation, _chore(pipeline)
+    chore = _caught_up(pipeline)
+    ends, calculation = decode_ends(pipeline.ends), pipeline.calculation
     is_open = pipelines.sees_all_named(access, pipeline)
     found = decode_gaps(calculation.gaps) if calculation else []
     if calculation and found and not pipelines.sees_all_named(access, calculation):
@@ -125,7 +136,7 @@ def detail(access: Access, pipeline: Pipeline) -> shapes.PipelineDetail:
     if chore and error and not (access.is_admin or chore.owner_id == access.sender[0]):
         error = FAILED
     return {
-        **summary(access, pipeline),
+        **_summary(access, pipeline, chore),
         "definition": pipeline.definition,
         "reads": _datasets(access, [end for end in ends if not end.writes], is_open=is_open),
         "writes": _datasets(access, [end for end in ends if end.writes], is_open=is_open),

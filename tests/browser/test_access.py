@@ -53,7 +53,17 @@ def test_the_analyst_finds_a_masked_node_and_nothing_to_administer(server, new_p
     page.get_by_role("link", name="Not now").click()
     sections = page.get_by_role("navigation", name="Sections").get_by_role("link")
     expect(sections).to_have_text(
-        ["Catalog", "Explorer", "Workflows", "Connect", "SQL", "Console", "Events"]
+        [
+            "Catalog",
+            "Explorer",
+            "Workflows",
+            "Pipelines",
+            "Insights",
+            "Connect",
+            "SQL",
+            "Console",
+            "Events",
+        ]
     )
 
     page.get_by_role("treeitem", name="retail", exact=True).click()
@@ -62,7 +72,9 @@ def test_the_analyst_finds_a_masked_node_and_nothing_to_administer(server, new_p
     expect(page.get_by_role("switch")).to_have_count(0)
     for name in ("gold", "customer_revenue"):
         page.get_by_role("treeitem", name=name, exact=True).click()
-    expect(page.get_by_role("tab")).to_have_text(["Overview", "Lineage", "Queries", "Properties"])
+    expect(page.get_by_role("tab")).to_have_text(
+        ["Overview", "Lineage", "History", "Queries", "Properties"]
+    )
 
     explorer = Explorer(page, REVENUE, downstream=0)
     assert ORDERS in explorer.names()

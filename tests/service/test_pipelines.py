@@ -12,6 +12,7 @@ from catalog.graph.pipeline_steps import steps_of
 from catalog.models import Statement
 from catalog.models.base import FOREVER, now
 from catalog.models.pipelines import Pipeline, PipelineCalculation
+from catalog.pipelines import presenting
 from tests.support.events import WAREHOUSE, event
 from tests.support.pipelines import CHURN, CUSTOMERS, calculate, calculated, definition, save
 
@@ -48,6 +49,15 @@ def test_the_example_traces_however_its_table_is_known(api, known):
     assert [x["kind"] for x in pipeline["gaps"]] == ["unknown_columns"] * (known != "with columns")
     assert pipeline["state"] == "up_to_date"
     assert api.process("churn")["type"] == "pipeline"
+
+
+def test_a_calculation_that_ends_while_the_pipeline_is_being_read_shows_whole(api):
+    api.call("POST", f"pipelines/{save(api, CHURN)['id']}/calculate", status=202)
+    read_before = Pipeline.objects.get()
+    tasks.run_chores()
+    shown = presenting.detail(Access(), read_before)
+    assert shown["state"] == "up_to_date"
+    assert shown["writes"][0]["id"] == api.dataset("crm.ml.scores")["id"]
 
 
 def test_steps_go_task_by_task_now_and_in_the_past(api):

@@ -147,10 +147,15 @@ def test_the_demo_is_a_whole_retailer_and_loads_twice(api):
     assert api.get("runs")["count"] == runs
     found = api.rows("datasets")
     assert len(found) >= 40
-    assert [gap for row in found for gap in api.get("impact", anchor=row["id"])["gaps"]] == []
+    gaps = [gap for row in found for gap in api.get("impact", anchor=row["id"])["gaps"]]
+    # One task is there to show how a gap looks.
+    assert {(x["kind"], x["message"].split(":")[0]) for x in gaps} == {
+        ("untraced_task", "retail.ml.customer_segments")
+    }
     assert api.dataset("retail.reporting.store_league")["last_read_at"] is not None
     assert {row["kind"] for row in found} == {"volume", "table", "view", "stream", "dashboard"}
-    failed = [x["label"] for x in api.rows("processes") if x["latest_run"]["state"] == "failed"]
+    ran = [x for x in api.rows("processes") if x["latest_run"]]
+    failed = [x["label"] for x in ran if x["latest_run"]["state"] == "failed"]
     assert failed == ["daily_close", "reconcile"]
     assert api.upstream("retail.gold.customer_revenue", column="net_revenue", depth=1) == {
         "retail.silver.orders.quantity": 1,
