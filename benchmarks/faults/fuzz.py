@@ -86,7 +86,12 @@ def fuzz(
     server: Server, examples: int, seed: int, modes: tuple[GenerationMode, ...]
 ) -> Iterator[tuple[str, int, Case]]:
     """Each call's route, status and case. What is deleted goes last."""
-    schema = schemathesis.openapi.from_dict(server.get("openapi.json"))
+    document = server.get("openapi.json")
+    for methods in document["paths"].values():
+        for described in methods.values():
+            # Or many wrong calls would only lack the token, and reach no route.
+            del described["security"]
+    schema = schemathesis.openapi.from_dict(document)
     operations = [result.ok() for result in schema.get_all_operations()]
     rng, headers = Random(seed), {"Authorization": f"Bearer {server.token}"}
     for operation in sorted(operations, key=lambda x: x.method.upper() == "DELETE"):
