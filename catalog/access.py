@@ -221,10 +221,25 @@ class Access:
         return Exists(self.datasets().filter(pk=standing))
 
     def visible_processes(self, processes: Collection[int]) -> set[int]:
-        def ask(ids: set[int]) -> list[int]:
-            return list(self._processes.filter(pk__in=bulk.among(ids)).values_list("pk", flat=True))
+        return self._visible(Process, processes, self._processes_among)
 
-        return self._visible(Process, processes, ask)
+    def _processes_among(self, ids: set[int]) -> set[int]:
+        """The rule of `_processes`, whose query takes longer to build than this takes to run."""
+        rows = bulk.fetch(
+            "SELECT p.id, p.workspace_id, p.type, k.process_id, coalesce(d.merged_into_id, d.id) "
+            "FROM {ids} n CROSS JOIN catalog_process p "
+            "LEFT JOIN catalog_namesake k ON k.process_id IN (p.id, p.parent_id) "
+            "LEFT JOIN catalog_dataset d ON d.id = k.dataset_id WHERE p.id = n.value",
+            ids=bulk.numbers(ids),
+        )
+        visible = self.visible_datasets({row[4] for row in rows if row[4]})
+        granted, reached, unsafe = self._seen.by_level[Level.WORKSPACE], set(), set()
+        for pk, workspace, kind, named, dataset in rows:
+            if named == pk if kind == ProcessType.DEFINITION else workspace in granted:
+                reached.add(pk)
+            if named and dataset not in visible:
+                unsafe.add(pk)
+        return reached - unsafe
 
     def runs(self) -> QuerySet[Run]:
         if self.is_admin:

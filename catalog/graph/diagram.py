@@ -1,10 +1,10 @@
 """What the explorer draws: a graph, a dataset's neighbours, a column's trace."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import cast
 
-from catalog.facts import Origin, ProcessType, TraitKey
+from catalog.facts import ProcessType, TraitKey
 from catalog.graph import columns, gaps, shapes, summaries
 from catalog.graph.column_walk import ColumnWalk, find_column
 from catalog.graph.lineage import IN_FORCE, Lineage, Link
@@ -81,7 +81,7 @@ class Diagram:
         drawn = {link.process for link in links} | {p for p, at in places.items() if at is CENTRE}
         nodes += (cast(Node, {**x, **places[pk]}) for pk, x in pills.items() if pk in drawn)
         nodes.sort(key=lambda node: (node["distance"], node.get("name", ""), node["id"]))
-        return nodes, _edges(links, ids, {pk: pill["id"] for pk, pill in pills.items()})
+        return nodes, _edges(lineage, links, ids, {pk: x["id"] for pk, x in pills.items()})
 
     def _only_declaring(self) -> set[int]:
         """A manual link is a line from card to card, unless its process is the anchor."""
@@ -126,19 +126,17 @@ class Diagram:
 
 
 def _edges(
-    links: Iterable[Link], datasets: Mapping[int, str], processes: Mapping[int, str]
+    lineage: Lineage, links: list[Link], datasets: Mapping[int, str], processes: Mapping[int, str]
 ) -> list[shapes.Edge]:
-    sql = "SELECT id, origin, stale FROM catalog_statement WHERE id IN {ids}"
-    rows = bulk.fetch(sql, ids=bulk.numbers({link.statement for link in links}))
-    statements = {pk: (Origin(origin), bool(stale)) for pk, origin, stale in rows}
+    statements = lineage.marks(link.statement for link in links)
     edges: list[shapes.Edge] = [
         {
             "id": edge_id(statement, datasets.get(source or 0)),
             "source": datasets.get(source or 0),
             "target": datasets.get(target or 0),
             "process": processes.get(process),
-            "origin": statements[statement][0],
-            "stale": statements[statement][1],
+            "origin": statements[statement].origin,
+            "stale": statements[statement].is_stale,
         }
         for statement, source, target, process in links
         if statement in statements

@@ -49,11 +49,13 @@ def of_claim(lineage: Lineage, claim: Claim, subject: str = "") -> list[Gap]:
 
 
 def of_links(lineage: Lineage, links: Iterable[Link]) -> list[Gap]:
+    if not (statements := lineage.perhaps_with_gaps(link.statement for link in links)):
+        return []
     rows = bulk.fetch(
         "SELECT t.id, d.id, d.name FROM {ids} n CROSS JOIN catalog_statement t "
         "CROSS JOIN catalog_dataset d WHERE t.id = n.value AND t.has_gaps AND d.id = t.target_id "
         "ORDER BY d.name",
-        ids=bulk.numbers({link.statement for link in links}),
+        ids=bulk.numbers(statements),
     )
     visible = lineage.access.visible_datasets({row[1] for row in rows})
     subjects = {statement: name for statement, dataset, name in rows if dataset in visible}

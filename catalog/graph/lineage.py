@@ -39,6 +39,14 @@ class Link(NamedTuple):
         return self.target if direction is Direction.UPSTREAM else self.source
 
 
+class Marks(NamedTuple):
+    """Of a statement."""
+
+    origin: Origin
+    is_stale: bool
+    has_gaps: bool
+
+
 class Lineage:
     """It remembers what it has read, so make one for each question."""
 
@@ -49,6 +57,7 @@ class Lineage:
         self.stopped_at: set[int] = set()
         self._links: dict[Direction, dict[int, list[Link]]] = {side: {} for side in Direction}
         self._claims: dict[int, Claim] = {}
+        self._marks: dict[int, Marks] = {}
         self._moved: dict[int, int] = {}
         self._dropped: set[int] = set()
         self._checked: set[int] = set()
@@ -76,11 +85,22 @@ class Lineage:
         # A statement may have been derived again since its link was read.
         return {pk: self._claims.get(pk) or Claim((), 0) for pk in wanted}
 
+    def marks(self, statements: Iterable[int]) -> dict[int, Marks]:
+        """Without those that have been derived again since their links were read."""
+        wanted = set(statements)
+        if missing := wanted - self._marks.keys():
+            sql = "SELECT id, origin, stale, has_gaps FROM catalog_statement WHERE id IN {ids}"
+            for pk, origin, stale, has_gaps in bulk.fetch(sql, ids=bulk.numbers(missing)):
+                self._marks[pk] = Marks(Origin(origin), bool(stale), bool(has_gaps))
+        return {pk: self._marks[pk] for pk in wanted if pk in self._marks}
+
+    def perhaps_with_gaps(self, statements: Iterable[int]) -> set[int]:
+        """Leaves out those that are known to have none."""
+        return {pk for pk in statements if pk not in self._marks or self._marks[pk].has_gaps}
+
     def manual(self, statements: Iterable[int]) -> set[int]:
         """Those that a user drew or imported, and that no program stands behind."""
-        sql = "SELECT id FROM catalog_statement WHERE id IN {ids} AND origin = {origin}"
-        rows = bulk.fetch(sql, ids=bulk.numbers(set(statements)), origin=Origin.MANUAL.value)
-        return {pk for (pk,) in rows}
+        return {pk for pk, x in self.marks(statements).items() if x.origin is Origin.MANUAL}
 
     def current(self, dataset: int) -> int:
         """The dataset that a name's table now is."""

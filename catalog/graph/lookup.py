@@ -55,12 +55,12 @@ def candidate(entity: Entity) -> Candidate:
 def identifiers(text: str, namespace: str | None) -> list[Dataset]:
     """The rows, merged or not, that go by this name or ID. The caller must check access."""
     rows = Dataset.objects.select_related("source")
-    if by_id := list(rows.filter(uid=text)):
-        return by_id
     spellings = {text, ".".join(map(names.quoted_part, names.name_parts(text)))}
     if path := names.path_name(f"file:{text}" if text.startswith("/") else text):
         spellings.add(names.full_name(path))
-    found = list(rows.filter(lookup__in={spelling.lower() for spelling in spellings}))
+    found = list(rows.filter(Q(uid=text) | Q(lookup__in={x.lower() for x in spellings})))
+    if by_id := [row for row in found if row.uid == text]:
+        return by_id
     if namespace is None and not found and "://" in text and text.count("/") > 2:
         namespace, _, text = text.rpartition("/")
     if namespace is not None:
@@ -99,9 +99,14 @@ def _datasets(lineage: Lineage, text: str, namespace: str | None) -> Sequence[En
         lambda: list(Dataset.objects.filter(_given(ExternalId.Level.DATASET, text))),
     )
     for attempt in attempts:
-        ids = {lineage.current(row.merged_into_id or row.pk) for row in attempt()}
-        if found := list(lineage.access.datasets().filter(pk__in=ids)):
-            return found
+        rows = attempt()
+        ids = lineage.access.visible_datasets(
+            {lineage.current(row.merged_into_id or row.pk) for row in rows}
+        )
+        found = {row.pk: row for row in rows if row.pk in ids}
+        found |= Dataset.objects.in_bulk(ids - found.keys())
+        if standing := [row for _, row in sorted(found.items()) if not row.merged_into_id]:
+            return standing
     return []
 
 

@@ -45,7 +45,8 @@ def containing(field: str, text: str, *, is_lower: bool = False) -> Q:
 def named(datasets: QuerySet[Dataset], text: str) -> QuerySet[Dataset]:
     """By any of their names."""
     matches = containing("lookup", text, is_lower=True)
-    merged = Dataset.objects.filter(matches, merged_into__isnull=False)
+    # Asked for a range, and not for NOT NULL, SQLite reads the merged rows alone.
+    merged = Dataset.objects.filter(matches, merged_into__gt=0)
     return datasets.filter(matches | Q(pk__in=merged.values("merged_into")))
 
 
@@ -60,9 +61,9 @@ def _best(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
 
 
 def _top(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
-    """Chosen first, so that other tables are joined to these alone."""
-    best = _best(rows, field, text).values("pk")[:MAX_HITS]
-    top: QuerySet[Any] = rows.model.objects.filter(pk__in=best).order_by("pk")
+    """Fetched first, so that the database knows how few it must join to other tables."""
+    best = _best(rows, field, text).values_list("pk", flat=True)[:MAX_HITS]
+    top: QuerySet[Any] = rows.model.objects.filter(pk__in=bulk.among(best)).order_by("pk")
     return top
 
 

@@ -6,9 +6,12 @@ from collections import defaultdict
 from itertools import product
 
 import pytest
+from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver
 
 from catalog import people
+from catalog.access import Access
+from catalog.models import Process
 from tests.support.events import WAREHOUSE, at, dataset, event, parent, symlink
 from tests.support.links import TABLES, bundle, links_csv, load
 from tests.support.pipelines import calculated, definition
@@ -172,6 +175,14 @@ def test_no_route_shows_an_outsider_a_planted_name(api, new_user, planted):
         "2.0/lineage-tracking/table-lineage",
     }
     assert PLANTED in api.request("GET", "graph?anchor=dw.open.b").content
+
+
+def test_lists_and_walks_hide_the_same_processes(new_user, planted):
+    new_user("BROWSE dw.open", "BROWSE workspace:public")
+    access = Access(User.objects.latest("pk"))
+    everything = set(Process.objects.values_list("pk", flat=True))
+    listed = set(access.processes().values_list("pk", flat=True))
+    assert set() < access.visible_processes(everything) == listed < everything
 
 
 def test_what_is_hidden_answers_as_what_does_not_exist(api, new_user, planted):

@@ -7,13 +7,13 @@ from tests.support.events import dataset, event
 
 # For an administrator, and for a restricted user.
 READS = {
-    "graph?anchor=dw.s0.middle": (18, 25),
-    "graph?anchor=dw.s0.middle&as_of=2100-01-01": (18, 25),
-    "impact?anchor=dw.s0.middle": (16, 23),
-    "impact?anchor=dw.s0.middle&format=csv": (16, 23),
-    "trace?anchor=dw.s0.middle&column=total": (30, 37),
-    "neighbours?anchor=dw.s0.middle&direction=downstream": (15, 21),
-    "search?q=t": (7, 10),
+    "graph?anchor=dw.s0.middle": (14, 21),
+    "graph?anchor=dw.s0.middle&as_of=2100-01-01": (14, 21),
+    "impact?anchor=dw.s0.middle": (14, 22),
+    "impact?anchor=dw.s0.middle&format=csv": (14, 22),
+    "trace?anchor=dw.s0.middle&column=total": (24, 31),
+    "neighbours?anchor=dw.s0.middle&direction=downstream": (12, 18),
+    "search?q=t": (9, 12),
     "catalogs": (5, 8),
     "schemas": (4, 7),
     "datasets": (4, 8),
