@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 
+import zstandard
 from django.db.models import F, QuerySet
 from django.db.models.functions import Length
 
@@ -16,9 +17,10 @@ from catalog.models import InboxEvent, bulk, leases
 from catalog.models.faults import is_away
 from catalog.readers.openlineage import read_event
 
-BATCH_EVENTS = 500
+BATCH_EVENTS = 1000
 BATCH_COMPRESSED_BYTES = 4 * 1024 * 1024
 MAX_ATTEMPTS = 5
+LEASING_LOCK = bulk.WRITE_LOCK + 1
 
 logger = logging.getLogger(__name__)
 #: Events whose attempt does not count, as the database was at fault. It is told once it is back.
@@ -44,7 +46,7 @@ def record_batch() -> None:
     with leases.holding() as start_lease:
         ids = _lease(start_lease)
         try:
-            _record(_read(list(_pending(ids))))
+            _record(_read(ids))
         except Exception as error:
             if is_away(error):
                 _interrupted.update(ids)
@@ -59,7 +61,9 @@ def _forgive_attempts() -> None:
 
 
 def _pending(ids: Sequence[int]) -> QuerySet[InboxEvent]:
-    return InboxEvent.objects.filter(pk__in=bulk.among(ids), state=State.PENDING)
+    """PostgreSQL takes pending events to be few, and asked for them would read a whole backlog."""
+    ended = State.DONE, State.FAILED
+    return InboxEvent.objects.filter(pk__in=bulk.among(ids)).exclude(state__in=ended)
 
 
 def _fail(event: int, reason: str) -> None:
@@ -67,7 +71,8 @@ def _fail(event: int, reason: str) -> None:
 
 
 def _lease(start_lease: Callable[[], int]) -> list[int]:
-    with bulk.write_lock():
+    # Not the write lock, so that one worker can read its batch while another records.
+    with bulk.exclusive(LEASING_LOCK):
         ids, size = list[int](), 0
         rows = waiting().values_list("pk", "attempts", Length("body"))[:BATCH_EVENTS]
         for pk, attempts, length in rows:
@@ -85,19 +90,19 @@ def _lease(start_lease: Callable[[], int]) -> list[int]:
     return ids
 
 
-def _read(events: Sequence[InboxEvent]) -> dict[int, Observation]:
+def _read(ids: Sequence[int]) -> dict[int, Observation]:
     vettings: dict[tuple[int | None, int | None], Vetting] = {}
-    observations = {}
-    for event in events:
-        sender = event.sender_id, event.token_id
+    observations, decompress = {}, zstandard.ZstdDecompressor().decompress
+    for pk, body, user, token in _pending(ids).values_list("pk", "body", "sender", "token"):
+        sender = user, token
         try:
             if sender not in vettings:
                 vettings[sender] = Vetting(Access.of(*sender))
-            observations[event.pk] = vettings[sender].vetted(read_event(event.text))
+            observations[pk] = vettings[sender].vetted(read_event(decompress(body)))
         except Exception as error:
             if is_away(error):
                 raise
-            _fail(event.pk, _reason(error))
+            _fail(pk, _reason(error))
     return observations
 
 

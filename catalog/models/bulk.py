@@ -1,7 +1,7 @@
 """Set-based SQL that runs on SQLite and PostgreSQL, where the ORM's cost a row would dominate."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import msgspec
@@ -175,9 +175,14 @@ def delete(model: type[models.Model], ids: Collection[int], key: str = "id") -> 
 
 
 @contextmanager
-def write_lock() -> Iterator[None]:
-    """A transaction that is the only one recording. SQLite's begin with the lock already."""
+def exclusive(key: int) -> Iterator[None]:
+    """A transaction that is the only one with this key. On SQLite, each is the only one at all."""
     with transaction.atomic():
         if _is_postgres():
-            fetch("SELECT pg_advisory_xact_lock({key})", key=WRITE_LOCK)
+            fetch("SELECT pg_advisory_xact_lock({key})", key=key)
         yield
+
+
+def write_lock() -> AbstractContextManager[None]:
+    """A transaction that is the only one recording."""
+    return exclusive(WRITE_LOCK)
