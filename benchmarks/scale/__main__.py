@@ -22,7 +22,7 @@ def measure(workload: Workload, database: str, home: Path) -> Iterator[tuple[str
         if database == "postgresql":
             settings["DATABASE_URL"] = stack.enter_context(Postgres(fsync=True)).new_database()
             settings["BROKER_URL"] = stack.enter_context(Redis()).url
-        yield "json.loads", f"{1 / workload.floor:,.0f}/s"
+        yield "json.loads", f"{1 / workload.floor():,.0f}/s"
         yield from recording.from_files(Installation(home, **settings), workload)
         server = Server(home, **settings)
         stack.callback(server.stop)

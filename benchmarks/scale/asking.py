@@ -11,7 +11,7 @@ from benchmarks.scale.workload import Workload
 from tests.support.server import Server
 
 Question = Callable[[], object]
-TIMES = 100
+WARM_UP, TIMES = 20, 300
 
 
 class Asker:
@@ -53,10 +53,11 @@ class Asker:
             "Graph, restricted user": lambda: self.graph(self._reader),
             "Graph, as of a date": lambda: self.graph(as_of="2026-01-02"),
             "Search": lambda: self._get("search", q=f"t_{rng.randrange(tables)}", limit=25),
+            "Search that all tables match": lambda: self._get("search", q="t", limit=25),
             **{f"Tree, {level}": question for level, question in tree.items()},
         }
         for name, question in questions.items():
-            times = [seconds(question) for _ in range(TIMES)]
+            times = [seconds(question) for _ in range(WARM_UP + TIMES)][WARM_UP:]
             yield f"{name}, p95", f"{p95_milliseconds(times):.0f} ms"
         yield "A hub's impact as CSV", f"{sorted(self._hub() for _ in range(3))[1]:.2f} s"
 

@@ -21,7 +21,7 @@ LINEAGE_ROWS = " + ".join(
 
 
 def rate(workload: Workload, count: int, took: float) -> str:
-    return f"{count / took:,.0f}/s, {took / count / workload.floor:.1f} x"
+    return f"{count / took:,.0f}/s, {took / count / workload.floor():.1f} x"
 
 
 def from_files(installation: Installation, workload: Workload) -> Figures:

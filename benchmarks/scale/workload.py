@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from benchmarks import estate
 from benchmarks.scale.measuring import seconds
+
+FLOOR_EVENTS = 10_000
 
 
 class Workload:
@@ -18,8 +21,13 @@ class Workload:
             with file.open("w") as lines:
                 for event in estate.events(self.estate, night):
                     lines.write(json.dumps(event, separators=(",", ":")) + "\n")
-        with self.nights[0].open() as lines:
-            self.floor = seconds(lambda: sum(1 for line in lines if json.loads(line))) / self.count
+
+    def floor(self) -> float:
+        """Seconds an event. A shared machine's speed drifts, so ask beside what it is to scale."""
+        with self.nights[0].open() as file:
+            lines = list(islice(file, FLOOR_EVENTS))
+        passes = (seconds(lambda: sum(1 for line in lines if json.loads(line))) for _ in range(5))
+        return median(passes) / len(lines)
 
     def next_door(self, catalog: str, night: int, most: int) -> Iterator[bytes]:
         """The same estate's first events, for another catalog and workspace."""
