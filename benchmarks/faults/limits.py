@@ -148,8 +148,8 @@ TRIALS = {
 }
 #: These take as long as their limit allows, or fill as much memory.
 SLOW_TRIALS = {
-    "SQL, slow": Trial(
-        "sql", lambda: _json(sql=f"SELECT {'a, ' * 3 * MB} b FROM t"), "HEADWATER_MAX_STATEMENT_"
+    "SQL, tiny parts": Trial(
+        "sql", lambda: _json(sql=f"SELECT {'a, ' * 3 * MB} b FROM t"), "may be too large"
     ),
     "query, memory": Trial(
         "query",
