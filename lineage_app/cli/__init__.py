@@ -1,5 +1,6 @@
 """The `headwater` command."""
 
+import os
 from importlib import import_module
 
 import click
@@ -31,6 +32,19 @@ COMMANDS = {
     "volume": "joins:volume_commands",
     "worker": "serving:worker",
 }
+# These cannot work on a server.
+LOCAL = (
+    "backup",
+    "grant",
+    "group",
+    "prune",
+    "restore",
+    "revoke",
+    "source",
+    "token",
+    "user",
+    "volume",
+)
 
 
 class LazyGroup(click.Group):
@@ -47,5 +61,12 @@ class LazyGroup(click.Group):
 
 @click.group(cls=LazyGroup)
 @click.version_option(package_name="headwater")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Record and explore how tables and columns feed each other."""
+    if ctx.invoked_subcommand in LOCAL and os.environ.get("HEADWATER_URL", "").strip():
+        click.echo(
+            f"Warning: `headwater {ctx.invoked_subcommand}` ignores HEADWATER_URL, and works on "
+            "the database of HEADWATER_HOME or HEADWATER_DATABASE_URL.",
+            err=True,
+        )

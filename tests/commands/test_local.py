@@ -42,6 +42,15 @@ def test_exit_statuses(headwater):
     assert "No such file" in headwater.run("import", "events", "absent.json", status=1).stderr
 
 
+def test_a_command_that_cannot_work_on_the_server_says_so(headwater):
+    client = Installation(headwater.home, URL="http://127.0.0.1:1", TOKEN="unused")
+    done = client.run("token", "admin")
+    assert "`headwater token` ignores HEADWATER_URL" in done.stderr
+    assert len(done.stdout.split()) == 1
+    assert client.run("analyze", input="SELECT a FROM t").stderr == ""
+    assert headwater.run("token", "admin").stderr == ""
+
+
 def test_bad_events_are_listed_by_line_and_good_ones_kept(headwater):
     lines = [json.dumps(event("three", "p", "q")), "", json.dumps({"eventTime": at()})]
     done = headwater.run("import", "events", "-", input="\n".join(lines), status=1)
