@@ -28,7 +28,7 @@ def _details(finding: Json) -> Iterator[tuple[str, str]]:
     process = finding["process"] and finding["process"]["name"]
     line = finding["line"] and f"line {finding['line']}"
     facts = {
-        "Process": ", ".join(filter(None, (process, line))),
+        "Process" if process else "At": ", ".join(filter(None, (process, line))),
         "SQL": finding["expression"],
         "Owner": finding["owner"],
         "Path": " > ".join(map(_place, finding["path"])),
