@@ -94,6 +94,20 @@ def test_a_drop_that_took_effect_after_the_last_run_is_undone_by_the_next(db):
     assert [bool(history[index]["dropped"]) for index in (2, 5)] == [True, False]
 
 
+def test_a_late_event_that_completes_a_repeat_is_replayed(db):
+    def run(day):
+        return [
+            event("load", "early", "b", "START", at(0, day), day),
+            event("load", "late", "b", "COMPLETE", at(1, day), day),
+        ]
+
+    start, end = run(1)
+    expected = history_after([[*run(0), start, end]])
+    assert history_after([run(0), [end], [start]]) == expected
+    resent = end | {"producer": "urn:another"}
+    assert history_after([run(0), [end], [start, resent]]) == expected
+
+
 def test_the_same_jobs_again_write_no_lineage(db, repeats):
     def night(day):
         for source, target in ("ab", "bc"):

@@ -74,7 +74,7 @@ class Derivation:
     def run(self) -> set[int]:
         """Returns the datasets whose listing may have changed."""
         started = {pk: at for pk, (_, at) in self._news.items() if at != BEGINNING}
-        repeats = repeating(started, self.evidence)
+        repeats = repeating(started, self._sighted, self.evidence)
         _lower(self._processes, ((pk, x[0]) for pk, x in self._news.items() if pk not in repeats))
         self.evidence.load_processes(self._processes)
         self._mark_outputs()

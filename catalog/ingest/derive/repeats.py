@@ -4,7 +4,7 @@ That is most of a night's events. Whatever is not plainly a repeat is left to th
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,14 +40,23 @@ class Seen(NamedTuple):
     run: int | None
 
 
-def repeating(started: Mapping[int, int], evidence: Evidence) -> set[int]:
-    """`started` gives for each process the start of the earliest run that has news."""
+def repeating(
+    started: Mapping[int, int], news: Collection[tuple[int, int]], evidence: Evidence
+) -> set[int]:
+    """`started` gives for each process the start of the earliest run that has news.
+
+    `news` are the new observations, as report and moment.
+    """
     if not started:
         return set()
     seen = defaultdict(list)
     for process, *fields in bulk.fetch(SINCE_THE_RUN_BEFORE, since=bulk.moments(started)):
         seen[process].append(Seen._make(fields))
-    models = {pk: model for pk, rows in seen.items() if (model := _repeated(rows, started[pk]))}
+    models = {
+        pk: model
+        for pk, rows in seen.items()
+        if (model := _repeated(rows, started[pk])) and _came_in_order(rows, news)
+    }
     evidence.load_reports(x.report for model in models.values() for x in model)
     since: dict[int, int] = {}
     outputs: dict[int, set[int]] = {}
@@ -82,6 +91,12 @@ def _repeated(rows: list[Seen], started: int) -> list[Seen]:
         and all(b[1:] == (a.state, a.report, second) for a, b in zip(model, new, strict=False))
     )
     return model if is_repeat else []
+
+
+def _came_in_order(rows: Sequence[Seen], news: Collection[tuple[int, int]]) -> bool:
+    """What overtook an earlier event was replayed without it, and so as no repeat."""
+    are_new = [(row.report, row.moment) in news for row in rows]
+    return are_new == sorted(are_new)
 
 
 def _is_settled_by_last(reports: Sequence[Report[int]]) -> bool:
