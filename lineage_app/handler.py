@@ -7,8 +7,10 @@ anew, and changes threads around every middleware. Only the event loop waits for
 import asyncio
 import ctypes
 import platform
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -19,6 +21,7 @@ from django.core.handlers.base import BaseHandler
 from django.db import close_old_connections, connection
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
+from catalog import monitoring
 from catalog.api.errors import problem
 
 Message = Mapping[str, Any]
@@ -49,13 +52,19 @@ def _share_one_heap() -> None:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
+def _writing_threads() -> int:
+    """Each keeps its connection while it waits for a lock, and readers must still find one."""
+    pool = connection.settings_dict["OPTIONS"].get("pool")
+    return max(1, min(WRITING_THREADS, pool["max_size"] * 3 // 5)) if pool else WRITING_THREADS
+
+
 class Handler(BaseHandler):
     def __init__(self) -> None:
         _share_one_heap()
         self.load_middleware()
         # Apart, so that senders who wait for the database leave threads for those who read.
         self._reading = ThreadPoolExecutor(READING_THREADS, "Reading", _keep_connection)
-        self._writing = ThreadPoolExecutor(WRITING_THREADS, "Writing", _keep_connection)
+        self._writing = ThreadPoolExecutor(_writing_threads(), "Writing", _keep_connection)
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         threads = self._reading if scope["method"] in ("GET", "HEAD") else self._writing
@@ -63,19 +72,29 @@ class Handler(BaseHandler):
         setting = max(BODY_LIMITS, key=lambda name: getattr(settings, name))
         limit = getattr(settings, setting)
         response: HttpResponseBase
-        with SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE) as body:
+        started = time.perf_counter()
+
+        def refusal(status: int, detail: str) -> HttpResponse:
+            monitoring.observe(scope["method"], "other", status, time.perf_counter() - started)
+            return problem(status, detail)
+
+        with _spool() as body:
             try:
                 size = await _store(receive, body, limit)
             except OSError as error:
-                response = problem(503, f"The body cannot be kept: {error.strerror}. Try again.")
+                response = refusal(503, f"The body cannot be kept: {error.strerror}. Try again.")
             else:
                 if size is None:
                     return
                 if size > limit:
                     detail = f"The body is over the limit HEADWATER_{setting} = {limit}."
-                    response = problem(413, detail)
-                else:
+                    response = refusal(413, detail)
+                elif threads is self._reading:
                     response = await run(threads, self._answer, scope, body)
+                elif (answer := await self._write(scope, body)) is not None:
+                    response = answer
+                else:
+                    response = refusal(503, "The database is away or busy. Try again.")
         await send(_start(response))
         if isinstance(response, HttpResponse):
             await send({"type": "http.response.body", "body": response.content})
@@ -89,6 +108,13 @@ class Handler(BaseHandler):
         finally:
             await run(threads, response.close)
 
+    async def _write(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase | None:
+        """None if no thread came free in time. What has begun is always awaited."""
+        queued = self._writing.submit(self._answer, scope, body)
+        answer = asyncio.wrap_future(queued)
+        await asyncio.wait([answer], timeout=max(1, settings.DATABASE_WAIT_SECONDS))
+        return None if queued.cancel() else await answer
+
     def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)
         try:
@@ -101,6 +127,17 @@ class Handler(BaseHandler):
         else:
             response.close()
         return response
+
+
+@contextmanager
+def _spool() -> Iterator[IO[bytes]]:
+    body = SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE)  # noqa: SIM115
+    try:
+        yield body
+    finally:
+        # On a full disk, it tries once more to write what it has buffered.
+        with suppress(OSError):
+            body.close()
 
 
 async def _store(receive: Receive, body: IO[bytes], limit: int) -> int | None:
