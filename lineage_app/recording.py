@@ -35,7 +35,7 @@ class Recording:
         while draining.has_work():
             if not draining.waiting()[draining.BATCH_EVENTS :].exists():
                 time.sleep(max(0, self._last_busy + GATHER_SECONDS - time.monotonic()))
-            if self._child or draining.waiting()[BACKLOG_EVENTS:].exists():
+            if self._child or _needs_a_process():
                 self._record_in_child()
             else:
                 _record_some()
@@ -67,6 +67,14 @@ class Recording:
         if child := self._child:
             self._child = None
             child.communicate()
+
+
+def _needs_a_process() -> bool:
+    """Also for an event that was tried before, as it may have stopped the server."""
+    from catalog.ingest import draining
+
+    attempts = draining.waiting().values_list("attempts", flat=True)[: BACKLOG_EVENTS + 1]
+    return len(attempts) > BACKLOG_EVENTS or any(attempts)
 
 
 def _record_some() -> None:

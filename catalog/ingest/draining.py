@@ -22,6 +22,9 @@ BATCH_COMPRESSED_BYTES = 4 * 1024 * 1024
 MAX_ATTEMPTS = 5
 LEASING_LOCK = bulk.WRITE_LOCK + 1
 
+#: An event's number and digest, as a restore may give the number to another.
+Key = tuple[int, str]
+
 logger = logging.getLogger(__name__)
 #: Events whose attempt does not count, as the database was at fault. It is told once it is back.
 _interrupted = set[int]()
@@ -74,8 +77,13 @@ def _lease(start_lease: Callable[[], int]) -> list[int]:
     # Not the write lock, so that one worker can read its batch while another records.
     with bulk.exclusive(LEASING_LOCK):
         ids, size = list[int](), 0
-        rows = waiting().values_list("pk", "attempts", Length("body"))[:BATCH_EVENTS]
-        for pk, attempts, length in rows:
+        rows = waiting().values_list("pk", "attempts", "leased_until", Length("body"))
+        rows = rows[:BATCH_EVENTS]
+        living = leases.still_held({lease for _, attempts, lease, _ in rows if attempts})
+        # A worker that waits behind a long import has not stopped, so its attempt goes on.
+        taken_over = {pk for pk, attempts, lease, _ in rows if attempts and lease in living}
+        for pk, started, _, length in rows:
+            attempts = started - (pk in taken_over)
             if attempts >= MAX_ATTEMPTS:
                 _fail(pk, f"A worker stopped while recording it, {attempts} times.")
             elif ids and (attempts > 1 or size + length > BATCH_COMPRESSED_BYTES):
@@ -86,19 +94,23 @@ def _lease(start_lease: Callable[[], int]) -> list[int]:
                 # Its batch has twice stopped a worker, so each event of it now goes alone.
                 if attempts > 1:
                     break
-        _pending(ids).update(attempts=F("attempts") + 1, leased_until=start_lease())
+        end, fresh = start_lease(), [pk for pk in ids if pk not in taken_over]
+        _pending(fresh).update(attempts=F("attempts") + 1, leased_until=end)
+        if taken_over:
+            _pending(ids).update(leased_until=end)
     return ids
 
 
-def _read(ids: Sequence[int]) -> dict[int, Observation]:
+def _read(ids: Sequence[int]) -> dict[Key, Observation]:
     vettings: dict[tuple[int | None, int | None], Vetting] = {}
     observations, decompress = {}, zstandard.ZstdDecompressor().decompress
-    for pk, body, user, token in _pending(ids).values_list("pk", "body", "sender", "token"):
+    rows = _pending(ids).values_list("pk", "digest", "body", "sender", "token")
+    for pk, digest, body, user, token in rows:
         sender = user, token
         try:
             if sender not in vettings:
                 vettings[sender] = Vetting(Access.of(*sender))
-            observations[pk] = vettings[sender].vetted(read_event(decompress(body)))
+            observations[pk, digest] = vettings[sender].vetted(read_event(decompress(body)))
         except Exception as error:
             if is_away(error):
                 raise
@@ -106,20 +118,22 @@ def _read(ids: Sequence[int]) -> dict[int, Observation]:
     return observations
 
 
-def _record(observations: dict[int, Observation]) -> None:
+def _record(observations: dict[Key, Observation]) -> None:
     """Halves a batch that fails, until the event at fault stands alone."""
     try:
         with bulk.write_lock():
             # Another worker may have taken over after this one's lease ran out.
-            undone = _pending(list(observations))
-            record([observations[pk] for pk in undone.values_list("pk", flat=True)])
-            undone.update(state=State.DONE)
+            rows = _pending([pk for pk, _ in observations]).values_list("pk", "digest")
+            undone = [key for key in rows if key in observations]
+            record([observations[key] for key in undone])
+            _pending([pk for pk, _ in undone]).update(state=State.DONE)
     except Exception as error:
         if is_away(error):
             raise
         items = list(observations.items())
         if len(items) == 1:
-            _fail(items[0][0], _reason(error))
+            ((pk, _),) = observations
+            _fail(pk, _reason(error))
         else:
             _record(dict(items[: len(items) // 2]))
             _record(dict(items[len(items) // 2 :]))

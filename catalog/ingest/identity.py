@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from catalog.facts import DatasetKind, DatasetName
+from catalog.facts import BadInputError, DatasetKind, DatasetName
 from catalog.models import (
     Alias,
     Catalog,
@@ -23,13 +23,28 @@ from catalog.models.base import new_uid
 from catalog.models.tags import ColumnTag, TagStop
 from catalog.readers import names
 
+#: A little under what PostgreSQL can index. SQLite is held to it, so that its data can move.
+MAX_INDEXED_BYTES = 2600
+
+
+def fits_index(name: str) -> bool:
+    return len(name) <= MAX_INDEXED_BYTES // 4 or len(name.encode()) <= MAX_INDEXED_BYTES
+
+
+def indexed(name: str) -> str:
+    if not fits_index(name):
+        raise BadInputError(
+            f"The name {name[:60]!r}... is over the limit of {MAX_INDEXED_BYTES} bytes."
+        )
+    return name
+
 
 def ensure_named(model: type[Source | Workspace], wanted: Iterable[str]) -> dict[str, int]:
     wanted = set(wanted)
     sql = f"SELECT name, id FROM {model._meta.db_table} WHERE name IN {{names}}"
     found: dict[str, int] = dict(bulk.fetch(sql, names=bulk.texts(wanted))) if wanted else {}
     missing = sorted(wanted - found.keys())
-    made = bulk.insert_numbered(model, "uid name", [(new_uid(), name) for name in missing])
+    made = bulk.insert_numbered(model, "uid name", [(new_uid(), indexed(x)) for x in missing])
     return found | dict(zip(missing, made, strict=True))
 
 
@@ -75,7 +90,7 @@ class Containers:
         if (namespace, name) not in self._catalogs:
             self._catalogs[namespace, name] = Catalog.objects.get_or_create(
                 source_id=self.source(namespace),
-                key=names.identity_key(DatasetName(namespace, name)),
+                key=indexed(names.identity_key(DatasetName(namespace, name))),
                 defaults={"name": name},
             )[0].pk
         return self._catalogs[namespace, name]
@@ -84,7 +99,7 @@ class Containers:
         if (namespace, catalog, name) not in self._schemas:
             self._schemas[namespace, catalog, name] = Schema.objects.get_or_create(
                 catalog_id=self.catalog(namespace, catalog),
-                key=names.identity_key(DatasetName(namespace, name)),
+                key=indexed(names.identity_key(DatasetName(namespace, name))),
                 defaults={"name": name},
             )[0].pk
         return self._schemas[namespace, catalog, name]
@@ -137,4 +152,5 @@ class Identifiers:
 
     def _new_row(self, source: int, key: str, name: DatasetName) -> bulk.Row:
         listing = self._containers.listing(name, names.default_kind(name))
-        return (new_uid(), source, key, name.name, names.full_name(name).lower(), True, *listing)
+        lookup = indexed(names.full_name(name).lower())
+        return (new_uid(), source, indexed(key), name.name, lookup, True, *listing)

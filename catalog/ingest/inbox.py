@@ -1,6 +1,6 @@
 """Takes events in. One is acknowledged only after it is committed here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import zstandard
 from django.conf import settings
@@ -46,9 +46,20 @@ def record_arrivals(
     checked, refusals = _check(arrivals, access, compute)
     with bulk.write_lock():
         new = _insert(_rows(checked, access, State.DONE))
+        new += _take_over(checked.keys() - new)
         record([checked[digest].observation for digest in new])
     read_pending()
     return refusals
+
+
+def _take_over(digests: Collection[str]) -> list[str]:
+    """Marks as done, and returns, those that came before and are not yet in the graph."""
+    if not digests:
+        return []
+    rows = InboxEvent.objects.filter(digest__in=bulk.of(digests)).exclude(state=State.DONE)
+    if undone := list(rows.values_list("digest", flat=True)):
+        rows.update(state=State.DONE, reason=None)
+    return undone
 
 
 def replay(events: QuerySet[InboxEvent]) -> int:

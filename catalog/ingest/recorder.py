@@ -24,6 +24,7 @@ from catalog.models.joins import Counterparts
 MOST_ROUNDS = 50
 # A batch of this many is likely part of a bulk load.
 BULK = 100
+OBSERVATION_COLUMNS = "report_id process_id run_id moment state sql_id script_id"
 
 
 def record(observations: Sequence[Observation], replacing: Collection[int] = ()) -> set[int]:
@@ -100,7 +101,7 @@ def _store(
 
     texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
     documents = reports.store_documents(texts.values())
-    rows, events, news = [], [], []
+    rows, events, news, doubtful = [], [], [], []
     for observation, digest in zip(observations, digests, strict=True):
         process, moment = processes[observation.process.name], observation.moment
         run = runs[process, observation.run.key] if observation.run else None
@@ -113,12 +114,31 @@ def _store(
         news.append(News(process, report, moment, affected, started))
         if observation.script is None:
             events.append((observation, process, run_id))
-    columns = "report_id process_id run_id moment state sql_id script_id"
-    bulk.insert(models.Observation, columns, rows)
+            if digest not in new and (run is None or state <= run.stored_state):
+                doubtful.append(rows[-1])
+    if known := _observed_before(doubtful):
+        # The run's details may be new all the same, so it is replayed, and never as a repeat.
+        pairs_of_news = zip(news, rows, strict=True)
+        news = [x._replace(started=BEGINNING) if row in known else x for x, row in pairs_of_news]
+    bulk.insert(models.Observation, OBSERVATION_COLUMNS, [x for x in rows if x not in known])
     derivation.observed(news)
     if events:
         marks.mark_facets(events)
     return regrouped, identifiers.respelled
+
+
+def _observed_before(rows: Sequence[bulk.Row]) -> set[bulk.Row]:
+    """The inbox misses an event that comes again after its pruning, or from another sender."""
+    if not rows:
+        return set()
+    earliest = {row[0]: row[3] for row in sorted(rows, key=lambda row: -row[3])}
+    fields = ", ".join(f"o.{column}" for column in OBSERVATION_COLUMNS.split())
+    stored = bulk.fetch(
+        f"SELECT {fields} FROM {{since}} s CROSS JOIN catalog_observation o "
+        "WHERE o.report_id = s.id AND o.moment >= s.since",
+        since=bulk.moments(earliest),
+    )
+    return set(rows).intersection(stored)
 
 
 def _withdraw(scripts: Collection[int], derivation: Derivation) -> dict[int, tuple[int, ...]]:

@@ -11,7 +11,7 @@ import msgspec
 from catalog import facts
 from catalog.facts import Observation, ProcessName, ProcessType, RunState
 from catalog.ingest.dbt.first_runs import adopt_models, is_dbt_run
-from catalog.ingest.identity import ensure_named
+from catalog.ingest.identity import ensure_named, indexed
 from catalog.models import Process, Run, Workspace, bulk
 from catalog.models.base import BEGINNING, new_dated_uid, new_uid, now
 
@@ -112,7 +112,8 @@ def _ensure_processes(
     bulk.update(Workspace, "captured", dict.fromkeys(workspaces.values(), (now(),)))
     ids, traits = _stored_processes(wanted, workspaces)
     new = sorted(wanted - ids.keys())
-    rows = [(new_uid(), workspaces[x.workspace], x.name, ProcessType.JOB.value, "{}") for x in new]
+    job = ProcessType.JOB.value
+    rows = [(new_uid(), workspaces[x.workspace], indexed(x.name), job, "{}") for x in new]
     made = bulk.insert_numbered(Process, "uid workspace_id name type traits", rows)
     return ids | dict(zip(new, made, strict=True)), traits
 
@@ -125,6 +126,8 @@ class RunRow:
     ended: int | None = None
     state: int = RunState.RUNNING
     details: Dated = field(default_factory=dict)
+    #: The highest state that was reported before this batch, if any was.
+    stored_state: int = -1
     #: The earliest moment whose lineage the new observations may change.
     affected_from: int | None = None
 
@@ -171,7 +174,7 @@ def store_runs(
 ) -> dict[tuple[int, str], RunRow]:
     """The runs of these observations, by process and key."""
     stored = {
-        (process, key): RunRow(key, started, pk, ended, state, _dated(details))
+        (process, key): RunRow(key, started, pk, ended, state, _dated(details), state)
         for process, key, started, pk, ended, state, details in bulk.fetch(
             "SELECT r.process_id, r.key, r.started, r.id, r.ended, r.state, r.details "
             "FROM {keys} k CROSS JOIN catalog_run r WHERE r.key = k.value",

@@ -2,11 +2,13 @@
 
 import errno
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError
 
 SQLITE_AWAY = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "NOMEM", "PROTOCOL")
 POSTGRES_LIMIT_EXCEEDED = "54"
 POSTGRES_DISK_FULL = "53100"
+#: Read-only, as a standby is and a hosted server with a full disk; a transaction's time is up.
+POSTGRES_AWAY = ("25006", "25P03", "25P04")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -26,6 +28,8 @@ def is_full(error: Exception) -> bool:
 def is_away(error: Exception) -> bool:
     """The same request may succeed later."""
     if is_full(error):
+        return True
+    if isinstance(error, Error) and getattr(error.__cause__, "sqlstate", None) in POSTGRES_AWAY:
         return True
     if not isinstance(error, OperationalError | InterfaceError) or is_too_large(error):
         return False

@@ -1,7 +1,7 @@
 """Leases that end with their holder: each is also a lock, which a dead process cannot keep."""
 
 import fcntl
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
@@ -24,6 +24,13 @@ def is_free() -> Q:
     if connection.vendor != "postgresql":
         return Q()
     return Q(leased_until__lt=now()) | ~Q(leased_until__in=RawSQL(HELD_LOCKS, []))
+
+
+def still_held(leases: Collection[int]) -> set[int]:
+    """Those whose holder lives, although they may have run out."""
+    if connection.vendor != "postgresql" or not leases:
+        return set()
+    return {end for (end,) in bulk.fetch(HELD_LOCKS)}.intersection(leases)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from catalog.backups import archive, restoring, saving, tables
 from catalog.facts import BadInputError
-from catalog.models import Dataset
+from catalog.models import Dataset, ScriptNeed
 from tests.support.events import event
 
 
@@ -81,6 +81,19 @@ def test_an_older_backup_goes_through_the_migrations(api, records):
     assert len(older) < len(records)
     restoring.restore(written(older), replace=True)
     assert api.downstream("a") == {"b": 1}
+
+
+def test_sqlite_keeps_no_name_that_postgresql_could_not_index(api):
+    """One such row would stop an installation from ever moving."""
+    long = Random(1).randbytes(1500).hex()
+    for request in (
+        {"sql": f'CREATE SCHEMA "{long}"'},
+        {"sql": f'CREATE DATABASE "{long}"'},
+        {"sql": "INSERT INTO a SELECT * FROM b", "process": "\N{WATER WAVE}" * 1000},
+    ):
+        assert "over the limit" in api.call("POST", "sql", request, 400)["detail"]
+    api.send(event("j", "a", "b", sql={"query": f'INSERT INTO b SELECT * FROM "{long}"'}))
+    assert not ScriptNeed.objects.filter(lookup__contains=long).exists()
 
 
 @pytest.fixture

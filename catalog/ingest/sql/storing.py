@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from catalog.ingest import recorder
-from catalog.ingest.identity import Containers, Identifiers, forget
+from catalog.ingest.identity import Containers, Identifiers, fits_index, forget
 from catalog.ingest.reports import digest_of, mentioned_names
 from catalog.ingest.sql import marks
 from catalog.ingest.sql.reading import Reading
@@ -32,7 +32,7 @@ def store(readings: Sequence[Reading], read_at: marks.Watermark) -> None:
         ids = [reading.script.pk for reading in readings]
         bulk.delete(ScriptNeed, ids, "script_id")
         needs = [(x.script.pk, *need) for x in readings for need in x.needs.items()]
-        bulk.insert(ScriptNeed, "script_id lookup until", needs)
+        bulk.insert(ScriptNeed, "script_id lookup until", [x for x in needs if fits_index(x[1])])
         marks.mark_needs(read_at)
         observations = [replace(o, script=x.script.pk) for x in readings for o in x.observations]
         unmentioned = recorder.record(observations, replacing=ids)
@@ -42,7 +42,7 @@ def store(readings: Sequence[Reading], read_at: marks.Watermark) -> None:
 
 
 def _store_scripts(readings: Sequence[Reading]) -> list[Reading]:
-    """Leaves out the readings of scripts that were replaced or read by another meanwhile."""
+    """Leaves out the readings of scripts that were replaced, removed or read meanwhile."""
     by_key = {reading.script.key: reading for reading in readings}
     rows = Script.objects.filter(key__in=bulk.of(by_key))
     stored = {row[0]: row[1:] for row in rows.values_list("key", "pk", "pending", "text")}
@@ -58,7 +58,9 @@ def _store_scripts(readings: Sequence[Reading]) -> list[Reading]:
             script.sender_id,
             script.token_id,
         )
-        if key not in stored:
+        if key not in stored and script.pending:
+            del by_key[key]
+        elif key not in stored:
             new.append((script, (key, *fields, 0)))
         elif script.pk is None or stored[key][1:] == (script.pending, script.text):
             script.pk = stored[key][0]

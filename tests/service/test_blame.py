@@ -1,0 +1,128 @@
+"""Whatever befalls the database or a worker, a good event is recorded, and recorded once."""
+
+import json
+from contextlib import closing
+from random import Random
+
+import pytest
+from django.db import OperationalError, connection
+
+from catalog.access import Access
+from catalog.ingest import draining, inbox
+from catalog.ingest.sql import marks, pending, storing
+from catalog.models import InboxEvent, Observation, Script, bulk
+from catalog.models.base import now
+from lineage_app import recording
+from tests.support.events import at, dataset, event
+
+on_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="Needs PostgreSQL.")
+
+
+def states():
+    return list(InboxEvent.objects.order_by("pk").values_list("state", "attempts"))
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Needs SQLite.")
+def test_a_disk_that_fills_in_mid_transaction_blames_no_event(transactional_db, api):
+    columns = " ".join(Random(n).randbytes(50).hex() for n in range(500))
+    api.call("POST", "lineage", event("wide", "a", [dataset("b", columns)]))
+    ((usual,),) = bulk.fetch("PRAGMA max_page_count")
+    ((free,),) = bulk.fetch("PRAGMA freelist_count")
+    bulk.fetch("CREATE TABLE ballast AS SELECT zeroblob({size})", size=free * 4096)
+    # Room for the inbox, but not for the columns.
+    bulk.fetch(f"PRAGMA max_page_count = {bulk.fetch('PRAGMA page_count')[0][0] + 25}")
+    try:
+        with pytest.raises(OperationalError):
+            draining.drain()
+        assert states() == [("pending", 0)]
+        sent = [event("wide", "a", [dataset("c", columns)])]
+        refusal = api.call("POST", "lineage/batch?wait=true", sent, 503)
+        assert refusal == {"detail": "The disk is full. Try again."}
+    finally:
+        bulk.fetch(f"PRAGMA max_page_count = {usual}")
+        bulk.fetch("DROP TABLE ballast")
+    draining.drain()
+    assert api.upstream("b") == {"a": 1}
+
+
+@on_postgresql
+def test_a_database_that_has_turned_read_only_is_503(transactional_db, api):
+    """As a standby is, and a hosted one whose disk is full."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET default_transaction_read_only = on")
+    try:
+        api.call("POST", "lineage", event("j", "a", "b"), 503)
+    finally:
+        connection.close()
+
+
+@on_postgresql
+def test_a_worker_that_only_waits_has_not_stopped(api):
+    api.call("POST", "lineage/batch", [event("j", "a", "b"), event("k", "a", "c")])
+    ran_out = now() - 1
+    with closing(connection.copy()) as worker:
+        worker.cursor().execute("SELECT pg_advisory_lock_shared(%s)", [ran_out])
+        InboxEvent.objects.update(attempts=draining.MAX_ATTEMPTS, leased_until=ran_out)
+        draining.drain()
+    assert states() == [("done", draining.MAX_ATTEMPTS)] * 2
+
+
+def test_a_restore_may_give_an_events_number_to_another(api, monkeypatch):
+    api.call("POST", "lineage", event("theirs", "a", "restored"))
+    theirs = InboxEvent.objects.values("digest", "body").get()
+    InboxEvent.objects.all().delete()
+    api.call("POST", "lineage", event("ours", "a", "discarded"))
+    read = draining._read
+
+    def read_and_restore(ids):
+        observations = read(ids)
+        InboxEvent.objects.update(**theirs)
+        return observations
+
+    monkeypatch.setattr(draining, "_read", read_and_restore)
+    draining.drain()
+    assert api.downstream("a") == {"restored": 1}
+
+
+def test_a_script_that_a_restore_took_while_it_was_read_stays_away(api):
+    api.call("POST", "lineage", event("j", "a", "b", sql={"query": "SELECT x FROM a"}))
+    draining.record_batch()
+    read_at, readings = marks.watermark(), pending._readings(list(pending.waiting()))
+    assert Script.objects.all().delete()[0] == 1
+    storing.store(readings, read_at)
+    assert not Script.objects.exists()
+
+
+@pytest.mark.parametrize("state", ["pending", "failed"])
+def test_who_waits_for_an_event_that_came_before_finds_it_recorded(api, state):
+    sent = [event("j", "a", "b")]
+    api.call("POST", "lineage/batch", sent)
+    InboxEvent.objects.update(state=state)
+    api.call("POST", "lineage/batch?wait=true", sent)
+    assert api.upstream("b") == {"a": 1}
+    assert api.get("health") == {"status": "ok", "pending": 0, "failed": 0}
+
+
+def test_an_event_is_observed_once_after_its_pruning_and_from_any_sender(api):
+    kinds = ["START", "RUNNING", "COMPLETE", None]
+    sent = [event("j", "a", "b", kind, at(n), "run") for n, kind in enumerate(kinds)]
+    for count in (2, 4, 4):
+        api.send_batch(sent[:count])
+        InboxEvent.objects.all().delete()
+        inbox.record_now([json.dumps(x).encode() for x in sent[:count]], Access())
+        assert Observation.objects.count() == count
+
+
+def test_what_may_have_stopped_the_server_is_tried_again_in_another_process(api, monkeypatch):
+    apart = []
+
+    def in_child(_):
+        apart.extend(draining.waiting().values_list("subject", flat=True))
+        draining.drain()
+
+    monkeypatch.setattr(recording.Recording, "_record_in_child", in_child)
+    for job, attempts in (("new", 0), ("suspect", 1)):
+        api.call("POST", "lineage", event(job, "a", job))
+        InboxEvent.objects.update(attempts=attempts)
+        recording.Recording().drain()
+    assert apart == ["suspect"]
