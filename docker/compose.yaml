@@ -25,7 +25,8 @@ x-headwater: &headwater
     HEADWATER_BROKER_URL: redis://redis:6379/0
     HEADWATER_SECRET_KEY: ${HEADWATER_SECRET_KEY:?Set it in docker/.env}
     HEADWATER_PUBLIC_URL: ${HEADWATER_PUBLIC_URL:-http://localhost:8000}
-    HEADWATER_ALLOWED_HOSTS: ${HEADWATER_ALLOWED_HOSTS:-localhost,127.0.0.1,web}
+    # The health check calls 127.0.0.1, whatever other names are given.
+    HEADWATER_ALLOWED_HOSTS: 127.0.0.1,${HEADWATER_ALLOWED_HOSTS:-localhost,web}
     HEADWATER_LOG_FORMAT: ${HEADWATER_LOG_FORMAT:-json}
     HEADWATER_LOG_LEVEL: ${HEADWATER_LOG_LEVEL:-info}
   # Not on Redis's health: without Redis, events are still accepted.

@@ -29,6 +29,7 @@ DOT_ENV = {
     "POSTGRES_PASSWORD": secrets.token_hex(),
     "HEADWATER_SECRET_KEY": secrets.token_hex(),
     "HEADWATER_PUBLIC_URL": PUBLIC,
+    "HEADWATER_ALLOWED_HOSTS": "lineage.internal",
 }
 
 
@@ -48,9 +49,9 @@ class Stack(Server):
         self.env["PATH"] = os.pathsep.join(map(str, folders))
 
     def _filled(self, text):
-        if variable := re.fullmatch(r"\$\{(\w+):([-?])(.*)\}", text):
-            name, kind, default = variable.groups()
-            return DOT_ENV[name] if kind == "?" else DOT_ENV.get(name, default)
+        if variable := re.fullmatch(r"(.*)\$\{(\w+):([-?])(.*)\}", text):
+            head, name, kind, default = variable.groups()
+            return head + (DOT_ENV[name] if kind == "?" else DOT_ENV.get(name, default))
         return re.sub("|".join(map(re.escape, self._local)), lambda x: str(self._local[x[0]]), text)
 
     def up(self, name):
