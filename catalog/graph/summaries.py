@@ -13,6 +13,9 @@ from catalog.readers import names
 #: Such as `dw.sales.roll_up(date)`.
 ROUTINE = re.compile(r"(?:[^\s.()]+\.)+([^\s.()]+\(.*\))")
 
+#: The names of Headwater's own bookkeepers, and what users call them.
+BOOKKEEPERS = {r"\.scan": "database import", r"manual link \w+-\w+": "manual link"}
+
 
 def ref(entity: Source | Catalog | Schema | Dataset | Workspace | Process) -> Ref:
     return {"id": entity.uid, "name": entity.name}
@@ -75,6 +78,12 @@ def process_label(name: str, parent: str | None) -> str:
     return (name.removeprefix(f"{parent}.") if parent else name) or name
 
 
+def _spoken(name: str, kind: str) -> str:
+    if kind != ProcessType.DEFINITION:
+        return name
+    return next((said for own, said in BOOKKEEPERS.items() if re.fullmatch(own, name)), name)
+
+
 def processes(lineage: Lineage, ids: Collection[int]) -> dict[int, ProcessSummary]:
     """Of those that the caller may see."""
     access = lineage.access
@@ -96,8 +105,8 @@ def processes(lineage: Lineage, ids: Collection[int]) -> dict[int, ProcessSummar
             "id": uid,
             "kind": "process",
             "type": ProcessType(kind),
-            "name": name,
-            "label": process_label(name, job_name if job in parents else None),
+            "name": _spoken(name, kind),
+            "label": process_label(_spoken(name, kind), job_name if job in parents else None),
             "workspace": {"id": space_uid, "name": space},
             "parent": {"id": job_uid, "name": job_name} if job in parents else None,
             "latest_run": run(*last, moment=lineage.moment) if last[0] else None,

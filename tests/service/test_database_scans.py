@@ -304,3 +304,12 @@ def test_a_scan_changes_only_what_its_sender_may_modify(api, shop, new_user):
     assert {"sales.totals", "sales.customers", "sales.total_up"} <= set(refused)
     assert "Mart" not in str(outcome)
     new_user().call("POST", "database-scans", {"namespace": SOURCE, "catalogs": []}, 403)
+
+
+def test_history_calls_a_scan_and_a_drawn_link_by_plain_names(shop, api):
+    shop.run("CREATE TABLE a (x int); CREATE TABLE b (x int)")
+    shop.scan()
+    ends = {"source": {"name": shop("public.a")}, "target": {"name": shop("public.b")}}
+    api.call("POST", "manual-links", ends, 201)
+    revisions = api.rows(f"datasets/{api.id_of(shop('public.b'))}/history")
+    assert {x["process"]["name"] for x in revisions} == {"manual link", "database import"}

@@ -213,3 +213,10 @@ def test_the_demos_changes_keep_their_dates_when_it_is_loaded_later(api):
     assert [[x["at"][:10] for x in found] for found in seen] == [
         ["2026-03-18", "2026-03-15", "2026-03-06"]
     ] * 2
+
+
+def test_a_table_that_was_read_before_it_was_described(api):
+    api.call("POST", "queries", {"queries": [{"text": "SELECT x FROM dw.s.t", "time": at(5)}]})
+    api.files({"t.sql": "CREATE TABLE dw.s.t (x INT)"}, at=at(days=1))
+    (revision,) = api.rows("diff", anchor="dw.s.t", **SINCE)
+    assert datetime.fromisoformat(revision["at"]) == datetime.fromisoformat(at(days=1))

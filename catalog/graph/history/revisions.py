@@ -89,7 +89,9 @@ def net_revisions(
     for revised in revisions(timelines, net, start, end):
         steps[revised.dataset].append(revised)
     for dataset, differences in net.items():
-        own = steps[dataset] or [Revised(dataset, start, Cause(end), [])]
+        # No one step may differ, as when a table is read and later described. `end` may be NOW.
+        latest = max((x for x in timelines[dataset].moments if start < x <= end), default=start)
+        own = steps[dataset] or [Revised(dataset, start, Cause(latest), [])]
         last = {x.subject: index for index, step in enumerate(own) for x in step.differences}
         by_step = defaultdict(list)
         for difference in differences:
