@@ -17,6 +17,7 @@ from catalog.pipelines import calculating
 
 # A wake-up can be lost with Redis, and a lease can run out, so work is also looked for unasked.
 POLL_SECONDS = 3
+MOST_WAKE_UPS = 10
 CHORE_KINDS: dict[str, chores.Kind] = {
     importing.CHORE_KIND: importing.apply_upload,
     calculating.CHORE_KIND: calculating.run_chore,
@@ -43,7 +44,12 @@ class _Queue:
         self.wanted = threading.Event()
 
     def send_to_workers(self) -> None:
-        self._task.apply_async(expires=POLL_SECONDS * 10)
+        """Redis drops no expired message, so with no worker running they would pile up."""
+        app = self._task.app
+        with app.connection_or_acquire() as broker:
+            queue = broker.default_channel.queue_declare(app.conf.task_default_queue)
+        if queue.message_count < MOST_WAKE_UPS:
+            self._task.apply_async(expires=POLL_SECONDS * 10)
 
     def dispatch(self, run: Callable[[], None] | None = None) -> None:
         """Keeps its connection: when SQLite's last one closes, it rewrites the whole log."""

@@ -10,7 +10,9 @@ from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
 from openlineage.client.facet_v2 import column_lineage_dataset as lineage
 from openlineage.client.transport.http import HttpConfig, HttpTransport
+from redis import Redis as RedisClient
 
+from catalog.tasks import MOST_WAKE_UPS
 from tests.support.events import WAREHOUSE, at, event, run_id
 from tests.support.links import TABLES, links_csv
 from tests.support.server import Installation, Server, stop, wait_until
@@ -93,6 +95,20 @@ def test_commands_work_on_a_server(server, tmp_path):
     assert [row["name"] for row in answer["results"]] == ["e", "remote"]
     assert "Nothing is named" in laptop.run("impact", "nowhere", status=1).stderr
     assert not (tmp_path / "headwater.sqlite3").exists()
+
+
+def test_wake_ups_do_not_pile_up_while_no_worker_runs(tmp_path):
+    def looks_at_the_queue():
+        assert server.request("POST", "lineage", json=event("j", "a", "b")).status == 200
+        return client.info("commandstats").get("cmdstat_exec", {}).get("calls", 0)
+
+    with Redis() as redis, RedisClient.from_url(redis.url) as client:
+        server = Server(tmp_path, BROKER_URL=redis.url)
+        try:
+            wait_until(lambda: looks_at_the_queue() > 2 * MOST_WAKE_UPS, "many wake-ups")
+        finally:
+            server.stop()
+        assert client.llen("celery") == MOST_WAKE_UPS
 
 
 def test_postgresql_with_a_worker_loses_nothing_to_outages(tmp_path):
