@@ -1,7 +1,7 @@
 """Times console queries over HTTP, on an estate that `benchmarks.scale` has loaded.
 
 python -m benchmarks.scale --tables 100000 --database sqlite --home DIR
-python -m benchmarks.console --tables 100000 --database sqlite --home DIR
+python -m benchmarks.console --tables 100000 --home DIR
 """
 
 import argparse

@@ -37,6 +37,8 @@ def main() -> None:
     print(f"Kills while events were being recorded: {outcome.while_recording}")
     if outcome.faults:
         sys.exit("\n".join(outcome.faults))
+    if options.kills and not outcome.while_recording:
+        sys.exit("No kill met an event that was being recorded. Give more kills or tables.")
     print("Every event is recorded once, and the graph equals the estate's.")
 
 

@@ -21,6 +21,7 @@ from tests.support.server import Server
 
 MB = 1024 * 1024
 MEMORY_CAP = 1024 * MB
+QUICK_SECONDS = 5
 UPLOAD, PIPELINE = "links/uploads", "pipelines/validate"
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -184,6 +185,8 @@ def main() -> None:
             cap_memory(server)
             for name, trial in (TRIALS | SLOW_TRIALS).items():
                 fault, seconds = attempt(server, trial)
+                if name in TRIALS and seconds > QUICK_SECONDS:
+                    fault = fault or f"Slower than {QUICK_SECONDS} s."
                 faults += fault is not None
                 print(f"{name:20} {seconds:5.1f} s  {fault or trial.words}", flush=True)
         finally:
