@@ -13,6 +13,7 @@ from tests.support.server import Server, wait_until
 
 FOLDER = Path(__file__).parent
 OLD_HOST = "postgres://old-db.example:5432"
+PLACEHOLDER = "reference:billing"
 
 
 def add_a_bit_of_everything(server):
@@ -32,9 +33,13 @@ def add_a_bit_of_everything(server):
             event("tidy", outputs=[dataset("dw.sales.draft", change="DROP")], time=at(days=1)),
             event("copy", "dw.sales.invoices_v2", "dw.sales.copies"),
             event("audit", [dataset("dw.sales.invoices", namespace=OLD_HOST)], "dw.sales.audits"),
+            event("bill", [dataset("sales.copies", namespace=PLACEHOLDER)], "dw.sales.bills"),
         ]
     )
     call("source-merges", {"source": OLD_HOST, "into": WAREHOUSE})
+    call("connections/billing/assignments", {"target": "dw"})
+    links = "Source,Target,Association\ndw.sales.copies,dw.sales.audits,core.DataSetDataFlow\n"
+    assert server.request("POST", "links/uploads", body=links).status < 300
     ends = {"first": {"name": "dw.sales.invoices"}, "second": {"name": "dw.sales.invoices_v2"}}
     call("aliases", ends)
     volume = {"name": "dw.sales.landing", "location": "s3://landing/sales"}

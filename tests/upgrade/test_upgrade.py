@@ -39,6 +39,8 @@ def test_it_holds_what_it_held_and_records_on(server):
     readers = {(f"dw.sales.{name}", None) for name in ("daily", "copies", "audits")}
     assert near("dw.sales.invoices", "downstream") == readers
     assert near("dw.sales.daily", "downstream") == {("dw.sales.audits", None)}
+    # Through an assigned connection.
+    assert near("dw.sales.bills", "upstream") == {("dw.sales.copies", None)}
     assert near("dw.sales.report", "upstream") == {("dw.sales.draft", None)}
     assert "dw.sales.draft" not in [x["name"] for x in rows("datasets", limit=1000)]
     orders = server.get("graph", anchor="dw.sales.orders")["anchor"]
