@@ -116,11 +116,8 @@ class Diagram:
         )
         counts = {pk: {"column_count": columns_of.get(pk, 0)} for pk in datasets}
         for side in Direction:
-            neighbours = defaultdict(set)
-            for link in lineage.links(datasets, side):
-                neighbours[link.start(side)].add(link.end(side))
-            for pk in datasets:
-                counts[pk][f"{side}_count"] = len(neighbours[pk] - {None, pk})
+            for pk, count in lineage.neighbour_counts(datasets, side).items():
+                counts[pk][f"{side}_count"] = count
                 counts[pk][f"folded_{side}"] = self.folded.get((pk, side), 0)
         return counts
 

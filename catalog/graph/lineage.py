@@ -25,6 +25,13 @@ QUERIES = {
     ),
 }
 
+READERS = (
+    "SELECT t.source_id, count(DISTINCT nullif(t.target_id, t.source_id)), count(a.id) "
+    "FROM {ids} n CROSS JOIN catalog_edge t LEFT JOIN catalog_absence a "
+    "ON a.dataset_id = t.target_id AND a.valid_to > {moment} AND a.valid_from <= {moment} "
+    f"WHERE t.source_id = n.value AND {IN_FORCE} GROUP BY t.source_id"
+)
+
 
 class Link(NamedTuple):
     statement: int
@@ -66,6 +73,25 @@ class Lineage:
         """The links that lead from these datasets in this direction."""
         links = self._all_links(datasets, direction)
         return links if direction is Direction.UPSTREAM else self._without_dead_ends(links)
+
+    def neighbour_counts(self, datasets: Collection[int], direction: Direction) -> dict[int, int]:
+        counts = self._plain_reader_counts(datasets) if direction is Direction.DOWNSTREAM else {}
+        ends: dict[int | None, set[int | None]] = defaultdict(set)
+        rest = [pk for pk in datasets if pk not in counts]
+        for link in self.links(rest, direction):
+            ends[link.start(direction)].add(link.end(direction))
+        return counts | {pk: len(ends[pk] - {None, pk}) for pk in rest}
+
+    def _plain_reader_counts(self, datasets: Collection[int]) -> dict[int, int]:
+        """The database counts a hub's thousands, unless a drop or a rename is involved."""
+        plain = {pk for pk in datasets if pk not in self._links[Direction.DOWNSTREAM]}
+        plain -= {self.current(pk) for pk in self.with_old_names(plain) - plain}
+        counts = dict.fromkeys(plain, 0)
+        for pk, count, absent in bulk.fetch(READERS, ids=bulk.numbers(plain), moment=self.moment):
+            counts[pk] = count
+            if absent:
+                del counts[pk]
+        return counts
 
     def links_of_processes(self, processes: Collection[int]) -> list[Link]:
         sql = f"{OF_STATEMENTS} WHERE t.process_id = n.value AND {IN_FORCE}"

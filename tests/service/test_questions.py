@@ -10,7 +10,7 @@ import pytest
 from benchmarks import estate
 from catalog.access import Access
 from catalog.demo import load_demo
-from tests.support.events import at, dataset, event
+from tests.support.events import at, dataset, event, renamed
 
 
 def distances(graph):
@@ -178,3 +178,21 @@ def test_impact_on_the_estate_equals_its_own_distances(api):
             assert api.related(name, direction, column=f"c_{column}") == {
                 f"{estate.table_name(t)}.c_{c}": d for (t, c), d in columns.items()
             }
+
+
+def test_a_card_at_the_rim_counts_the_neighbours_that_it_would_open(api):
+    hubs = [f"dw.s.{name}" for name in ("plain", "pruned", "joined", "old")]
+    api.send_batch(event(f"{hub}{n}", hub, f"{hub}_{n}") for hub in hubs for n in range(2))
+    api.send_batch(
+        [
+            event("gather", hubs, "dw.s.end"),
+            event("twice", "dw.s.plain", ["dw.s.plain", "dw.s.plain_0"]),
+            event("read", "dw.s.plain"),
+            event("drop", outputs=[dataset("dw.s.pruned_0", change="DROP")], time=at(days=1)),
+            event("move", outputs=[renamed("dw.s.joined_0", "dw.s.moved")], time=at(days=1)),
+            event("rename", outputs=[renamed("dw.s.old", "dw.s.new")], time=at(days=1)),
+        ]
+    )
+    nodes = api.get("graph", anchor="dw.s.end", upstream=1)["nodes"]
+    counts = {x["label"]: x["downstream_count"] for x in nodes if x["kind"] == "table"}
+    assert counts == {"end": 0, "plain": 3, "pruned": 2, "joined": 3, "new": 3}
