@@ -4,6 +4,7 @@ import logging
 
 from celery import Celery
 from celery.signals import setup_logging, worker_ready
+from kombu.transport import redis
 
 from lineage_app import use_settings
 
@@ -11,6 +12,8 @@ use_settings()
 app = Celery("headwater", include=["catalog.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
+# A wake-up need not be put back in its queue. Once Redis is lost, trying to ends the worker.
+redis.Channel.do_restore = False
 
 
 @setup_logging.connect

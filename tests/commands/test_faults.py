@@ -11,8 +11,10 @@ from benchmarks import estate
 from benchmarks.faults.audit import audit
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.storm import deliver, storm
+from lineage_app.celery import app
 from tests.support.events import event
 from tests.support.server import wait_until
+from tests.support.services import Redis
 
 # `headwater`, except that recording the job `poison` ends the process, as a bug in C would.
 FRAGILE = f"""#!{sys.executable}
@@ -139,3 +141,13 @@ def test_the_embedded_server_loses_nothing_to_kills_or_a_full_disk(tmp_path):
         assert "1 recorded events are too many" in faults
         assert "1 edges are missing" in faults
         assert "1 column flows are missing" in faults
+
+
+def test_a_wake_up_in_hand_is_not_put_back_when_its_channel_closes():
+    """Celery closes it once Redis is lost, and an error at that moment ends the worker."""
+    with Redis() as redis, app.connection(redis.url) as broker:
+        with broker.channel() as channel:
+            queue = broker.SimpleQueue("wake-ups", channel=channel)
+            queue.put("wake up")
+            assert queue.get_nowait().payload == "wake up"
+        assert broker.default_channel.queue_declare("wake-ups").message_count == 0
