@@ -17,6 +17,7 @@ from tests.support.server import Server, wait_until
 
 Event = dict[str, Any]
 CLIENTS, NIGHTS = 4, 2
+IN_HAND = "state = 'pending' AND attempts > 0"
 
 
 @dataclass
@@ -68,11 +69,16 @@ def _round(
     requests = list(_requests(events[1:], rng))
     # The moment of the kill: a little after the answer to one of the requests.
     cue, delay = rng.randrange(len(requests)), rng.uniform(0, 0.03)
+    # Recording trails the requests, so half of the kills wait for it.
+    awaits_recording = rng.random() < 0.5
     with ThreadPoolExecutor(CLIENTS) as clients:
         sent = [clients.submit(deliver, cluster.server, *request) for request in requests]
         sent[cue].result()
         time.sleep(delay)
-        to.while_recording += cluster.count("state = 'pending' AND attempts > 0") > 0
+        deadline = time.monotonic() + (2 if awaits_recording else 0)
+        while not (in_hand := cluster.count(IN_HAND)) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        to.while_recording += in_hand > 0
         killed_at = time.monotonic()
         cluster.kill_and_start(victim)
         to.repeated += sum(request.result() > 1 for request in sent)
