@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from tests.support.server import Server
 
@@ -15,3 +16,12 @@ def new_server(tmp_path):
     yield start
     for server in started:
         server.stop()
+
+
+def pytest_collection_modifyitems(items):
+    """A test for one database belongs to that one's pass of `make test`."""
+    items[:] = [
+        item
+        for item in items
+        if all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
+    ]

@@ -15,14 +15,12 @@ from catalog.models.base import now
 from lineage_app import recording
 from tests.support.events import at, dataset, event
 
-on_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="Needs PostgreSQL.")
-
 
 def states():
     return list(InboxEvent.objects.order_by("pk").values_list("state", "attempts"))
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Needs SQLite.")
+@pytest.mark.only_on("sqlite")
 def test_a_disk_that_fills_in_mid_transaction_blames_no_event(transactional_db, api):
     columns = " ".join(Random(n).randbytes(50).hex() for n in range(500))
     api.call("POST", "lineage", event("wide", "a", [dataset("b", columns)]))
@@ -45,7 +43,7 @@ def test_a_disk_that_fills_in_mid_transaction_blames_no_event(transactional_db, 
     assert api.upstream("b") == {"a": 1}
 
 
-@on_postgresql
+@pytest.mark.only_on("postgresql")
 def test_a_database_that_has_turned_read_only_is_503(transactional_db, api):
     """As a standby is, and a hosted one whose disk is full."""
     with connection.cursor() as cursor:
@@ -56,7 +54,7 @@ def test_a_database_that_has_turned_read_only_is_503(transactional_db, api):
         connection.close()
 
 
-@on_postgresql
+@pytest.mark.only_on("postgresql")
 def test_a_worker_that_only_waits_has_not_stopped(api):
     api.call("POST", "lineage/batch", [event("j", "a", "b"), event("k", "a", "c")])
     ran_out = now() - 1
