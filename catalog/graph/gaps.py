@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from catalog import facts
 from catalog.graph import visible_text
 from catalog.graph.lineage import Lineage, Link
-from catalog.graph.shapes import Gap
+from catalog.graph.shapes import Completeness, Gap
 from catalog.graph.traversal import Omissions
 from catalog.models import bulk
 from catalog.models.lineage import Claim
@@ -17,6 +17,12 @@ WITHHELD = facts.Gap("hidden", "Its lineage has a gap, in a statement that names
 
 def gap(kind: str, message: str, line: int | None = None) -> Gap:
     return {"kind": kind, "message": message, "line": line}
+
+
+def completeness(*found: Iterable[Gap]) -> Completeness:
+    """Every answer ends with this, so none can call itself complete while it has a gap."""
+    listed = [x for part in found for x in part]
+    return {"complete": not listed, "gaps": listed}
 
 
 def blind(source: str, target: str) -> Gap:

@@ -33,6 +33,15 @@ class Gap(TypedDict):
     line: int | None
 
 
+class Completeness(TypedDict):
+    """`complete` is false if anything that bears on the answer was hidden, cut off, skipped or not
+    understood, and `gaps` then says what. Only a complete answer that is empty means "none".
+    """
+
+    complete: bool
+    gaps: list[Gap]
+
+
 class Container(Ref):
     source: Ref
     dataset_count: int
@@ -236,13 +245,12 @@ class GraphEdge(TypedDict):
     stale: bool
 
 
-class Graph(TypedDict):
+class Graph(Completeness):
     anchor: str
     nodes: list[GraphNode]
     edges: list[GraphEdge]
     hidden: int
     truncated: bool
-    gaps: list[Gap]
 
 
 class Neighbour(TypedDict):
@@ -304,7 +312,7 @@ class ManualLink(TypedDict):
     can_remove: bool
 
 
-class EdgeDetail(TypedDict):
+class EdgeDetail(Completeness):
     id: str
     source: DatasetSummary | None
     target: DatasetSummary | None
@@ -317,7 +325,6 @@ class EdgeDetail(TypedDict):
     manual_links: list[ManualLink]
     file: str | None
     flows: list[Flow]
-    gaps: list[Gap]
 
 
 class ImpactRow(Ref):
@@ -337,13 +344,12 @@ class ImpactTotals(TypedDict):
     downstream: int
 
 
-class Impact(TypedDict):
+class Impact(Completeness):
     results: list[ImpactRow]
     count: int
     totals: ImpactTotals
     hidden: int
     truncated: bool
-    gaps: list[Gap]
 
 
 class SqlResult(TypedDict):

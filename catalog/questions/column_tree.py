@@ -15,7 +15,7 @@ from catalog.graph.column_tree_walk import (
 from catalog.graph.column_walk import find_column
 from catalog.graph.columns import schemas
 from catalog.graph.lineage import Lineage
-from catalog.graph.shapes import Direction, Gap, Ref
+from catalog.graph.shapes import Completeness, Direction, Gap, Ref
 from catalog.models import Dataset
 from catalog.questions.spanning_tree import Branch, TreeReference, span
 from catalog.text.plurals import counted
@@ -55,13 +55,12 @@ class ColumnTreeNode(TreeDetails):
     references: NotRequired[list[TreeReference]]
 
 
-class ColumnTree(TypedDict):
+class ColumnTree(Completeness):
     dataset: Ref
     column: str
     direction: Direction
     nodes: list[ColumnTreeNode]
     truncated: bool
-    gaps: list[Gap]
 
 
 class _Presenter:
@@ -152,5 +151,5 @@ def column_tree(
         "direction": direction,
         "nodes": [presenter.node(number, branch) for number, branch in enumerate(branches)],
         "truncated": walk.omissions.truncated,
-        "gaps": gaps.capped(found),
+        **gaps.completeness(gaps.capped(found)),
     }

@@ -52,11 +52,11 @@ def graph(
         "edges": edges,
         "hidden": len(omissions.hidden),
         "truncated": omissions.truncated or readers > 0,
-        "gaps": [
-            *gaps.of_omissions(omissions),
-            *gaps.of_readers(readers),
-            *gaps.of_links(lineage, diagram.links),
-        ],
+        **gaps.completeness(
+            gaps.of_omissions(omissions),
+            gaps.of_readers(readers),
+            gaps.of_links(lineage, diagram.links),
+        ),
     }
 
 
@@ -145,10 +145,9 @@ def trace(
         "edges": edges,
         "hidden": len(omissions.hidden),
         "truncated": omissions.truncated,
-        "gaps": [
-            *gaps.of_omissions(omissions),
-            *gaps.capped(walks[1].gaps() + walks[0].gaps()),
-        ],
+        **gaps.completeness(
+            gaps.of_omissions(omissions), gaps.capped(walks[1].gaps() + walks[0].gaps())
+        ),
         "columns": traced,
         "flows": columns.present_flows(lineage, walks[0].flows | walks[1].flows),
     }

@@ -10,6 +10,7 @@ from catalog.graph.dataset_walk import with_tasks
 from catalog.graph.diagram import edge_id
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import EdgeDetail
+from catalog.graph.traversal import Omissions
 from catalog.models import Dataset, Mention, Observation, Process, Statement, bulk
 from catalog.names.lookup import NotFoundError
 from catalog.questions import runs
@@ -64,7 +65,10 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
                 "manual_links": present.present(lineage, drawn),
                 "file": present.file_behind(lineage, statement) if source and target else None,
                 "flows": columns.present_flows(lineage, list(columns.flows_on(lineage, [link]))),
-                "gaps": gaps.of_claim(lineage, statement.claim) if is_open else [],
+                **gaps.completeness(
+                    gaps.of_omissions(Omissions(hidden={x for x in link[1:3] if x} - ends.keys())),
+                    gaps.of_claim(lineage, statement.claim) if is_open else [],
+                ),
             }
         )
     return found

@@ -115,7 +115,7 @@ def impact(
         },
         "hidden": len(omissions.hidden),
         "truncated": omissions.truncated,
-        "gaps": [*gaps.of_omissions(omissions), *gaps.capped(lacking)],
+        **gaps.completeness(gaps.of_omissions(omissions), gaps.capped(lacking)),
     }
 
 

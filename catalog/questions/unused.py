@@ -51,11 +51,10 @@ class UnusedDataset(TypedDict):
     feeds: list[shapes.Ref]
 
 
-class Watch(TypedDict):
+class Watch(shapes.Completeness):
     days: int
     watching_since: datetime | None
     watched_days: int
-    gaps: list[shapes.Gap]
 
 
 class _Sources(Traversal[int]):
@@ -170,7 +169,7 @@ class Usage:
             "days": self._days,
             "watching_since": None if self._since is None else to_time(self._since),
             "watched_days": watched,
-            "gaps": list(self._gaps(watched)),
+            **gaps.completeness(self._gaps(watched)),
         }
 
     def _gaps(self, watched: int) -> Iterator[shapes.Gap]:

@@ -8,7 +8,7 @@ import msgspec
 
 from catalog.commands.client import connect
 from catalog.commands.database import as_user
-from catalog.commands.terminal import printable, time_option
+from catalog.commands.terminal import echo_gaps, none_found, printable, time_option
 
 WITH_SQL = ("expression_changed", "rows_changed")
 
@@ -36,9 +36,8 @@ def diff(name: str, style: str, user: str | None, **options: Any) -> None:
         blocks = ("\n".join(map(printable, _lines(revision))) for revision in answer["results"])
         click.echo("\n\n".join(blocks))
     else:
-        click.echo("Nothing changed.", err=True)
-    for gap in answer["gaps"]:
-        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+        click.echo(none_found(answer, "Nothing changed.", "anything changed"), err=True)
+    echo_gaps(answer)
 
 
 def _lines(revision: dict[str, Any]) -> Iterator[str]:

@@ -7,7 +7,7 @@ import msgspec
 
 from catalog.commands.client import connect
 from catalog.commands.database import as_user
-from catalog.commands.terminal import printable, time_option
+from catalog.commands.terminal import echo_gaps, none_found, printable, time_option
 from catalog.text import spreadsheet
 
 
@@ -32,16 +32,14 @@ def impact(name: str, style: str, user: str | None, **options: Any) -> None:
     if style == "csv":
         for chunk in spreadsheet.csv_chunks(spreadsheet.IMPACT_COLUMNS, answer["results"]):
             click.echo(chunk.encode(), nl=False)
-    else:
+    elif answer["results"]:
         _print_rows(answer["results"])
-    for gap in answer["gaps"]:
-        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+    else:
+        click.echo(none_found(answer, "Nothing is related.", "anything is related"), err=True)
+    echo_gaps(answer)
 
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
-    if not rows:
-        click.echo("Nothing is related.", err=True)
-        return
     lines = [f"{'DIRECTION':<11} {'DISTANCE':>8}  {'KIND':<10} NAME"]
     for row in rows:
         name = ".".join(filter(None, (row["name"], row["column"])))

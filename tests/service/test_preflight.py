@@ -29,7 +29,7 @@ FILES = {
     "etl/total.sql": "CREATE TABLE dw.t.total AS\nSELECT sum(amount) AS total FROM dw.s.starred",
     "etl/log.sql": "INSERT INTO dw.s.log (id, said) SELECT id, note FROM dw.s.clean",
 }
-NOTHING = {"changes": [], "breaking": [], "affected": [], "gaps": []}
+NOTHING = {"changes": [], "breaking": [], "affected": [], "complete": True, "gaps": []}
 
 
 @pytest.fixture

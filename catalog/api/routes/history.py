@@ -6,8 +6,9 @@ from msgspec import Meta, Struct, field
 
 from catalog.facts import parse_moment
 from catalog.graph.dataset_walk import directions_of
+from catalog.graph.gaps import completeness
 from catalog.graph.lineage import Lineage
-from catalog.graph.shapes import Direction, Gap
+from catalog.graph.shapes import Completeness, Direction
 from catalog.models.base import NOW
 from catalog.names import lookup
 from catalog.questions import history
@@ -35,9 +36,8 @@ class HistoryQuery(Paged, kw_only=True):
     depth: Annotated[Count, Meta(description="How far upstream; 0 for itself.")] | None = None
 
 
-class History(Page[Revision]):
+class History(Page[Revision], Completeness):
     hidden: int
-    gaps: list[Gap]
 
 
 @router.get("v1/diff")
@@ -60,4 +60,4 @@ def list_history(call: Call, id: str, query: HistoryQuery) -> History:
     """The changes to a dataset and upstream of it, newest first."""
     found = history.DatasetHistory(call.lineage, lookup.find_dataset(call.lineage, id), query.depth)
     shown = page(call, query, found.revisions, found.present)
-    return {**shown, "hidden": len(found.hidden), "gaps": found.gaps()}
+    return {**shown, "hidden": len(found.hidden), **completeness(found.gaps())}

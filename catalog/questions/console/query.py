@@ -1,14 +1,14 @@
 """Answers one query: the engine asks for rows, and gets those that the caller may see."""
 
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 from django.conf import settings
 
 from catalog.access import Access
 from catalog.graph import gaps
-from catalog.graph.shapes import Gap
+from catalog.graph.shapes import Completeness
 from catalog.questions.console import isolation, protocol
 from catalog.questions.console.protocol import (
     Answer,
@@ -28,11 +28,10 @@ ROWS_IN_A_BATCH = 5000
 _decode = msgspec.json.Decoder(Reply).decode
 
 
-class QueryResult(TypedDict):
+class QueryResult(Completeness):
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool
-    gaps: list[Gap]
 
 
 def run_query(
@@ -68,5 +67,5 @@ def run_query(
         "columns": reply.columns,
         "rows": reply.rows,
         "truncated": reply.truncated,
-        "gaps": found,
+        **gaps.completeness(found),
     }

@@ -44,7 +44,7 @@ class Rerun(TypedDict):
     writes: list[shapes.Ref]
 
 
-class Recovery(TypedDict):
+class Recovery(shapes.Completeness):
     #: In the order in which to fix them.
     failures: list[Failure]
     stale: list[StaleDataset]
@@ -55,7 +55,6 @@ class Recovery(TypedDict):
     #: The datasets downstream of a failed assertion, nearest first.
     suspect: list[shapes.DatasetSummary]
     suspect_count: int
-    gaps: list[shapes.Gap]
 
 
 class _Upstream(Traversal[int]):
@@ -130,7 +129,7 @@ def recovery(
         "assertions": assertions[:MAX_ROWS],
         "suspect": [cards[pk] for pk in named],
         "suspect_count": len(suspect),
-        "gaps": list(_gaps(lineage, staleness, upstream, suspects.omissions, is_cut=is_cut)),
+        **gaps.completeness(_gaps(lineage, staleness, upstream, suspects.omissions, is_cut=is_cut)),
     }
 
 

@@ -66,7 +66,7 @@ def diff(
         "to": None if end == NOW else to_time(end),
         "results": Presenter(later, timelines, found).revisions(places),
         "hidden": len(omissions.hidden),
-        "gaps": _gaps(later, omissions, (link for walk in walks for link in walk.links)),
+        **gaps.completeness(_gaps(later, omissions, (x for walk in walks for x in walk.links))),
     }
 
 

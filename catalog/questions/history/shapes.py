@@ -59,6 +59,7 @@ Diff = TypedDict(
         "to": datetime | None,
         "results": list[Revision],
         "hidden": int,
+        "complete": bool,
         "gaps": list[Gap],
     },
 )

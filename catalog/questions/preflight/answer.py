@@ -205,7 +205,7 @@ class _Answer:
             ],
             "breaking": breaking,
             "affected": affected,
-            "gaps": limits + lacking,
+            **gaps.completeness(limits, lacking),
         }
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import TypedDict
 
-from catalog.graph.shapes import Gap
+from catalog.graph.shapes import Completeness
 
 
 class Difference(StrEnum):
@@ -43,8 +43,7 @@ class Finding(Subject):
     owner: str | None
 
 
-class Preflight(TypedDict):
+class Preflight(Completeness):
     changes: list[ProposedChange]
     breaking: list[Finding]
     affected: list[Finding]
-    gaps: list[Gap]

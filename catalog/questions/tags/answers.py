@@ -52,7 +52,7 @@ class Inheritance:
         return {
             "results": present.tagged(lineage, present.whole_tables(self.own) + here, self.own),
             "stops": present.stops(lineage, self.stops, self.walk.holding),
-            "gaps": [gaps.gap("hidden", unseen)] if self._hidden else [],
+            **gaps.completeness([gaps.gap("hidden", unseen)] if self._hidden else []),
             "can_modify": bool(lineage.access.modifiable([self._dataset])),
         }
 
@@ -85,5 +85,5 @@ def report(access: Access, text: str) -> shapes.TagReport:
         "ended": list(filter(_holds_a_copy, present.tagged(lineage, copies))),
         "stops": present.stops(lineage, stops, live.holding),
         "hidden": len(omissions.hidden),
-        "gaps": lacking,
+        **gaps.completeness(lacking),
     }

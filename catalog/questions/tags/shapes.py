@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import TypedDict
 
 from catalog.facts import DatasetKind, FlowType
-from catalog.graph.shapes import Gap, Ref
+from catalog.graph.shapes import Completeness, Ref
 from catalog.questions.tags.masks import Mark
 
 
@@ -52,18 +52,16 @@ class TagStop(TagPlace):
     can_modify: bool
 
 
-class DatasetTags(TypedDict):
+class DatasetTags(Completeness):
     results: list[Tagged]
     stops: list[TagStop]
-    gaps: list[Gap]
     can_modify: bool
 
 
-class TagReport(TypedDict):
+class TagReport(Completeness):
     tag: str
     results: list[Tagged]
     count: int
     ended: list[Tagged]
     stops: list[TagStop]
     hidden: int
-    gaps: list[Gap]

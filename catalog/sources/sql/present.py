@@ -3,6 +3,7 @@
 from catalog.facts import Origin, ProcessType
 from catalog.graph import columns, shapes, summaries
 from catalog.graph.diagram import CENTRE, Diagram
+from catalog.graph.gaps import completeness
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
 from catalog.models import Observation, Query, QueryUse, Script, Statement, bulk
@@ -71,7 +72,7 @@ def result(lineage: Lineage, script: Script, gaps: list[shapes.Gap]) -> shapes.S
             "edges": edges,
             "hidden": sum(node["kind"] == "restricted" for node in nodes),
             "truncated": False,
-            "gaps": gaps,
+            **completeness(gaps),
         }
         known = columns.known_columns(lineage, cards)
         answer["columns"] = {

@@ -1235,6 +1235,7 @@ export interface CatalogDetail {
 }
 export interface ColumnTree {
   column: string;
+  complete: boolean;
   dataset: Ref;
   direction: Direction;
   gaps: Gap[];
@@ -1437,6 +1438,7 @@ export interface RunSummary {
   state: "aborted" | "failed" | "running" | "succeeded";
 }
 export interface History {
+  complete: boolean;
   count: number;
   gaps: Gap[];
   hidden: number;
@@ -1497,6 +1499,7 @@ export interface FlowTarget {
 }
 export interface Diff {
   anchor: string;
+  complete: boolean;
   from: string;
   gaps: Gap[];
   hidden: number;
@@ -1517,6 +1520,7 @@ export interface Duplicate {
   source: Ref;
 }
 export interface EdgeDetail {
+  complete: boolean;
   file: string | null;
   flows: Flow[];
   gaps: Gap[];
@@ -1571,6 +1575,7 @@ export interface InboxEventDetail {
 }
 export interface Recovery {
   assertions: FailedAssertion[];
+  complete: boolean;
   failures: Failure[];
   gaps: Gap[];
   rerun: Rerun[];
@@ -1629,6 +1634,7 @@ export interface Principal {
 }
 export interface Graph {
   anchor: string;
+  complete: boolean;
   edges: GraphEdge[];
   gaps: Gap[];
   hidden: number;
@@ -1713,6 +1719,7 @@ export interface Health {
   status: "ok";
 }
 export interface Impact {
+  complete: boolean;
   count: number;
   gaps: Gap[];
   hidden: number;
@@ -1944,6 +1951,7 @@ export interface Preflight {
   affected: Finding[];
   breaking: Finding[];
   changes: ProposedChange[];
+  complete: boolean;
   gaps: Gap[];
 }
 /**
@@ -2163,6 +2171,7 @@ export interface TagSummary {
 }
 export interface DatasetTags {
   can_modify: boolean;
+  complete: boolean;
   gaps: Gap[];
   results: Tagged[];
   stops: TagStop[];
@@ -2214,6 +2223,7 @@ export interface TagPlace {
   name: string;
 }
 export interface TagReport {
+  complete: boolean;
   count: number;
   ended: Tagged[];
   gaps: Gap[];
@@ -2239,6 +2249,7 @@ export interface Token {
 export interface Trace {
   anchor: string;
   columns: TracedColumn[];
+  complete: boolean;
   edges: GraphEdge[];
   flows: Flow[];
   gaps: Gap[];
@@ -2253,6 +2264,7 @@ export interface TracedColumn {
   distance: number;
 }
 export interface UnusedList {
+  complete: boolean;
   count: number;
   days: number;
   gaps: Gap[];
@@ -3034,6 +3046,7 @@ export interface ConsoleRequest {
 }
 export interface QueryResult {
   columns: string[];
+  complete: boolean;
   gaps: Gap[];
   rows: unknown[][];
   truncated: boolean;

@@ -17,13 +17,14 @@ export function Loading({ label = "Loading" }: { label?: string }) {
 interface EmptyStateProps {
   title: string;
   icon?: IconNode;
+  tone?: "warning";
   action?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function EmptyState({ title, icon = Inbox, action, children }: EmptyStateProps) {
+export function EmptyState({ title, icon = Inbox, tone, action, children }: EmptyStateProps) {
   return (
-    <div class="state">
+    <div class={tone ? `state state-${tone}` : "state"}>
       <span class="state-icon">
         <Icon icon={icon} size={20} />
       </span>
