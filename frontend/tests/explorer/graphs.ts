@@ -79,7 +79,7 @@ export function answer(
     .filter((name) => !processes.has(name))
     .map((name) => ({ ...dataset(name, edges), ...changes[name] }));
   const nodes = [...datasets, ...[...processes].map(process)];
-  return { anchor, nodes, edges, hidden: 0, truncated: false, gaps: [] };
+  return { anchor, nodes, edges, hidden: 0, truncated: false, complete: true, gaps: [] };
 }
 
 /** From `a.x` to `b.y`; to `b` alone for a row influence. */
