@@ -162,6 +162,7 @@ API_ROUTERS = "catalog.api.routes.ROUTERS"
 APPEND_SLASH = False
 LOGIN_URL = "/sign-in"
 LOGIN_REDIRECT_URL = "/"
+CSRF_FAILURE_VIEW = "catalog.views.accounts.stale_form"
 LOGOUT_REDIRECT_URL = LOGIN_URL
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}

@@ -26,8 +26,14 @@ class LinkSigner(PasswordResetTokenGenerator):
         return f"{user.pk}:{user.password}:{user.last_login}:{timestamp}"
 
 
-def link_path(user: User) -> str:
-    return f"/sign-in/{user.pk}/{LinkSigner().make_token(user)}"
+class OpenedLinkSigner(LinkSigner):
+    """For a link that a command hands straight to the browser. Never shown, it needs no button."""
+
+    key_salt = "headwater opened link"
+
+
+def link_path(user: User, signer: type[LinkSigner] = LinkSigner) -> str:
+    return f"/sign-in/{user.pk}/{signer().make_token(user)}"
 
 
 def password_link_path(user: User) -> str:
@@ -44,9 +50,11 @@ def served_at() -> str | None:
     return path.read_text() if path.exists() else None
 
 
-def user_of_link(user_id: int, signature: str) -> User | None:
+def user_of_link(
+    user_id: int, signature: str, signer: type[LinkSigner] = LinkSigner
+) -> User | None:
     user = User.objects.filter(pk=user_id, is_active=True).first()
-    return user if LinkSigner().check_token(user, signature) else None
+    return user if signer().check_token(user, signature) else None
 
 
 def add_user(name: str, *, is_admin: bool = False) -> User:

@@ -8,22 +8,44 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 
 from catalog.admin import accounts, audit
 
 
-@require_GET
+def _next_page(wanted: str) -> str:
+    return wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted[0] == "/" else "/"
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_by_link(request: HttpRequest, user_id: int, signature: str) -> HttpResponse:
-    user = accounts.user_of_link(user_id, signature)
-    wanted = request.GET.get("next", "")
-    page = wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted[0] == "/" else "/"
+    """A button spends the link, because chat previews and mail scanners open links too."""
+    opened = accounts.user_of_link(user_id, signature, accounts.OpenedLinkSigner)
+    user = opened or accounts.user_of_link(user_id, signature)
+    page, is_theirs = _next_page(request.GET.get("next", "")), request.user.pk == user_id
     if user is None:
-        if request.user.pk == user_id:
-            return redirect(page)
-        return render(request, "sign_in_link.html", status=410)
+        return redirect(page) if is_theirs else render(request, "sign_in_link.html", status=410)
+    sets_password = "set-password" in request.GET
+    if request.method != "POST" and not opened and not is_theirs:
+        other = request.user.get_username()
+        context = {"name": user.username, "other": other, "sets_password": sets_password}
+        return render(request, "confirm_sign_in.html", context)
     login(request, user, "django.contrib.auth.backends.ModelBackend")
-    return redirect("/account/password" if "set-password" in request.GET else page)
+    return redirect("/account/password" if sets_password else page)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in changes the CSRF token, so forms that are open in other tabs fail the check."""
+    name, page = request.user.get_username(), _next_page(request.get_full_path())
+    link = request.resolver_match.kwargs if request.resolver_match else {}
+    if name and link.get("user_id") == request.user.pk:
+        return redirect(page)
+    if name and request.path == settings.LOGIN_URL and request.POST.get("username") == name:
+        return redirect(_next_page(request.POST.get("next", "")))
+    again = "/" if request.path == "/sign-out" else page
+    return render(request, "stale_form.html", {"name": name, "again": again}, status=403)
 
 
 def locked_out(request: HttpRequest, *_: object, **__: object) -> HttpResponse:

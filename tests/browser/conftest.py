@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.server import Server
+from tests.support.server import Server, sign_in
 
 QUIET = [
     "--disable-gpu",
@@ -63,7 +63,7 @@ def new_page(browser, new_server):
         if signed_in and server.cookies:
             context.add_cookies(server.cookies)
         elif signed_in:
-            context.request.get(server.link)
+            sign_in(context, server.link)
             server.cookies = context.cookies()
 
         def note(text):

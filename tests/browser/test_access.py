@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations, violations_in_both_themes
 from tests.browser.explorer import ORDERS, REVENUE, Explorer
+from tests.support.server import open_link
 
 
 def card(page, title):
@@ -49,7 +50,7 @@ def post(server, route, **body):
 
 def test_the_analyst_finds_a_masked_node_and_nothing_to_administer(server, new_page):
     page = new_page(server, signed_in=False)
-    page.goto(re.search(r"/sign-in/\S+", server.run("user", "link", "analyst").stdout)[0])
+    open_link(page, re.search(r"/sign-in/\S+", server.run("user", "link", "analyst").stdout)[0])
     page.get_by_role("link", name="Not now").click()
     sections = page.get_by_role("navigation", name="Sections").get_by_role("link")
     expect(sections).to_have_text(

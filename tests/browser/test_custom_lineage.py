@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import serious_violations, violations_in_both_themes
 from tests.browser.explorer import Explorer
 from tests.support.events import dataset, event
-from tests.support.server import Server
+from tests.support.server import Server, open_link
 
 ORDERS, LEDGER = "dw.sales.orders", "dw.finance.ledger"
 BUDGET, PLAN = "dw.hand.budget", "dw.hand.plan"
@@ -107,7 +107,7 @@ def test_a_link_is_drawn_by_keyboard_shown_to_a_reader_exported_and_removed(serv
     link = re.search(r"/sign-in/\S+", server.run("user", "add", "ana").stdout)[0]
     server.run("grant", "BROWSE", "dw.hand", "ana")
     readers_page = new_page(server, signed_in=False)
-    readers_page.goto(link)
+    open_link(readers_page, link)
     reader = Explorer(readers_page, PLAN)
     expect(reader.legend).to_contain_text("Manual link")
     reader.show_details(PLAN)

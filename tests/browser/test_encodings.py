@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
 from tests.support.links import TABLES, links_csv
-from tests.support.server import Server
+from tests.support.server import Server, open_link
 
 # Baltic is not detected, so the guess is sure to be wrong.
 NAME, BALTIC = "ąžuolų_giraitė", "Windows-1257 (Baltic)"
@@ -29,7 +29,7 @@ def choose(page, name, content):
 @pytest.mark.parametrize("path", ["/sql", "/preflight"])
 def test_a_user_with_no_grants_corrects_the_guess_for_a_script(new_page, server, path):
     page = new_page(server, signed_in=False, allow=["status of 400"])
-    page.goto(re.search(r"/sign-in/\S+", server.run("user", "add", path[1:]).stdout)[0])
+    open_link(page, re.search(r"/sign-in/\S+", server.run("user", "add", path[1:]).stdout)[0])
     page.goto(path)
     editor, encoding = page.locator(".cm-content"), page.get_by_label("Encoding")
 

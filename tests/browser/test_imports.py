@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
 from tests.support.folders import write_files
+from tests.support.server import open_link
 
 VIEWS = "".join(f"CREATE VIEW dw.s.v{n} AS SELECT * FROM dw.s.u{n};\n" for n in range(12))
 FILES = {
@@ -50,7 +51,7 @@ def test_a_gap_leads_to_its_line_and_is_only_for_its_importer(new_server, new_pa
     server.run("user", "add", "ana")
     link = server.run("user", "link", "ana").stdout.strip().partition("/sign-in/")[2]
     other = new_page(server, signed_in=False, allow=["404"])
-    other.goto(f"/sign-in/{link}")
+    open_link(other, f"/sign-in/{link}")
     other.goto(address)
     expect(other.get_by_text("No import has this ID.")).to_be_visible()
     other.goto("/imports")

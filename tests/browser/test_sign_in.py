@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations, violations_in_both_themes
+from tests.support.server import open_link
 
 PASSWORD = "a river runs through it"
 
@@ -32,7 +33,7 @@ def invitation(server, request):
 def test_from_the_printed_link_through_right_click_to_a_traced_column(new_server, new_page):
     server = new_server("--demo")
     page = new_page(server, signed_in=False)
-    page.goto(server.link)
+    open_link(page, server.link)
 
     for name in ("retail", "gold"):
         page.get_by_role("treeitem", name=name, exact=True).click()
@@ -55,7 +56,7 @@ def test_from_the_printed_link_through_right_click_to_a_traced_column(new_server
 def test_a_new_user_sets_a_password_and_signs_in_with_it(server, new_page, invitation):
     name, link = invitation
     page = new_page(server, signed_in=False, allow=["410"])
-    page.goto(link)
+    open_link(page, link)
     page.get_by_label("New password").fill(PASSWORD)
     page.get_by_label("Repeat it").fill("something else")
     page.keyboard.press("Enter")
@@ -82,7 +83,7 @@ def test_a_new_user_sets_a_password_and_signs_in_with_it(server, new_page, invit
 def test_the_account_menu_keeps_a_theme_and_makes_and_revokes_a_token(server, new_page, invitation):
     name, link = invitation
     page = new_page(server, signed_in=False)
-    page.goto(link)
+    open_link(page, link)
     page.get_by_role("link", name="Not now").click()
 
     choose(page, "API tokens")
@@ -113,6 +114,27 @@ def test_the_account_menu_keeps_a_theme_and_makes_and_revokes_a_token(server, ne
     page.evaluate("localStorage.clear()")
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_a_form_left_open_in_a_second_tab_is_no_dead_end(server, new_page, invitation):
+    name, link = invitation
+    page = new_page(server, signed_in=False, allow=["403"])
+    same_link, same_user, other_user = (page.context.new_page() for _ in range(3))
+    same_link.goto(link)
+    assert serious_violations(same_link) == []
+    same_user.goto("/workflows")
+    other_user.goto("/workflows")
+    open_link(page, link)
+
+    same_link.get_by_role("button", name=f"Sign in as {name}").click()
+    expect(same_link.get_by_role("button", name="Account:")).to_be_visible()
+    sign_in(same_user, name, PASSWORD)
+    expect(same_user.get_by_role("heading", name="Workflows")).to_be_visible()
+    sign_in(other_user, "someone", PASSWORD)
+    expect(other_user.get_by_text(f"has since signed in as {name}")).to_be_visible()
+    assert serious_violations(other_user) == []
+    other_user.get_by_role("link", name="Try again").click()
+    expect(other_user.get_by_label("Username")).to_be_visible()
 
 
 def test_five_failed_sign_ins_lock_a_name_out(server, new_page):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
 from tests.support.events import at, dataset, event
-from tests.support.server import Server
+from tests.support.server import Server, open_link
 
 MARKUP = "<img src=x onerror=alert(1)>"
 LONG = "quarterly_" * 25
@@ -161,7 +161,7 @@ def test_a_reader_sees_a_gap_for_what_is_hidden_and_cannot_edit(new_page, server
     link = re.search(r"/sign-in/\S+", server.run("user", "add", "ana").stdout)[0]
     server.run("grant", "BROWSE", "dw.sales", "ana")
     page = new_page(server, signed_in=False)
-    page.goto(link)
+    open_link(page, link)
     page.goto(path_of(server, "dw.sales.wide"))
     expect(page.get_by_text("No description yet.")).to_be_visible()
     expect(page.get_by_label("Edit description")).to_have_count(0)

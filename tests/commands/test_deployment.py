@@ -114,7 +114,9 @@ def test_a_browser_behind_the_proxy_and_a_sender_beside_it(stack):
 
     assert browse("GET", "/sign-in", {}).headers["Location"] == f"{PUBLIC}/sign-in"
     assert stack.link.startswith(PUBLIC)
-    assert browse("GET", stack.link).status == 302
+    assert browse("GET", stack.link).status == 200
+    pressed = PROXIED | {"Origin": PUBLIC, "X-CSRFToken": cookies["csrftoken"].value}
+    assert browse("POST", stack.link, pressed).status == 302
     assert "max-age" in browse("GET", "/account/password").headers["Strict-Transport-Security"]
     assert all(cookies[name]["secure"] for name in ("sessionid", "csrftoken"))
     form = {"new_password1": "a long phrase", "new_password2": "a long phrase"}

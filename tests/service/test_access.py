@@ -154,14 +154,36 @@ def test_tokens_keep_to_their_scope_and_sources(api):
 
 def test_a_link_signs_in_once(api):
     link, browser = accounts.link_path(api.user), Client()
-    assert browser.get(link).url == "/"
+    assert browser.post(link).url == "/"
     assert browser.get("/api/v1/me").json()["username"] == "root"
     assert Client().get(link).status_code == 410
 
 
+@pytest.mark.parametrize("path", [accounts.link_path, accounts.password_link_path])
+def test_a_preview_neither_spends_a_link_nor_is_signed_in(api, path):
+    link, preview = path(api.user), Client(enforce_csrf_checks=True)
+    assert [ask(link).status_code for ask in (preview.head, preview.get, preview.post)] == [
+        200,
+        200,
+        403,
+    ]
+    assert preview.get("/api/v1/me").status_code == 401
+    assert Client().post(link).status_code == 302
+    assert Client().post(link).status_code == 410
+
+
+def test_a_link_for_a_browser_that_a_command_opens_needs_no_button(api):
+    printed = accounts.link_path(api.user)
+    opened = accounts.link_path(api.user, accounts.OpenedLinkSigner)
+    assert Client().get(opened).url == "/"
+    assert [Client().get(link).status_code for link in (opened, printed)] == [410, 410]
+
+
 def test_a_session_needs_the_csrf_token_to_write(api):
     browser = Client(enforce_csrf_checks=True)
-    browser.get(accounts.link_path(api.user), follow=True)
+    link = accounts.link_path(api.user)
+    browser.get(link)
+    browser.post(link, {"csrfmiddlewaretoken": browser.cookies["csrftoken"].value}, follow=True)
     body = json.dumps(event("j", "a", "b"))
     assert browser.post("/api/v1/lineage", body, "application/json").status_code == 403
     headers = {"X-CSRFToken": browser.cookies["csrftoken"].value}
@@ -173,7 +195,7 @@ def test_a_session_needs_the_csrf_token_to_write(api):
 
 def test_setting_a_password_ends_the_first_links(db):
     browser = Client()
-    browser.get(accounts.link_path(accounts.administrator_without_password()))
+    browser.post(accounts.link_path(accounts.administrator_without_password()))
     browser.post(
         "/account/password", dict.fromkeys(["new_password1", "new_password2"], "x7!long-enough")
     )

@@ -153,7 +153,7 @@ def questions(ids):
 @pytest.mark.slow
 def test_no_route_shows_an_outsider_a_planted_name(api, new_user, planted):
     outsider = new_user("BROWSE dw.open", "BROWSE workspace:public")
-    outsider.client.get(accounts.link_path(outsider.user))
+    outsider.client.post(accounts.link_path(outsider.user))
     ids, leaks, answered = known_ids(api, outsider), [], set()
     for method, path in routes(get_resolver().url_patterns):
         if path == "/sign-out":

@@ -97,7 +97,7 @@ def test_a_services_token_is_hashed_shown_once_and_revocable(api, new_user):
 
 def test_disabling_a_user_ends_sessions_and_tokens(api, new_user):
     ana, browser = new_user(), Client()
-    browser.get(accounts.link_path(ana.user))
+    browser.post(accounts.link_path(ana.user))
     api.call("PATCH", "users/user0", {"is_active": False})
     assert browser.get("/api/v1/me").status_code == 401
     ana.get("me", 401)
@@ -105,7 +105,7 @@ def test_disabling_a_user_ends_sessions_and_tokens(api, new_user):
 
 def test_repeated_failed_sign_ins_are_throttled(api):
     browser = Client()
-    browser.get(api.call("POST", "users", {"name": "ana"}, 201)["link"])
+    browser.post(api.call("POST", "users", {"name": "ana"}, 201)["link"])
     browser.post("/account/password", dict.fromkeys(["new_password1", "new_password2"], PASSWORD))
 
     def sign_in(password):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,19 @@ def stop(process):
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
+
+
+def sign_in(context, link):
+    """Spends a one-time link in a Playwright context, as its button does, with no page."""
+    token = re.search(r'csrfmiddlewaretoken" value="(\w+)', context.request.get(link).text())[1]
+    assert context.request.post(link, form={"csrfmiddlewaretoken": token}).ok
+
+
+def open_link(page, link):
+    """Opens a one-time link in a page, and presses its button."""
+    page.goto(link)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Sign in as").click()
 
 
 class Installation:
