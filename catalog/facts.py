@@ -221,6 +221,16 @@ class Gap(Value, frozen=True):
     line: int | None = None
 
 
+class Mask(IntEnum):
+    """How far a column's values are hidden on their way to another. Weakest first."""
+
+    NONE = 0
+    AGGREGATED = 1
+    #: A producer says that it masks them.
+    MASKED = 2
+    HASHED = 3
+
+
 class Flow(Value, frozen=True):
     """A column flow or, with no target column, a row influence."""
 
@@ -233,6 +243,8 @@ class Flow(Value, frozen=True):
     #: The paths that it reads and fills inside the two columns, in lower case. Empty means all.
     source_fields: tuple[str, ...] = ()
     target_fields: tuple[str, ...] = ()
+    #: The weakest of all its ways, of which `expression` shows one. None if it was not traced.
+    mask: Mask | None = None
 
     def order(self) -> tuple[object, ...]:
         target, expression = self.target_column or "", self.expression or ""
@@ -245,6 +257,7 @@ class Flow(Value, frozen=True):
             self.line or 0,
             self.masking,
             fields,
+            self.mask or 0,
         )
 
 

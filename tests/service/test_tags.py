@@ -7,8 +7,9 @@ import json
 import pytest
 
 from catalog.facts import Flow, FlowType
-from catalog.questions.tags.masks import mark_of
+from catalog.questions.tags.shapes import MARKS
 from catalog.questions.tags.sheet import dotted
+from catalog.readers.masks import mask_of
 from tests.support.events import WAREHOUSE, at, dataset, dataset_event, event, renamed
 
 PEOPLE = "dw.raw.people"
@@ -94,7 +95,7 @@ def test_what_reported_tags_mean(api):
     ],
 )
 def test_which_expressions_hash(expression, mark):
-    assert mark_of(Flow("Email", "x", FlowType.TRANSFORMATION, expression)) == mark
+    assert MARKS.get(mask_of(Flow("Email", "x", FlowType.TRANSFORMATION, expression))) == mark
 
 
 def test_a_stop_holds_for_its_step_alone_and_only_while_that_hashes(api):

@@ -51,6 +51,12 @@ def blind_spots(
     for statement, claim in lineage.claims(targets).items():
         if (target := targets[statement]) in names:
             found += gaps.of_claim(lineage, claim, names[target])
+    for pk in {x.target or 0 for x in history.untraced if x.statement in live} & names.keys():
+        message = (
+            f"{names[pk]} was read by an older version, which could miss a plain copy beside a "
+            "hash or an aggregate. Run `headwater reread`, or import it again."
+        )
+        found.append(gaps.gap("old_reading", message))
     for pk in carriers:
         if named[pk]["reference"]:
             message = f"{names[pk]} is a reference asset, so what its own system does is unknown."

@@ -99,33 +99,33 @@ def remove(access: Access, subject: Subject) -> None:
 
 
 def stop(access: Access, subject: Subject, reason: str) -> DatasetTags:
-    """Stops the steps into the column that hash or aggregate or, if none does, all of them."""
+    """Stops the paths into the column that hash or aggregate or, if none does, all of them."""
     reason = reason.strip()
     if not reason or len(reason) > MAX_REASON or "\0" in reason:
         raise BadInputError(f"Stopping a tag needs a reason, of at most {MAX_REASON} characters.")
     with _changing(access, subject) as change:
         steps = [
-            (spot.tag, step)
+            (spot.tag, step, mask)
             for spot, incoming in change.tags().walk.incoming.items()
             if spot.dataset == change.dataset.pk
             and change.is_here(spot.column)
             and words.covers(change.tag, spot.tag)
-            for step in incoming
+            for step, mask in incoming
         ]
         if not steps:
             named_column(Lineage(access), change.dataset, change.column)
             raise BadInputError(f"No flow brings {change.tag} to {change.place}.")
-        chosen = {
-            (tag, step.source): step for tag, step in [x for x in steps if x[1].mark] or steps
-        }
-        for (tag, (source, _)), step in chosen.items():
+        covered = sorted([x for x in steps if x[2]] or steps, key=lambda x: -x[2])
+        # Of one source's paths, the one that hides least comes last, and is kept.
+        for tag, step, mask in {(x[0], x[1].source): x for x in covered}.values():
             TagStop.objects.create(
                 tag=tag,
                 dataset=shown_identifier(change.dataset),
                 column=step.linked.flow.target_column or change.column,
-                source=shown_identifier(Dataset.objects.get(pk=source)),
+                source=shown_identifier(Dataset.objects.get(pk=step.linked.source)),
                 source_column=step.linked.flow.source_column,
-                was_marked=step.mark is not None,
+                was_marked=bool(step.mask),
+                mask=mask,
                 reason=reason,
                 author=change.author,
             )

@@ -46,7 +46,7 @@ def tagged(
         return {
             **place(dataset, column or None),
             "type": step.linked.flow.type if step else None,
-            "mark": step.mark if step else None,
+            "mark": shapes.MARKS.get(step.mask) if step else None,
             "expression": visible_text.shown(lineage.access, text),
             "process": {"id": process["id"], "name": process["name"]} if process else None,
             "ended_at": to_time(step.until) if step and step.until < FOREVER else None,

@@ -1,11 +1,17 @@
 """The answers about tags."""
 
 from datetime import datetime
-from typing import TypedDict
+from typing import Literal, TypedDict
 
-from catalog.facts import DatasetKind, FlowType
+from catalog.facts import DatasetKind, FlowType, Mask
 from catalog.graph.shapes import Completeness, Ref
-from catalog.questions.tags.masks import Mark
+
+Mark = Literal["hashed", "masked", "aggregated"]
+MARKS: dict[Mask, Mark] = {
+    Mask.HASHED: "hashed",
+    Mask.MASKED: "masked",
+    Mask.AGGREGATED: "aggregated",
+}
 
 
 class TagSummary(TypedDict):

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
+from catalog.facts import Mask
 from catalog.graph.columns import LinkedFlow, flows_on
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Traversal
 from catalog.models import Edge, bulk
 from catalog.models.base import BEGINNING, FOREVER
-from catalog.questions.tags.masks import Mark, mark_of
 from catalog.questions.tags.stated import OwnTag, Stop
+from catalog.readers.masks import mask_of
 
 Span = tuple[int, int]
 ALWAYS = BEGINNING, FOREVER
@@ -28,7 +29,7 @@ class Spot(NamedTuple):
 
 class TagHop(NamedTuple):
     linked: LinkedFlow
-    mark: Mark | None
+    mask: Mask
     span: Span
     #: When the last flow of this kind between the two columns ended.
     until: int = FOREVER
@@ -52,7 +53,8 @@ class Arrival(NamedTuple):
     since: int = BEGINNING
     step: TagHop | None = None
     before: "Arrival | None" = None
-    is_obscured: bool = False
+    #: The strongest on its path.
+    mask: Mask = Mask.NONE
 
     def path(self) -> list["Arrival"]:
         found = [self]
@@ -81,12 +83,13 @@ class TagWalk(Traversal[Spot]):
         within: Collection[int] | None = None,
     ) -> None:
         super().__init__(lineage, Direction.DOWNSTREAM, attrgetter("dataset"))
-        #: Each by a shortest path, preferring one that neither hashes nor aggregates.
+        #: Each by the path that hides least and, of those, by a shortest.
         self.reached: dict[Spot, Arrival] = {}
-        #: Every step that brings a tag to a column.
-        self.incoming: dict[Spot, list[TagHop]] = defaultdict(list)
-        #: The rows of the stops that held a tag back.
-        self.holding: set[int] = set()
+        #: Every step that brings a tag to a column, with the mask of its path.
+        self.incoming: dict[Spot, list[tuple[TagHop, Mask]]] = defaultdict(list)
+        #: The links whose mask is only known from the text of one expression of several.
+        self.untraced: set[Link] = set()
+        self._held: dict[int, Spot] = {}
         #: The links out of tagged datasets, and those among them with no column lineage.
         self.links: set[Link] = set()
         self.blind: set[Link] = set()
@@ -94,7 +97,8 @@ class TagWalk(Traversal[Spot]):
         self._arrivals: list[Arrival] = []
         self._flows: dict[int, dict[str, list[LinkedFlow]]] = {}
         self._spans: dict[Link, list[Span]] = defaultdict(list)
-        self._earliest: dict[Spot, int] = {}
+        #: For each mask, the earliest arrival that hides no more than it.
+        self._earliest: dict[Spot, list[int]] = defaultdict(lambda: [FOREVER] * len(Mask))
         self._stops: dict[tuple[Spot, int, str], list[Stop]] = defaultdict(list)
         for stop in stops:
             spot = Spot(stop.row.tag, stop.dataset, stop.row.column.lower())
@@ -104,6 +108,11 @@ class TagWalk(Traversal[Spot]):
             Arrival(Spot(x.tag, x.dataset, x.column.lower()), x.column) for x in own if x.column
         ]
         self._walk_from(self._keep(tagged))
+
+    @property
+    def holding(self) -> set[int]:
+        """The rows of the stops that keep a tag from their column."""
+        return {row for row, spot in self._held.items() if spot not in self.reached}
 
     def _step(self, frontier: list[Spot]) -> list[Spot]:
         spots = set(frontier)
@@ -131,10 +140,10 @@ class TagWalk(Traversal[Spot]):
 
     def _hops(self, dataset: int, column: str) -> list[TagHop]:
         flows = self._flows[dataset].get(column.partition(".")[0], ())
-        steps = [TagHop(x, mark_of(x.flow), span) for x in flows for span in self._spans[x.link]]
+        steps = [TagHop(x, mask_of(x.flow), span) for x in flows for span in self._spans[x.link]]
         # Any change to a statement ends it, though most of its flows go on in the next.
-        ends = {(x.source, x.target, x.mark): _end(x) for x in sorted(steps, key=_end)}
-        return [x._replace(until=ends[x.source, x.target, x.mark]) for x in steps]
+        ends = {(x.source, x.target, x.mask): _end(x) for x in sorted(steps, key=_end)}
+        return [x._replace(until=ends[x.source, x.target, x.mask]) for x in steps]
 
     def _onward(self, arrival: Arrival) -> Iterator[Arrival]:
         tag, dataset, column = arrival.spot
@@ -142,9 +151,15 @@ class TagWalk(Traversal[Spot]):
             spot, (began, ended) = Spot(tag, *step.target), step.span
             if spot == arrival.spot or ended <= arrival.since:
                 continue
-            if not _overlap(column, step.source[1]) or self._is_stopped(spot, step):
+            mask = max(arrival.mask, step.mask)
+            if not _overlap(column, step.source[1]):
                 continue
-            self.incoming[spot].append(step)
+            # Only flows that were read from code have a line.
+            if step.mask and step.linked.flow.mask is None and step.linked.flow.line:
+                self.untraced.add(step.linked.link)
+            if self._is_stopped(spot, step, mask):
+                continue
+            self.incoming[spot].append((step, mask))
             yield Arrival(
                 spot,
                 step.linked.flow.target_column or "",
@@ -152,32 +167,37 @@ class TagWalk(Traversal[Spot]):
                 max(arrival.since, began),
                 step,
                 arrival,
-                arrival.is_obscured or step.mark is not None,
+                mask,
             )
 
-    def _is_stopped(self, spot: Spot, step: TagHop) -> bool:
-        stops = self._stops.get((spot, *step.source), ())
-        holding = {stop.row.pk for stop in stops if step.mark or not stop.row.was_marked}
-        self.holding |= holding
+    def _is_stopped(self, spot: Spot, step: TagHop, mask: Mask) -> bool:
+        rows = [stop.row for stop in self._stops.get((spot, *step.source), ())]
+        holding = {
+            row.pk
+            for row in rows
+            if (step.mask >= row.was_marked if row.mask is None else mask >= row.mask)
+        }
+        self._held |= dict.fromkeys(holding, spot)
         return bool(holding)
 
     def _keep(self, arrivals: list[Arrival]) -> list[Spot]:
-        """Keeps arrivals that are new, or earlier than before and so may pass more flows."""
+        """Keeps arrivals that are new, or earlier or plainer than before, and so may pass more."""
         visible = self._enter({arrival.spot.dataset for arrival in arrivals})
         self._arrivals = []
         for arrival in sorted(arrivals, key=_preference):
-            spot = arrival.spot
-            if spot.dataset in visible and arrival.since < self._earliest.get(spot, FOREVER):
-                self._earliest[spot] = arrival.since
-                self.reached.setdefault(spot, arrival)
+            spot, mask = arrival.spot, arrival.mask
+            if spot.dataset in visible and arrival.since < (earliest := self._earliest[spot])[mask]:
+                earliest[mask:] = (min(arrival.since, x) for x in earliest[mask:])
+                if spot not in self.reached or mask < self.reached[spot].mask:
+                    self.reached[spot] = arrival
                 self._arrivals.append(arrival)
         spots = [arrival.spot for arrival in self._arrivals]
         self._revisit(spots)
         return spots
 
 
-def _preference(arrival: Arrival) -> tuple[bool, int]:
-    return arrival.is_obscured, -_end(arrival.step) if arrival.step else 0
+def _preference(arrival: Arrival) -> tuple[Mask, int]:
+    return arrival.mask, -_end(arrival.step) if arrival.step else 0
 
 
 class HistoryWalk(TagWalk):

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from catalog.facts import DatasetName, Feed, Flow, FlowType, Gap, Output
+from catalog.facts import DatasetName, Feed, Flow, FlowType, Gap, Mask, Output
 from catalog.readers.flow_types import chained
+from catalog.readers.masks import mask_in, stored_mask
 from catalog.readers.pipelines.frames import Tracing
 from catalog.readers.pipelines.trace import Bound
 
-#: By a reader's step and how it bears on a column, the step that gave the flow its type.
-Paths = dict[tuple[int, FlowType], int]
+#: By a reader's step and how it bears on a column: the step that gave the flow its type, and the
+#: weakest mask of all the ways.
+Paths = dict[tuple[int, FlowType], tuple[int, Mask]]
 
 
 def _paths(tracing: Tracing) -> list[Paths]:
@@ -17,16 +19,18 @@ def _paths(tracing: Tracing) -> list[Paths]:
     size = 0
     for number, step in enumerate(tracing.steps):
         if step.task_type == "reader":
-            found.append({(number, FlowType.IDENTITY): number})
+            found.append({(number, FlowType.IDENTITY): (number, Mask.NONE)})
         elif len(step.inputs) == 1 and step.type is FlowType.IDENTITY:
             found.append(found[step.inputs[0]])
         else:
             paths: Paths = {}
             types = step.input_types or (step.type,) * len(step.inputs)
             for source, own in zip(step.inputs, types, strict=True):
-                for (origin, type), giver in found[source].items():
-                    whole = chained(type, own)
-                    paths.setdefault((origin, whole), number if whole is own else giver)
+                here = mask_in(step.expression, tracing.steps[source].column, own)
+                for (origin, type), (giver, before) in found[source].items():
+                    whole, mask = chained(type, own), max(before, here)
+                    known = paths.get((origin, whole), (number if whole is own else giver, mask))
+                    paths[origin, whole] = known[0], min(known[1], mask)
             found.append(paths)
             size += len(paths)
             tracing.limits.check_steps(size)
@@ -63,9 +67,10 @@ def outputs_of(tracing: Tracing, bound: Mapping[str, Bound]) -> tuple[Output[Dat
             bound[id].name: set() for id in tasks if tracing.entries[id].type == "reader"
         }
         for last in (x for id in writers for x in tracing.frames[id].columns.values()):
-            for (origin, type), giver in paths[last].items():
+            for (origin, type), (giver, mask) in paths[last].items():
                 source, how = steps[origin], steps[last if type is FlowType.IDENTITY else giver]
-                flow = Flow(source.column, steps[last].column, type, how.expression, how.line)
+                ends, kept = (source.column, steps[last].column), stored_mask(type, mask)
+                flow = Flow(*ends, type, how.expression, how.line, mask=kept)
                 flows[bound[source.task].name].add(flow)
         for step, type, text, line in (x for id in tasks for x in tracing.influences.get(id, ())):
             for source in (steps[origin] for origin, _ in paths[step]):

@@ -8,6 +8,7 @@ import msgspec
 
 from catalog import facts
 from catalog.facts import Change, ChangeKind, DatasetKind, DatasetName, Gap, TraitKey, WriteMode
+from catalog.readers.masks import stored_mask
 from catalog.readers.names import full_name, is_shards, location_of, path_name
 from catalog.readers.scripts.placeholders import variable_gaps
 from catalog.readers.scripts.written import Written
@@ -172,7 +173,10 @@ class Effects:
         alike: dict[tuple[DatasetName, facts.Flow], list[model.Flow]] = {}
         for x in flows:
             if x.source in sources:
-                flow = facts.Flow(x.source_column, x.target_column, x.type, x.expression, x.line)
+                mask = stored_mask(x.type, x.mask) if x.target_column else None
+                flow = facts.Flow(
+                    x.source_column, x.target_column, x.type, x.expression, x.line, mask=mask
+                )
                 alike.setdefault((sources[x.source], flow), []).append(x)
         for (source, flow), same in alike.items():
             written.feeds[source][_with_fields(flow, same)] = None

@@ -7,14 +7,17 @@ from msgspec.structs import replace
 
 from catalog.facts import DatasetName, Feed, Flow, Gap, Output, WriteMode
 from catalog.readers.flow_types import chained
+from catalog.readers.masks import mask_of, stored_mask
 from catalog.readers.struct_fields import WHOLE, downstream_part, is_copy, written_fields
 
 
 def _joined(first: Flow, second: Flow) -> Flow:
     """Chains two flows, with the expression and line of the one that gives the type."""
     giver = second if chained(first.type, second.type) is second.type else first
+    mask = stored_mask(giver.type, max(mask_of(first), mask_of(second)))
     return replace(
         giver,
+        mask=mask if second.target_column else None,
         source_column=first.source_column,
         target_column=second.target_column,
         source_fields=first.source_fields or (second.source_fields if is_copy(first) else ()),

@@ -107,6 +107,7 @@ class Flow(Struct, frozen=True):
     line: int
     field: str | None = None
     target_fields: tuple[str, ...] = ()
+    mask: facts.Mask = facts.Mask.NONE
 
 
 @dataclass(frozen=True, slots=True)

@@ -278,13 +278,12 @@ class Reading:
             for wildcard in field.value.shape.wildcards if field.value.shape else ():
                 self.unresolved(wildcard)
             filled = filled_fields(field.value) if field.value.shape else {}
-            for origin, (rank, site) in field.value.sources.items():
+            for origin, (rank, site, mask) in field.value.sources.items():
                 table, column, path = origin
                 text, line = self._describe(site, column)
                 inputs[table], into = None, tuple(filled.get(origin, ()))
-                flows.append(
-                    Flow(table.ref, column, field.name, FLOW_TYPES[rank], text, line, path, into)
-                )
+                how = FLOW_TYPES[rank], text, line
+                flows.append(Flow(table.ref, column, field.name, *how, path, into, mask))
         seen = set()
         for each in ancestry:
             for kind, sources, clause in each.influences:

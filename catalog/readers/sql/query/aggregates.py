@@ -17,5 +17,5 @@ def nests_aggregates(alias: Value, site: exp.Expr) -> bool:
         return False
     return any(
         rank == AGGREGATION and step is not None and step.parent_select is site.parent_select
-        for rank, step in alias.sources.values()
+        for rank, step, _ in alias.sources.values()
     )

@@ -77,7 +77,7 @@ def _aggregates_here(entry: Entry, group: exp.Group) -> bool:
         and site
         and site.parent_select is group.parent
         and site.find(exp.AggFunc)
-        for rank, site in steps
+        for rank, site, _ in steps
     )
 
 

@@ -27,6 +27,7 @@ from catalog.readers.sql.query.values import (
     Sources,
     Value,
     Wildcard,
+    add_hashed,
     add_sources,
     merged,
 )
@@ -363,6 +364,12 @@ class Walk:
         if entries is not None:
             self.add(Relation(entries, Rows()).as_value(), rank)
         return entries is not None
+
+    def hashed(self, rank: int, arguments: list[exp.Expr]) -> None:
+        inner = Walk(self.scope, self.site)
+        for argument in arguments:
+            inner.run(argument, rank)
+        add_hashed(self.sources, inner.sources)
 
     def bound(self, names: list[str], body: exp.Expr, rank: int) -> None:
         """Visits `body`, in which `names` are not columns."""

@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from catalog.facts import Mask
 from catalog.readers.sql.query.joins import renamed
 from catalog.readers.sql.query.names import alias_columns, output_name
 from catalog.readers.sql.query.scope import Cte, Scope
@@ -53,9 +54,12 @@ def _names(first: exp.Expr, anchor: exp.Expr | None) -> list[str]:
 
 
 def _weight(entries: list[Entry]) -> int:
-    """Grows when a column gains a source or a rank. Paths are left out: they can grow for ever."""
+    """Grows when a column gains a source, a rank or a weaker mask.
+
+    Paths are left out: they can grow for ever.
+    """
     weight = sum(len(entry.tables) for entry in entries if isinstance(entry, Wildcard))
     for entry in entries:
-        steps = {(table, name, step[0]) for (table, name, _), step in entry.value.sources.items()}
-        weight += sum(rank + 1 for _, _, rank in steps)
+        steps = {(*origin[:2], x[0], x[2]) for origin, x in entry.value.sources.items()}
+        weight += sum((rank + 1) * len(Mask) - mask for _, _, rank, mask in steps)
     return weight

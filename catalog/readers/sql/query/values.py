@@ -12,7 +12,7 @@ from typing import Final
 from msgspec import Struct
 from sqlglot import exp
 
-from catalog.facts import FlowType
+from catalog.facts import FlowType, Mask
 from catalog.readers.flow_types import chained
 from catalog.readers.sql.model import Column, TableRef
 from catalog.readers.sql.query.nested_types import element_type, field_types
@@ -89,21 +89,36 @@ class Table:
 
 # A table, its column, and the path inside that column.
 Origin = tuple[Table, str, str | None]
-# A rank, and the expression that gave it.
-PipelineStep = tuple[int, exp.Expr | None]
+# A rank, the expression that gave it, and the weakest mask of all the ways.
+PipelineStep = tuple[int, exp.Expr | None, Mask]
 Sources = dict[Origin, PipelineStep]
-UNPLACED: PipelineStep = (IDENTITY, None)
+PLAIN: Final = Mask.NONE
+UNPLACED: PipelineStep = (IDENTITY, None, PLAIN)
+
+
+def _either(first: PipelineStep, second: PipelineStep) -> PipelineStep:
+    """Two ways as one. Beside one that carries values, a condition's mask does not count."""
+    weak, strong = (first, second) if first[0] < second[0] else (second, first)
+    if weak[2] >= strong[2] or weak[0] < IDENTITY <= strong[0]:
+        return strong
+    return strong[0], strong[1], weak[2]
 
 
 def add_sources(into: Sources, sources: Sources, rank: int, site: exp.Expr | None) -> None:
     """Adds `sources` as seen through an expression of the given rank."""
-    outer, overrides = (rank, site), _OVERRIDES[rank]
+    mask = Mask.AGGREGATED if rank == AGGREGATION else PLAIN
+    outer, overrides = (rank, site, mask), _OVERRIDES[rank]
     for origin, step in sources.items():
         if overrides[step[0]] or step[1] is None or type(step[1]) is exp.Star:
-            step = outer
+            step = outer if step[2] <= mask else (rank, site, step[2])
         known = into.get(origin)
-        if known is None or known[0] < step[0]:
-            into[origin] = step
+        into[origin] = step if known is None else _either(known, step)
+
+
+def add_hashed(into: Sources, sources: Sources) -> None:
+    for origin, (rank, site, _) in sources.items():
+        known, step = into.get(origin), (rank, site, Mask.HASHED)
+        into[origin] = step if known is None else _either(known, step)
 
 
 class Form(Enum):
@@ -127,7 +142,9 @@ class Value(Struct, eq=False):
         if len(self.sources) == 1:
             for origin, step in self.sources.items():
                 if step is UNPLACED or (step[0] == IDENTITY and type(step[1]) is exp.Star):
-                    return Value({origin: (IDENTITY, site)}, self.shape, self.type, self.form)
+                    return Value(
+                        {origin: (IDENTITY, site, PLAIN)}, self.shape, self.type, self.form
+                    )
         return self
 
     def through(self, rank: int, site: exp.Expr | None) -> "Value":
@@ -144,7 +161,7 @@ class Value(Struct, eq=False):
         sources: Sources = {}
         for (table, column, path), step in self.sources.items():
             if step[0] in (IDENTITY, PART):
-                sources[table, column, f"{path}.{name}" if path else name] = (PART, site)
+                sources[table, column, f"{path}.{name}" if path else name] = (PART, site, PLAIN)
             else:
                 sources[table, column, path] = step
         declared = field_types(self.type).get(name.lower()) if self.type else None
@@ -169,8 +186,8 @@ def merged(values: Iterable[Value]) -> Value:
     sources: Sources = {}
     for value in distinct:
         for origin, step in value.sources.items():
-            if origin not in sources or sources[origin][0] < step[0]:
-                sources[origin] = step
+            known = sources.get(origin)
+            sources[origin] = step if known is None else _either(known, step)
     shapes = [value.shape for value in distinct if value.shape]
     shape = Relation(by_name(shapes), Rows()) if len(shapes) == len(distinct) else None
     # Shapes are joined by name, so positions no longer hold.
@@ -205,7 +222,7 @@ class Wildcard:
         key = name.lower()
         sources: Sources = {}
         for table in self.tables:
-            sources[table, table.mentioned.setdefault(key, name), None] = (IDENTITY, site)
+            sources[table, table.mentioned.setdefault(key, name), None] = (IDENTITY, site, PLAIN)
         if self.value is CONSTANT:
             return Value(sources)
         return merged([Value(sources), self.value.member(name, site)])

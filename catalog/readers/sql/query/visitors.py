@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
+from catalog.readers.masks import HASH_NAME
 from catalog.readers.sql.query.dates import is_unit, names_unit, without_unit
 from catalog.readers.sql.query.names import column_names, function_name, table_name
 from catalog.readers.sql.query.values import AGGREGATION, CONDITIONAL, IDENTITY, WINDOW, Wildcard
@@ -28,6 +29,10 @@ _WITHOUT_LAMBDAS = frozenset({"postgres", "mysql", "sqlite"})
 _JSON_STEPS = (exp.JSONExtract, exp.JSONExtractScalar, exp.Cast, exp.Binary, exp.In)
 # An identifier under one of these is a name, and no value.
 _NAMING = (exp.Column, exp.Dot, exp.Table, exp.TableAlias, exp.ColumnDef, exp.Lambda, exp.DataType)
+_HASHES = (
+    *(exp.MD5, exp.MD5Digest, exp.SHA, exp.SHA1Digest, exp.SHA2, exp.SHA2Digest),
+    *(exp.CityHash64, exp.FarmFingerprint, exp.StandardHash),
+)
 _CURSOR_ATTRIBUTES = frozenset({"rowcount", "found", "notfound", "isopen"})
 _XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
 
@@ -204,6 +209,8 @@ def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
         _dictionary_lookup(walk, node, rank)
     elif _AGGREGATE.fullmatch(name) or (is_clickhouse and _CLICKHOUSE_AGGREGATE.fullmatch(name)):
         walk.push(within(rank, AGGREGATION), *arguments)
+    elif HASH_NAME.fullmatch(name):
+        walk.hashed(rank, arguments)
     elif name == "identity" and walk.scope.reading.grammar.family == "tsql":
         # Its arguments are a type, a seed and a step.
         return
@@ -212,6 +219,10 @@ def _call(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
         walk.push(rank, *arguments[1:])
     else:
         walk.push(rank, *without_unit(name, arguments, walk.scope))
+
+
+def _hash(walk: "Walk", node: exp.Expr, rank: int) -> None:
+    walk.hashed(rank, list(node.iter_expressions()))
 
 
 def _dictionary_lookup(walk: "Walk", node: exp.Anonymous, rank: int) -> None:
@@ -265,6 +276,7 @@ VISITORS: dict[type, Callable[["Walk", Any, int], None]] = {
     exp.Mod: _remainder,
     exp.Anonymous: _call,
     exp.Trunc: _truncated,
+    **dict.fromkeys(_HASHES, _hash),
     **dict.fromkeys((exp.DateDiff, exp.DateAdd, exp.DateSub, exp.DateTrunc), _dated),
     **dict.fromkeys((exp.TimestampDiff, exp.TimestampAdd, exp.DatetimeDiff), _dated),
 }

@@ -111,7 +111,7 @@ def target_field(target: Source, name: str, value: Value, scope: Scope) -> Field
     """A write through a CTE or a subquery goes to the column that it copies."""
     table = written_table(target)
     if target.table is None and (field := target.relation.find(name)):
-        for (origin, column, _), (rank, _) in field.value.sources.items():
+        for (origin, column, _), (rank, *_) in field.value.sources.items():
             name = column if origin is table and rank == IDENTITY else name
     return Field(spelled(scope.reading, table, name) if table else name, value)
 

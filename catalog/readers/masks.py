@@ -1,17 +1,15 @@
-"""Which steps hash or aggregate."""
+"""Which flows hash or aggregate. Every reader takes the rule from here."""
 
 import re
 from functools import lru_cache
-from typing import Literal
 
-from catalog.facts import Flow, FlowType
+from catalog.facts import Flow, FlowType, Mask
 
-Mark = Literal["hashed", "masked", "aggregated"]
-
-HASH_CALL = re.compile(
-    r"\b(?:md[245](?:_\w+)?|sha\d*(?:_(?:hex|binary))?|hmac\w*|digest|crc32c?|farm_fingerprint"
-    r"|(?:xx|city|sip|murmur|ora_|standard_|fnv_)?hash(?:bytes|text|row|[\d_]*))\s*\("
+HASH_NAME = re.compile(
+    r"(?:md[245](?:_\w+)?|sha\d*(?:_(?:hex|binary))?|hmac\w*|digest|crc32c?|farm_fingerprint"
+    r"|(?:xx|city|sip|murmur|ora_|standard_|fnv_)?hash(?:bytes|text|row|[\d_]*))"
 )
+HASH_CALL = re.compile(rf"\b{HASH_NAME.pattern}\s*\(")
 BARE_NAME = re.compile(r"\b[^\W\d]\w*\b(?!\s*\()")
 CAST = re.compile(r"(?:\bas\s+|::)\w+")
 STRING = re.compile(r"'[^']*'")
@@ -41,9 +39,20 @@ def _hashes(expression: str, column: str) -> bool:
     return not (named if named.search(expression) else BARE_NAME).search(CAST.sub("", outside))
 
 
-def mark_of(flow: Flow) -> Mark | None:
-    if flow.expression and _hashes(flow.expression, flow.source_column):
-        return "hashed"
-    if flow.masking:
-        return "masked"
-    return "aggregated" if flow.type is FlowType.AGGREGATION else None
+def mask_in(expression: str | None, column: str, kind: FlowType) -> Mask:
+    """What one expression does to a column, going by its text."""
+    if expression and _hashes(expression, column):
+        return Mask.HASHED
+    return Mask.AGGREGATED if kind is FlowType.AGGREGATION else Mask.NONE
+
+
+def mask_of(flow: Flow) -> Mask:
+    if flow.mask is not None:
+        return flow.mask
+    told = Mask.MASKED if flow.masking else Mask.NONE
+    return max(told, mask_in(flow.expression, flow.source_column, flow.type))
+
+
+def stored_mask(kind: FlowType, mask: Mask) -> Mask | None:
+    """A copy, which most flows are, hides nothing and need not say so."""
+    return None if kind is FlowType.IDENTITY and mask is Mask.NONE else mask
