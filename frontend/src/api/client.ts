@@ -88,6 +88,8 @@ async function request<T>(...call: Parameters<typeof send>): Promise<T> {
 export const api = {
   get: <P extends string>(path: Known<"GET", P>, query?: Query<"GET", P>, signal?: AbortSignal) =>
     request<Answer<"GET", P>>("GET", urlOf(path, query), undefined, signal),
+  getFile: async <P extends string>(path: Known<"GET", P>, query?: Query<"GET", P>) =>
+    (await send("GET", urlOf(path, query))).blob(),
   post: <P extends string>(path: Known<"POST", P>, body?: Body<"POST", P>, signal?: AbortSignal) =>
     request<Answer<"POST", P>>("POST", urlOf(path), body, signal),
   upload: <P extends string>(

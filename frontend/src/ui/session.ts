@@ -24,7 +24,7 @@ export async function loadSession(): Promise<Me> {
   return user;
 }
 
-function signedInUser(): Me {
+export function signedInUser(): Me {
   if (!me.value) throw new Error("The session has not been loaded.");
   return me.value;
 }

@@ -2,14 +2,15 @@
 import { signal } from "@preact/signals";
 import { type ApiError, api, toApiError } from "../../api/client";
 import type { ConsoleRequest, QueryResult } from "../../api/types";
+import { draftSignal } from "../../ui/drafts";
 
 export type Outcome = { sent: ConsoleRequest } & (
   | { result: QueryResult; seconds: number; error?: undefined }
   | { error: ApiError; result?: undefined }
 );
 
-export const sql = signal("");
-export const external = signal(false);
+export const sql = draftSignal("console", "");
+export const external = draftSignal("console-external", false);
 export const outcome = signal<Outcome | null>(null);
 export const running = signal(false);
 

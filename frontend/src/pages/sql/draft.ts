@@ -1,5 +1,5 @@
-/** What is typed on the SQL page, kept outside the page so that it survives navigation. */
-import { signal } from "@preact/signals";
+/** What is typed on the SQL page. */
+import { draftSignal } from "../../ui/drafts";
 
 export interface Draft {
   sql: string;
@@ -10,7 +10,7 @@ export interface Draft {
   default_schema: string;
 }
 
-export const draft = signal<Draft>({
+export const draft = draftSignal<Draft>("sql", {
   sql: "",
   dialect: "",
   namespace: "",
