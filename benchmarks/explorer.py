@@ -18,7 +18,7 @@ from itertools import pairwise
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import estate
-from tests.support.server import Server
+from tests.support.server import Server, sign_in
 
 LAYERS, REPEATS, MOVES = 10, 5, 120
 ZOOMS = (1, 0.75, 0.5, 0.4, 0.3, 0.25, 0.15)
@@ -68,7 +68,7 @@ def serving(browser: Browser, cards: int) -> Iterator[dict]:
         try:
             server.record(estate.events(warehouse(cards)))
             with browser.new_context() as context:
-                context.request.get(server.link)
+                sign_in(context, server.link)
                 state = context.storage_state()
             screen = {"width": 1600, "height": 950}
             yield {"base_url": server.url, "storage_state": state, "viewport": screen}

@@ -18,6 +18,7 @@ from tests.browser.explorer import (
     Explorer,
     middle,
 )
+from tests.support.server import open_link
 
 PASSWORD = "a long river to the sea"
 AS_OVER_PLAIN_HTTP = "delete Navigator.prototype.clipboard"
@@ -33,7 +34,7 @@ def size_of(png):
 
 def test_depths_are_remembered_for_the_user_who_saved_them(page, new_page, server):
     own = new_page(server, signed_in=False)
-    own.goto(invite(server, "shallow", "--admin"))
+    open_link(own, invite(server, "shallow", "--admin"))
     explorer = Explorer(own, REVENUE)
     usual = explorer.names()
     explorer.act("Lineage settings")
@@ -69,7 +70,7 @@ def test_a_copied_link_restores_the_view_after_a_sign_in(page, new_page, server)
     link = field.input_value()
 
     other = new_page(server, signed_in=False)
-    other.goto(invite(server, "colleague", "--admin"))
+    open_link(other, invite(server, "colleague", "--admin"))
     other.get_by_label("New password").fill(PASSWORD)
     other.get_by_label("Repeat it").fill(PASSWORD)
     other.get_by_role("button", name="Set password").click()
@@ -94,7 +95,7 @@ def test_a_copied_link_restores_the_view_after_a_sign_in(page, new_page, server)
     expect(other.get_by_label("Downstream depth")).to_have_value("2")
 
     outsider = new_page(server, signed_in=False, allow=["404"])
-    outsider.goto(invite(server, "outsider"))
+    open_link(outsider, invite(server, "outsider"))
     outsider.goto(link)
     expect(outsider.get_by_text("Not found")).to_be_visible()
     expect(outsider.locator("body")).not_to_contain_text("customer_revenue")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import serious_violations
 from tests.browser.explorer import Explorer, middle
 from tests.support.events import WAREHOUSE, at, dataset, dataset_event, event, renamed, symlink
-from tests.support.server import Server
+from tests.support.server import Server, open_link
 
 HUB, WIDE, PAY = "dw.hub.calendar", "dw.wide.features", "dw.open.pay_bands"
 CONSUMERS = [f"dw.hub.report_{number:03}" for number in range(130)]
@@ -179,7 +179,7 @@ def test_a_hidden_neighbour_is_masked_and_reported_as_a_gap(new_page, server):
     link = re.search(r"/sign-in/\S+", server.run("user", "add", "ana").stdout)[0]
     server.run("grant", "BROWSE", "dw.open", "ana")
     page = new_page(server, signed_in=False)
-    page.goto(link)
+    open_link(page, link)
     explorer = Explorer(page, PAY)
     assert (explorer.names(), explorer.names("restricted")) == ({PAY}, {"Restricted"})
     expect(page.get_by_role("list", name="Gaps")).to_contain_text("You may not see 1 dataset")

@@ -1,26 +1,28 @@
 import "./chrome/floating.css";
 import "./chrome/header.css";
 import "./chrome/time.css";
+import { UnfoldHorizontal } from "lucide";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { Change, DatasetNode, ManualLink, Revision } from "../api/types";
 import { DropDialog } from "../pages/preflight/DropDialog";
 import { Button } from "../ui/Button";
+import { noneFound } from "../ui/NoneFound";
 import { Switch } from "../ui/Switch";
+import { counted } from "../ui/text";
 import { useTitle } from "../ui/useTitle";
 import { Canvas, type Press } from "./canvas/Canvas";
 import { Minimap } from "./canvas/Minimap";
-import { ZoomControls } from "./canvas/ZoomControls";
 import { ActionsMenu } from "./chrome/ActionsMenu";
 import { ChangesPanel } from "./chrome/ChangesPanel";
 import { DiagramSearch } from "./chrome/DiagramSearch";
 import { FoldList } from "./chrome/FoldList";
 import { Heading } from "./chrome/Heading";
 import { HealthBar } from "./chrome/HealthBar";
-import { Legend } from "./chrome/Legend";
 import { type MenuTarget, NodeMenu } from "./chrome/NodeMenu";
 import { Notices } from "./chrome/Notices";
 import { PastNotice } from "./chrome/PastNotice";
+import { StatusBar } from "./chrome/StatusBar";
 import { TimeControl } from "./chrome/TimeControl";
 import { Toolbar } from "./chrome/Toolbar";
 import { keyOf } from "./collections";
@@ -34,8 +36,9 @@ import { linkToAnchor } from "./model/link";
 import { captionOfMoments, type Moments } from "./model/moments";
 import type { Match } from "./model/search";
 import { type Camera, withPaths } from "./model/view";
-import type { FoldNode, VisibleNode } from "./model/visible";
+import { type FoldNode, processOf, type VisibleNode } from "./model/visible";
 import type { Hotspot, Stroke } from "./scene/types";
+import { widthIn } from "./state/folding";
 import type { Lineage } from "./state/Loader";
 import { useAddress } from "./state/useAddress";
 import { useDiagram } from "./state/useDiagram";
@@ -45,7 +48,16 @@ import { useFinding } from "./state/useFinding";
 import { useFollowing } from "./state/useFollowing";
 import { useStage } from "./state/useStage";
 
-const STAGE = { margins: { x: 28, top: 68, bottom: 72 }, wheelZooms: true };
+const STAGE = { margins: { x: 16, top: 14, bottom: 12 }, wheelZooms: true };
+
+/** About what the header and the status bar take of the page's height. */
+const CHROME = 142;
+
+/** The canvas as it will be, before it is there to be measured. */
+export function roomOnPage() {
+  const { clientWidth: width, clientHeight } = document.querySelector("main") ?? document.body;
+  return { screen: { width, height: clientHeight - CHROME }, margins: STAGE.margins };
+}
 
 interface ExplorerProps {
   exploration: Exploration;
@@ -64,13 +76,28 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const [fold, setFold] = useState<{ node: FoldNode; at: Point } | null>(null);
   const [linking, setLinking] = useState<LinkStart | null>(null);
 
-  const diagram = useDiagram(lineage, view, selection?.id ?? null, true);
+  const [width] = useState(() => widthIn(roomOnPage()));
+  const diagram = useDiagram(lineage, view, selection?.id ?? null, true, width);
   const { scene } = diagram;
   const { moments, health, revisions } = lineage;
+  const { unfolded } = view;
   const { upstream, downstream } = lineage.depths;
   // The list of changes narrows the canvas, so the camera is fitted again for a comparison.
-  const subject = keyOf(view.scope, view.onlyPath, upstream, downstream, revisions.length > 0);
-  const [stage, setStage] = useStage({ scene, steady, subject, firstCamera });
+  const { onlyPath, traced, highlight } = diagram;
+  const subject = keyOf(
+    view.scope,
+    onlyPath,
+    upstream,
+    downstream,
+    revisions.length > 0,
+    ...traced,
+  );
+  const origins = view.paths.map(({ dataset }) => dataset).reverse();
+  const path =
+    traced.length > 0
+      ? [...origins, ...(onlyPath ? scene.figures.keys() : (highlight?.datasets ?? []))]
+      : [];
+  const [stage, setStage] = useStage({ scene, steady, subject, firstCamera, path });
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
   const keepInSight = useFollowing(exploration, diagram, stage);
@@ -101,12 +128,6 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     if (drawerOpen && selection) keepInSight(selection.id);
   }, [drawerOpen]);
 
-  // A link from another page names a column, and cannot know which cards lie on its path.
-  useLayoutEffect(() => {
-    const [path] = view.paths;
-    if (!firstCamera && path?.whole) exploration.choose(path, { whole: true, adding: true });
-  }, []);
-
   useEscape(() => {
     if (view.paths.length > 0 && !document.activeElement?.closest(".drawer")) {
       change((now) => withPaths(now, []));
@@ -121,6 +142,9 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     } else if (part.type === "body") {
       select(node);
       if (press.strong && !press.adding && artifactOf(node)) setDrawerOpen(true);
+    } else if (part.type === "process") {
+      const artifact = processOf(node);
+      if (artifact) showDetails({ type: "node", id: node.id, artifact, column: null });
     } else {
       if (part.type === "column" && drawerOpen) select(node, part.column);
       else if (part.type === "column") setSelection(null);
@@ -179,6 +203,16 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     <div class="explorer">
       <header class="explorer-header">
         <Heading anchor={anchor} graph={diagram.graph}>
+          {unfolded && !onlyPath && (
+            <Button
+              small
+              icon={UnfoldHorizontal}
+              title={`Folded to fit. Show ${counted(unfolded.upstream, "step")} upstream and ${unfolded.downstream} downstream`}
+              onClick={() => change((now) => ({ ...now, depths: unfolded, unfolded: null }))}
+            >
+              Unfold
+            </Button>
+          )}
           <Switch
             small
             label="Health"
@@ -197,7 +231,9 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
           <DiagramSearch graph={diagram.graph} onChoose={onFind} />
         </Toolbar>
         <PastNotice moments={moments} onChange={setMoments}>
-          {moments.compare && revisions.length === 0 && <b>Nothing changed here.</b>}
+          {moments.compare && revisions.length === 0 && (
+            <b>{noneFound(lineage.comparison, "Nothing changed here.", "anything changed here")}</b>
+          )}
           {revisions.length > 0 && (
             <Button small aria-expanded={listed} onClick={toggleList}>
               List of changes
@@ -205,25 +241,21 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
           )}
         </PastNotice>
       </header>
-      <div class="explorer-canvas">
+      <div class="explorer-body">
         <Notices exploration={exploration} diagram={diagram}>
           {health && <HealthBar health={health} scene={scene} onShow={explain} />}
         </Notices>
-        <Canvas
-          {...{ scene, stage, busy, onPress, onPressStroke, onPressBackground, onMenu }}
-          options={STAGE}
-          onStage={setStage}
-          onFindColumn={exploration.findColumn}
-        />
-        <div class="explorer-footer">
-          <Legend scene={scene} />
-          {stage && (
-            <div class="explorer-camera">
-              <Minimap stage={stage} scene={scene} />
-              <ZoomControls stage={stage} scene={scene} />
-            </div>
-          )}
+        <div class="explorer-canvas">
+          <Canvas
+            {...{ scene, stage, busy, onPress, onPressStroke, onPressBackground, onMenu }}
+            selected={selection?.id}
+            options={STAGE}
+            onStage={setStage}
+            onFindColumn={exploration.findColumn}
+          />
+          <div class="explorer-footer">{stage && <Minimap stage={stage} scene={scene} />}</div>
         </div>
+        <StatusBar {...{ exploration, diagram, stage }} />
       </div>
       {listed && <ChangesPanel revisions={revisions} onShow={showChange} onClose={toggleList} />}
       {drawerOpen && selection && (

@@ -1,26 +1,42 @@
 import "./explorer.css";
 import { SearchX } from "lucide";
 import { useRef, useState } from "preact/hooks";
-import { useLocation } from "preact-iso/router";
 import type { ApiError } from "../api/client";
+import { useLoad } from "../api/useResource";
 import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { usePreferences } from "../ui/session";
-import { Explorer } from "./Explorer";
-import { linkToAnchor, readLink } from "./model/link";
+import { loadFontsFor, makeMeasure } from "./canvas/fonts";
+import { Explorer, roomOnPage } from "./Explorer";
+import { type Link, linkToAnchor, readLink } from "./model/link";
 import type { View } from "./model/view";
 import { ShownMoments } from "./state/asOf";
+import { folded } from "./state/folding";
 import { Loader } from "./state/Loader";
+import { useNavigations } from "./state/useAddress";
 import { useExploration } from "./state/useExploration";
 
 /** Every navigation, Back and Forward included, starts afresh from the address. */
 export function ExplorerPage() {
-  return <Visit key={useLocation().url} />;
+  return <Opening key={useNavigations()} />;
 }
 
-function Visit() {
+async function openLink(usual: View["depths"], loader: Loader): Promise<Link> {
+  const link = readLink(location.search, usual);
+  if (!link.fit) return link;
+  const [first] = await Promise.all([loader.first(link.view), loadFontsFor([])]);
+  return { ...link, view: folded(link.view, first, { ...roomOnPage(), measure: makeMeasure() }) };
+}
+
+function Opening() {
   const { upstream_depth: upstream, downstream_depth: downstream } = usePreferences();
-  const [link] = useState(() => readLink(location.search, { upstream, downstream }));
   const [loader] = useState(() => new Loader());
+  const { data, error, reload } = useLoad("link", () => openLink({ upstream, downstream }, loader));
+  if (data) return <Visit link={data} loader={loader} />;
+  const { view } = readLink(location.search, { upstream, downstream });
+  return <Waiting {...{ error, reload, view }} />;
+}
+
+function Visit({ link, loader }: { link: Link; loader: Loader }) {
   const exploration = useExploration(link.view, loader);
   const { data, error, reload } = exploration.resource;
   // A failed request leaves the diagram that is already drawn on screen.
@@ -34,7 +50,11 @@ function Visit() {
       </ShownMoments.Provider>
     );
   }
-  if (error?.candidates.length) return <Candidates error={error} view={link.view} />;
+  return <Waiting {...{ error, reload }} view={link.view} />;
+}
+
+function Waiting({ error, reload, view }: { error?: ApiError; reload: () => void; view: View }) {
+  if (error?.candidates.length) return <Candidates error={error} view={view} />;
   if (error) return <ErrorState error={error} onRetry={reload} />;
   return <Loading label="Loading lineage" />;
 }

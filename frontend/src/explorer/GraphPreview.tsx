@@ -14,6 +14,8 @@ import { useStage } from "./state/useStage";
 const STAGE = { margins: { x: 24, top: 28, bottom: 48 }, wheelZooms: false };
 /** A larger graph starts with its cards closed. */
 const MAX_OPENED = 12;
+/** About as wide as a preview is. */
+const ROOM = 900;
 
 interface GraphPreviewProps {
   graph: Graph;
@@ -31,7 +33,10 @@ function Preview(given: GraphPreviewProps) {
   const [view] = useState(() => {
     const blank = readLink("", { upstream: 0, downstream: 0 }).view;
     const known = Object.entries(given.columns.columns).filter(([, all]) => all.length > 0);
-    return withOpen(blank, known.length > MAX_OPENED ? [] : known.map(([id]) => id));
+    return withOpen(
+      { ...blank, processes: true },
+      known.length > MAX_OPENED ? [] : known.map(([id]) => id),
+    );
   });
   const exploration = useExploration(view, loader);
   return (
@@ -43,7 +48,7 @@ function Preview(given: GraphPreviewProps) {
 
 function Drawing({ exploration, lineage }: { exploration: Exploration; lineage: Lineage }) {
   const { view, steady, busy, change } = exploration;
-  const { scene } = useDiagram(lineage, view, null, false);
+  const { scene } = useDiagram(lineage, view, null, false, ROOM);
   const [stage, setStage] = useStage({ scene, steady, subject: "preview", firstCamera: null });
   return (
     <div class="explorer-canvas graph-preview">

@@ -6,7 +6,7 @@ import { type Box, boundsOf, encloses, overlaps } from "../../src/explorer/geome
 const SCREEN = { width: 1200, height: 800 };
 const MARGINS = { x: 20, top: 60, bottom: 60 };
 
-const card = (rank: number): Box => ({ x: rank * 400, y: 0, width: 200, height: 80 });
+const card = (rank: number): Box => ({ x: rank * 300, y: 0, width: 150, height: 80 });
 
 function open(ranks: number, anchor: number, closest?: number) {
   const cards = Array.from({ length: ranks }, (_, rank) => card(rank));
@@ -39,5 +39,5 @@ test("following a path never zooms in", () => {
 test("revealing moves only as far as it must", () => {
   const camera = { x: 0, y: 0, zoom: 1 };
   assert.deepEqual(revealing(card(0), camera, SCREEN, MARGINS), camera);
-  assert.deepEqual(revealing(card(1), camera, SCREEN, MARGINS), { ...camera, x: 20 });
+  assert.deepEqual(revealing(card(2), camera, SCREEN, MARGINS), { ...camera, x: 170 });
 });

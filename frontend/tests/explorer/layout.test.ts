@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { lookUp } from "../../src/explorer/collections";
-import { type Box, grow, overlaps, type Point, pairs } from "../../src/explorer/geometry";
+import {
+  type Box,
+  boundsOf,
+  distance,
+  distanceToSegment,
+  grow,
+  overlaps,
+  type Point,
+  pairs,
+} from "../../src/explorer/geometry";
 import { flatten, routeCurve } from "../../src/explorer/layout/curves";
 import { layOut } from "../../src/explorer/layout/layout";
 import type { Layout, LayoutInput } from "../../src/explorer/layout/types";
@@ -79,9 +88,9 @@ test("a line through a box is noticed, and one beside it is not", () => {
   assert.ok(!passesThrough({ x: 0, y: 15 }, { x: 9, y: 15 }, box));
 });
 
-test("no two nodes overlap, or come within 20 pixels of each other", () => {
+test("no two nodes overlap, or come within 16 pixels of each other", () => {
   const property = fc.property(inputs, (input) => {
-    const boxes = [...layOut(input).boxes.values()].map((box) => grow(box, 10));
+    const boxes = [...layOut(input).boxes.values()].map((box) => grow(box, 8));
     assert.equal(boxes.length, input.nodes.length);
     return boxes.every((box, index) =>
       boxes.slice(0, index).every((other) => !overlaps(box, other)),
@@ -102,6 +111,67 @@ test("every edge joins its two nodes and passes through none", () => {
     }
   });
   fc.assert(property, RUNS);
+});
+
+/** How far two straight stretches run within a line's width of each other. */
+function sharedLength([a, b]: [Point, Point], other: [Point, Point]): number {
+  if (!overlaps(grow(boundsOf([a, b]), 1), grow(boundsOf(other), 1))) return 0;
+  const length = distance(a, b);
+  let shared = 0;
+  for (let along = 0; along < length; along += 2) {
+    const share = along / length;
+    const point = { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
+    if (distanceToSegment(point, ...other) < 0.75) shared += 2;
+  }
+  return shared;
+}
+
+/** Both ends of one stretch lie on the other's line, and they have more than a crossing in common. */
+function runTogether(one: [Point, Point], other: [Point, Point]): boolean {
+  const onLine = ([a, b]: [Point, Point], { x, y }: Point) =>
+    Math.abs((b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x)) / distance(a, b) < 1.5;
+  return other.every((end) => onLine(one, end)) && sharedLength(one, other) > 2;
+}
+
+test("lines that run together are noticed, and lines that cross are not", () => {
+  const line = (x: number, y: number, toX: number, toY: number): [Point, Point] => [
+    { x, y },
+    { x: toX, y: toY },
+  ];
+  assert.ok(runTogether(line(0, 0, 50, 0), line(40, 0, 90, 0)));
+  assert.ok(runTogether(line(0, 0, 20, 200), line(0, 5, 20, 205)));
+  assert.ok(!runTogether(line(0, 0, 50, 0), line(60, 0, 90, 0)));
+  assert.ok(!runTogether(line(0, 0, 50, 50), line(0, 50, 50, 0)));
+});
+
+test("edges share a segment only if they share a source or a target", () => {
+  const property = fc.property(inputs, fc.constantFrom(1, 1200, Infinity), (input, room) => {
+    const { routes } = layOut({ ...input, room });
+    const links = input.links.map((link) => ({
+      ...link,
+      stretches: pairs(lookUp(routes, link.id).points),
+    }));
+    links.forEach((link, index) => {
+      for (const other of links.slice(0, index)) {
+        if (link.source === other.source || link.target === other.target) continue;
+        const shares = link.stretches.some((one) =>
+          other.stretches.some((x) => runTogether(one, x)),
+        );
+        assert.ok(!shares, `${link.id} runs together with ${other.id}`);
+      }
+    });
+  });
+  fc.assert(property, RUNS);
+});
+
+test("gutters widen into the room that there is, and no further", () => {
+  const input = inputFor(
+    "out",
+    ["a", "b", "c", "d", "e"].map((source) => `${source} view out`),
+  );
+  const width = (room: number) => boundsOf(layOut({ ...input, room }).boxes.values()).width;
+  assert.ok(width(2000) > width(340));
+  assert.ok(width(340) <= 340);
 });
 
 test("no column edge passes through a card or a pill", () => {

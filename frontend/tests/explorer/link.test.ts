@@ -32,9 +32,12 @@ test("a link restores the whole view, whatever a column is called", () => {
       asOf: "2025-03-04T03:46:00.123456+01:00",
       compare: "2025-03-01",
       health: true,
+      unfolded: { upstream: 6, downstream: 3 },
+      uncut: ["d1"],
+      processes: true,
     };
     const camera = { x: -120.5, y: 33, zoom: 0.625 };
-    assert.deepEqual(read(writeLink(view, camera)), { view, camera });
+    assert.deepEqual(read(writeLink(view, camera)), { view, camera, fit: false });
   });
   fc.assert(property, { seed: 1 });
 });

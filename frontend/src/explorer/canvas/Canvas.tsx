@@ -7,6 +7,7 @@ import { strokeAt } from "../scene/strokes";
 import type { Hotspot, Scene, Stroke } from "../scene/types";
 import { Hotspots } from "./Hotspots";
 import { ARROWS, hotspotToward } from "./keyboard";
+import { Spotlight } from "./Spotlight";
 import { Stage, type StageOptions } from "./Stage";
 import { ZOOM_STEP } from "./ZoomControls";
 
@@ -27,6 +28,8 @@ export interface CanvasProps {
   stage: Stage | null;
   options: StageOptions;
   busy: boolean;
+  /** The node whose edges are lit while the pointer is on no other. */
+  selected?: string | null;
   onStage: (stage: Stage | null) => void;
   onPress: (hotspot: Hotspot, press: Press) => void;
   onFindColumn: (dataset: string, query: string) => void;
@@ -46,6 +49,7 @@ export function Canvas(props: CanvasProps) {
   const last = useRef<{ pressed?: HTMLElement; focused?: HTMLElement }>({}).current;
   const helpId = useId();
   const [hovered, setHovered] = useState<string | null>(null);
+  const [pointed, setPointed] = useState<string | null>(null);
   const [entered, setEntered] = useState<string | null>(null);
   const [sought, setSought] = useState<Hotspot | null>(null);
 
@@ -148,9 +152,12 @@ export function Canvas(props: CanvasProps) {
   const onPointerMove = (event: PointerEvent) => {
     if (!stage || event.buttons !== 0) return;
     setHovered(figureNear(scene, stage.pointOf(event))?.node.id ?? null);
+    const hotspot = hotspotAt(event);
+    setPointed(hotspot?.part.type === "body" ? hotspot.node.id : null);
     container.current?.toggleAttribute("data-on-edge", strokeUnder(event) !== null);
   };
 
+  const lit = [pointed, props.selected].find((id) => scene.figures.has(id ?? ""));
   return (
     <>
       <div
@@ -167,10 +174,12 @@ export function Canvas(props: CanvasProps) {
           setEntered(last.focused.dataset.of ?? null);
         }}
         onPointerMove={onPointerMove}
+        onPointerLeave={() => setPointed(null)}
         onClick={onClick}
         onKeyDown={onKeyDown}
         onContextMenu={onContextMenu}
       >
+        {stage && lit && <Spotlight scene={scene} stage={stage} node={lit} />}
         {stage && (
           <Hotspots
             scene={scene}

@@ -2,7 +2,7 @@ import { useSignalEffect } from "@preact/signals";
 import { useMemo, useRef } from "preact/hooks";
 import { KINDS } from "../../ui/kinds";
 import { RUN_STATE_LABELS } from "../../ui/StatusDot";
-import { append } from "../collections";
+import { append, keyOf, uniqueBy } from "../collections";
 import { type Box, centreOf, distance, type Point } from "../geometry";
 import { captionOf } from "../scene/metrics";
 import type { Figure, Hotspot, Scene } from "../scene/types";
@@ -88,7 +88,7 @@ function control(figure: Figure, hotspot: Hotspot, neighbours: string) {
       title={title}
       aria-label={isBody ? describe(figure) : part.type === "column" ? part.column : title}
       aria-description={isBody ? neighbours : (part.type === "column" && part.change) || undefined}
-      aria-expanded={part.type === "toggle" ? figure.rows !== null : undefined}
+      aria-expanded={part.type === "toggle" ? figure.rows?.cut === false : undefined}
       aria-pressed={part.type === "column" ? part.onPath : undefined}
     />
   );
@@ -118,7 +118,7 @@ function columnSearch(figure: Figure, hotspot: Hotspot, onChange: (query: string
 
 function describe({ node, marks }: Figure): string {
   const { kind, name } = captionOf(node);
-  if (node.shape === "fold" || node.shape === "restricted") return name;
+  if (node.shape !== "card" && node.shape !== "pill") return name;
   const run = node.shape === "pill" && node.process.latest_run;
   const parts = [
     `${KINDS[kind].label} ${name}`,
@@ -133,9 +133,13 @@ function describe({ node, marks }: Figure): string {
 
 function describeNeighbours({ figures, strokes }: Scene): (id: string) => string {
   const [sources, targets] = [new Map<string, string[]>(), new Map<string, string[]>()];
-  for (const { curved, source, target, mark } of strokes) {
+  const links = uniqueBy(
+    strokes.filter(({ curved, standsIn }) => !curved || standsIn),
+    ({ source, target }) => keyOf(source, target),
+  );
+  for (const { source, target, mark } of links) {
     const [from, to] = [figures.get(source), figures.get(target)];
-    if (curved || !from || !to) continue;
+    if (!from || !to) continue;
     const change = mark ? ` (edge ${mark})` : "";
     append(sources, target, captionOf(from.node).title + change);
     append(targets, source, captionOf(to.node).title + change);

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { centreOf, clamp } from "../geometry";
+import { centreOf, clamp, encloses } from "../geometry";
 import type { Scene } from "../scene/types";
 import { regionOf } from "./camera";
 import type { Stage } from "./Stage";
@@ -44,7 +44,12 @@ export function Minimap({ stage, scene }: { stage: Stage; scene: Scene }) {
   const [left, width] = span(seen.x - region.x, seen.width, SIZE.width);
   const [top, height] = span(seen.y - region.y, seen.height, SIZE.height);
   return (
-    <div class="minimap floating" role="img" aria-label="Minimap">
+    <div
+      class="minimap floating"
+      role="img"
+      aria-label="Minimap"
+      data-needless={encloses(seen, scene.bounds) || undefined}
+    >
       <canvas
         ref={canvas}
         style={{ width: `${SIZE.width}px`, height: `${SIZE.height}px` }}

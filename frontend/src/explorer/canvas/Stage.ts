@@ -7,6 +7,7 @@ import {
   distance,
   encloses,
   grow,
+  overlaps,
   type Point,
   type Size,
 } from "../geometry";
@@ -19,6 +20,8 @@ import { Painter } from "./Painter";
 
 const GLIDE_MS = 220;
 const REST_MS = 160;
+/** Room for the badges on a card's rim. */
+const RIM = 8;
 const NO_SHIFT = { x: 0, y: 0 };
 
 export interface StageOptions {
@@ -43,6 +46,8 @@ export class Stage {
   private scene: Scene | null = null;
   private destination: Camera | null = null;
   private glide = 0;
+  /** Where the canvas began on the page, when the camera was last set for it. */
+  private lastTop = 0;
   private resting: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -54,7 +59,7 @@ export class Stage {
     });
     const { signal } = this.life;
     watchGestures(container, (...move) => this.drag(...move), { ...options, signal });
-    this.resizing = new ResizeObserver(() => this.point(this.camera, this.destination !== null));
+    this.resizing = new ResizeObserver(() => this.resize());
     this.resizing.observe(container);
   }
 
@@ -76,15 +81,22 @@ export class Stage {
     if (destination) this.glideTo(shifted(destination));
   }
 
-  /** Draws a scene afresh: from `camera`, or else around its anchor. */
-  open(scene: Scene, camera: Camera | null): void {
+  /** Draws a scene afresh: from `camera`, or else around its anchor, or on a `path` of figures. */
+  open(scene: Scene, camera: Camera | null, path: string[] = []): void {
     const { bounds, figures } = scene;
     const cards = [...figures.values()].flatMap(({ node, box }) =>
       node.shape === "pill" ? [] : box,
     );
-    const focus = { bounds, cards, anchor: figures.get(scene.centre)?.box ?? bounds };
+    const onPath = path.flatMap((id) => figures.get(id)?.box ?? []);
+    const focus = onPath[0]
+      ? { bounds: grow(boundsOf(onPath), RIM), cards: onPath, anchor: onPath[0], isPath: true }
+      : { bounds, cards, anchor: figures.get(scene.centre)?.box ?? bounds };
+    // A link's camera may point at cards that this user cannot see, or that have gone.
+    const seen = camera && regionOf(camera, this.screen);
+    const seesAny = seen && [...figures.values()].some(({ box }) => overlaps(box, seen));
     this.scene = scene;
-    this.jumpTo(camera ?? opening(focus, this.screen, this.options.margins));
+    this.lastTop = this.top;
+    this.jumpTo(seesAny ? camera : opening(focus, this.screen, this.options.margins));
   }
 
   /** The top left corner is what stays when the canvas changes size. */
@@ -153,10 +165,8 @@ export class Stage {
   follow(cards: Box[], anchor: Box): void {
     const [bounds, { aim, screen }] = [boundsOf(cards), this];
     const { margins } = this.options;
-    // The minimap stands about twice as high as the bottom margin.
-    const clear = { ...bounds, height: bounds.height + (2 * margins.bottom) / aim.zoom };
-    if (encloses(regionOf(aim, screen), grow(clear, margins.x / 2 / aim.zoom))) return;
-    this.glideTo(opening({ bounds, cards, anchor }, screen, margins, aim.zoom));
+    if (encloses(regionOf(aim, screen), bounds)) return;
+    this.glideTo(opening({ bounds, cards, anchor, isPath: true }, screen, margins, aim.zoom));
   }
 
   /** Quick presses add up, as each starts from where the last was heading. */
@@ -164,8 +174,20 @@ export class Stage {
     return this.destination ?? this.camera;
   }
 
+  private get top(): number {
+    return this.container.parentElement?.offsetTop ?? 0;
+  }
+
   private get screen(): Size {
     return { width: this.container.clientWidth, height: this.container.clientHeight };
+  }
+
+  /** A notice that comes or goes moves the canvas's top, but must not move the diagram. */
+  private resize(): void {
+    const { x, y, zoom } = this.camera;
+    const moved = (this.top - this.lastTop) / zoom;
+    this.lastTop = this.top;
+    this.point({ x, y: y + moved, zoom }, this.destination !== null);
   }
 
   private drag(from: Point, to: Point, scale: number): void {

@@ -2,9 +2,10 @@
 import { type Box, boundsOf, centreOf, clamp, type Size } from "../geometry";
 import type { Camera } from "../model/view";
 
-export const ZOOM = { least: 0.01, readable: 0.64, comfortable: 0.85, most: 2.5 };
+/** At `readable`, the smallest font is 11 pixels. A path is worth seeing whole down to `path`. */
+export const ZOOM = { least: 0.01, path: 0.55, readable: 0.85, most: 2.5 };
 
-/** Room for the bars that float over the canvas, in screen pixels. */
+/** Room around a diagram that is fitted, in screen pixels. */
 export interface Margins {
   x: number;
   top: number;
@@ -16,6 +17,8 @@ export interface Focus {
   bounds: Box;
   cards: Box[];
   anchor: Box;
+  /** It is a column's path. */
+  isPath?: boolean;
 }
 
 export function regionOf({ x, y, zoom }: Camera, screen: Size): Box {
@@ -36,24 +39,23 @@ export function fitting(bounds: Box, screen: Size, margins: Margins, closest = 1
  * the nearest to the anchor first.
  */
 export function opening(
-  { bounds, cards, anchor }: Focus,
+  { bounds, cards, anchor, isPath }: Focus,
   screen: Size,
   margins: Margins,
   closest = 1,
 ): Camera {
   const whole = fitting(bounds, screen, margins, closest);
-  const least = Math.min(ZOOM.readable, closest);
-  if (whole.zoom >= least) return whole;
+  const zoom = Math.min(ZOOM.readable, closest);
+  if (whole.zoom >= (isPath ? Math.min(ZOOM.path, zoom) : zoom)) return whole;
 
   const room = screen.width - 2 * margins.x;
   const away = (card: Box) => Math.abs(centreOf(card).x - centreOf(anchor).x);
   let span = anchor;
   for (const card of cards.toSorted((a, b) => away(a) - away(b))) {
     const wider = boundsOf([span, card]);
-    if (wider.width * least > room) break;
+    if (wider.width * zoom > room) break;
     span = wider;
   }
-  const zoom = clamp(room / span.width, least, Math.min(ZOOM.comfortable, closest));
   const within = (wanted: number, middle: number, spare: number) =>
     spare > 0 ? clamp(wanted, middle - spare, middle + spare) : middle;
   const spareX = (bounds.width - room / zoom) / 2;

@@ -23,7 +23,8 @@ export function hotspotToward(scene: Scene, from: Hotspot, step: Point): Hotspot
   }
   const linked = new Set(
     scene.strokes
-      .filter(({ curved, source, target }) => !curved && [source, target].includes(own.node.id))
+      .filter(({ curved, standsIn }) => !curved || standsIn)
+      .filter(({ source, target }) => [source, target].includes(own.node.id))
       .flatMap(({ source, target }) => [source, target]),
   );
   const ahead = (figure: Figure) => (figure.rank - own.rank) * step.x;

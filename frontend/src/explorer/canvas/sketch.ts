@@ -2,12 +2,12 @@
 import { groupBy } from "../collections";
 import { type Box, overlaps } from "../geometry";
 import { splinePieces } from "../layout/curves";
-import { captionOf, HEADER, PADDING, PILL, RADIUS } from "../scene/metrics";
+import { captionOf, HEADER, PILL, RADIUS } from "../scene/metrics";
 import type { Font } from "../scene/text";
 import type { Figure, Scene, Stroke } from "../scene/types";
 import { contextOf, cssFont } from "./fonts";
 
-const TITLE: Font = { size: 26, weight: 600 };
+const TITLE: Font = { size: 20, weight: 600 };
 /** In screen pixels. */
 const SMALLEST_TEXT = 5.5;
 const SMALLEST_BLOT = 1.5;
@@ -64,10 +64,8 @@ function drawBlot(context: CanvasRenderingContext2D, { node, box }: Figure, zoom
 
 function drawTitle(context: CanvasRenderingContext2D, { node, box, blotInk }: Figure): void {
   if (node.shape === "pill") return;
-  const room = box.width - 2 * PADDING;
-  const letters = [...captionOf(node).title];
-  const fitting = Math.floor(room / (TITLE.size * 0.5));
-  const text = letters.length > fitting ? [...letters.slice(0, fitting - 1), "…"] : letters;
   context.fillStyle = blotInk;
-  context.fillText(text.join(""), box.x + PADDING, box.y + HEADER * 0.6, room);
+  const middle = box.y + Math.min(box.height, HEADER) / 2;
+  // A long name is squeezed, which keeps it whole.
+  context.fillText(captionOf(node).title, box.x + RADIUS, middle, box.width - 2 * RADIUS);
 }

@@ -1,5 +1,6 @@
-import { FileCode, Image, Link, PanelRight, Radar, Scan, Settings2 } from "lucide";
+import { FileCode, Image, Link, PanelRight, Radar, RotateCcw, Scan, Settings2 } from "lucide";
 import { useState } from "preact/hooks";
+import { lineagePath } from "../../paths";
 import { copyWithToast } from "../../ui/clipboard";
 import { Menu, type MenuItem } from "../../ui/Menu";
 import { saveFile } from "../../ui/saveFile";
@@ -40,6 +41,7 @@ export function ActionsMenu({
     { label: "Impact analysis", icon: Radar, onSelect: () => page.showAnchor("impact") },
     "separator",
     { label: "Lineage settings", icon: Settings2, onSelect: () => setSettingsOpen(true) },
+    { label: "Reset view", icon: RotateCcw, href: lineagePath(exploration.view.anchor) },
     { label: "Copy link", icon: Link, onSelect: () => copyWithToast(page.writeAddress(), "Link") },
     "separator",
     {
@@ -67,8 +69,8 @@ export function ActionsMenu({
       <Menu label="Actions" variant="primary" items={items} />
       {settingsOpen && (
         <SettingsDialog
-          depths={exploration.view.depths}
-          onSaved={(depths) => exploration.change((now) => ({ ...now, depths }))}
+          depths={exploration.view.unfolded ?? exploration.view.depths}
+          onSaved={(depths) => exploration.change((now) => ({ ...now, depths, unfolded: null }))}
           onClose={() => setSettingsOpen(false)}
         />
       )}

@@ -1,19 +1,15 @@
 import { TriangleAlert } from "lucide";
 import type { Gap } from "../../api/types";
-import { classes } from "../../ui/classes";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { counted } from "../../ui/text";
 
-/** Several gaps fold into their count, to leave room for the answer. */
-export function GapList({ gaps, floating }: { gaps: Gap[]; floating?: boolean }) {
+/** Gaps start folded into their count, to leave room for the answer. */
+export function GapList({ gaps }: { gaps: Gap[] }) {
   const count = new Set(gaps.map(({ message, line }) => `${message}${line}`)).size;
   if (count === 0) return null;
   return (
-    <details
-      class={classes("explorer-gaps", floating && "floating")}
-      open={count === 1 || undefined}
-    >
+    <details class="explorer-gaps">
       <summary>
         <Icon icon={TriangleAlert} size={14} />
         {counted(count, "gap")}

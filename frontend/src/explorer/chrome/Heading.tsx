@@ -1,5 +1,6 @@
 import { Anchor } from "lucide";
 import type { ComponentChildren } from "preact";
+import { LongName } from "../../pages/parts/LongName";
 import { catalogPath, processPath, schemaPath, workspacePath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { formatCount } from "../../ui/text";
@@ -41,8 +42,8 @@ export function Heading({ anchor, graph, children }: HeadingProps) {
           </>
         ))}
       </nav>
-      <h1 class="truncate" title={anchor.name}>
-        {anchor.label}
+      <h1 title={anchor.name}>
+        <LongName name={anchor.label} />
       </h1>
       <span class="badge badge-accent">
         <Icon icon={Anchor} size={12} />

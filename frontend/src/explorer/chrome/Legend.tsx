@@ -1,3 +1,5 @@
+import { Code } from "lucide";
+import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS, type Kind } from "../../ui/kinds";
 import { Status } from "../../ui/StatusDot";
@@ -23,12 +25,13 @@ export function Legend({ scene }: { scene: Scene }) {
   for (const { node } of scene.figures.values()) {
     if (node.shape === "card") present.add(node.dataset.kind);
     if (node.shape === "card" && node.dataset.reference) present.add("reference");
+    if (node.shape === "card" && node.process) present.add("badge");
     if (node.shape === "pill") present.add("process").add(node.process.latest_run?.state);
   }
   // When there are marks to explain, icons and dots are left out to make room.
   if (scene.marks.length > 0) for (const plain of [...KIND_ORDER, ...STATES]) present.delete(plain);
   return (
-    <ul class="legend floating" aria-label="Legend">
+    <ul class="legend" aria-label="Legend">
       {scene.marks.map((mark) => {
         const { sign, word, meaning } = MARK_STYLES[mark];
         const background = `var(--${MARK_STYLES[mark].ink})`;
@@ -47,6 +50,14 @@ export function Legend({ scene }: { scene: Scene }) {
           {KINDS[kind].label}
         </li>
       ))}
+      {present.has("badge") && (
+        <li>
+          <span class="legend-badge">
+            <Icon icon={Code} size={10} />
+          </span>
+          Its file or model
+        </li>
+      )}
       {present.has("reference") && (
         <li>
           <span class="legend-reference" />

@@ -3,14 +3,13 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button, IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
+import { noneFound } from "../../ui/NoneFound";
 import { Switch } from "../../ui/Switch";
 import { counted } from "../../ui/text";
 import type { Highlight } from "../model/highlight";
 import { type View, withOpen, withPaths } from "../model/view";
 import type { Diagram } from "../state/useDiagram";
 import type { Exploration } from "../state/useExploration";
-import { ExternalSwitch } from "./ExternalSwitch";
-import { GapList } from "./GapList";
 
 interface NoticesProps {
   exploration: Exploration;
@@ -18,39 +17,25 @@ interface NoticesProps {
   children?: ComponentChildren;
 }
 
-/** What floats over the top of the canvas. */
+/** Strips above the canvas. They take room of their own, so that they never cover a card. */
 export function Notices({ exploration, diagram, children }: NoticesProps) {
-  const { view, busy, resource } = exploration;
-  const { highlight, scene, gaps } = diagram;
+  const { view, resource } = exploration;
+  const { highlight, scene } = diagram;
   const anyOpen = view.open.some((id) => scene.figures.has(id));
   return (
     <div class="explorer-notices">
-      <div>
-        {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
-        {children}
-        <HintBar exploration={exploration} diagram={diagram} />
-      </div>
-      <div>
-        {busy && (
-          <span class="floating state-loading explorer-busy" role="status">
-            <span class="spinner" />
-            Loading…
-          </span>
-        )}
-        {resource.error && (
-          <div class="hint floating hint-failure" role="alert">
-            <Icon icon={TriangleAlert} />
-            <p>{resource.error.detail}</p>
-            <Button small onClick={resource.reload}>
-              Try again
-            </Button>
-          </div>
-        )}
-        <div class="explorer-limits">
-          <ExternalSwitch class="explorer-external floating" {...{ exploration, gaps }} />
-          <GapList floating gaps={gaps} />
+      {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
+      {children}
+      <HintBar exploration={exploration} diagram={diagram} />
+      {resource.error && (
+        <div class="hint hint-failure" role="alert">
+          <Icon icon={TriangleAlert} />
+          <p>{resource.error.detail}</p>
+          <Button small onClick={resource.reload}>
+            Try again
+          </Button>
         </div>
-      </div>
+      )}
     </div>
   );
 }
@@ -66,15 +51,12 @@ function ColumnBar({
   const set = (part: Partial<View>) => change((now) => ({ ...now, ...part }));
   const names = view.paths.map(({ column }) => column).join(", ");
   return (
-    <section class="column-bar floating" aria-label="Column lineage">
+    <section class="column-bar" aria-label="Column lineage">
       <Icon icon={highlight ? Route : Columns3} />
       {highlight ? (
         <>
           <p role="status">
-            {view.paths.some(({ whole }) => whole) ? "Tracing" : "Highlighting"}{" "}
-            <b class="truncate" title={names}>
-              {names}
-            </b>{" "}
+            {view.paths.some(({ whole }) => whole) ? "Tracing" : "Highlighting"} <b>{names}</b>{" "}
             {counted(highlight.columns.size, "column")}
           </p>
           <Switch
@@ -116,14 +98,18 @@ function ColumnBar({
 
 function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
   const [dismissed, setDismissed] = useState("");
-  const { hint, graph, hiddenCount } = diagram;
+  const { hint, graph, hiddenCount, gaps } = diagram;
   const alone = graph.links.length === 0 && hiddenCount === 0 && !view.onlyPath;
   const sides = view.scope === "both" ? "" : `${view.scope} `;
   const centre = graph.nodes.get(graph.centre);
   const canGrow = centre?.shape === "card" && Object.keys(centre.more).length > 0;
   const text =
     alone && !canGrow
-      ? `No ${sides}lineage ${view.asOf ? "had" : "has"} been recorded for this artifact.`
+      ? noneFound(
+          { complete: gaps.length === 0 },
+          `No ${sides}lineage ${view.asOf ? "had" : "has"} been recorded for this artifact.`,
+          `this artifact has ${sides}lineage`,
+        )
       : hint?.text;
   if (!text || text === dismissed) return null;
 
@@ -131,7 +117,7 @@ function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
   const alreadyShown = view.influences && ends.every((id) => view.open.includes(id));
   const show = () => change((now) => withOpen({ ...now, influences: true }, ends));
   return (
-    <div class="hint floating" role="note">
+    <div class="hint" role="note">
       <Icon icon={Info} />
       <p>{text}</p>
       {ends.length > 0 && !alreadyShown && (

@@ -2,9 +2,9 @@ import { boundsOf, clamp, grow, midpoint, overlaps, type Point, pairs } from "..
 import type { PlacedBox, Rank } from "./types";
 
 /** How near a curve may pass a card. */
-const CLEARANCE = 7;
+const CLEARANCE = 5;
 /** Curves that are pushed aside by one card fan out over this much of the gap beside it. */
-const FAN = 14;
+const FAN = 6;
 const LOOP_REACH = 26;
 /** The share of a bend's width over which it leaves or reaches the horizontal. */
 const EASE = 0.3;

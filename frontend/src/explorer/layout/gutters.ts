@@ -1,34 +1,36 @@
-import { append, groupBy, lookUp } from "../collections";
+import { groupBy } from "../collections";
+import { clamp } from "../geometry";
 import type { Segment, Slot } from "./types";
 
 /** Backward edges attach below forward ones, so that the two never share a line. */
 export const BACKWARD_PORT_DROP = 11;
 
-const NARROWEST = 34;
+const NARROWEST = 36;
 /** Column edges need room to bend, where no rank of pills gives it. */
-const BETWEEN_OPEN_CARDS = 120;
-const MARGIN = 22;
-const TRACK_SPACING = 9;
-const WIDEST = 320;
-const MAX_STACKED_TRACKS = 10;
-/** Lines nearer than this read as one. */
-const TOUCHING = 4;
+const BETWEEN_OPEN_CARDS = 64;
+/** The level stretch at each end of a slope. The arrowhead needs more room than the tail. */
+const LEVEL = { start: 14, end: 22 };
+/** The width of a slope grows with the gutter's longest fall, so that slopes differ in angle. */
+const SLOPE = { least: 12, perFall: 0.1, most: 150 };
+const EXTRA = { perFall: 0.2, perNet: 16, forColumns: 40, most: 200 };
+const TRACK_SPACING = 5;
+const WIDEST_SPREAD = 40;
 
 export interface Gutter {
   width: number;
-  /** How far from the gutter's left each segment leaves its first height and reaches its second. */
+  /** How much wider it would like to be, for its lines to be followed easily. */
+  extra: number;
+  /** How far each segment stays level after the gutter's left, and before its right. */
   turns: Map<Segment, [number, number]>;
 }
 
-/** Segments that share one end, and so can share one vertical line. */
+/** Segments that share one end, and so can fan out from one point. */
 interface Net {
   segments: Segment[];
   top: number;
   bottom: number;
   /** Positive when it mostly runs down. */
   fall: number;
-  /** Nets that start at the height where this one ends, and so must turn before it does. */
-  after: Net[];
   track: number;
 }
 
@@ -40,32 +42,34 @@ export function endHeight({ to, backward }: Segment): number {
   return to.y + (backward && to.node ? BACKWARD_PORT_DROP : 0);
 }
 
-/** Gives the edges that leave a rank their vertical tracks, so that unrelated ones never merge. */
-export function planGutter(layer: Slot[]): Gutter {
-  const bent = layer.flatMap((slot) => slot.right).filter((s) => startHeight(s) !== endHeight(s));
+/**
+ * Gives each segment a slope of its own across the gutter. Every slope begins before any ends, so
+ * the only level stretches that edges share are those at a common source or target.
+ */
+export function planGutter(layer: Slot[], least: number): Gutter {
+  const all = layer.flatMap((slot) => slot.right);
+  const fallOf = (segment: Segment) => Math.abs(endHeight(segment) - startHeight(segment));
+  const bent = all.filter((segment) => fallOf(segment) > 0);
   const netOf = gatherNets(bent);
-  const inLine = segmentsInLine(bent);
-  const nets = leftToRight(netOf, inLine);
-  let tracks = assignTracks(nets, stackedTrack);
-  if (tracks > MAX_STACKED_TRACKS) tracks = assignTracks(nets, firstFreeTrack);
-
-  const spread = Math.min(Math.max(tracks - 1, 0) * TRACK_SPACING, WIDEST - 2 * MARGIN);
+  const tracks = assignTracks(leftToRight(netOf));
+  const spread = clamp((tracks - 1) * TRACK_SPACING, 0, WIDEST_SPREAD);
+  const fall = bent.reduce((most, segment) => Math.max(most, fallOf(segment)), 0);
+  const slope = Math.max(clamp(fall * SLOPE.perFall, SLOPE.least, SLOPE.most), spread + 4);
   const joinsOpenCards = ({ taut, from, to }: Segment) =>
     taut && from.node?.pill === false && to.node?.pill === false;
   const width = Math.max(
-    tracks === 0 ? NARROWEST : spread + 2 * MARGIN,
-    layer.some((slot) => slot.right.some(joinsOpenCards)) ? BETWEEN_OPEN_CARDS : 0,
+    tracks === 0 ? NARROWEST : Math.round(LEVEL.start + spread + slope + LEVEL.end),
+    all.some(joinsOpenCards) ? BETWEEN_OPEN_CARDS : 0,
+    least,
   );
-  const trackOf = (segment: Segment) => netOf.get(segment)?.track ?? 0;
   const turns = new Map<Segment, [number, number]>();
   for (const segment of bent) {
-    // The arrowhead needs a little more room than the tail.
-    const x = MARGIN - 3 + (spread * trackOf(segment)) / Math.max(tracks - 1, 1);
-    const merges = inLine.get(segment)?.some((other) => trackOf(other) >= trackOf(segment));
-    // Two edges that swap heights cannot both be square without sharing a line.
-    turns.set(segment, merges ? [MARGIN / 3, width - MARGIN / 2] : [x, x]);
+    const shift = (spread * (netOf.get(segment)?.track ?? 0)) / Math.max(tracks - 1, 1);
+    turns.set(segment, [LEVEL.start + shift, LEVEL.end + spread - shift]);
   }
-  return { width, turns };
+  const wanted = fall * EXTRA.perFall + new Set(netOf.values()).size * EXTRA.perNet;
+  const extra = Math.min(wanted + (all.some(joinsOpenCards) ? EXTRA.forColumns : 0), EXTRA.most);
+  return { width, extra, turns };
 }
 
 function gatherNets(segments: Segment[]): Map<Segment, Net> {
@@ -78,7 +82,6 @@ function gatherNets(segments: Segment[]): Map<Segment, Net> {
         top: Infinity,
         bottom: -Infinity,
         fall: 0,
-        after: [],
         track: 0,
       };
       for (const segment of members) {
@@ -93,63 +96,25 @@ function gatherNets(segments: Segment[]): Map<Segment, Net> {
   return netOf;
 }
 
-/** For each segment, the unrelated ones that start at the height where it ends. */
-function segmentsInLine(segments: Segment[]): Map<Segment, Segment[]> {
-  const byStart = groupBy(segments, startHeight);
-  const inLine = new Map<Segment, Segment[]>();
-  for (const segment of segments) {
-    const end = endHeight(segment);
-    for (let y = end - TOUCHING + 1; y < end + TOUCHING; y++) {
-      for (const other of byStart.get(y) ?? []) {
-        if (other.from !== segment.from && other.to !== segment.to) append(inLine, segment, other);
-      }
-    }
-  }
-  return inLine;
-}
-
-/** Parallel nets nest without crossing; a net that must get out of another's way goes first. */
-function leftToRight(netOf: Map<Segment, Net>, inLine: Map<Segment, Segment[]>): Net[] {
+/** In this order, parallel nets nest without crossing. */
+function leftToRight(netOf: Map<Segment, Net>): Net[] {
   const nets = [...new Set(netOf.values())];
-  const falling = nets.filter((net) => net.fall > 0).sort((a, b) => b.top - a.top);
-  const rising = nets.filter((net) => net.fall <= 0).sort((a, b) => a.bottom - b.bottom);
-  const entered = new Set<Net>();
-  const ordered: Net[] = [];
-  const enter = (net: Net) => {
-    if (entered.has(net)) return;
-    entered.add(net);
-    for (const segment of net.segments) {
-      for (const other of inLine.get(segment) ?? []) net.after.push(lookUp(netOf, other));
-    }
-    net.after.forEach(enter);
-    ordered.push(net);
-  };
-  [...falling, ...rising].forEach(enter);
-  return ordered;
+  return [
+    ...nets.filter((net) => net.fall > 0).sort((a, b) => b.top - a.top),
+    ...nets.filter((net) => net.fall <= 0).sort((a, b) => a.bottom - b.bottom),
+  ];
 }
 
-function assignTracks(nets: Net[], choose: (taken: Set<number>, net: Net) => number): number {
-  const placed: Net[] = [];
+/** Steep slopes side by side would read as one line, so each is shifted past those beside it. */
+function assignTracks(nets: Net[]): number {
   let tracks = 0;
-  for (const net of nets) net.track = -1;
-  for (const net of nets) {
+  nets.forEach((net, index) => {
     const taken = new Set<number>();
-    for (const { top, bottom, track } of placed) {
-      if (top < net.bottom + TRACK_SPACING && net.top < bottom + TRACK_SPACING) taken.add(track);
+    for (const { top, bottom, fall, track } of nets.slice(0, index)) {
+      if (fall > 0 === net.fall > 0 && top < net.bottom && net.top < bottom) taken.add(track);
     }
-    net.track = choose(taken, net);
+    while (taken.has(net.track)) net.track++;
     tracks = Math.max(tracks, net.track + 1);
-    placed.push(net);
-  }
+  });
   return tracks;
-}
-
-function stackedTrack(taken: Set<number>): number {
-  return Math.max(-1, ...taken) + 1;
-}
-
-function firstFreeTrack(taken: Set<number>, { after }: Net): number {
-  let track = after.reduce((least, other) => Math.max(least, other.track + 1), 0);
-  while (taken.has(track)) track++;
-  return track;
 }

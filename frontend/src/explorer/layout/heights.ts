@@ -1,8 +1,8 @@
 import type { Segment, Slot } from "./types";
 
 /** Column edges pass through these gaps. */
-const NODE_GAP = 30;
-const LANE_TO_NODE_GAP = 18;
+const NODE_GAP = 17;
+const LANE_TO_NODE_GAP = 14;
 const LANE_GAP = 10;
 
 const MEAN_SWEEPS = 12;

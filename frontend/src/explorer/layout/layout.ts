@@ -1,7 +1,7 @@
 import { lookUp } from "../collections";
-import type { Box, Point } from "../geometry";
+import { type Box, clamp, type Point } from "../geometry";
 import { breakCycles } from "./cycles";
-import { BACKWARD_PORT_DROP, endHeight, planGutter, startHeight } from "./gutters";
+import { BACKWARD_PORT_DROP, endHeight, type Gutter, planGutter, startHeight } from "./gutters";
 import { assignHeights } from "./heights";
 import { removeJogs } from "./jogs";
 import { reserveLanes } from "./lanes";
@@ -9,7 +9,8 @@ import { orderLayers } from "./order";
 import { assignRanks } from "./ranks";
 import type { Layout, LayoutInput, PlacedBox, Rank, Route, Segment, Slot } from "./types";
 
-const LOOP_REACH = 16;
+const NEARLY = 1.4;
+const LOOP_REACH = { x: 14, y: 8 };
 
 /** Places nodes in ranks from left to right, and routes every link around them. */
 export function layOut(input: LayoutInput): Layout {
@@ -23,7 +24,7 @@ export function layOut(input: LayoutInput): Layout {
   const anchorHeight = lookUp(slots, anchor).y;
   for (const slot of layers.flat()) slot.y -= anchorHeight;
 
-  const { boxes, ranks, corners } = placeRanks(layers, anchor.rank);
+  const { boxes, ranks, corners } = placeRanks(layers, anchor.rank, input);
   const routes = new Map<string, Route>();
   for (const [arc, chain] of chains) {
     const [from, to] = [lookUp(boxes, arc.from.node.id), lookUp(boxes, arc.to.node.id)];
@@ -40,20 +41,24 @@ export function layOut(input: LayoutInput): Layout {
   }
   for (const { id, source, target } of input.links) {
     if (source !== target) continue;
-    routes.set(id, loop(lookUp(boxes, source), lookUp(vertices, source).node.port));
+    routes.set(id, loop(lookUp(boxes, source)));
   }
   return { boxes, routes, ranks };
 }
 
-function placeRanks(layers: Slot[][], anchorRank: number) {
+function placeRanks(layers: Slot[][], anchorRank: number, { leastGutter = 0, room }: LayoutInput) {
   const plans = layers.map((layer) => ({
     layer,
     width: layer.reduce((widest, slot) => Math.max(widest, slot.node?.width ?? 0), 0),
-    gutter: planGutter(layer),
+    gutter: planGutter(layer, leastGutter),
   }));
+  const share = shareOfExtra(plans, room);
+  const widthOf = ({ width, extra }: Gutter) => width + Math.floor(extra * share);
   const boxes = new Map<string, PlacedBox>();
   const corners = new Map<Segment, Point[]>();
-  let left = plans.slice(0, anchorRank).reduce((x, plan) => x - plan.width - plan.gutter.width, 0);
+  let left = plans
+    .slice(0, anchorRank)
+    .reduce((x, plan) => x - plan.width - widthOf(plan.gutter), 0);
 
   const ranks = plans.map(({ layer, width: rankWidth, gutter }, index) => {
     const rank: Rank = { left, right: left + rankWidth, boxes: [] };
@@ -68,23 +73,35 @@ function placeRanks(layers: Slot[][], anchorRank: number) {
     for (const [segment, [leave, arrive]] of gutter.turns) {
       corners.set(segment, [
         { x: rank.right + leave, y: startHeight(segment) },
-        { x: rank.right + arrive, y: endHeight(segment) },
+        { x: rank.right + widthOf(gutter) - arrive, y: endHeight(segment) },
       ]);
     }
-    left = rank.right + gutter.width;
+    left = rank.right + widthOf(gutter);
     return rank;
   });
   return { boxes, ranks, corners };
 }
 
-function loop(box: Box, port: number): Route {
-  const [x, y] = [box.x + box.width, box.y + port];
-  const [top, bottom] = [y - BACKWARD_PORT_DROP, y + BACKWARD_PORT_DROP];
+/** Gutters give up their extra width only if that brings the diagram into its room, or nearly. */
+function shareOfExtra(plans: { width: number; gutter: Gutter }[], room = Infinity): number {
+  let [least, extra] = [-(plans.at(-1)?.gutter.width ?? 0), 0];
+  for (const { width, gutter } of plans) {
+    least += width + gutter.width;
+    extra += gutter.extra;
+  }
+  return least > room * NEARLY ? 1 : clamp((room - least) / (extra || 1), 0, 1);
+}
+
+/** Round the bottom right corner, clear of the edges that leave the node. */
+function loop(box: Box): Route {
+  const [right, bottom] = [box.x + box.width, box.y + box.height];
+  const { x, y } = LOOP_REACH;
   const points = [
-    { x, y: top },
-    { x: x + LOOP_REACH, y: top },
-    { x: x + LOOP_REACH, y: bottom },
-    { x, y: bottom },
+    { x: right - 2 * x, y: bottom },
+    { x: right - 2 * x, y: bottom + y },
+    { x: right + x, y: bottom + y },
+    { x: right + x, y: bottom - y },
+    { x: right, y: bottom - y },
   ];
   return { points, backward: true };
 }

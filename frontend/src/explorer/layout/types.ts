@@ -26,6 +26,10 @@ export interface LayoutInput {
   anchor: string;
   /** The side on which a cycle through the anchor is unrolled. */
   unroll: "upstream" | "downstream";
+  /** The least room between two ranks, for labels on the links. */
+  leastGutter?: number;
+  /** The width that the diagram should keep within, if it can. */
+  room?: number;
 }
 
 export interface PlacedBox extends Box {

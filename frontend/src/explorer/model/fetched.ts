@@ -1,5 +1,13 @@
 /** The first stage: every answer from the server, merged into one graph. */
-import type { DatasetNode, Direction, Gap, Graph, GraphEdge, GraphNode } from "../../api/types";
+import type {
+  DatasetNode,
+  Direction,
+  Gap,
+  Graph,
+  GraphEdge,
+  GraphNode,
+  Trace,
+} from "../../api/types";
 import { keyOf } from "../collections";
 import { DIRECTIONS, type Growth } from "./view";
 
@@ -23,6 +31,8 @@ export interface FetchedGraph {
   edges: GraphEdge[];
   /** For each node and edge, the number of the answer that brought it. */
   waves: Map<GraphNode | GraphEdge, number>;
+  /** The nodes that a later answer holds, whether or not the first does too. */
+  grown: Set<string>;
   remainders: Map<string, Partial<Record<Direction, Remainder>>>;
   gaps: Gap[];
 }
@@ -31,12 +41,17 @@ export function isDataset(node: GraphNode | undefined): node is DatasetNode {
   return node !== undefined && node.kind !== "process" && node.kind !== "restricted";
 }
 
+export function datasetsOn(trace: Trace): string[] {
+  return trace.columns.map(({ dataset }) => dataset);
+}
+
 export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
   const nodes = new Map<string, GraphNode>();
   const edges = new Map<string, GraphEdge>();
   const waves: FetchedGraph["waves"] = new Map();
   const foldedSides = new Set<string>();
   const walkedSides = new Set<string>();
+  const grown = new Set<string>();
   const gaps: Gap[] = [];
 
   const merge = (graph: Graph, wave: number) => {
@@ -65,6 +80,7 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     // A smaller depth may have left out the dataset that it grew from.
     if (!nodes.has(growth.dataset)) return;
     merge(graph, index + 1);
+    for (const { id } of graph.nodes) grown.add(id);
     if (growth.kind === "trace" || growth.kind === "pick") return;
     noteOmissions(graph);
     walkedSides.add(keyOf(growth.dataset, growth.direction));
@@ -81,6 +97,7 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     nodes,
     edges: [...edges.values()],
     waves,
+    grown,
     remainders: findRemainders(nodes, edges.values(), foldedSides, walkedSides),
     gaps,
   };

@@ -1,5 +1,5 @@
 /** Works out which columns and flows lie on the chosen columns' paths. */
-import type { Flow } from "../../api/types";
+import type { Flow, GraphEdge } from "../../api/types";
 import { groupBy, keyOf, reach } from "../collections";
 import { type ColumnPath, columnKey } from "./view";
 
@@ -18,7 +18,7 @@ export interface KnownFlows {
   nearby: Flow[];
   open: Set<string>;
   /** Each traced column's whole path, by its key, once it has arrived. */
-  traces: ReadonlyMap<string, { flows: Flow[] }>;
+  traces: ReadonlyMap<string, { flows: Flow[]; edges: GraphEdge[] }>;
   influences: boolean;
 }
 
@@ -51,6 +51,10 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
     (flow) => known.influences && isInfluence(flow) && columns.has(columnKey(flow.source)),
   );
   const all = [...flows, ...influences];
+  // A step to or from a restricted dataset has an edge, and no flow.
+  const edges = paths.flatMap(
+    (path) => (path.whole && known.traces.get(columnKey(path))?.edges) || [],
+  );
   return {
     origins: new Map(paths.map((path) => [columnKey(path), path])),
     columns,
@@ -58,8 +62,26 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
     datasets: new Set(
       [...ends, ...influences.map((flow) => flow.target)].map((end) => end.dataset),
     ),
-    pairs: new Set(all.map((flow) => keyOf(flow.source.dataset, flow.target.dataset))),
+    pairs: new Set([
+      ...all.map((flow) => keyOf(flow.source.dataset, flow.target.dataset)),
+      ...edges.map((edge) => keyOf(edge.source, edge.target)),
+    ]),
   };
+}
+
+/** Flows that lead past the datasets of a path that are not drawn, to the next ones that are. */
+export function bridgedFlows(
+  { flows }: Highlight,
+  { nodes }: { nodes: Map<string, unknown> },
+): Flow[] {
+  const leaving = groupBy(flows.values(), (flow) => columnKey(flow.source));
+  const arrives = ({ target }: Flow) => nodes.has(target.dataset);
+  const onward = (flow: Flow) => (arrives(flow) ? [] : (leaving.get(columnKey(flow.target)) ?? []));
+  return [...flows.values()]
+    .filter((flow) => nodes.has(flow.source.dataset) && !arrives(flow))
+    .flatMap((entry) =>
+      [...reach([entry], onward)].filter(arrives).map(({ target }) => ({ ...entry, target })),
+    );
 }
 
 /** One way only: a column that shares a source with the chosen one is not on its path. */

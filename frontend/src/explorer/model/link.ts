@@ -22,17 +22,21 @@ export function writeLink(view: View, camera: Camera | null): string {
   const add = (name: string, ...parts: string[]) => query.append(name, joinParts(parts));
   if (view.scope !== "both") add("direction", view.scope);
   for (const direction of DIRECTIONS) add(direction, String(view.depths[direction]));
+  if (view.unfolded)
+    add("unfolded", String(view.unfolded.upstream), String(view.unfolded.downstream));
   for (const facet of FACETS) {
     if (view.hidden[facet].length > 0) add(`hide_${facet}`, ...view.hidden[facet]);
   }
   for (const growth of view.growth) add("grow", ...growthParts(growth));
   if (view.open.length > 0) add("open", ...view.open);
+  if (view.uncut.length > 0) add("uncut", ...view.uncut);
   for (const [id, paging] of view.paging) add("page", id, String(paging.page), paging.query);
   for (const path of view.paths) {
     add("path", path.whole ? "whole" : "open", path.dataset, path.column);
   }
   if (view.onlyPath) add("only_path", "1");
   if (view.influences) add("influences", "1");
+  if (view.processes) add("processes", "1");
   if (view.external) add("external", "1");
   if (view.asOf) query.set("as_of", view.asOf);
   if (view.compare) query.set("compare", view.compare);
@@ -45,15 +49,20 @@ export function writeLink(view: View, camera: Camera | null): string {
 
 /** The link to another anchor, seen in the same way and at the same time. */
 export function linkToAnchor(view: View, anchor: string): string {
-  const { scope, depths, external, asOf, compare, health } = view;
-  const blank = readLink("", depths).view;
-  return writeLink({ ...blank, anchor, scope, external, asOf, compare, health }, null);
+  const { scope, hidden, influences, processes, external, asOf, compare, health } = view;
+  const blank = readLink("", view.unfolded ?? view.depths).view;
+  const kept = { scope, hidden, influences, processes, external, asOf, compare, health };
+  return `${writeLink({ ...blank, ...kept, anchor }, null)}&fit=1`;
 }
 
-export function readLink(
-  search: string,
-  usualDepths: View["depths"],
-): { view: View; camera: Camera | null } {
+export interface Link {
+  view: View;
+  camera: Camera | null;
+  /** The depths are only the usual ones, and may be lessened to fit the screen. */
+  fit: boolean;
+}
+
+export function readLink(search: string, usualDepths: View["depths"]): Link {
   const query = new URLSearchParams(search);
   const lists = (name: string) => query.getAll(name).map(splitParts);
   const hidden = (facet: Facet) => lists(`hide_${facet}`).flat();
@@ -61,10 +70,15 @@ export function readLink(
     clamp(readCount(query.get(direction)) ?? usualDepths[direction], 0, MAX_DEPTH);
   const paths = lists("path").flatMap(readPath);
   const traces = paths.filter((path) => path.whole).map(traceOf);
+  const camera = readCamera(query.get("camera"));
+  const [upstream, downstream] = lists("unfolded")
+    .flat()
+    .map((text) => Math.min(readCount(text) ?? 0, MAX_DEPTH));
   const view: View = {
     anchor: query.get("anchor") ?? "",
     scope: readDirection(query.get("direction")) ?? "both",
     depths: { upstream: depth("upstream"), downstream: depth("downstream") },
+    unfolded: upstream === undefined || downstream === undefined ? null : { upstream, downstream },
     hidden: {
       catalog: hidden("catalog"),
       schema: hidden("schema"),
@@ -73,17 +87,21 @@ export function readLink(
     },
     growth: uniqueBy([...lists("grow").flatMap(readGrowth), ...traces], growthKey),
     open: lists("open").flat(),
+    uncut: lists("uncut").flat(),
     paging: new Map(lists("page").flatMap(readPaging)),
     paths,
-    onlyPath: query.has("only_path") && paths.length > 0,
+    // A link from another page names a column, and has no camera.
+    onlyPath: query.has("only_path") ? paths.length > 0 : !camera && traces.length > 0,
     influences: query.has("influences"),
+    processes: query.has("processes"),
     external: query.has("external"),
     // Passed to the server unparsed, so that a bad time is an error instead of meaning "now".
     asOf: query.get("as_of") || null,
     compare: query.get("compare") || null,
     health: query.has("health"),
   };
-  return { view, camera: readCamera(query.get("camera")) };
+  const isExact = [...DIRECTIONS, "camera", "grow"].some((name) => query.has(name));
+  return { view, camera, fit: query.has("fit") || !isExact };
 }
 
 /** Dots separate the parts because a query string leaves them readable. */

@@ -10,6 +10,10 @@ const MAX_PINNED = 24;
 
 export interface Rows {
   columns: Column[];
+  /** The columns of all its pages. */
+  offered: Column[];
+  /** The card is cut down to the columns of a path. */
+  cut: boolean;
   /** Set when the card has too many columns to show at once. */
   pager: (Paging & { pages: number }) | null;
   total: number;
@@ -18,7 +22,12 @@ export interface Rows {
 }
 
 export function includesText(text: string, query: string): boolean {
-  return text.toLowerCase().includes(query.trim().toLowerCase());
+  return foldCase(text).includes(foldCase(query.trim()));
+}
+
+/** `Ü` may be one character or two, and `ß` is `SS` in capitals. */
+export function foldCase(text: string): string {
+  return text.normalize("NFC").toUpperCase().toLowerCase();
 }
 
 export function chooseRows(
@@ -26,21 +35,24 @@ export function chooseRows(
   all: Column[],
   paging: Paging = { query: "", page: 0 },
   highlight: Highlight | null = null,
-  onlyPath = false,
+  cut = false,
 ): Rows {
   const onPath = (column: Column) =>
     highlight?.columns.has(columnKey({ dataset, column: column.name })) ?? false;
-  const offered = onlyPath ? all.filter(onPath) : all;
+  const offered = cut ? all.filter(onPath) : all;
   const total = all.length;
-  if (offered.length <= PAGE_SIZE) return { columns: offered, pager: null, total, matching: total };
+  if (offered.length <= PAGE_SIZE)
+    return { columns: offered, offered, cut, pager: null, total, matching: total };
 
   const matches = offered.filter((column) => includesText(column.name, paging.query));
   const pages = Math.max(1, Math.ceil(matches.length / PAGE_SIZE));
   const page = clamp(paging.page, 0, pages - 1);
   const paged = matches.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
-  const pinned = onlyPath ? [] : all.filter((column) => onPath(column) && !paged.includes(column));
+  const pinned = cut ? [] : all.filter((column) => onPath(column) && !paged.includes(column));
   return {
     columns: [...paged, ...pinned.slice(0, MAX_PINNED)],
+    offered,
+    cut,
     pager: { query: paging.query, page, pages },
     total,
     matching: matches.length,

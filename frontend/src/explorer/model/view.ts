@@ -35,14 +35,20 @@ export interface View {
   anchor: string;
   scope: Scope;
   depths: Record<Direction, number>;
+  /** The depths that were asked for, if `depths` are smaller so that the diagram can be read. */
+  unfolded: Record<Direction, number> | null;
   /** The IDs that are unticked in each filter. */
   hidden: Record<Facet, string[]>;
   growth: Growth[];
   open: string[];
+  /** The cards on a path that show all their columns. */
+  uncut: string[];
   paging: ReadonlyMap<string, Paging>;
   paths: ColumnPath[];
   onlyPath: boolean;
   influences: boolean;
+  /** Every process has a pill, also one that could be a badge. */
+  processes: boolean;
   /** Whether lineage continues through external catalogs. */
   external: boolean;
   /** The moment that is shown; null for the present. */
@@ -104,8 +110,19 @@ export function withPaging(view: View, dataset: string, paging: Paging): View {
   return { ...view, paging: new Map(view.paging).set(dataset, paging) };
 }
 
+/** What a trace brought goes with it. */
 export function withPaths(view: View, paths: ColumnPath[]): View {
-  return { ...view, paths, onlyPath: view.onlyPath && paths.length > 0 };
+  const traced = new Set(paths.filter(({ whole }) => whole).map(columnKey));
+  const growth = view.growth.filter((one) => one.kind !== "trace" || traced.has(columnKey(one)));
+  const traceEnded = traced.size === 0 && view.paths.some(({ whole }) => whole);
+  const ended = paths.length === 0 || traceEnded;
+  return {
+    ...view,
+    paths,
+    growth,
+    onlyPath: view.onlyPath && !ended,
+    uncut: ended ? [] : view.uncut,
+  };
 }
 
 export function pathsWithout(paths: ColumnPath[], column: ColumnRef): ColumnPath[] {

@@ -1,7 +1,9 @@
 /** The second stage: the cards, pills and links to be drawn, with no positions yet. */
 import type { DatasetNode, Direction, GraphEdge, GraphNode, ProcessNode } from "../../api/types";
 import { append, groupBy, keyOf } from "../collections";
+import type { Caption } from "../scene/metrics";
 import { type FetchedGraph, isDataset } from "./fetched";
+import { placeOf } from "./filters";
 import type { Step, Subgraph } from "./scope";
 
 interface Shared {
@@ -13,6 +15,10 @@ interface Shared {
 export interface CardNode extends Shared {
   shape: "card";
   dataset: DatasetNode;
+  /** Where it lives, without what all the cards share. */
+  place: string;
+  /** The process that makes it, when that is shown as a badge and not as a pill. */
+  process?: ProcessNode;
   /** How many neighbours a (+) on each side would load. */
   more: Partial<Record<Direction, number>>;
 }
@@ -29,7 +35,15 @@ export interface FoldNode extends Shared {
   count: number;
 }
 
-export type VisibleNode = CardNode | PillNode | FoldNode | (Shared & { shape: "restricted" });
+/** Stands for whatever its caption says, such as a schema in the overview. */
+export interface GroupNode extends Shared {
+  shape: "group";
+  caption: Caption;
+  stacked: boolean;
+}
+
+export type VisibleNode =
+  CardNode | PillNode | FoldNode | GroupNode | (Shared & { shape: "restricted" });
 
 export interface VisibleLink {
   id: string;
@@ -48,14 +62,37 @@ export interface VisibleGraph {
   links: VisibleLink[];
 }
 
-/** `sides` are those on which neighbours that are not fetched yet are offered. */
+export function processOf(node: VisibleNode): ProcessNode | undefined {
+  return "process" in node ? node.process : undefined;
+}
+
+/** The links that join a node to its neighbours. Those of a pill beside it lead on to them. */
+export function linksAround<Link extends { source: string; target: string }>(
+  links: Link[],
+  id: string,
+  nodeOf: (id: string) => VisibleNode | undefined,
+): Set<Link> {
+  const side = (near: "source" | "target", far: "source" | "target") => {
+    const own = links.filter((link) => link[near] === id);
+    const pills = new Set(own.map((link) => link[far]).filter((x) => nodeOf(x)?.shape === "pill"));
+    return [...own, ...links.filter((link) => pills.has(link[near]))];
+  };
+  return new Set([...side("target", "source"), ...side("source", "target")]);
+}
+
+/**
+ * `sides` are those on which neighbours that are not fetched yet are offered. A process that only
+ * repeats its one output becomes a badge on that card, unless `keepsPill` says otherwise.
+ */
 export function buildVisible(
   fetched: FetchedGraph,
   { nodes, steps }: Subgraph,
   sides: readonly Direction[],
+  keepsPill: (process: ProcessNode) => boolean = () => false,
 ): VisibleGraph {
   const graph: VisibleGraph = { centre: fetched.anchor.id, nodes: new Map(), links: [] };
-  for (const node of nodes) addCard(graph, fetched, node, sides);
+  const place = placesAmong(nodes.filter(isDataset));
+  for (const node of nodes) addCard(graph, fetched, node, sides, place);
 
   const byProcess = new Map<ProcessNode, Step[]>();
   const direct: Step[] = [];
@@ -66,8 +103,15 @@ export function buildVisible(
     if (hasPill) append(byProcess, process, step);
     else direct.push(step);
   }
+  const edgesOf = groupBy(fetched.edges, (edge) => edge.process);
   for (const [process, own] of byProcess) {
-    for (const group of groupBySources(own)) addPill(graph, fetched, process, group);
+    const card = graph.nodes.get(own[0]?.target ?? "");
+    const isFree = card?.shape === "card" && !card.process && !fetched.anchors.has(process.id);
+    const edges = edgesOf.get(process.id) ?? [];
+    if (isFree && !keepsPill(process) && onlyRepeats(process, edges, card.dataset)) {
+      card.process = process;
+      direct.push(...own);
+    } else for (const group of groupBySources(own)) addPill(graph, fetched, process, group);
   }
   for (const alike of groupBy(direct, (step) => keyOf(step.source, step.target)).values()) {
     addLink(graph, alike[0]?.source ?? null, alike[0]?.target ?? null, alike);
@@ -79,11 +123,29 @@ export function buildVisible(
   return graph;
 }
 
+/** A file or a dbt model is known by what it writes. Jobs, tasks and notebooks are not. */
+function onlyRepeats(process: ProcessNode, edges: GraphEdge[], output: DatasetNode): boolean {
+  if (edges.some(({ target }) => target !== output.id)) return false;
+  // dbt's own events name a model `database.schema.project.model`.
+  const { name } = process;
+  const isModel = name.startsWith(`${placeOf(output)}.`) && name.endsWith(`.${output.label}`);
+  return process.type === "query" || isModel || edges.every(({ origin }) => origin === "dbt");
+}
+
+/** Gives each dataset's place, without the catalog or the schema that all of them are in. */
+export function placesAmong(datasets: DatasetNode[]): (dataset: DatasetNode) => string {
+  const placed = datasets.filter(({ kind }) => kind !== "dashboard");
+  const share = (part: "catalog" | "schema") => new Set(placed.map((x) => x[part].id)).size === 1;
+  if (share("schema")) return () => "";
+  return share("catalog") ? ({ schema }) => schema.name : placeOf;
+}
+
 function addCard(
   graph: VisibleGraph,
   fetched: FetchedGraph,
   node: GraphNode,
   sides: readonly Direction[],
+  place: (dataset: DatasetNode) => string,
 ): void {
   if (node.kind === "process") return;
   const shared = {
@@ -100,7 +162,7 @@ function addCard(
     const remainder = fetched.remainders.get(node.id)?.[side];
     if (remainder && !remainder.folded) more[side] = remainder.count;
   }
-  graph.nodes.set(node.id, { ...shared, shape: "card", dataset: node, more });
+  graph.nodes.set(node.id, { ...shared, shape: "card", dataset: node, place: place(node), more });
 }
 
 /** Targets share a pill only if they have the same sources, or it would join unrelated data. */
@@ -149,7 +211,10 @@ function addLink(
   else if (steps.some(isManual)) style = "manual";
   else if (steps.every((step) => step.process === null)) style = "indirect";
   else if (edges.every((edge) => edge.stale)) style = "stale";
-  graph.links.push({ id: keyOf("link", source, target), source, target, edges, style, feedback });
+  // The part that enters a pill is the one to run backward.
+  const closes = steps.some((step) => step.closes && step.source === source);
+  const id = keyOf("link", source, target);
+  graph.links.push({ id, source, target, edges, style, feedback: feedback || closes });
 }
 
 function addFold(

@@ -4,25 +4,26 @@ import {
   ChevronLeft,
   ChevronRight,
   ChevronUp,
+  Code,
   type IconNode,
   Layers,
-  Plus,
   Search,
 } from "lucide";
 import type { RunState } from "../../api/types";
 import { KINDS, type Kind } from "../../ui/kinds";
-import type { Size } from "../geometry";
+import { type Box, centreOf, type Size } from "../geometry";
 import type { Mark } from "../model/marks";
 import type { VisibleNode } from "../model/visible";
 import { MARK_STYLES } from "./marks";
 import { element } from "./markup";
-import { FOOTER, HEADER, PAGER, PILL, RADIUS, ROWS_MARGIN } from "./metrics";
+import { PAGER, PILL, RADIUS, ROWS_MARGIN, TOGGLE } from "./metrics";
 import { mix, type Palette, type Token } from "./palette";
 import type { Art } from "./types";
 
 export const PAGE_BUTTON = 24;
 export const PAGE_NUMBER = 46;
-export const MORE_BUTTON = 20;
+export const MORE_BUTTON = 18;
+export const PROCESS_BADGE = 18;
 
 const FRAME_BLEED = 12;
 const STATUS_COLOURS: Record<RunState, Token> = {
@@ -40,7 +41,12 @@ export interface Frame extends Size {
   dimmed: boolean;
   dropped: boolean;
   reference: boolean;
-  footer: "open" | "closed" | null;
+  /** It stands for several, and has sheets beneath it. */
+  stacked: boolean;
+  header: number;
+  toggle: "open" | "cut" | "closed" | null;
+  /** Its process is shown as a badge, which `status` is then about. */
+  badge: boolean;
   pager: { previous: boolean; next: boolean } | null;
   status: RunState | null;
   mark: Mark | null;
@@ -66,19 +72,17 @@ function shared(palette: Palette, key: string, size: Size, bleed: number, draw: 
 
 export function frameArt(frame: Frame, palette: Palette): Art {
   return shared(palette, JSON.stringify(frame), frame, FRAME_BLEED, () =>
-    [underlay, body, emblem, pager, outline].map((part) => part(frame, palette)).join(""),
+    [underlay, body, emblem, processBadge, pager, outline]
+      .map((part) => part(frame, palette))
+      .join(""),
   );
 }
 
-export function moreArt(palette: Palette): Art {
-  const middle = MORE_BUTTON / 2;
-  return shared(palette, "more", { width: MORE_BUTTON, height: MORE_BUTTON }, 1, () => {
-    const ring = { cx: middle, cy: middle, r: middle, fill: palette("surface") };
+export function moreArt(width: number, palette: Palette): Art {
+  const size = { width, height: MORE_BUTTON };
+  return shared(palette, `more ${width}`, size, 1, () => {
     const stroke = mix(palette("border"), palette("accent"), 0.3);
-    return (
-      element("circle", { ...ring, stroke }) +
-      icon(Plus, middle, middle, 13, palette("accent"), 2.8)
-    );
+    return element("rect", { ...size, rx: MORE_BUTTON / 2, fill: palette("surface"), stroke });
   });
 }
 
@@ -103,9 +107,9 @@ function silhouette({ shape, width, height }: Frame, by: number, rest: object): 
 
 /** The shadow is a few faint layers, since a blur filter is slow to draw. */
 function underlay(frame: Frame, palette: Palette): string {
-  if (frame.shape === "fold") {
+  if (frame.stacked) {
     const sheet = (depth: number) => {
-      const box = { x: depth * 7, y: depth * 5, width: frame.width - depth * 14, rx: RADIUS };
+      const box = { x: depth * 7, y: depth * 3.5, width: frame.width - depth * 14, rx: RADIUS };
       const paint = { fill: palette("surface"), stroke: palette("border") };
       return element("rect", { ...box, height: frame.height, ...paint });
     };
@@ -124,26 +128,24 @@ function underlay(frame: Frame, palette: Palette): string {
 }
 
 function body(frame: Frame, palette: Palette): string {
-  const { width, height, footer } = frame;
+  const { width, header, toggle } = frame;
   const rule = (y: number) =>
     element("path", { d: `M0 ${y}H${width}`, stroke: palette("border-soft") });
   const sunken = mix(palette("surface"), palette("canvas"), 0.75);
   const muffled = frame.shape === "restricted" || frame.dropped;
   let markup = silhouette(frame, 0, { fill: muffled ? sunken : palette("surface") });
   if (frame.shape === "restricted") markup += hatching(frame, palette);
-  if (!footer) return markup;
+  if (!toggle) return markup;
 
-  const [r, inner] = [RADIUS, width - 2 * RADIUS];
   if (frame.anchor) {
-    const d = `M0 ${HEADER}V${r}a${r} ${r} 0 0 1 ${r} ${-r}h${inner}a${r} ${r} 0 0 1 ${r} ${r}V${HEADER}z`;
-    markup += element("path", { d, fill: mix(palette("surface"), palette("accent-soft"), 0.55) });
+    const [r, inner] = [RADIUS, width - 2 * RADIUS];
+    const fill = mix(palette("surface"), palette("accent-soft"), 0.55);
+    const d = `M0 ${header}V${r}a${r} ${r} 0 0 1 ${r} ${-r}h${inner}a${r} ${r} 0 0 1 ${r} ${r}V${header}z`;
+    markup += toggle === "closed" ? silhouette(frame, 0, { fill }) : element("path", { d, fill });
   }
-  const top = height - FOOTER;
-  const d = `M0 ${top}V${height - r}a${r} ${r} 0 0 0 ${r} ${r}h${inner}a${r} ${r} 0 0 0 ${r} ${-r}V${top}z`;
-  markup +=
-    element("path", { d, fill: sunken }) + rule(top) + (footer === "open" ? rule(HEADER) : "");
-  const chevron = footer === "open" ? ChevronUp : ChevronDown;
-  return markup + icon(chevron, width / 2, top + FOOTER / 2, 16, palette("muted"), 2.2);
+  if (toggle !== "closed") markup += rule(header);
+  const chevron = toggle === "open" ? ChevronUp : ChevronDown;
+  return markup + icon(chevron, width - TOGGLE / 2 - 1, header / 2, 15, palette("muted"), 2.2);
 }
 
 function hatching({ width, height }: Frame, palette: Palette): string {
@@ -164,16 +166,16 @@ function emblem(frame: Frame, palette: Palette): string {
   const hue = frame.dropped ? "neutral" : tone;
   const fill = frame.anchor ? palette(`kind-${hue}`) : fade(palette(`kind-${hue}-soft`));
   const ink = frame.anchor ? palette("on-accent") : fade(palette(`kind-${hue}`));
+  const middle = frame.header / 2;
   if (frame.shape !== "pill") {
-    const tile = element("rect", { x: 11, y: 13, width: 32, height: 32, rx: 9, fill });
-    return tile + icon(frame.shape === "fold" ? Layers : kindIcon, 27, HEADER / 2, 18, ink);
+    const tile = element("rect", { x: 9, y: middle - 14, width: 28, height: 28, rx: 8, fill });
+    return tile + icon(frame.shape === "fold" ? Layers : kindIcon, 23, middle, 16, ink);
   }
-  const middle = PILL / 2;
   const disc =
-    element("circle", { cx: 20, cy: middle, r: 13, fill }) + icon(kindIcon, 20, middle, 15, ink);
+    element("circle", { cx: 17, cy: middle, r: 12, fill }) + icon(kindIcon, 17, middle, 14, ink);
   if (!frame.status) return disc;
   const dot = {
-    cx: frame.width - 17,
+    cx: frame.width - 15,
     cy: middle,
     fill: fade(palette(STATUS_COLOURS[frame.status])),
   };
@@ -184,9 +186,24 @@ function emblem(frame: Frame, palette: Palette): string {
   );
 }
 
+/** At the corner of the card's own icon, from the card's top left corner. */
+export function processBadgeBox(header: number): Box {
+  return { x: 25, y: header / 2 + 2, width: PROCESS_BADGE, height: PROCESS_BADGE };
+}
+
+/** It takes the colour of its process's latest run, unless that succeeded. */
+function processBadge({ badge, header, status, dimmed }: Frame, palette: Palette): string {
+  if (!badge) return "";
+  const { x, y } = centreOf(processBadgeBox(header));
+  const tone = status && status !== "succeeded" ? STATUS_COLOURS[status] : "kind-process";
+  const fill = mix(palette(tone), palette("surface"), dimmed ? 0.55 : 0.15);
+  const disc = { cx: x, cy: y, r: 8, fill, stroke: palette("surface"), "stroke-width": 1.5 };
+  return element("circle", disc) + icon(Code, x, y, 10, palette("surface"), 3);
+}
+
 /** The search field and the page buttons of a wide card, from its top left corner. */
-export function pagerBoxes(width: number) {
-  const row = { y: HEADER + ROWS_MARGIN + 3, height: PAGER - 10 };
+export function pagerBoxes(width: number, header: number) {
+  const row = { y: header + ROWS_MARGIN + 3, height: PAGER - 10 };
   const next = { ...row, x: width - 6 - PAGE_BUTTON, width: PAGE_BUTTON };
   const previous = { ...next, x: next.x - PAGE_NUMBER - PAGE_BUTTON };
   return { search: { ...row, x: 8, width: previous.x - 12 }, previous, next };
@@ -194,7 +211,7 @@ export function pagerBoxes(width: number) {
 
 function pager(frame: Frame, palette: Palette): string {
   if (!frame.pager) return "";
-  const { search, previous, next } = pagerBoxes(frame.width);
+  const { search, previous, next } = pagerBoxes(frame.width, frame.header);
   const y = search.y + search.height / 2;
   const ink = (enabled: boolean) => palette(enabled ? "text-soft" : "border");
   return [

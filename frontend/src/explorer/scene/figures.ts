@@ -7,17 +7,18 @@ import type { Highlight } from "../model/highlight";
 import type { Mark, Marks } from "../model/marks";
 import type { Rows } from "../model/rows";
 import { columnKey } from "../model/view";
-import type { VisibleNode } from "../model/visible";
+import { processOf, type VisibleNode } from "../model/visible";
 import { type Frame, frameArt, MORE_BUTTON, moreArt, PAGE_NUMBER, pagerBoxes } from "./art";
 import { badgeOf, badgeRow, MARK_STYLES } from "./marks";
 import {
   canOpen,
   captionOf,
+  type Face,
+  LINE,
   noteOf,
   PADDING,
   PILL,
   PILL_INSET,
-  pillPadding,
   RADIUS,
   rowBox,
   TITLE_INSET,
@@ -37,6 +38,7 @@ export interface Subject {
   node: VisibleNode;
   box: Box;
   rows: Rows | null;
+  face: Face;
   hotspots: Hotspot[];
   dimmed: boolean;
   selected: boolean;
@@ -49,8 +51,13 @@ export function shapesOf(subject: Subject, brush: Brush): Shape[] {
   shapes.push(...badges(subject, brush));
   for (const { part, box } of subject.hotspots) {
     if (part.type !== "more") continue;
-    const [fill, art] = [brush.palette("surface"), moreArt(brush.palette)];
-    shapes.push({ type: "panel", id: part.direction, box, radius: MORE_BUTTON / 2, fill, art });
+    const { palette } = brush;
+    const [fill, art] = [palette("surface"), moreArt(box.width, palette)];
+    const { x, y } = centreOf(box);
+    shapes.push(
+      { type: "panel", id: part.direction, box, radius: MORE_BUTTON / 2, fill, art },
+      label(`${part.direction} count`, part.text, [x, y, "middle"], FONTS.badge, palette("accent")),
+    );
   }
   return shapes.map((shape) => ({ ...shape, id: keyOf(subject.node.id, shape.id) }));
 }
@@ -62,7 +69,8 @@ export function blotOf({ node, dimmed, marks: [mark] }: Subject, palette: Palett
   return mix(palette(`kind-${tone}`), palette("surface"), dimmed ? 0.85 : 0.58);
 }
 
-function frame({ node, box, rows, dimmed, selected, marks }: Subject, { palette }: Brush): Shape {
+function frame(subject: Subject, { palette }: Brush): Shape {
+  const { node, box, rows, face, dimmed, selected, marks } = subject;
   const pager = rows?.pager;
   const look: Frame = {
     shape: node.shape,
@@ -74,9 +82,12 @@ function frame({ node, box, rows, dimmed, selected, marks }: Subject, { palette 
     dimmed,
     dropped: node.shape === "card" && node.dataset.dropped,
     reference: node.shape === "card" && node.dataset.reference,
-    footer: canOpen(node) ? (rows ? "open" : "closed") : null,
+    stacked: node.shape === "fold" || (node.shape === "group" && node.stacked),
+    header: face.header,
+    badge: node.shape === "card" && node.process !== undefined,
+    toggle: canOpen(node) ? (rows ? (rows.cut ? "cut" : "open") : "closed") : null,
     pager: pager ? { previous: pager.page > 0, next: pager.page < pager.pages - 1 } : null,
-    status: (node.shape === "pill" && node.process.latest_run?.state) || null,
+    status: processOf(node)?.latest_run?.state ?? null,
     mark: marks[0] ?? null,
   };
   const radius = node.shape === "pill" ? PILL / 2 : RADIUS;
@@ -94,48 +105,48 @@ function label(
   return { type: "label", id, text, at: { x, y }, align, font, colour };
 }
 
-function heading({ node, box, dimmed }: Subject, { palette, measure }: Brush): Label[] {
-  const { title, subtitle } = captionOf(node);
+/** One label for each line, from `top` down. */
+function lines(id: string, texts: string[], x: number, top: number, font: Font, colour: string) {
+  return texts.map((text, index) =>
+    label(`${id} ${index}`, text, [x, top + (index + 0.5) * LINE], font, colour),
+  );
+}
+
+function heading({ node, box, face, dimmed }: Subject, { palette }: Brush): Label[] {
+  const { title, subtitle, header } = face;
   const dropped = node.shape === "card" && node.dataset.dropped;
   const ink = palette(dimmed || dropped || node.shape === "restricted" ? "muted" : "text");
-  if (node.shape === "pill") {
-    const text = shorten(title, FONTS.pill, box.width - pillPadding(node), measure);
-    return [label("title", text, [box.x + PILL_INSET, box.y + PILL / 2], FONTS.pill, ink)];
-  }
-  const line = (id: string, text: string, y: number, font: Font, colour: string) => {
-    const fitted = shorten(text, font, box.width - TITLE_INSET - PADDING + 3, measure);
-    return label(id, fitted, [box.x + TITLE_INSET, box.y + y], font, colour);
-  };
+  const top = box.y + (header - (title.length + subtitle.length) * LINE) / 2;
+  if (node.shape === "pill") return lines("title", title, box.x + PILL_INSET, top, FONTS.pill, ink);
   const reference = node.shape === "card" && node.dataset.reference;
   const tone = dropped ? "danger" : reference ? "warning" : "muted";
   const faint = mix(palette(tone), palette("surface"), dimmed ? 0.18 : 0);
+  const x = box.x + TITLE_INSET;
   return [
-    line("title", title, 20.5, FONTS.title, ink),
-    line("subtitle", subtitle, 39, FONTS.subtitle, faint),
+    ...lines("title", title, x, top, FONTS.title, ink),
+    ...lines("subtitle", subtitle, x, top + title.length * LINE, FONTS.subtitle, faint),
   ];
 }
 
 function badges({ box, badged, marks }: Subject, { palette, measure }: Brush): Shape[] {
   const all = marks.map((mark) => badgeOf(mark, palette));
-  if (badged) all.unshift({ text: "ANCHOR", fill: palette("accent"), ink: palette("on-accent") });
+  if (badged) all.unshift({ text: "Anchor", fill: palette("accent"), ink: palette("on-accent") });
   return badgeRow(all, box, measure);
 }
 
 function rows(subject: Subject, brush: Brush): Shape[] {
-  const { box, rows } = subject;
+  const { box, rows, face } = subject;
   if (!rows) return [];
   const muted = brush.palette("muted");
-  const shapes = rows.columns.flatMap((column, index) =>
-    row(subject.node.id, column, rowBox(box, rows, index), brush),
-  );
+  const shapes = rows.columns.flatMap((column, index) => row(subject, column, index, brush));
   const note = noteOf(rows);
   if (note) {
-    const { x, y } = centreOf(rowBox(box, rows, rows.columns.length));
+    const { x, y } = centreOf(rowBox(box, face, rows.columns.length));
     shapes.push(label("note", note, [x, y, "middle"], FONTS.subtitle, muted));
   }
   if (rows.pager) {
     const { query, page, pages } = rows.pager;
-    const { search, next } = pagerBoxes(box.width);
+    const { search, next } = pagerBoxes(box.width, face.header);
     const y = box.y + centreOf(search).y;
     const text = shorten(query || "Find column", FONTS.subtitle, search.width - 34, brush.measure);
     const ink = query ? brush.palette("text") : muted;
@@ -148,9 +159,11 @@ function rows(subject: Subject, brush: Brush): Shape[] {
   return shapes;
 }
 
-function row(dataset: string, column: Column, box: Box, brush: Brush): Shape[] {
+function row(subject: Subject, column: Column, index: number, brush: Brush): Shape[] {
+  const { node, face, rows } = subject;
+  const [box, name] = [rowBox(subject.box, face, index), face.rows[index]?.lines ?? []];
   const { palette, measure, highlight } = brush;
-  const key = columnKey({ dataset, column: column.name });
+  const key = columnKey({ dataset: node.id, column: column.name });
   const chosen = highlight?.origins.has(key) ?? false;
   const onPath = highlight?.columns.has(key) ?? false;
   const change = brush.marks.columns.get(key);
@@ -160,15 +173,14 @@ function row(dataset: string, column: Column, box: Box, brush: Brush): Shape[] {
   const pathInk = palette(chosen ? "on-accent" : (style?.ink ?? "accent"));
   const ink = banded ? pathInk : palette(highlight ? "muted" : "text-soft");
 
-  // When space is short, the type is shortened before the name.
-  const room = box.width - 2 * PADDING - 10;
-  const typeRoom = Math.max(room - measure(column.name, font), change ? 56 : 52);
-  const fits = change && measure(change.note, FONTS.subtitle) <= typeRoom;
-  const note = change && (fits ? change.note : change.mark);
-  const type = note ?? shortenType(column.type ?? "", typeRoom, measure);
-  const name = shorten(column.name, font, room - measure(type, FONTS.subtitle), measure);
+  const nameWidth = Math.max(0, ...name.map((line) => measure(line, font)));
+  const typeRoom = box.width - 2 * PADDING - 10 - nameWidth;
+  const notes = change ? [change.note, change.mark, style?.sign ?? ""] : [];
+  const note = notes.find((text) => measure(text, FONTS.subtitle) <= typeRoom);
+  const type = note ?? (rows?.cut ? "" : shortenType(column.type ?? "", typeRoom, measure));
   const { y } = centreOf(box);
-  const shapes: Shape[] = [label(`name ${column.name}`, name, [box.x + PADDING, y], font, ink)];
+  const top = y - (name.length * LINE) / 2;
+  const shapes: Shape[] = lines(`name ${column.name}`, name, box.x + PADDING, top, font, ink);
   if (type) {
     const [x, typeInk] = [box.x + box.width - PADDING, banded ? pathInk : palette("muted")];
     shapes.push(label(`type ${column.name}`, type, [x, y, "end"], FONTS.subtitle, typeInk));

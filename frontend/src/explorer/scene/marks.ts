@@ -47,11 +47,11 @@ export interface Badge {
 
 export function badgeOf(mark: Mark, palette: Palette): Badge {
   const { word, ink } = MARK_STYLES[mark];
-  return { text: word.toUpperCase(), fill: palette(ink), ink: palette("surface") };
+  return { text: word, fill: palette(ink), ink: palette("surface") };
 }
 
 export function badgeWidth({ text }: Badge, measure: Measure): number {
-  return Math.ceil(measure(text, FONTS.badge)) + 22;
+  return Math.ceil(measure(text, FONTS.badge)) + 16;
 }
 
 export function badgeShapes(id: string, badge: Badge, box: Box, font: Font = FONTS.badge): Shape[] {

@@ -5,15 +5,11 @@ import { MARKS, marksOfNode } from "../model/marks";
 import { columnKey } from "../model/view";
 import { blotOf, type Subject, shapesOf } from "./figures";
 import { hotspotsOf } from "./hotspots";
-import { flowStrokes, isOnPath, linkStrokes, type StrokeInput } from "./strokes";
-import type { Measure } from "./text";
+import { faceOf } from "./metrics";
+import { isOnPath, type StrokeInput, strokesOf } from "./strokes";
 import type { Figure, Scene } from "./types";
 
-export interface SceneInput extends StrokeInput {
-  measure: Measure;
-}
-
-export function composeScene(input: SceneInput): Scene {
+export function composeScene(input: StrokeInput): Scene {
   const { graph, layout, highlight, palette } = input;
   const sources = new Set(graph.links.map((link) => link.source));
   const targets = new Set(graph.links.map((link) => link.target));
@@ -29,18 +25,23 @@ export function composeScene(input: SceneInput): Scene {
   for (const [id, node] of graph.nodes) {
     const box = lookUp(layout.boxes, id);
     const rows = input.rows.get(id) ?? null;
+    const face = faceOf(node, rows, input.measure);
     const linked = { upstream: targets.has(id), downstream: sources.has(id) };
-    const hotspots = hotspotsOf(node, box, rows, linked, input);
+    const hotspots = hotspotsOf(node, box, rows, face, linked, input);
     const marks = marksOfNode(input.marks, node);
     const dimmed = highlight !== null && !lit.has(id);
     const [selected, badged] = [input.selected === id, node.anchor && anchors.length === 1];
-    const subject: Subject = { node, box, rows, hotspots, dimmed, selected, badged, marks };
+    const subject: Subject = { node, box, rows, face, hotspots, dimmed, selected, badged, marks };
     const [shapes, blot] = [() => shapesOf(subject, input), blotOf(subject, palette)];
     const blotInk = palette(node.anchor ? "on-accent" : "text");
     figures.set(id, { node, box, rank: box.rank, rows, marks, hotspots, shapes, blot, blotInk });
   }
-  const strokes = [...linkStrokes(input), ...flowStrokes(input)].sort((a, b) => a.layer - b.layer);
-  const bounds = boundsOf([...layout.boxes.values(), ...strokes.map((stroke) => stroke.bounds)]);
+  const strokes = strokesOf(input);
+  const bounds = boundsOf([
+    ...layout.boxes.values(),
+    ...[...figures.values()].flatMap(({ hotspots }) => hotspots.map(({ box }) => box)),
+    ...strokes.map((stroke) => stroke.bounds),
+  ]);
   const used = new Set(strokes.map(({ mark }) => mark));
   for (const [dataset, figure] of figures) {
     for (const mark of figure.marks) used.add(mark);

@@ -12,17 +12,18 @@ import {
 } from "../geometry";
 import { type CurveEnd, flatten, routeCurve } from "../layout/curves";
 import type { Layout } from "../layout/types";
-import { flowKey, type Highlight, isInfluence } from "../model/highlight";
+import { bridgedFlows, flowKey, type Highlight, isInfluence } from "../model/highlight";
 import { type Mark, type Marks, markOfEdges } from "../model/marks";
 import type { Rows } from "../model/rows";
-import type { VisibleGraph, VisibleLink } from "../model/visible";
+import { linksAround, type VisibleGraph, type VisibleLink } from "../model/visible";
 import { MARK_STYLES, middleOf, signAt } from "./marks";
-import { HEADER, rowBox } from "./metrics";
+import { faceOf, rowBox } from "./metrics";
 import { mix, type Palette } from "./palette";
+import type { Measure } from "./text";
 import type { Scene, Stroke } from "./types";
 
-/** Column edges meet a header below its entity edges. */
-const HEADER_PORT = HEADER - 12;
+/** Column edges meet a header this far above its foot, and so below its entity edges. */
+const HEADER_PORT = 10;
 const DASHES: Record<VisibleLink["style"], Stroke["dash"]> = {
   plain: null,
   indirect: [5, 4],
@@ -41,6 +42,22 @@ export interface StrokeInput {
   /** The ID of a node or of a stroke. */
   selected: string | null;
   palette: Palette;
+  measure: Measure;
+  /** Only a path is drawn, so its column edges need no entity edges beside them. */
+  onlyPath?: boolean;
+}
+
+/** From the bottom up. */
+export function strokesOf(input: StrokeInput): Stroke[] {
+  const pairOf = ({ source, target }: Stroke) => keyOf(source, target);
+  let [links, flows] = [linkStrokes(input), flowStrokes(input)];
+  if (input.onlyPath) {
+    const traced = new Set(flows.filter(({ meaning }) => meaning === "traced").map(pairOf));
+    const doubled = new Set(links.filter((x) => !x.mark && traced.has(pairOf(x))).map(pairOf));
+    links = links.filter((link) => !doubled.has(pairOf(link)));
+    flows = flows.map((flow) => ({ ...flow, standsIn: doubled.has(pairOf(flow)) }));
+  }
+  return [...links, ...flows].sort((a, b) => a.layer - b.layer);
 }
 
 export function isOnPath(link: VisibleLink, highlight: Highlight): boolean {
@@ -65,7 +82,7 @@ function marked(line: Line, mark: Mark | null, palette: Palette): Stroke {
   };
 }
 
-export function linkStrokes({
+function linkStrokes({
   graph,
   layout,
   highlight,
@@ -73,17 +90,18 @@ export function linkStrokes({
   selected,
   palette,
 }: StrokeInput): Stroke[] {
+  const own = linksAround(graph.links, graph.centre, (id) => graph.nodes.get(id));
   return graph.links.map((link) => {
     const { id, source, target, edges } = link;
     const { points, backward } = lookUp(layout.routes, id);
     const chosen = selected === id;
-    const touched = chosen || (!highlight && (selected === source || selected === target));
+    const touched = chosen || (!highlight && own.has(link));
     const dimmed = !chosen && highlight !== null && !isOnPath(link, highlight);
     let colour = palette("edge-entity");
     if (backward) colour = palette("kind-volume");
     else if (link.style === "manual" && !chosen) colour = palette("edge-manual");
-    else if (touched) colour = palette(chosen ? "accent" : "text-soft");
-    else if (!highlight) colour = mix(colour, palette("canvas"), 0.15);
+    else if (touched) colour = chosen ? palette("accent") : mix(colour, palette("text"), 0.45);
+    else if (!highlight) colour = mix(colour, palette("canvas"), 0.2);
     if (dimmed) colour = mix(colour, palette("canvas"), 0.5);
     const line: Line = {
       id,
@@ -95,7 +113,7 @@ export function linkStrokes({
       curved: false,
       meaning: backward ? "cycle" : link.style === "plain" ? "flow" : link.style,
       colour,
-      width: chosen ? 2.5 : 1.5,
+      width: chosen ? 2.5 : touched ? 1.7 : 1.4,
       dash: DASHES[link.style],
       glow: chosen,
       layer: touched ? 4 : dimmed ? 0 : 2,
@@ -104,21 +122,25 @@ export function linkStrokes({
   });
 }
 
-export function flowStrokes(input: StrokeInput): Stroke[] {
+function flowStrokes(input: StrokeInput): Stroke[] {
   const { layout, highlight, palette } = input;
   if (input.rows.size === 0 && !highlight) return [];
   const edgesByPair = groupBy(
     new Set(input.graph.links.flatMap((link) => link.edges)),
     (edge: GraphEdge) => keyOf(edge.source, edge.target),
   );
+  const bridged = new Set(highlight ? bridgedFlows(highlight, input.graph) : []);
+  for (const { source, target, edges } of bridged.size > 0 ? input.graph.links : []) {
+    if (!edgesByPair.has(keyOf(source, target))) edgesByPair.set(keyOf(source, target), edges);
+  }
   const strokes = new Map<string, Stroke>();
   // Flows on the traced path come first, so they win when several flows share one line.
-  for (const flow of [...(highlight?.flows.values() ?? []), ...input.flows]) {
+  for (const flow of [...(highlight?.flows.values() ?? []), ...bridged, ...input.flows]) {
     const edges = edgesByPair.get(keyOf(flow.source.dataset, flow.target.dataset));
     const [from, to] = [endOf(flow.source, input), endOf(flow.target, input)];
     const influence = isInfluence(flow);
     if (!edges || !from || !to || (influence && !input.influences)) continue;
-    const traced = highlight?.flows.has(flowKey(flow)) ?? false;
+    const traced = bridged.has(flow) || (highlight?.flows.has(flowKey(flow)) ?? false);
     const betweenRows = from.onRow && (to.onRow || influence);
     if (!traced && !betweenRows && (highlight || !(from.onRow || to.onRow))) continue;
     const [source, target] = [flow.source.dataset, flow.target.dataset];
@@ -142,7 +164,7 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
       meaning: influence ? "influence" : traced ? "traced" : flow.manual ? "manual" : "column",
       colour,
       width: strong && !influence ? 2.5 : 1.5,
-      dash: influence ? [6, 4] : flow.manual ? DASHES.manual : null,
+      dash: influence || bridged.has(flow) ? [6, 4] : flow.manual ? DASHES.manual : null,
       glow: strong && !influence,
       layer: strong ? 5 : faint ? 1 : 3,
     };
@@ -156,16 +178,17 @@ export function flowStrokes(input: StrokeInput): Stroke[] {
 /** A column's row; failing that, the note that counts it, or its card's header. */
 function endOf(
   { dataset, column }: Flow["target"],
-  { layout, rows: allRows }: StrokeInput,
+  { graph, layout, rows: allRows, measure }: StrokeInput,
 ): (CurveEnd & { onRow: boolean }) | null {
   const box = layout.boxes.get(dataset);
   if (!box) return null;
   const rows = allRows.get(dataset);
+  const face = faceOf(lookUp(graph.nodes, dataset), rows ?? null, measure);
   const index = rows?.columns.findIndex(({ name }) => name === column) ?? -1;
   if (!rows || column === null || (index < 0 && rows.columns.length === rows.total)) {
-    return { box, y: box.y + HEADER_PORT, onRow: false };
+    return { box, y: box.y + face.header - HEADER_PORT, onRow: false };
   }
-  const { y } = centreOf(rowBox(box, rows, index < 0 ? rows.columns.length : index));
+  const { y } = centreOf(rowBox(box, face, index < 0 ? rows.columns.length : index));
   return { box, y, onRow: index >= 0 };
 }
 

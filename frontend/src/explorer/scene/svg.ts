@@ -5,7 +5,7 @@ import { element, escapeXml } from "./markup";
 import { FONT_FAMILY } from "./text";
 import type { Art, Scene, Shape, Stroke } from "./types";
 
-export const CORNER_RADIUS = 10;
+export const CORNER_RADIUS = 22;
 export const GLOW = { width: 3, opacity: 0.13 };
 
 const ARROW = 8;
@@ -72,19 +72,29 @@ function writeShape(shape: Shape, artIds: Map<Art, string>): string {
   return element("use", { href: `#${id}`, x, y });
 }
 
-function writeStroke({ points, curved, colour, width, dash, glow }: Stroke): string {
-  const [before, tip] = points.slice(-2);
-  if (!before || !tip) return "";
-  const side = Math.sign(tip.x - before.x);
-  // The line stops inside the arrowhead, which would otherwise be blunt.
-  const line = [...points.slice(0, -1), { x: tip.x - side * 3, y: tip.y }];
-  const path = { d: curved ? splinePath(line) : cornerPath(line), fill: "none", stroke: colour };
+function writeStroke(stroke: Stroke): string {
+  const { colour, width, dash, glow } = stroke;
+  const { line, head } = pathsOf(stroke);
+  const path = { d: line, fill: "none", stroke: colour };
   const halo = { ...path, "stroke-width": 2 * GLOW.width, opacity: GLOW.opacity };
   return [
     glow ? element("path", halo) : "",
     element("path", { ...path, "stroke-width": width, "stroke-dasharray": dash?.join(" ") }),
-    element("path", { d: `M${at(tip)}l${-side * ARROW} ${-ARROW / 2}v${ARROW}z`, fill: colour }),
+    element("path", { d: head, fill: colour }),
   ].join("");
+}
+
+/** A stroke's line and its arrowhead, as SVG path data. */
+export function pathsOf({ points, curved }: Stroke): { line: string; head: string } {
+  const [before, tip] = points.slice(-2);
+  if (!before || !tip) return { line: "", head: "" };
+  const side = Math.sign(tip.x - before.x);
+  // The line stops inside the arrowhead, which would otherwise be blunt.
+  const line = [...points.slice(0, -1), { x: tip.x - side * 3, y: tip.y }];
+  return {
+    line: curved ? splinePath(line) : cornerPath(line),
+    head: `M${at(tip)}l${-side * ARROW} ${-ARROW / 2}v${ARROW}z`,
+  };
 }
 
 function splinePath(points: Point[]): string {

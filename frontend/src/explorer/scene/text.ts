@@ -6,36 +6,49 @@ export interface Font {
 }
 
 export const FONTS = {
-  title: { size: 15.5, weight: 600 },
-  subtitle: { size: 12.5, weight: 400 },
+  title: { size: 14.5, weight: 600 },
+  subtitle: { size: 13, weight: 400 },
   pill: { size: 13.5, weight: 600 },
-  column: { size: 14.5, weight: 400 },
-  pathColumn: { size: 14.5, weight: 600 },
-  badge: { size: 10.5, weight: 700 },
+  column: { size: 14, weight: 400 },
+  pathColumn: { size: 14, weight: 600 },
+  badge: { size: 13, weight: 600 },
 } satisfies Record<string, Font>;
 
 export type Measure = (text: string, font: Font) => number;
 
 const LONGEST_MEASURED = 80;
+/** After a run of separators, or where a capital follows a small letter. */
+const BREAKS = /(?<=[_./ :-])(?![_./ :-])|(?<=\p{Ll})(?=\p{Lu})/u;
 
-/** Cuts a long name in the middle, at a separator if one is near: `sku_sales_by…daily`. */
-export function shorten(name: string, font: Font, width: number, measure: Measure): string {
+/** Breaks a name into as few lines as fit, of about equal length. Nothing is left out. */
+export function wrap(name: string, font: Font, width: number, measure: Measure): string[] {
   const text = name.replace(/\s+/g, " ");
-  if (text.length <= LONGEST_MEASURED && measure(text, font) <= width) return text;
-  const letters = [...text];
-  const lastWord = /[_./ -]([^_./ -]{2,9})$/u.exec(text)?.[1];
-  const cut = (kept: number) => {
-    const wordLength = [...(lastWord ?? "")].length;
-    const tail = lastWord && wordLength <= kept * 0.6 ? wordLength : Math.floor(kept / 3);
-    const head = letters.slice(0, kept - tail).join("");
-    const tidyHead = head.length > 8 ? head.replace(/[_./ -][^_./ -]?$/u, "") : head;
-    return `${tidyHead}…${letters.slice(letters.length - tail).join("")}`;
+  if (measure(text, font) <= width) return text ? [text] : [];
+  const pieces = text
+    .split(BREAKS)
+    .flatMap((word) => (measure(word, font) <= width ? word : [...word]));
+  const fill = (room: number) => {
+    const lines: string[] = [];
+    for (const piece of pieces) {
+      const longer = lines.length > 0 && lines.at(-1) + piece;
+      if (longer && measure(longer, font) <= room) lines[lines.length - 1] = longer;
+      else lines.push(piece);
+    }
+    return lines;
   };
-  let [fits, overflows] = [0, Math.min(letters.length, LONGEST_MEASURED)];
-  while (overflows - fits > 1) {
-    const kept = Math.floor((fits + overflows) / 2);
-    if (measure(cut(kept), font) <= width) fits = kept;
-    else overflows = kept;
+  const fewest = fill(width);
+  for (let room = measure(text, font) / fewest.length; room < width; room += font.size) {
+    const even = fill(room);
+    if (even.length === fewest.length) return even;
   }
-  return cut(fits);
+  return fewest;
+}
+
+/** Cuts the end off a text that is no name, such as a type. */
+export function shorten(whole: string, font: Font, width: number, measure: Measure): string {
+  const text = whole.replace(/\s+/g, " ");
+  if (text.length <= LONGEST_MEASURED && measure(text, font) <= width) return text;
+  const kept = [...text].slice(0, LONGEST_MEASURED);
+  while (kept.length > 0 && measure(`${kept.join("")}…`, font) > width) kept.pop();
+  return `${kept.join("")}…`;
 }

@@ -37,9 +37,9 @@ export interface Label {
 export type Shape = Panel | Label;
 
 export type Part =
-  | { type: "body" | "toggle" | "search" }
+  | { type: "body" | "toggle" | "search" | "process" | "rest" }
   | { type: "column"; column: string; onPath: boolean; change: string | null }
-  | { type: "more"; direction: Direction }
+  | { type: "more"; direction: Direction; text: string }
   | { type: "page"; step: -1 | 1 };
 
 /** A place that answers to the pointer. */
@@ -76,6 +76,8 @@ export interface Stroke {
   points: Point[];
   bounds: Box;
   curved: boolean;
+  /** A column edge that is drawn in place of the entity edge between its cards. */
+  standsIn?: boolean;
   /** What the legend calls it. */
   meaning: "flow" | "indirect" | "stale" | "manual" | "cycle" | "column" | "traced" | "influence";
   colour: string;

@@ -10,10 +10,17 @@ import type {
   Revision,
   Trace,
 } from "../../api/types";
+import type { Completeness } from "../../ui/NoneFound";
 import { loadFontsFor } from "../canvas/fonts";
 import { keyOf } from "../collections";
 import { distinct, markChanges, withRemoved } from "../model/comparison";
-import { type Answer, type FetchedGraph, isDataset, mergeAnswers } from "../model/fetched";
+import {
+  type Answer,
+  datasetsOn,
+  type FetchedGraph,
+  isDataset,
+  mergeAnswers,
+} from "../model/fetched";
 import { withHealth } from "../model/health";
 import type { Marks } from "../model/marks";
 import type { Moments } from "../model/moments";
@@ -50,6 +57,7 @@ export interface Lineage {
   flows: Flow[];
   /** What changed between the two moments of a comparison, newest first. */
   revisions: Revision[];
+  comparison: Completeness;
   health: Recovery | null;
   marks: Marks;
   /** The gaps of the comparison and of the health overlay. */
@@ -57,6 +65,10 @@ export interface Lineage {
 }
 
 type KnownColumns = Pick<Lineage, "columns" | "flows">;
+
+function firstKey(view: View): string {
+  return keyOf(view.anchor, view.depths.upstream, view.depths.downstream, outlookKey(view));
+}
 
 /** Fetches what a view needs, and nothing twice. */
 export class Loader {
@@ -68,23 +80,25 @@ export class Loader {
   constructor(private readonly given?: { graph: Graph; columns: GraphColumns }) {}
 
   async load(view: View): Promise<Lineage> {
-    const { anchor, depths, external, asOf, compare } = view;
-    const firstKey = keyOf(anchor, depths.upstream, depths.downstream, outlookKey(view));
-    const query = { anchor, ...depths, external, fan_out: FAN_OUT };
+    const { depths, asOf, compare } = view;
     const [first, outcomes] = await Promise.all([
-      this.given?.graph ?? this.once(firstKey, () => fetchGraph(query, view)),
+      this.first(view),
       Promise.all(view.growth.map((growth) => this.answerOrGap(growth, view))),
     ]);
     const later = outcomes.filter((outcome) => "graph" in outcome);
-    const key = keyOf(firstKey, ...view.growth.map(growthKey));
+    const key = keyOf(firstKey(view), ...view.growth.map(growthKey));
     if (this.merged?.key !== key) {
       const fetched = mergeAnswers(first, later);
       fetched.gaps.push(...outcomes.filter((outcome) => "message" in outcome));
       this.merged = { key, fetched };
     }
     const { fetched } = this.merged;
+    const traces = later.flatMap(({ growth, graph }): [string, Trace][] =>
+      growth.kind === "trace" ? [[columnKey(growth), graph as Trace]] : [],
+    );
+    const traced = traces.flatMap(([, trace]) => datasetsOn(trace));
     const [current, diffs, health] = await Promise.all([
-      this.columnsOf(fetched, [fetched.anchor.id, ...view.open], asOf),
+      this.columnsOf(fetched, [fetched.anchor.id, ...view.open, ...traced], asOf),
       compare ? this.diffsOf(view, later) : [],
       view.health ? this.once(keyOf("health", key), () => fetchHealth(fetched, asOf)) : null,
     ]);
@@ -95,9 +109,6 @@ export class Loader {
       ...[...fetched.nodes.values()].map((node) => ("name" in node ? node.name : "")),
       ...[...known.columns.values()].flat().map((column) => column.name),
     ]);
-    const traces = later.flatMap(({ growth, graph }): [string, Trace][] =>
-      growth.kind === "trace" ? [[columnKey(growth), graph as Trace]] : [],
-    );
     return {
       fetched,
       depths,
@@ -105,10 +116,18 @@ export class Loader {
       traces: new Map(traces),
       ...known,
       revisions,
+      comparison: { complete: diffs.every(({ complete }) => complete) },
       health,
       marks: health ? withHealth(changes, health, fetched.nodes.values()) : changes,
       overlayGaps: [...diffs, health].flatMap((answer) => answer?.gaps ?? []),
     };
+  }
+
+  /** The graph around the anchor, before the user has added to it. */
+  async first(view: View): Promise<Graph> {
+    const { anchor, depths, external } = view;
+    const query = { anchor, ...depths, external, fan_out: FAN_OUT };
+    return this.given?.graph ?? this.once(firstKey(view), () => fetchGraph(query, view));
   }
 
   /** Clears the cached answers. Call it after the lineage has changed. */

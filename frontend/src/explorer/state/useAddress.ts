@@ -1,9 +1,24 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
 import type { Stage } from "../canvas/Stage";
 import { writeLink } from "../model/link";
 import type { View } from "../model/view";
 
 const CAMERA_REST_MS = 250;
+
+/** The address that the explorer itself has just written, until the router has taken it in. */
+let written: string | null = null;
+
+/** Counts the changes of address that the explorer did not make itself. */
+export function useNavigations(): number {
+  const { url } = useLocation();
+  const seen = useRef({ url, count: 0 }).current;
+  if (url !== seen.url) {
+    if (url !== written) seen.count++;
+    [seen.url, written] = [url, null];
+  }
+  return seen.count;
+}
 
 /**
  * Keeps the address bar in step with the view, so that Reload and Back return to it. The function
@@ -11,8 +26,14 @@ const CAMERA_REST_MS = 250;
  */
 export function useAddress(view: View, stage: Stage | null): () => string {
   const write = useRef((): string => "");
+  const { url, route } = useLocation();
   write.current = () => {
-    if (stage) history.replaceState(null, "", writeLink(view, stage.camera));
+    const link = stage && writeLink(view, stage.camera);
+    // The router must know, or it would ignore a link to the address that it last saw.
+    if (link && link !== url && url === location.pathname + location.search) {
+      written = link;
+      route(link, true);
+    }
     return location.href;
   };
 

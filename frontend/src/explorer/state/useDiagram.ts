@@ -1,9 +1,7 @@
 import { useMemo } from "preact/hooks";
 import type { Gap, GraphNode } from "../../api/types";
-import { useTheme } from "../../ui/session";
-import { cssToken } from "../../ui/theme";
-import { makeMeasure } from "../canvas/fonts";
-import { layOut } from "../layout/layout";
+import { keyOf } from "../collections";
+import { datasetsOn } from "../model/fetched";
 import { applyFilters } from "../model/filters";
 import { findHighlight, type Highlight } from "../model/highlight";
 import { findHint, type Hint } from "../model/hints";
@@ -11,11 +9,9 @@ import { chooseRows, type Rows } from "../model/rows";
 import { inScope } from "../model/scope";
 import { columnKey, DIRECTIONS, type View } from "../model/view";
 import { buildVisible, type VisibleGraph } from "../model/visible";
-import { sizeNode } from "../scene/metrics";
-import { makePalette } from "../scene/palette";
-import { composeScene } from "../scene/scene";
 import type { Scene } from "../scene/types";
 import type { Lineage } from "./Loader";
+import { useScene } from "./useScene";
 
 export interface Diagram {
   /** The nodes that the filter menus take their options from. */
@@ -23,6 +19,10 @@ export interface Diagram {
   hiddenCount: number;
   graph: VisibleGraph;
   highlight: Highlight | null;
+  /** The keys of the chosen columns whose whole paths have arrived. */
+  traced: string[];
+  /** Nothing but the chosen columns' paths is drawn. */
+  onlyPath: boolean;
   hint: Hint | null;
   gaps: Gap[];
   scene: Scene;
@@ -34,25 +34,31 @@ export function useDiagram(
   view: View,
   selected: string | null,
   growable: boolean,
+  room: number,
 ): Diagram {
   const { fetched, columns, flows, traces, marks } = lineage;
-  const { scope, hidden, paths, paging, onlyPath, influences } = view;
-  const theme = useTheme();
-  const palette = useMemo(() => makePalette(cssToken), [theme]);
-  const measure = useMemo(makeMeasure, []);
-
+  const { scope, hidden, paths, paging, influences, processes, uncut } = view;
+  const arrived = useMemo(
+    () => paths.flatMap((path) => (path.whole && traces.get(columnKey(path))) || []),
+    [paths, traces],
+  );
+  const onTrace = useMemo(() => new Set(arrived.flatMap(datasetsOn)), [arrived]);
   const open = useMemo(
-    () => new Set(view.open.filter((id) => columns.has(id))),
-    [view.open, columns],
+    () => new Set([...view.open, ...onTrace].filter((id) => columns.has(id))),
+    [view.open, onTrace, columns],
   );
   const highlight = useMemo(
     () => findHighlight(paths, { nearby: flows, open, traces, influences }),
     [paths, flows, open, traces, influences],
   );
 
+  // Until the first trace arrives, the diagram stays as it was.
+  const onlyPath = view.onlyPath && (arrived.length > 0 || !paths.some(({ whole }) => whole));
   const only = onlyPath ? highlight : null;
+  // A badge has no room for a mark.
+  const marked = keyOf(...marks.nodes.keys());
   const { candidates, hiddenCount, graph } = useMemo(() => {
-    const scoped = inScope(fetched, scope, only);
+    const scoped = inScope(fetched, scope, only, lineage.depths);
     const filtered = applyFilters(scoped, hidden, fetched.anchors);
     const sides = DIRECTIONS.filter((side) => growable && !only && [side, "both"].includes(scope));
     const drawn = (nodes: GraphNode[]) =>
@@ -60,54 +66,39 @@ export function useDiagram(
     return {
       candidates: scoped.nodes,
       hiddenCount: drawn(scoped.nodes) - drawn(filtered.nodes),
-      graph: buildVisible(fetched, filtered, sides),
+      graph: buildVisible(fetched, filtered, sides, ({ id }) => processes || marks.nodes.has(id)),
     };
-  }, [fetched, scope, only, hidden, growable]);
+  }, [fetched, scope, only, hidden, growable, processes, marked]);
 
   const rows = useMemo(() => {
     const chosen = new Map<string, Rows>();
     for (const id of open) {
       if (!graph.nodes.has(id)) continue;
-      chosen.set(id, chooseRows(id, columns.get(id) ?? [], paging.get(id), highlight, onlyPath));
+      const cut = (onlyPath || onTrace.has(id)) && !uncut.includes(id);
+      chosen.set(id, chooseRows(id, columns.get(id) ?? [], paging.get(id), highlight, cut));
     }
     return chosen;
-  }, [graph, open, columns, paging, highlight, onlyPath]);
+  }, [graph, open, columns, paging, highlight, onlyPath, onTrace, uncut]);
 
-  const nodes = useMemo(
-    () =>
-      [...graph.nodes.values()].map((node) => sizeNode(node, rows.get(node.id) ?? null, measure)),
-    [graph, rows, measure],
+  const unroll = scope === "upstream" ? "upstream" : "downstream";
+  const { scene } = useScene({
+    graph,
+    rows,
+    flows,
+    influences,
+    highlight,
+    marks,
+    selected,
+    onlyPath,
+    unroll,
+    room,
+  });
+  const gaps = [...[fetched, ...arrived].flatMap((answer) => answer.gaps), ...lineage.overlayGaps];
+  // A trace shows one column's story, which a hint about two whole tables is no part of.
+  const hint = useMemo(
+    () => (arrived.length > 0 ? null : findHint(graph, flows, open)),
+    [graph, flows, open, arrived],
   );
-  const sizes = useMemo(() => nodes.map(({ width, height }) => [width, height]).join(), [nodes]);
-  const layout = useMemo(() => {
-    const unroll = scope === "upstream" ? "upstream" : "downstream";
-    const links = graph.links.map((link) => ({
-      ...link,
-      taut: link.edges.some(
-        ({ source, target }) => rows.has(source ?? "") && rows.has(target ?? ""),
-      ),
-    }));
-    return layOut({ nodes, links, anchor: graph.centre, unroll });
-  }, [graph, sizes]);
-
-  const scene = useMemo(
-    () =>
-      composeScene({
-        graph,
-        layout,
-        rows,
-        flows,
-        influences,
-        highlight,
-        marks,
-        selected,
-        palette,
-        measure,
-      }),
-    [graph, layout, rows, flows, influences, highlight, marks, selected, palette, measure],
-  );
-  const hint = useMemo(() => findHint(graph, flows, open), [graph, flows, open]);
-  const traced = paths.flatMap((path) => (path.whole && traces.get(columnKey(path))) || []);
-  const gaps = [...[fetched, ...traced].flatMap((answer) => answer.gaps), ...lineage.overlayGaps];
-  return { candidates, hiddenCount, graph, highlight, hint, gaps, scene };
+  const traced = paths.filter((path) => path.whole && traces.has(columnKey(path))).map(columnKey);
+  return { candidates, hiddenCount, graph, highlight, traced, onlyPath, hint, gaps, scene };
 }

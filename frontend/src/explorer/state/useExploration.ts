@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { useFileEdits } from "../../api/overview";
 import { type Resource, useLoad } from "../../api/useResource";
 import { toastError } from "../../ui/toast";
@@ -46,7 +46,6 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const [{ view, steady }, setState] = useState({ view: initial, steady: null as string | null });
   const [waiting, setWaiting] = useState(0);
   const [revision, setRevision] = useState(0);
-  const latestChoice = useRef<object>(null);
 
   const { depths, growth: grown, open } = view;
   const outlook = keyOf(outlookKey(view), view.health);
@@ -75,48 +74,53 @@ export function useExploration(initial: View, loader: Loader): Exploration {
 
   const choose: Exploration["choose"] = (column, { whole, adding }) => {
     const path = { ...column, whole };
-    const withPath = (now: View) =>
-      withPaths(now, adding ? [...pathsWithout(now.paths, column), path] : [path]);
-    if (!adding) latestChoice.current = path;
-    const choice = latestChoice.current;
-    if (!whole) {
-      change((now) => withOpen(withPath(now), [column.dataset]), column.dataset);
-      return;
-    }
-    after(loader.trace(column, view), (trace) => {
-      if (latestChoice.current !== choice) return;
-      const cards = [column.dataset, ...trace.columns.map(({ dataset }) => dataset)];
-      change((now) => withOpen(withGrowth(withPath(now), traceOf(column)), cards), column.dataset);
-    });
+    // It is chosen at once, so that a Shift-click while it loads adds to it.
+    change((now) => {
+      const chosen = withPaths(now, adding ? [...pathsWithout(now.paths, column), path] : [path]);
+      return whole ? chosen : withOpen(chosen, [column.dataset]);
+    }, column.dataset);
+    if (!whole) return;
+    const ifChosen = (update: (now: View) => View) =>
+      change((now) => (now.paths.includes(path) ? update(now) : now), column.dataset);
+    const request = loader.trace(column, view);
+    request.catch(() =>
+      ifChosen((now) =>
+        withPaths(now, [...pathsWithout(now.paths, column), { ...path, whole: false }]),
+      ),
+    );
+    after(request, () =>
+      ifChosen((now) => {
+        const isFirst = now.growth.every(({ kind }) => kind !== "trace");
+        const framed = isFirst ? { ...now, onlyPath: true, uncut: [] } : now;
+        return withGrowth(framed, traceOf(column));
+      }),
+    );
   };
 
-  // A traced path may now run further, and the cards on it open as they did at first.
-  const setExternal = (on: boolean) => {
-    change((now) => ({ ...now, external: on }));
-    for (const path of view.paths.filter(({ whole }) => on && whole)) {
-      after(loader.trace(path, { ...view, external: on }), ({ columns }) => {
-        const cards = columns.map(({ dataset }) => dataset);
-        change((now) => withOpen(now, cards), path.dataset);
-      });
-    }
-  };
+  const setExternal = (external: boolean) => change((now) => ({ ...now, external }));
 
   const pressColumn = (column: ColumnRef, { strong, adding }: Press) => {
     const chosen = view.paths.some((path) => columnKey(path) === columnKey(column));
+    // Ending a trace moves the cards, so the first half of a double click must not do it.
+    const isTracing = view.paths.some(({ whole }) => whole);
     if (adding && chosen && !strong) {
       change((now) => withPaths(now, pathsWithout(now.paths, column)), column.dataset);
-    } else {
+    } else if (strong || adding || !isTracing) {
       // A column that is added to a selection is traced as far as the others are.
-      choose(column, {
-        whole: strong || (adding && view.paths.some((path) => path.whole)),
-        adding,
-      });
+      choose(column, { whole: strong || isTracing, adding });
     }
   };
 
   const pressPart: Exploration["pressPart"] = ({ node: { id }, part }, press, scene) => {
-    const pager = scene.figures.get(id)?.rows?.pager;
-    if (part.type === "toggle") change((now) => ({ ...now, open: toggled(now.open, id) }), id);
+    const rows = scene.figures.get(id)?.rows;
+    const pager = rows?.pager;
+    if (
+      part.type === "rest" ||
+      (part.type === "toggle" && (rows?.cut || view.uncut.includes(id)))
+    ) {
+      change((now) => ({ ...now, uncut: toggled(now.uncut, id) }), id);
+    } else if (part.type === "toggle")
+      change((now) => ({ ...now, open: toggled(now.open, id) }), id);
     else if (part.type === "more") grow({ kind: "hop", dataset: id, direction: part.direction });
     else if (part.type === "column") pressColumn({ dataset: id, column: part.column }, press);
     else if (part.type === "page" && pager) {

@@ -4,14 +4,10 @@ import type { Diagram } from "./useDiagram";
 import type { Exploration } from "./useExploration";
 
 /**
- * Brings a newly opened card or a newly traced path into sight. Gives a function that keeps a
+ * Brings a newly opened card into sight. Gives a function that keeps a
  * node in sight, and with it the path that it lies on.
  */
-export function useFollowing(
-  { view, busy, steady }: Exploration,
-  diagram: Diagram,
-  stage: Stage | null,
-) {
+export function useFollowing({ steady }: Exploration, diagram: Diagram, stage: Stage | null) {
   const { scene, highlight } = diagram;
   const keepInSight = (node: string) => {
     const figure = scene.figures.get(node);
@@ -26,17 +22,9 @@ export function useFollowing(
   useLayoutEffect(() => {
     const [before, now] = [shown.current, scene].map(({ figures }) => figures.get(steady ?? ""));
     shown.current = scene;
-    if (now?.rows && !before?.rows) stage?.reveal(now.box);
+    const opened = now?.rows?.cut === false && before?.rows?.cut !== false;
+    if (opened) stage?.reveal(now.box);
   }, [scene]);
-
-  const path = view.paths.length === 1 ? view.paths[0] : undefined;
-  // A column that came from a shared link leaves the link's camera alone.
-  const followed = useRef(path);
-  useLayoutEffect(() => {
-    if (busy || !path?.whole || followed.current === path) return;
-    followed.current = path;
-    keepInSight(path.dataset);
-  }, [path, busy]);
 
   return keepInSight;
 }

@@ -9,17 +9,19 @@ interface Showing {
   /** When this changes, the picture is a new one, and the camera starts again from the anchor. */
   subject: string;
   firstCamera: Camera | null;
+  /** The figures to frame in place of the whole scene. The first stays in sight in any case. */
+  path?: string[];
 }
 
 /** Keeps a stage showing the latest scene. */
-export function useStage({ scene, steady, subject, firstCamera }: Showing) {
+export function useStage({ scene, steady, subject, firstCamera, path }: Showing) {
   const [stage, setStage] = useState<Stage | null>(null);
   const framed = useRef<string | null>(null);
 
   useLayoutEffect(() => {
     if (!stage) return;
     if (framed.current === subject) stage.show(scene, steady);
-    else stage.open(scene, framed.current === null ? firstCamera : null);
+    else stage.open(scene, framed.current === null ? firstCamera : null, path);
     framed.current = subject;
   }, [stage, scene, subject]);
 

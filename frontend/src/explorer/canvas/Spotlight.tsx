@@ -1,0 +1,78 @@
+import { useSignalEffect } from "@preact/signals";
+import { useId, useMemo, useRef } from "preact/hooks";
+import { grow } from "../geometry";
+import { linksAround } from "../model/visible";
+import { PILL, RADIUS } from "../scene/metrics";
+import { pathsOf } from "../scene/svg";
+import type { Scene } from "../scene/types";
+import type { Stage } from "./Stage";
+
+const RIM = 1.5;
+
+interface SpotlightProps {
+  scene: Scene;
+  stage: Stage;
+  node: string;
+}
+
+/**
+ * Lights one node's edges and neighbours, and veils the rest. It lies over the painting, so that
+ * following the pointer never paints the diagram again.
+ */
+export function Spotlight({ scene, stage, node }: SpotlightProps) {
+  const sheet = useRef<SVGSVGElement>(null);
+  const mask = useId();
+  useSignalEffect(() => {
+    const { x, y, width, height } = stage.seen.value;
+    sheet.current?.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+  });
+
+  const drawing = useMemo(() => {
+    const links = scene.strokes.filter(({ curved, standsIn }) => !curved || standsIn);
+    const lit = [...linksAround(links, node, (id) => scene.figures.get(id)?.node)];
+    const ends = new Set([node, ...lit.flatMap(({ source, target }) => [source, target])]);
+    const figures = [...ends].flatMap((id) => scene.figures.get(id) ?? []);
+    const rims = figures.map(({ node: { id, shape }, box }) => (
+      <rect key={id} {...grow(box, RIM / 2)} rx={shape === "pill" ? PILL / 2 : RADIUS} />
+    ));
+    const buttons = figures
+      .flatMap(({ hotspots }) => hotspots.filter(({ part }) => part.type === "more"))
+      .map(({ node: { id }, key, box }) => <rect key={id + key} {...box} rx={RADIUS} />);
+    const around = grow(scene.bounds, 40);
+    // Column edges are being read, and a veil would hide them.
+    const isVeiled = scene.strokes.every(({ curved }) => !curved);
+    return (
+      <>
+        <mask id={mask} maskUnits="userSpaceOnUse" {...around}>
+          <rect {...around} fill="white" />
+          {rims}
+          {buttons}
+        </mask>
+        <g mask={`url(#${mask})`}>
+          {isVeiled && <rect class="spotlight-veil" {...around} />}
+          <g class="spotlight-rims">{rims}</g>
+        </g>
+        {lit.map((stroke) => {
+          const { line, head } = pathsOf(stroke);
+          const isPlain = stroke.meaning === "flow" && !stroke.mark;
+          return (
+            <g
+              key={stroke.id}
+              class="spotlight-edge"
+              style={isPlain ? undefined : { color: stroke.colour }}
+            >
+              <path d={line} stroke-dasharray={stroke.dash?.join(" ")} />
+              <path d={head} />
+            </g>
+          );
+        })}
+      </>
+    );
+  }, [scene, node]);
+
+  return (
+    <svg ref={sheet} class="spotlight" aria-hidden="true">
+      {drawing}
+    </svg>
+  );
+}
