@@ -19,7 +19,8 @@ def printable(text: str) -> str:
 
 def none_found(answer: Mapping[str, Any], none: str, whether: str) -> str:
     """Words an empty answer: `none` if it is complete, or else "Cannot tell whether ..."."""
-    return none if answer["complete"] else f"Cannot tell whether {whether}."
+    # An older server gives only the gaps.
+    return none if answer.get("complete", not answer["gaps"]) else f"Cannot tell whether {whether}."
 
 
 def echo_gaps(answer: Mapping[str, Any]) -> None:

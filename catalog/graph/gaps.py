@@ -7,11 +7,16 @@ from catalog.graph import visible_text
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Completeness, Gap
 from catalog.graph.traversal import Omissions
+from catalog.graph.unread import Unread
 from catalog.models import bulk
 from catalog.models.lineage import Claim
 from catalog.text.plurals import counted
 
 MAX_LISTED = 50
+ABOUT_COLUMNS = frozenset(
+    {"unresolved_star", "unknown_columns", "unknown_column", "ambiguous_column"}
+    | {"python_model", "not_compiled", "untraced_task"}
+)
 WITHHELD = facts.Gap("hidden", "Its lineage has a gap, in a statement that names hidden datasets.")
 
 
@@ -37,6 +42,15 @@ def of_omissions(omissions: Omissions) -> Iterator[Gap]:
         yield gap("truncated", f"The answer was cut off, before {counted(left_out, 'dataset')}.")
     if ends := len(omissions.stopped_at):
         yield gap("external", f"More lies beyond {counted(ends, 'dataset')} in external catalogs.")
+    yield from of_unread(omissions.unread)
+
+
+def of_unread(found: Iterable[Unread]) -> list[Gap]:
+    def message(x: Unread) -> str:
+        where = f"{x.file} names it on line {x.line}, in" if x.file else "It is named in"
+        return f"{x.dataset}: {where} a statement that was not understood."
+
+    return capped([gap("unread_mention", message(x)) for x in sorted(found)])
 
 
 def of_readers(left_out: int) -> Iterator[Gap]:
@@ -59,7 +73,8 @@ def of_claim(lineage: Lineage, claim: Claim, subject: str = "") -> list[Gap]:
     return [gap(x.kind, f"{subject}: {x.message}" if subject else x.message, x.line) for x in found]
 
 
-def of_links(lineage: Lineage, links: Iterable[Link]) -> list[Gap]:
+def of_links(lineage: Lineage, links: Iterable[Link], *, of_columns: bool = True) -> list[Gap]:
+    """Without `of_columns`, it leaves out the gaps that cannot hide a link between tables."""
     if not (statements := lineage.perhaps_with_gaps(link.statement for link in links)):
         return []
     rows = bulk.fetch(
@@ -71,7 +86,8 @@ def of_links(lineage: Lineage, links: Iterable[Link]) -> list[Gap]:
     visible = lineage.access.visible_datasets({row[1] for row in rows})
     subjects = {statement: name for statement, dataset, name in rows if dataset in visible}
     claims = lineage.claims(subjects)
-    return capped([x for pk, name in subjects.items() for x in of_claim(lineage, claims[pk], name)])
+    found = (x for pk, name in subjects.items() for x in of_claim(lineage, claims[pk], name))
+    return capped([x for x in found if of_columns or x["kind"] not in ABOUT_COLUMNS])
 
 
 def capped(gaps: list[Gap]) -> list[Gap]:

@@ -1,14 +1,16 @@
 """Finds the failures that still matter, and when processes last succeeded."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce
 
 from catalog.facts import RunState
 from catalog.graph.lineage import Lineage
 from catalog.models import Process, Run, bulk
-from catalog.models.base import FOREVER
+from catalog.models.base import BEGINNING, FOREVER
 from catalog.models.processes import HAS_FAILED
 
 
@@ -44,7 +46,50 @@ def incidents(lineage: Lineage, processes: Collection[int] | None) -> list[Incid
     )
     last = {run.process_id: Incident(run, run.next_end or FOREVER) for run in rows}
     visible = lineage.access.visible_processes(last)
-    return [incident for pk, incident in last.items() if pk in visible]
+    found = [incident for pk, incident in last.items() if pk in visible]
+    mended = _mended_jobs(lineage, [x.run for x in found if x.is_open])
+    return [x for x in found if x.run.key not in mended]
+
+
+def failed_steps(parents: Collection[str]) -> QuerySet[Run]:
+    """The failed steps of the runs with these keys that no retry made good, earliest first."""
+    retries = Run.objects.annotate(step=Coalesce("action", Value(""), output_field=TextField()))
+    retried = retries.filter(
+        parent_key=OuterRef("parent_key"),
+        process=OuterRef("process"),
+        step=OuterRef("step"),
+        state=RunState.SUCCEEDED,
+        started__gt=OuterRef("started"),
+    )
+    failed = retries.filter(HAS_FAILED, ~Exists(retried), parent_key__in=bulk.of(parents))
+    return failed.select_related("process").order_by("started", "key")
+
+
+def _mended_jobs(lineage: Lineage, jobs: Collection[Run]) -> set[str]:
+    """The keys of failed jobs whose failed and skipped tasks have all been run again since.
+
+    An orchestrator often reruns tasks without reporting a new run of their job.
+    """
+    by_key = {job.key: job for job in jobs}
+    steps = _ended(lineage).filter(HAS_FAILED, action=None, parent_key__in=bulk.of(by_key))
+    failed: dict[str, list[Run]] = defaultdict(list)
+    for step in steps if jobs else ():
+        failed[step.parent_key or ""].append(step)
+    if not failed:
+        return set()
+    good = last_successes(lineage, {x.process_id for own in failed.values() for x in own})
+    writers = {x.process for x in lineage.links_of_processes({job.process_id for job in jobs})}
+
+    def is_mended(job: Run, own: list[Run]) -> bool:
+        again = [good.get(x.process_id, (BEGINNING, BEGINNING)) for x in own]
+        return (
+            job.process_id not in writers
+            and all(start > x.started for x, (start, _) in zip(own, again, strict=True))
+            and any(end > (job.ended or FOREVER) for _, end in again)
+            and not skipped_tasks(lineage, job)
+        )
+
+    return {key for key, own in failed.items() if is_mended(by_key[key], own)}
 
 
 def last_successes(lineage: Lineage, processes: Collection[int]) -> dict[int, tuple[int, int]]:

@@ -9,6 +9,7 @@ from catalog.access import Access
 from catalog.facts import Origin
 from catalog.graph.column_names import ColumnNames
 from catalog.graph.shapes import Direction
+from catalog.graph.unread import Unread, UnreadStatements
 from catalog.models import Absence, Dataset, Schema, bulk
 from catalog.models.base import NOW, in_force
 from catalog.models.lineage import Claim, decode_claim
@@ -31,6 +32,9 @@ READERS = (
     "FROM {ids} n CROSS JOIN catalog_edge t LEFT JOIN catalog_absence a "
     "ON a.dataset_id = t.target_id AND a.valid_to > {moment} AND a.valid_from <= {moment} "
     f"WHERE t.source_id = n.value AND {IN_FORCE} GROUP BY t.source_id"
+)
+ANY_ABSENT_OR_UNREAD = (
+    "SELECT EXISTS (SELECT 1 FROM catalog_absence), EXISTS (SELECT 1 FROM catalog_unreadname)"
 )
 
 
@@ -63,6 +67,7 @@ class Lineage:
         self.access, self.moment, self._goes_external = access, moment, external
         self._links: dict[Direction, dict[int, list[Link]]] = {side: {} for side in Direction}
         self.columns = ColumnNames(moment)
+        self._unread = UnreadStatements(access, moment)
         self._claims: dict[int, Claim] = {}
         self._marks: dict[int, Marks] = {}
         self._moved: dict[int, int] = {}
@@ -157,9 +162,19 @@ class Lineage:
         moved = Absence.objects.filter(in_force(self.moment), moved_to__in=bulk.among(datasets))
         return {*datasets, *moved.values_list("dataset", flat=True)}
 
-    @cached_property
+    def unread(self, *groups: Collection[int]) -> frozenset[Unread]:
+        """The statements that name these visible datasets, and were not understood."""
+        if any(groups) and self._is_stored[1]:
+            return self._unread.naming(set[int]().union(*groups))
+        return frozenset()
+
+    @property
     def _has_absences(self) -> bool:
-        return Absence.objects.exists()
+        return bool(self._is_stored[0])
+
+    @cached_property
+    def _is_stored(self) -> bulk.Row:
+        return bulk.fetch(ANY_ABSENT_OR_UNREAD)[0]
 
     def _check(self, datasets: Iterable[int | None]) -> None:
         if not self._has_absences:

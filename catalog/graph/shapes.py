@@ -177,9 +177,12 @@ class Run(RunSummary):
     tags: list[Tag]
 
 
-class RunDetail(Run):
+class RunDetail(Run, Completeness):
     inputs: list[DatasetSummary]
     outputs: list[DatasetSummary]
+    #: The first 20 of its steps that failed and that no retry made good, earliest first.
+    failed_steps: list[Run]
+    failed_step_count: int
 
 
 class SearchHit(Ref):
@@ -325,6 +328,8 @@ class EdgeDetail(Completeness):
     manual_links: list[ManualLink]
     file: str | None
     flows: list[Flow]
+    #: How many of its ends are null because the caller may not see them.
+    hidden: int
 
 
 class ImpactRow(Ref):

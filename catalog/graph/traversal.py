@@ -6,6 +6,7 @@ It holds the rules that all answers share:
 - A dataset that the caller may not see is counted, and nothing beyond it is followed.
 - A dataset in an external catalog is listed but not followed, unless the walk starts there or
   its `Lineage` goes through external catalogs.
+- A statement that was not understood, and that names a dataset on the way, is reported.
 - The depth limit ends a walk silently, as the caller asked for it. A cap says what it left out.
 
 A walk is a subclass. It says in `_step` how one level leads to the next, and keeps its findings.
@@ -20,6 +21,7 @@ from typing import Generic, TypeVar
 
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
+from catalog.graph.unread import Unread
 
 #: A dataset, or something in one, such as a column.
 Node = TypeVar("Node", bound=Hashable)
@@ -37,6 +39,8 @@ class Omissions:
     cut_off: Set[int] = frozenset()
     #: In external catalogs, with more beyond.
     stopped_at: Set[int] = frozenset()
+    #: Named by statements that were not understood, so they may have more links.
+    unread: Set[Unread] = frozenset()
 
     def __or__(self, other: "Omissions") -> "Omissions":
         return Omissions(
@@ -44,10 +48,11 @@ class Omissions:
             self.left_out | other.left_out,
             self.cut_off | other.cut_off,
             self.stopped_at | other.stopped_at,
+            self.unread | other.unread,
         )
 
     def __bool__(self) -> bool:
-        return bool(self.hidden or self.truncated or self.stopped_at)
+        return bool(self.hidden or self.truncated or self.stopped_at or self.unread)
 
     @property
     def truncated(self) -> bool:
@@ -100,6 +105,7 @@ class Traversal(ABC, Generic[Node]):
             frozenset[int]().union(*self.left_out.values()),
             frozenset(map(self._dataset_of, self.cut_off)),
             frozenset(self.stopped_at),
+            self._lineage.unread(self._start_datasets, self._entered.difference(self.hidden)),
         )
 
     @abstractmethod

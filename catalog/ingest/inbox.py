@@ -85,13 +85,12 @@ def _check(
     for position, arrival in enumerate(arrivals):
         try:
             if compute:
-                capture.admit(compute)
-                arrival = _on_compute(arrival, compute.name)
+                arrival = _on_compute(capture.admit(compute, arrival), compute.name)
             if isinstance(arrival, Unreadable):
                 raise arrival.error()
             observation = permissions.vet(arrival.observation)
-            if compute is None:
-                capture.admit_as_named(observation)
+            if compute is None and (kept := capture.admit_as_named(arrival)) is not arrival:
+                arrival, observation = kept, permissions.vet(kept.observation)
             # The key starts with the event's time, so new keys are adjacent in the index.
             key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"
             checked[key] = Arrival(arrival.digest, arrival.body, observation)

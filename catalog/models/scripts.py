@@ -57,6 +57,23 @@ class ScriptNeed(models.Model):
         ]
 
 
+class UnreadName(models.Model):
+    """A word that may name a dataset, in a statement that was not understood."""
+
+    script = models.ForeignKey(Script, related_name="+", **UNCHECKED)
+    #: The `ProcessName` as JSON. Its next script takes this one's place.
+    process = models.TextField()
+    line = models.IntegerField()
+    #: In lower case.
+    word = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["word"], name="unread_word"),
+            models.Index(fields=["process"], name="unread_process"),
+        ]
+
+
 class RoutineVersion(models.Model):
     """The procedures and functions of one name, as one process defined them from one moment on."""
 

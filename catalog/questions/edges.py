@@ -52,6 +52,7 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
         source, target = ends.get(link.source or 0), ends.get(link.target or 0)
         is_open = target is not None or link.target is None
         drawn = present.behind(lineage, statement, link.source, link.target)
+        hidden = {end for end in link[1:3] if end} - ends.keys()
         found.append(
             {
                 "id": _id(lineage, link, source["id"] if source else None),
@@ -65,8 +66,9 @@ def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
                 "manual_links": present.present(lineage, drawn),
                 "file": present.file_behind(lineage, statement) if source and target else None,
                 "flows": columns.present_flows(lineage, list(columns.flows_on(lineage, [link]))),
+                "hidden": len(hidden),
                 **gaps.completeness(
-                    gaps.of_omissions(Omissions(hidden={x for x in link[1:3] if x} - ends.keys())),
+                    gaps.of_omissions(Omissions(hidden=hidden)),
                     gaps.of_claim(lineage, statement.claim) if is_open else [],
                 ),
             }

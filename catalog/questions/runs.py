@@ -8,12 +8,17 @@ from django.db.models import BigIntegerField, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from catalog.access import Access
-from catalog.graph import shapes, summaries, visible_text
+from catalog.graph import gaps, shapes, summaries, visible_text
+from catalog.graph.incidents import failed_steps
 from catalog.graph.lineage import Lineage
 from catalog.graph.summaries import ref
+from catalog.graph.traversal import Omissions
 from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
 from catalog.models.base import NOW
 from catalog.models.evidence import decode_report
+
+MAX_FAILED_STEPS = 20
+HIDDEN_STEP = gaps.gap("hidden", "A step that you may not see has failed.")
 
 
 def _summary(run: Run, moment: int) -> shapes.RunSummary:
@@ -113,12 +118,28 @@ def run_detail(lineage: Lineage, run: Run) -> shapes.RunDetail:
             named["outputs"].add(output.dataset)
             named["inputs"].update(feed.source for feed in output.feeds)
 
+    hidden: set[int] = set()
+
     def listed(side: str) -> list[shapes.DatasetSummary]:
-        found = summaries.datasets(lineage, {lineage.current(pk) for pk in _standing(named[side])})
+        datasets = {lineage.current(pk) for pk in _standing(named[side])}
+        found = summaries.datasets(lineage, datasets)
+        hidden.update(datasets - found.keys())
         return sorted(found.values(), key=lambda dataset: dataset["name"])
 
-    (presented,) = present_runs(lineage.access, [run])
-    return {**presented, "inputs": listed("inputs"), "outputs": listed("outputs")}
+    access = lineage.access
+    failed = failed_steps([run.key])
+    seen = failed.filter(process__in=access.processes())
+    presented, *steps = present_runs(access, [run, *seen[:MAX_FAILED_STEPS]])
+    count = seen.count() if steps else 0
+    unseen = [] if access.is_admin or count == failed.count() else [HIDDEN_STEP]
+    return {
+        **presented,
+        "inputs": listed("inputs"),
+        "outputs": listed("outputs"),
+        "failed_steps": steps,
+        "failed_step_count": count,
+        **gaps.completeness(gaps.of_omissions(Omissions(hidden=hidden)), unseen),
+    }
 
 
 def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
@@ -130,7 +151,8 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
     parent = _parents(access, [latest]).get(latest.parent_key or "") if latest else None
     is_readable, edited = may_read_text(access, process.pk), process.edited_description
     compute = next(filter(None, (run.detail("compute") for run in runs)), None)
-    error = next(filter(None, (_failure(run, "error", moment) for run in runs)), None)
+    failed = [latest, *failed_steps([latest.key]).filter(process=process)] if latest else []
+    error = next(filter(None, (_failure(run, "error", moment) for run in failed)), None)
     observations = process.observations.filter(moment__lte=moment)
 
     return {

@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal, TypedDict
 
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import Exists, Max, Min, OuterRef, Q
 from django.db.models.functions import Lower
 
 from catalog.access import Access
-from catalog.facts import MICROSECOND, DatasetKind, ProcessType, RunState, to_time
+from catalog.facts import MICROSECOND, DatasetKind, RunState, to_time
 from catalog.graph import gaps, shapes, summaries
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Traversal
-from catalog.models import Dataset, Process, Query, QueryUse, Run, bulk
-from catalog.models.base import BEGINNING, FOREVER, now
+from catalog.models import Dataset, Edge, Observation, Process, Query, QueryUse, Run, Script, bulk
+from catalog.models.base import BEGINNING, FOREVER, NOW, in_force, now
 from catalog.questions import browse
 from catalog.readers import names
 from catalog.readers.sql.model import StatementKind
@@ -35,11 +36,15 @@ PASSES_ON = (
 READS = (
     f"SELECT {STANDING}, m.process_id, max(o.moment) {OBSERVED} "
     f"AND (NOT m.writes OR {PASSES_ON}) "
-    "AND o.run_id IS NOT NULL AND o.state <= {succeeded} GROUP BY 1, 2 UNION ALL "
+    "AND o.run_id IS NOT NULL AND o.state <= {succeeded} "
+    "AND coalesce(o.script_id, 0) NOT IN {imported} GROUP BY 1, 2 UNION ALL "
     f"SELECT {STANDING}, q.process_id, max(u.moment) FROM catalog_queryuse u "
     "CROSS JOIN catalog_query q CROSS JOIN catalog_dataset d "
-    "WHERE u.role = {reads} AND q.id = u.query_id AND d.id = u.dataset_id GROUP BY 1, 2"
+    "WHERE u.role = {reads} AND q.id = u.query_id AND d.id = u.dataset_id "
+    "AND q.script_id NOT IN {imported} GROUP BY 1, 2"
 )
+LOGGED = Q(options__contains='"is_logged":true')
+LOGGED_QUERIES = Query.objects.filter(script__in=Script.objects.filter(LOGGED))
 FIRST_SEEN_SINCE = f"SELECT {STANDING} {OBSERVED} GROUP BY 1 HAVING min(o.moment) > {{moment}}"
 
 
@@ -79,15 +84,31 @@ class Usage:
         self._access, self._days, self._now = access, days, now()
         self._cutoff = self._now - days * DAY
         self._whole = Lineage(Access(), external=True)
-        starts = Run.objects.aggregate(x=Min("started")), Query.objects.aggregate(x=Min("moment"))
+        self._listed = browse.datasets(access)
+        # Importing code is not running it, so it is no read and starts no watch.
+        files = Script.objects.filter(~LOGGED, process=None)
+        self._imported = set(files.values_list("pk", flat=True))
+        from_files = Observation.objects.filter(script__in=bulk.among(self._imported))
+        runs = Run.objects.exclude(pk__in=from_files.exclude(run=None).values("run"))
+        ran = Process.objects.filter(Exists(runs.filter(process=OuterRef("pk"))))
+        #: The processes whose runs are reported, so that silence means they have stopped.
+        self._watched = set(ran.values_list("pk", flat=True))
+        starts = runs.aggregate(x=Min("started")), LOGGED_QUERIES.aggregate(x=Min("moment"))
         self._since: int | None = min((x["x"] for x in starts if x["x"] is not None), default=None)
         self._reads = self._last_reads()
+        self._read = set(filter(self._is_read, self._reads))
+        self._young = {pk for (pk,) in bulk.fetch(FIRST_SEEN_SINCE, moment=self._cutoff)}
         self._in_use = self._with_sources(self._ends())
 
     def _last_reads(self) -> dict[int, dict[int, int]]:
         """When each dataset was last read, by process."""
         reads: dict[int, dict[int, int]] = defaultdict(dict)
-        rows = bulk.fetch(READS, succeeded=int(RunState.SUCCEEDED), reads=QueryUse.Role.READS.value)
+        rows = bulk.fetch(
+            READS,
+            succeeded=int(RunState.SUCCEEDED),
+            reads=QueryUse.Role.READS.value,
+            imported=bulk.numbers(self._imported),
+        )
         self._whole.dropped({row[0] for row in rows})
         for dataset, process, moment in rows:
             known = reads[self._whole.current(dataset)]
@@ -96,12 +117,11 @@ class Usage:
 
     def _ends(self) -> set[int]:
         """Datasets that count as used even if they feed nothing."""
-        recent = {pk for pk in self._reads if self._is_read(pk)}
-        links = self._whole.links(recent, Direction.DOWNSTREAM)
+        links = self._whole.links(self._read, Direction.DOWNSTREAM)
         passed_on = {(link.source, link.process) for link in links if link.target}
         ends = {
             pk
-            for pk in recent
+            for pk in self._read
             for process, moment in self._reads[pk].items()
             if moment >= self._cutoff and (pk, process) not in passed_on
         }
@@ -113,33 +133,32 @@ class Usage:
         )
         foreign = Dataset.objects.filter(source__name__startswith=names.REFERENCE_MARK, listed=True)
         ends.update(foreign.values_list("pk", flat=True))
-        if self._since is not None:
-            young = bulk.fetch(FIRST_SEEN_SINCE, moment=max(self._cutoff, self._since + DAY))
-            ends.update(pk for (pk,) in young)
-        return ends
+        # Nothing tells when an imported SELECT is run.
+        selects = Edge.objects.filter(in_force(NOW), target=None).values_list("source", "process")
+        ends.update(self._whole.current(pk) for pk, by in selects if by not in self._watched)
+        return ends | self._young
 
     def _is_read(self, dataset: int) -> bool:
         return any(moment >= self._cutoff for moment in self._reads.get(dataset, {}).values())
 
     def _with_sources(self, ends: set[int]) -> set[int]:
         """Use passes upstream, except through a job or query that has not run in time."""
-        has_run = Exists(Run.objects.filter(process=OuterRef("pk"))) | Q(type=ProcessType.QUERY)
-        watched = set(Process.objects.filter(has_run).values_list("pk", flat=True))
         views = set(Dataset.objects.filter(kind=DatasetKind.VIEW).values_list("pk", flat=True))
 
         def is_used(link: Link) -> bool:
             _, source, target, process = link
             return (
-                process not in watched
+                process not in self._watched
                 or target in views
                 or self._reads.get(source or 0, {}).get(process, FOREVER) >= self._cutoff
             )
 
         return ends.union(_Sources(self._whole, ends, is_used).distances)
 
+    @cached_property
     def datasets(self) -> list[int]:
         """The unused datasets that the caller may see: the unread first, then by name."""
-        rows = browse.datasets(self._access).order_by(Lower("name"), "pk")
+        rows = self._listed.order_by(Lower("name"), "pk")
         unused = [pk for pk in rows.values_list("pk", flat=True) if pk not in self._in_use]
         return sorted(unused, key=self._is_read)
 
@@ -178,12 +197,38 @@ class Usage:
                 f"Reads are known for {counted(watched, 'day')}, not the {self._days} asked for."
             )
             yield gaps.gap("short_watch", message)
-        recent = Query.objects.filter(moment__gte=self._cutoff)
-        if not recent.filter(kind=StatementKind.SELECT).exists():
-            message = "No query was logged in that time, so reads by people and tools are unseen."
-            yield gaps.gap("no_query_log", message)
+        elif young := self._listed.filter(pk__in=bulk.among(self._young - self._read)).count():
+            message = f"Too new to judge, and so not listed: {counted(young, 'dataset')}."
+            yield gaps.gap("too_new", message)
+        yield from self._log_gaps()
+        recent = LOGGED_QUERIES.filter(moment__gte=self._cutoff)
         if unclear := recent.filter(has_gaps=True).count():
             statements = counted(unclear, "statement")
             yield gaps.gap(
                 "unread_sql", f"{statements} of that time may have read more than is known."
             )
+        yield from gaps.of_unread(Lineage(self._access).unread(self.datasets))
+        if not self._access.is_admin:
+            yield gaps.gap("hidden", "Datasets that you may not see are not listed.")
+
+    def _log_gaps(self) -> Iterator[shapes.Gap]:
+        """A log tells nothing of another source, or of the days that it does not cover."""
+        source = "schema__catalog__source__name"
+        selects = LOGGED_QUERIES.filter(kind=StatementKind.SELECT)
+        reads = QueryUse.objects.filter(query__in=selects).values_list(f"dataset__{source}")
+        spans = {x[0]: x[1:] for x in reads.annotate(Min("moment"), Max("moment"))}
+        unused = self._listed.filter(pk__in=bulk.among(self.datasets))
+        # People do not query every day, and logs are imported now and then.
+        slack = max(DAY, self._days * DAY // 10)
+        unlogged = []
+        for name in unused.values_list(source, flat=True).order_by(source).distinct():
+            first, last = spans.get(name, (FOREVER, BEGINNING))
+            if last < self._cutoff:
+                unlogged.append(name)
+            elif first > self._cutoff + slack or last < self._now - slack:
+                days = f"{to_time(first):%Y-%m-%d} to {to_time(last):%Y-%m-%d}"
+                yield gaps.gap("short_query_log", f"The query log of {name} covers only {days}.")
+        if unlogged:
+            where = unlogged[0] if len(unlogged) == 1 else counted(len(unlogged), "source")
+            message = f"No query on {where} was logged in that time, so reads by people and tools"
+            yield gaps.gap("no_query_log", f"{message} are unseen.")

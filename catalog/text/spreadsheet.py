@@ -4,17 +4,37 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 BOM = "\ufeff"
 FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 IMPACT_COLUMNS = ("name", "column", "kind", "direction", "distance", "namespace", "dropped", "id")
-UNUSED_COLUMNS = ("name", "kind", "reason", "last_read_at", "feeds", "namespace", "id")
+UNUSED_COLUMNS = ("name", "kind", "reason", "last_read_at", "feeds", "namespace", "id", "gaps")
+#: The kinds of gap that stand for rows.
+LEFT_OUT = ("hidden", "truncated")
 ROWS_IN_A_CHUNK = 2000
+Row = Mapping[str, Any]
 
 
-def unused_row(unused: Mapping[str, Any]) -> dict[str, object]:
+def _left_out(columns: Sequence[str], gaps: Iterable[Row]) -> Iterator[Row]:
+    """A file is passed on without its page, so it says itself that rows are missing."""
+    for gap in gaps:
+        if gap["kind"] in LEFT_OUT:
+            yield dict.fromkeys(columns) | {"name": gap["message"], "kind": "left_out"}
+
+
+def impact_rows(answer: Row) -> Iterator[Row]:
+    return chain(answer["results"], _left_out(IMPACT_COLUMNS, answer["gaps"]))
+
+
+def unused_rows(found: Iterable[Row], gaps: Sequence[Row]) -> Iterator[Row]:
+    kinds = " ".join(dict.fromkeys(gap["kind"] for gap in gaps))
+    yield from ({**_unused_row(unused), "gaps": kinds} for unused in found)
+    yield from _left_out(UNUSED_COLUMNS, gaps)
+
+
+def _unused_row(unused: Row) -> dict[str, object]:
     dataset, last = unused["dataset"], unused["last_read_at"]
     return {
         **dataset,

@@ -9,7 +9,7 @@ import msgspec
 from catalog.commands.client import connect
 from catalog.commands.database import as_user
 from catalog.commands.encoding import encoding_option, text_of
-from catalog.commands.terminal import printable
+from catalog.commands.terminal import echo_gaps, printable
 from catalog.questions.console import export
 from catalog.text.plurals import counted
 
@@ -41,8 +41,7 @@ def query(sql: str, style: str, external: bool, encoding: str | None, user: str 
             click.echo(chunk.encode(), nl=False)
     else:
         _print_table(result["columns"], result["rows"])
-    for gap in result["gaps"]:
-        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+    echo_gaps(result)
 
 
 def _cell(value: object) -> str:

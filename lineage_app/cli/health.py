@@ -8,7 +8,7 @@ import msgspec
 
 from catalog.commands.client import connect
 from catalog.commands.database import as_user
-from catalog.commands.terminal import printable, time_option
+from catalog.commands.terminal import echo_gaps, none_found, printable, time_option
 from catalog.text import spreadsheet
 from catalog.text.plurals import counted
 
@@ -19,8 +19,7 @@ def _print(answer: Any, lines: Iterator[str], style: str) -> None:
         return
     for line in lines:
         click.echo(printable(line))
-    for gap in answer["gaps"]:
-        click.echo(f"Gap: {printable(gap['message'])}", err=True)
+    echo_gaps(answer)
 
 
 @click.command()
@@ -42,7 +41,7 @@ def _recovery_lines(answer: dict[str, Any]) -> Iterator[str]:
     # An older server knows no assertions.
     assertions = answer.get("assertions", [])
     if not (answer["failures"] or assertions):
-        yield "Nothing is failed or stale."
+        yield none_found(answer, "Nothing is failed or stale.", "anything has failed or is stale")
     for failure in answer["failures"]:
         run, since = failure["run"], ", and has since succeeded" * failure["recovered"]
         yield f"{failure['process']['name']} {run['state']} at {run['ended_at']}{since}"
@@ -74,7 +73,7 @@ def unused(days: int, style: str, user: str | None) -> None:
     with connect(user) as client:
         answer = client.get_all("unused", {"days": days})
     if style == "csv":
-        table = map(spreadsheet.unused_row, answer["results"])
+        table = spreadsheet.unused_rows(answer["results"], answer["gaps"])
         for chunk in spreadsheet.csv_chunks(spreadsheet.UNUSED_COLUMNS, table):
             click.echo(chunk.encode(), nl=False)
     _print(answer, iter(()) if style == "csv" else _unused_lines(answer), style)
@@ -84,7 +83,7 @@ def _unused_lines(answer: dict[str, Any]) -> Iterator[str]:
     if since := answer["watching_since"]:
         yield f"Watching for {counted(answer['watched_days'], 'day')}, since {since[:10]}."
     if not answer["results"]:
-        yield "All datasets are in use."
+        yield none_found(answer, "All datasets are in use.", "any dataset is unused")
     for row in answer["results"]:
         last, fed = row["last_read_at"], ", ".join(x["name"] for x in row["feeds"])
         if row["reason"] == "unread":

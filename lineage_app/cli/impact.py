@@ -30,7 +30,9 @@ def impact(name: str, style: str, user: str | None, **options: Any) -> None:
         click.echo(msgspec.json.encode(answer))
         return
     if style == "csv":
-        for chunk in spreadsheet.csv_chunks(spreadsheet.IMPACT_COLUMNS, answer["results"]):
+        for chunk in spreadsheet.csv_chunks(
+            spreadsheet.IMPACT_COLUMNS, spreadsheet.impact_rows(answer)
+        ):
             click.echo(chunk.encode(), nl=False)
     elif answer["results"]:
         _print_rows(answer["results"])

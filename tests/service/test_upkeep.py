@@ -141,9 +141,12 @@ class TestUnused:
 
     def test_says_how_long_it_has_watched(self, api):
         answer = api.get("unused", days=90)
-        assert answer["watched_days"] == 60
-        assert [gap["kind"] for gap in answer["gaps"]] == ["short_watch", "no_query_log"]
+        assert (answer["watched_days"], answer["results"], answer["complete"]) == (60, [], False)
+        assert [gap["kind"] for gap in answer["gaps"]] == ["short_watch"]
+        assert [gap["kind"] for gap in api.get("unused")["gaps"]] == ["no_query_log"]
         self.query(api, "SELECT x FROM dw.s.b", 2)
+        assert [gap["kind"] for gap in api.get("unused")["gaps"]] == ["short_query_log"]
+        self.query(api, "SELECT x FROM dw.s.b", 29)
         assert api.get("unused")["gaps"] == []
 
     def test_reading_a_view_reads_its_tables(self, api):

@@ -31,8 +31,11 @@ def query_lineage(call: Call, body: ConsoleRequest) -> QueryResult | HttpRespons
     if body.format == "json":
         return result
     text = spreadsheet.BOM + "".join(export.csv_chunks(result["columns"], result["rows"]))
+    # The columns are the user's, so there is no room for a row that tells of missing ones.
+    file = "query.csv" if result["complete"] else "query-incomplete.csv"
     headers = {
-        "Content-Disposition": content_disposition_header(True, "query.csv"),
+        "Content-Disposition": content_disposition_header(True, file),
         "Headwater-Truncated": str(result["truncated"]).lower(),
+        "Headwater-Complete": str(result["complete"]).lower(),
     }
     return HttpResponse(text, "text/csv; charset=utf-8", headers=headers)

@@ -6,12 +6,13 @@ from django.http import StreamingHttpResponse
 from msgspec import Meta, Struct
 
 from catalog.api.routes.lineage import Ids
+from catalog.graph.shapes import Direction
 from catalog.models import bulk
 from catalog.names import lookup
-from catalog.questions.health.report import Recovery, recovery
+from catalog.questions.health.report import Recovery, of_diagram, recovery
 from catalog.questions.unused import UnusedDataset, Usage, Watch
 from catalog.routing.downloads import csv_download
-from catalog.routing.parameters import Dated, Name, Page, Paged, Time, lineage_at, page
+from catalog.routing.parameters import Count, Dated, Name, Page, Paged, Time, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
 from catalog.text import spreadsheet
 
@@ -26,6 +27,10 @@ class FailureQuery(Dated):
 class FailureRequest(Struct):
     datasets: Ids
     as_of: Time | None = None
+    anchor: Annotated[Name, Meta(description="Adds all within the depths of it.")] | None = None
+    upstream: Count = 0
+    downstream: Count = 0
+    external: Annotated[bool, Meta(description="Go on through external catalogs.")] = False
 
 
 class UnusedQuery(Paged):
@@ -51,10 +56,16 @@ def get_failures(call: Call, query: FailureQuery) -> Recovery:
 
 @router.route("POST", "v1/graph/failures", Scope.READ)
 def get_graph_failures(call: Call, body: FailureRequest) -> Recovery:
-    """Which of these datasets are stale, and because of what."""
+    """Which of these datasets are stale, and because of what.
+
+    With `anchor`, it also covers what a diagram of it has folded away.
+    """
+    lineage = lineage_at(call, body.as_of, external=body.external)
     rows = call.access.datasets().filter(uid__in=bulk.of(body.datasets))
     datasets = set(rows.values_list("pk", flat=True))
-    return recovery(lineage_at(call, body.as_of), datasets, only_these=True)
+    anchor = None if body.anchor is None else lookup.find_anchor(lineage, body.anchor, None)
+    depths = {Direction.UPSTREAM: body.upstream, Direction.DOWNSTREAM: body.downstream}
+    return of_diagram(lineage, datasets, anchor, depths)
 
 
 @router.get("v1/unused", gives=UnusedList)
@@ -64,8 +75,8 @@ def list_unused(call: Call, query: UnusedQuery) -> UnusedList | StreamingHttpRes
     `format=csv` downloads them all.
     """
     usage = Usage(call.access, query.days)
-    datasets = usage.datasets()
+    datasets, watch = usage.datasets, usage.watch()
     if query.format == "csv":
-        rows = map(spreadsheet.unused_row, usage.present(datasets))
+        rows = spreadsheet.unused_rows(usage.present(datasets), watch["gaps"])
         return csv_download(f"unused-{query.days}-days", spreadsheet.UNUSED_COLUMNS, rows)
-    return {**page(call, query, datasets, usage.present), **usage.watch()}
+    return {**page(call, query, datasets, usage.present), **watch}

@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TypedDict
+from functools import reduce
+from operator import or_
+from typing import NamedTuple, TypedDict
 
 from django.db.models import Q
 
 from catalog.facts import ProcessType
 from catalog.graph import gaps, shapes, summaries
-from catalog.graph.incidents import Incident, incidents
+from catalog.graph.dataset_walk import Anchor, DatasetWalk, with_tasks
+from catalog.graph.incidents import Incident, failed_steps, incidents
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Omissions, Traversal
-from catalog.models import Process, Run, bulk
-from catalog.models.processes import HAS_FAILED
+from catalog.models import Process, bulk
 from catalog.questions import runs
 from catalog.questions.health.assertions import FailedAssertion, failing
 from catalog.questions.health.staleness import Staleness, stages
@@ -62,13 +64,14 @@ class _Upstream(Traversal[int]):
 
     def __init__(self, lineage: Lineage, datasets: Collection[int]) -> None:
         super().__init__(lineage, Direction.UPSTREAM, int)
-        self.processes: set[int] = set()
+        self.links: list[Link] = []
         self._walk_from(datasets)
+        self.processes = {link.process for link in self.links}
         self.datasets = {*datasets, *self.distances}
 
     def _step(self, frontier: list[int]) -> set[int]:
         links = self._lineage.links(frontier, self.direction)
-        self.processes.update(link.process for link in links)
+        self.links += links
         return {link.source for link in links if link.source}
 
     def with_jobs(self) -> set[int]:
@@ -93,12 +96,40 @@ class _Suspects(Traversal[int]):
         return sorted(x for x in targets if self._within is None or x in self._within)
 
 
-def recovery(
-    lineage: Lineage, datasets: Collection[int] | None = None, *, only_these: bool = False
+class Drawn(NamedTuple):
+    """What a diagram holds besides its datasets."""
+
+    processes: set[int]
+    omissions: Omissions
+
+
+def of_diagram(
+    lineage: Lineage, drawn: set[int], anchor: Anchor | None, depths: Mapping[Direction, int]
 ) -> Recovery:
-    """The failures and reruns for these datasets and their upstream, or for everything."""
+    """For the drawn datasets, and all within the depths of the anchor, though it is folded."""
+    walks = [DatasetWalk(lineage, anchor, *x) for x in depths.items()] if anchor else []
+    datasets = drawn.union(*(walk.distances for walk in walks))
+    processes = set[int]().union(*(walk.processes for walk in walks))
+    readers = lineage.links(drawn, Direction.DOWNSTREAM)
+    processes.update(link.process for link in readers if link.target is None)
+    if isinstance(anchor, Process):
+        processes |= with_tasks(lineage, anchor.pk)
+    elif anchor:
+        datasets.add(anchor.pk)
+    omissions = reduce(or_, (walk.omissions for walk in walks), Omissions())
+    return recovery(lineage, datasets, Drawn(processes, omissions))
+
+
+def recovery(
+    lineage: Lineage, datasets: Collection[int] | None = None, drawn: Drawn | None = None
+) -> Recovery:
+    """The failures and reruns for these datasets and their upstream, or for everything.
+
+    For a diagram, it lists only these datasets as stale, and also its processes that write nothing.
+    """
     upstream = None if datasets is None else _Upstream(lineage, datasets)
-    found = incidents(lineage, upstream.with_jobs() if upstream else None)
+    only_these, shown = drawn is not None, drawn.processes if drawn else set()
+    found = incidents(lineage, upstream.with_jobs() | shown if upstream else None)
     staleness = Staleness(lineage, found, upstream.datasets if upstream else None)
     causes, links = staleness.causes, staleness.links
     counts = Counter(incident.run.pk for incident in causes.values())
@@ -108,7 +139,11 @@ def recovery(
         for x in found
         if x.run.pk in counts
         or (x.is_open and x.run.process_id in writers)
-        or (x.is_open and not upstream and x.run.process_id not in staleness.explained)
+        or (
+            x.is_open
+            and (not upstream or x.run.process_id in shown)
+            and x.run.process_id not in staleness.explained
+        )
     ]
     steps = _steps(lineage, links)
     failures.sort(key=lambda x: (steps.get(x.run.process_id, 1), not counts[x.run.pk]))
@@ -121,6 +156,7 @@ def recovery(
     cards = summaries.datasets(lineage, {*listed, *named})
     is_cut = max(len(failures), len(steps), len(assertions)) > MAX_ROWS
     is_cut |= len(listed) < len(stale) or len(named) < len(suspect)
+    beside = Drawn(shown, suspects.omissions | (drawn.omissions if drawn else Omissions()))
     return {
         "failures": _failures(lineage, failures[:MAX_ROWS], counts),
         "stale": [{"dataset": cards[pk], "cause": causes[pk].run.uid} for pk in listed],
@@ -129,7 +165,7 @@ def recovery(
         "assertions": assertions[:MAX_ROWS],
         "suspect": [cards[pk] for pk in named],
         "suspect_count": len(suspect),
-        **gaps.completeness(_gaps(lineage, staleness, upstream, suspects.omissions, is_cut=is_cut)),
+        **gaps.completeness(_gaps(lineage, staleness, upstream, beside, is_cut=is_cut)),
     }
 
 
@@ -149,10 +185,8 @@ def _failures(
     processes = summaries.processes(lineage, {x.run.process_id for x in found})
     own = [incident.run for incident in found]
     # An application's own run seldom says why it failed, but one of its actions does.
-    actions = Run.objects.filter(
-        HAS_FAILED, parent_key__in=bulk.of(run.key for run in own)
-    ).exclude(action=None)
-    runs_and_actions = [*own, *actions.select_related("process").order_by("started")]
+    actions = failed_steps([run.key for run in own]).exclude(action=None)
+    runs_and_actions = [*own, *actions]
     errors: dict[str, str] = {}
     for run, shown in zip(
         runs_and_actions, runs.present_runs(lineage.access, runs_and_actions), strict=True
@@ -198,19 +232,21 @@ def _gaps(
     lineage: Lineage,
     staleness: Staleness,
     upstream: _Upstream | None,
-    omissions: Omissions,
+    beside: Drawn,
     *,
     is_cut: bool,
 ) -> Iterator[shapes.Gap]:
-    omissions |= staleness.omissions | (upstream.omissions if upstream else Omissions())
-    yield from gaps.of_omissions(omissions)
+    omissions = beside.omissions | staleness.omissions
+    yield from gaps.of_omissions(omissions | upstream.omissions if upstream else omissions)
     writers = upstream.processes if upstream else {link.process for link in staleness.links}
-    if unseen := len(writers - lineage.access.visible_processes(writers)):
+    involved = writers | beside.processes
+    if unseen := len(involved - lineage.access.visible_processes(involved)):
         processes = counted(unseen, "process", "processes")
         yield gaps.gap("hidden", f"You may not see {processes} on the way, or whether they failed.")
     if upstream is None and not lineage.access.is_admin:
         # Said whether or not anything hidden has failed, so that it gives nothing away.
         yield gaps.gap("hidden", "A failure in what you may not see is not shown, nor its effects.")
-    yield from gaps.of_links(lineage, staleness.links)
+    links = upstream.links if upstream else staleness.links
+    yield from gaps.of_links(lineage, links, of_columns=False)
     if is_cut:
         yield gaps.gap("truncated", f"Each list shows its first {MAX_ROWS:,} rows.")

@@ -6,6 +6,7 @@ import type { Column, DatasetDetail, FlowType } from "../../api/types";
 import { useLoad } from "../../api/useResource";
 import { assetPath, tracePath } from "../../paths";
 import { buttonClass, IconButton } from "../../ui/Button";
+import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
@@ -20,6 +21,11 @@ import { type ColumnSource, loadColumnSources } from "./columnSources";
 
 const PAGE_SIZE = 100;
 const SOURCES_SHOWN = 4;
+const HIDDEN_SOURCES = {
+  kind: "hidden",
+  message: "Columns may also come from datasets that you may not see.",
+  line: null,
+};
 const FLOW_ICONS: Partial<Record<FlowType, IconNode>> = {
   IDENTITY: ArrowRight,
   AGGREGATION: Sigma,
@@ -164,9 +170,9 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
       cell: ({ type }) => type && <span class="column-type">{type}</span>,
     },
   ];
-  if (sources.data?.size) {
+  if (sources.data?.sources.size) {
     const cell = ({ name }: Column) => {
-      const feeding = sources.data?.get(name);
+      const feeding = sources.data?.sources.get(name);
       return feeding && <Sources sources={feeding} />;
     };
     layout.push({ heading: "Comes from", cell });
@@ -185,6 +191,10 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
     ),
   });
 
+  const hiddenSources = [
+    ...(sources.data?.gaps.some(({ kind }) => kind === "hidden") ? [HIDDEN_SOURCES] : []),
+    ...(tags.data?.gaps ?? []),
+  ];
   const field = <SearchField label="Find column" value={text} onChange={search} />;
   return (
     <Card title="Columns" count={found.length} tools={field} flush>
@@ -199,6 +209,7 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
         />
       )}
       <Pager paging={paging} count={found.length} />
+      <Gaps gaps={hiddenSources} />
       {sources.error && <ErrorState error={sources.error} onRetry={sources.reload} />}
       {tags.error && <ErrorState error={tags.error} onRetry={tags.reload} />}
       {opened !== undefined && tags.data && (

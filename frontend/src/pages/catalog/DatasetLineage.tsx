@@ -6,7 +6,8 @@ import { lineagePath, processPath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { KINDS } from "../../ui/kinds";
-import { EmptyState, ErrorState } from "../../ui/States";
+import { NoneFound } from "../../ui/NoneFound";
+import { ErrorState } from "../../ui/States";
 import { Status } from "../../ui/StatusDot";
 import { Card } from "../parts/Card";
 import { useTextFilter } from "../parts/filters";
@@ -88,10 +89,21 @@ export function Neighbours({ id, direction, graph }: NeighboursProps) {
   const { title, icon, empty, loose } = SIDES[direction];
   const { text, field } = useTextFilter(`Find ${direction}`);
   const list = usePaged("neighbours", { anchor: id, direction, q: text }, 25);
-  const nothing = (
-    <EmptyState title={`Nothing ${direction}`} icon={icon}>
+  const side = useResource(list.data?.count === 0 ? "impact" : null, {
+    anchor: id,
+    direction,
+    depth: 1,
+    limit: 0,
+  });
+  const nothing = side.data && (
+    <NoneFound
+      answer={side.data}
+      none={`Nothing ${direction}`}
+      whether={`anything is ${direction}`}
+      icon={icon}
+    >
       {empty}
-    </EmptyState>
+    </NoneFound>
   );
   return (
     <div class="stack">

@@ -26,5 +26,5 @@ export async function loadColumnSources(id: string, signal: AbortSignal) {
     );
     if (!isRepeat) sources.set(target.column, [...known, { flow, datasetLabel }]);
   }
-  return sources;
+  return { sources, gaps: graph.gaps };
 }

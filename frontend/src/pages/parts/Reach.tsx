@@ -1,4 +1,5 @@
 import { Waypoints } from "lucide";
+import type { Impact } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { lineagePath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
@@ -7,9 +8,13 @@ import { ErrorState } from "../../ui/States";
 import { formatCount } from "../../ui/text";
 import { Card } from "./Card";
 
+const isPartial = (answer?: Impact) =>
+  answer?.gaps.some(({ kind }) => kind === "hidden" || kind === "unread_mention");
+
 /** How many datasets lie upstream and downstream, at any distance. */
 export function Reach({ id }: { id: string }) {
   const { data, error, reload } = useResource("impact", { anchor: id, limit: 0 });
+  const total = (count: number) => formatCount(count) + (isPartial(data) ? "+" : "");
   const explore = (
     <LinkButton small variant="ghost" icon={Waypoints} href={lineagePath(id)}>
       Explore
@@ -23,11 +28,11 @@ export function Reach({ id }: { id: string }) {
         <dl class="figures">
           <div>
             <dt>Upstream</dt>
-            <dd>{data ? formatCount(data.totals.upstream) : "…"}</dd>
+            <dd>{data ? total(data.totals.upstream) : "…"}</dd>
           </div>
           <div>
             <dt>Downstream</dt>
-            <dd>{data ? formatCount(data.totals.downstream) : "…"}</dd>
+            <dd>{data ? total(data.totals.downstream) : "…"}</dd>
           </div>
         </dl>
       )}

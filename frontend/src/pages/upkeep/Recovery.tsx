@@ -1,7 +1,9 @@
 import "./upkeep.css";
 import type { FailedAssertion, Failure as FailedRun, Recovery, Rerun } from "../../api/types";
+import { REFRESH_MS, usePolling } from "../../api/usePolling";
 import { useResource } from "../../api/useResource";
 import { Gaps } from "../../ui/Gaps";
+import { noneFound } from "../../ui/NoneFound";
 import { Loaded } from "../../ui/States";
 import { counted } from "../../ui/text";
 import { formatTime } from "../../ui/time";
@@ -66,16 +68,17 @@ export function RerunOrder({ steps }: { steps: Rerun[] }) {
   );
 }
 
-/** A dataset's failed assertions, its first upstream failure, and what to run again. */
+/** A dataset's failed assertions, its upstream failures, and what to run again. */
 export function RecoveryPlan({ health }: { health: Recovery }) {
   const { failures, assertions, rerun, gaps } = health;
-  const [first, ...others] = failures;
+  const none = "No failure upstream has left it stale.";
   return (
     <div class="recovery">
       <AssertionNotices assertions={assertions} />
-      {first && <FailureNotice failure={first} />}
-      {!first && assertions.length === 0 && <p>No failure upstream has left it stale.</p>}
-      {others.length > 0 && <p>And {counted(others.length, "other failure")} upstream.</p>}
+      {failures.map((failure) => (
+        <FailureNotice key={failure.run.id} failure={failure} />
+      ))}
+      {failures.length + assertions.length === 0 && <p>{noneFound(health, none, "it is stale")}</p>}
       {rerun.length > 0 && (
         <>
           <h3 class="eyebrow">Run again, in this order</h3>
@@ -89,5 +92,6 @@ export function RecoveryPlan({ health }: { health: Recovery }) {
 
 export function DatasetRecovery({ id, asOf }: { id: string; asOf?: string | null }) {
   const health = useResource("failures", { anchor: id, as_of: asOf });
+  usePolling(health, !asOf, REFRESH_MS);
   return <Loaded resource={health}>{(found) => <RecoveryPlan health={found} />}</Loaded>;
 }

@@ -5,10 +5,10 @@ import { useLocation } from "preact-iso/router";
 import { apiUrl } from "../../api/client";
 import type { UnusedDataset } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
-import { buttonClass } from "../../ui/Button";
+import { Button, buttonClass } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneFound } from "../../ui/NoneFound";
 import { counted } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { chips } from "../parts/Facts";
@@ -21,7 +21,7 @@ const DEFAULT_DAYS = 30;
 const isDays = (text: string | undefined): text is string => /^[1-9]\d{0,3}$/.test(text ?? "");
 
 const REASONS = {
-  unread: <span class="badge badge-warning">Not read</span>,
+  unread: <span class="badge badge-warning">No read seen</span>,
   feeds_only_unused: <span class="badge">Feeds only unused</span>,
 };
 
@@ -65,18 +65,27 @@ export function UnusedPage() {
       </a>
     </div>
   );
+  const none = answer && (
+    <NoneFound answer={answer} none="All are in use" whether="any is unused" icon={CircleCheck} />
+  );
+  const watched = answer?.watched_days ?? 0;
   return (
     <InsightsPage>
       <PageBody>
         {answer?.watching_since && (
           <p class="page-intro">
             Headwater has been watching for {counted(answer.watched_days, "day")}, since{" "}
-            <Moment at={answer.watching_since} />.
+            <Moment at={answer.watching_since} />.{" "}
+            {watched > 0 && watched < days && (
+              <Button small onClick={() => type(String(watched))}>
+                Ask about {counted(watched, "day")}
+              </Button>
+            )}
           </p>
         )}
         <Gaps gaps={answer?.gaps ?? []} />
         <Card title="Unused datasets" count={answer?.count} tools={tools} flush>
-          <PagedList list={list} empty={<EmptyState title="All are in use" icon={CircleCheck} />}>
+          <PagedList list={list} empty={none}>
             {(rows) => <Table columns={COLUMNS} rows={rows} rowKey={({ dataset }) => dataset.id} />}
           </PagedList>
         </Card>

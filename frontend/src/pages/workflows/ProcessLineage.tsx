@@ -2,11 +2,12 @@ import { Waypoints } from "lucide";
 import { useState } from "preact/hooks";
 import type { EdgeDetail, Process } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
+import { useResource } from "../../api/useResource";
 import { lineagePath } from "../../paths";
 import { Button, LinkButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Gaps } from "../../ui/Gaps";
-import { EmptyState } from "../../ui/States";
+import { NoneFound } from "../../ui/NoneFound";
 import { counted } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { FlowTable } from "../parts/FlowTable";
@@ -25,8 +26,14 @@ function Mappings({ edge, onClose }: { edge: EdgeDetail; onClose: () => void }) 
   );
 }
 
-function Target({ edge: { target, stale } }: { edge: EdgeDetail }) {
-  if (!target) return <span class="muted">Only read</span>;
+/** An edge that is listed has one end that the caller may see, so the other is the hidden one. */
+function NoEnd({ edge, none }: { edge: EdgeDetail; none: string }) {
+  return <span class="muted">{edge.hidden > 0 ? "Restricted" : none}</span>;
+}
+
+function Target({ edge }: { edge: EdgeDetail }) {
+  const { target, stale } = edge;
+  if (!target) return <NoEnd edge={edge} none="Only read" />;
   return (
     <div class="edge-target">
       <DatasetLink dataset={target} />
@@ -47,8 +54,12 @@ export function ProcessLineage({ process }: { process: Process }) {
   const columns: TableColumn<EdgeDetail>[] = [
     {
       heading: "Source",
-      cell: ({ source }) =>
-        source ? <DatasetLink dataset={source} /> : <span class="muted">No known input</span>,
+      cell: (edge) =>
+        edge.source ? (
+          <DatasetLink dataset={edge.source} />
+        ) : (
+          <NoEnd edge={edge} none="No known input" />
+        ),
     },
     ...(process.task_count > 0 ? [task] : []),
     { heading: "Target", cell: (edge) => <Target edge={edge} /> },
@@ -63,10 +74,19 @@ export function ProcessLineage({ process }: { process: Process }) {
         ),
     },
   ];
-  const nothing = (
-    <EmptyState title="No datasets reported" icon={Waypoints}>
+  // The list leaves out edges whose ends are both hidden, and the graph counts them.
+  const graph = useResource("graph", { anchor: process.id, upstream: 1, downstream: 1 });
+  const hidden = graph.data?.gaps.filter(({ kind }) => kind === "hidden") ?? [];
+  const own = list.data?.results.flatMap((edge) => (edge.hidden ? [] : edge.gaps)) ?? [];
+  const nothing = graph.data && (
+    <NoneFound
+      answer={graph.data}
+      none="No datasets reported"
+      whether="it reads or writes anything"
+      icon={Waypoints}
+    >
       Its events name nothing that it reads or writes.
-    </EmptyState>
+    </NoneFound>
   );
 
   return (
@@ -79,7 +99,7 @@ export function ProcessLineage({ process }: { process: Process }) {
           See lineage graph
         </LinkButton>
       </div>
-      <Gaps gaps={list.data?.results.flatMap((edge) => edge.gaps) ?? []} />
+      <Gaps gaps={[...hidden, ...own]} />
       <Card title="Sources and targets" count={list.data?.count} tools={field} flush>
         <PagedTable list={list} columns={columns} empty={text ? <NoMatch /> : nothing} />
       </Card>

@@ -1,5 +1,6 @@
 import { api } from "../../api/client";
 import type { Process } from "../../api/types";
+import { usePolling, WATCH_MS } from "../../api/usePolling";
 import { useResource } from "../../api/useResource";
 import { processPath, runPath, workspacePath } from "../../paths";
 import { CodeBlock } from "../../ui/CodeBlock";
@@ -23,7 +24,7 @@ import { RunChart } from "./RunChart";
 import { RunList } from "./RunList";
 import { durationOf } from "./runs";
 import { StateBadge } from "./StateBadge";
-import { StepFailure } from "./StepFailure";
+import { StepFailures } from "./StepFailure";
 
 function Details({ process }: { process: Process }) {
   const { latest_run: run, parent_run, parent, workspace } = process;
@@ -65,7 +66,7 @@ function Details({ process }: { process: Process }) {
 function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Process) => void }) {
   const { id, latest_run, error, sql } = process;
   const isUnexplained = latest_run?.state === "failed" && !error;
-  const steps = useResource(isUnexplained ? "runs" : null, { parent: latest_run?.id });
+  const run = useResource(isUnexplained ? `runs/${latest_run.id}` : null);
   const aside = (
     <>
       <Reach id={id} />
@@ -78,7 +79,7 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
       {error && latest_run && (
         <Failure title="The latest run reported an error" message={error} run={latest_run.id} />
       )}
-      <StepFailure job={process.name} steps={steps.data?.results} />
+      {run.data && <StepFailures run={run.data} />}
       {process.type === "pipeline" && <DefinitionLink process={process} />}
       <Description
         asset={process}
@@ -102,6 +103,7 @@ function crumbsOf({ workspace, parent }: Process): Crumb[] {
 
 export function ProcessPage({ id }: { id: string }) {
   const resource = useResource(`processes/${id}`);
+  usePolling(resource, resource.data?.latest_run?.state === "running", WATCH_MS);
   return (
     <LoadedPage resource={resource}>
       {(process) => (

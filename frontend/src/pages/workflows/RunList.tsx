@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import type { Query } from "../../api/routes";
 import type { Run } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
+import { usePolling, WATCH_MS } from "../../api/usePolling";
 import { runPath } from "../../paths";
 import { Moment } from "../../ui/Moment";
 import { EmptyState } from "../../ui/States";
@@ -51,6 +52,7 @@ const OF_ONE: TableColumn<Run>[] = [
 
 export function RunList(props: { title: string; query: Query<"GET", "runs">; pageSize?: number }) {
   const list = usePaged("runs", props.query, props.pageSize);
+  usePolling(list, !!list.data?.results.some(({ state }) => state === "running"), WATCH_MS);
   const empty = (
     <EmptyState title="No runs reported" icon={Play}>
       {props.query.compute

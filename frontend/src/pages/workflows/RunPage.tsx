@@ -1,10 +1,13 @@
 import { Waypoints } from "lucide";
+import { useEffect, useRef } from "preact/hooks";
 import type { Run, RunDetail } from "../../api/types";
 import { type Paged, usePaged } from "../../api/usePaged";
+import { usePolling, WATCH_MS } from "../../api/usePolling";
 import { useResource } from "../../api/useResource";
 import { lineagePath, processPath, runPath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
+import { Gaps } from "../../ui/Gaps";
 import { Moment } from "../../ui/Moment";
 import { formatTime } from "../../ui/time";
 import { Card } from "../parts/Card";
@@ -17,7 +20,7 @@ import { Failure } from "./Failure";
 import { RUN_DURATION, RUN_STATUS, runLink } from "./RunList";
 import { durationOf, nameOf, spanOf } from "./runs";
 import { StateBadge } from "./StateBadge";
-import { StepFailure } from "./StepFailure";
+import { StepFailures } from "./StepFailure";
 
 function Details({ run }: { run: RunDetail }) {
   const { process, parent, ended_at } = run;
@@ -78,20 +81,24 @@ function Steps({ run, list }: { run: Run; list: Paged<Run> }) {
 
 function Body({ run }: { run: RunDetail }) {
   const steps = usePaged("runs", { parent: run.id });
+  // The run is asked for again while it lasts, and its steps follow it.
+  const shown = useRef(run);
+  useEffect(() => {
+    if (shown.current !== run) steps.reload();
+    shown.current = run;
+  }, [run]);
   // A job's own run names no datasets; its steps do.
   const namesDatasets = run.inputs.length + run.outputs.length > 0;
   return (
     <PageBody aside={<Details run={run} />}>
-      {run.error ? (
-        <Failure title="Error" message={run.error} />
-      ) : (
-        <StepFailure job={run.process.name} steps={steps.data?.results} />
-      )}
+      {run.error && <Failure title="Error" message={run.error} />}
+      <StepFailures run={run} />
+      <Gaps gaps={run.gaps} />
       <Steps run={run} list={steps} />
       {(namesDatasets || steps.data?.count === 0) && (
         <div class="side-by-side">
-          <DatasetsCard title="Inputs" datasets={run.inputs} />
-          <DatasetsCard title="Outputs" datasets={run.outputs} />
+          <DatasetsCard title="Inputs" datasets={run.inputs} answer={run} />
+          <DatasetsCard title="Outputs" datasets={run.outputs} answer={run} />
         </div>
       )}
       {run.sql && (
@@ -110,6 +117,7 @@ function Body({ run }: { run: RunDetail }) {
 
 export function RunPage({ id }: { id: string }) {
   const resource = useResource(`runs/${id}`);
+  usePolling(resource, resource.data?.state === "running", WATCH_MS);
   return (
     <LoadedPage resource={resource}>
       {(run) => (

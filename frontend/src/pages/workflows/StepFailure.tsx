@@ -1,10 +1,22 @@
-import type { Run } from "../../api/types";
+import type { RunDetail } from "../../api/types";
+import { counted } from "../../ui/text";
 import { Failure } from "./Failure";
 import { nameOf } from "./runs";
 
-/** A job's own run seldom says why it failed. The first of its steps with an error does. */
-export function StepFailure({ job, steps }: { job: string; steps: Run[] | undefined }) {
-  const step = steps?.findLast(({ error }) => error);
-  if (!step?.error) return null;
-  return <Failure title={`Error in ${nameOf(step, job)}`} message={step.error} run={step.id} />;
+/** A job's own run seldom says why it failed. The steps that stayed failed do. */
+export function StepFailures({ run }: { run: RunDetail }) {
+  const more = run.failed_step_count - run.failed_steps.length;
+  return (
+    <>
+      {run.failed_steps.map((step) => (
+        <Failure
+          key={step.id}
+          title={`Error in ${nameOf(step, run.process.name)}`}
+          message={step.error ?? "No error message is known."}
+          run={step.id}
+        />
+      ))}
+      {more > 0 && <p class="muted">And {counted(more, "later step")} failed.</p>}
+    </>
+  );
 }

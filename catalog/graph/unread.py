@@ -1,0 +1,48 @@
+"""Finds the statements that were not understood, and that name given datasets."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import msgspec
+
+from catalog.access import Access
+from catalog.facts import ProcessName
+from catalog.models import Dataset, bulk
+from catalog.models.scripts import UnreadName
+from catalog.readers.scripts.unread_names import words_in
+
+
+class Unread(NamedTuple):
+    dataset: str
+    #: Empty, with line 0, unless the caller sent it or is an administrator.
+    file: str
+    line: int
+
+
+class UnreadStatements:
+    """It remembers what it has read, so make one for each question."""
+
+    def __init__(self, access: Access, moment: int) -> None:
+        self._access = access
+        self._rows = UnreadName.objects.filter(script__moment__lte=moment)
+        self._known: dict[int, set[Unread]] = {}
+
+    def naming(self, datasets: set[int]) -> frozenset[Unread]:
+        if missing := datasets - self._known.keys():
+            self._load(missing)
+        return frozenset(x for pk in datasets for x in self._known[pk])
+
+    def _load(self, datasets: set[int]) -> None:
+        self._known.update((pk, set()) for pk in datasets)
+        rows = Dataset.objects.filter(pk__in=bulk.among(datasets))
+        named = [(pk, x, words_in(y)) for pk, x, y in rows.values_list("pk", "name", "label")]
+        found = self._rows.filter(word__in=bulk.of(x for *_, words in named for x in words))
+        places: dict[str, set[tuple[str, int, int | None]]] = defaultdict(set)
+        for row in found.values_list("word", "process", "line", "script__sender"):
+            places[row[0]].add(row[1:])
+        user = self._access.sender[0]
+        for pk, name, words in named:
+            for process, line, sender in set.intersection(*[places[x] for x in words] or [set()]):
+                is_open = self._access.is_admin or sender == user
+                file = msgspec.json.decode(process, type=ProcessName).name
+                self._known[pk].add(Unread(name, file, line) if is_open else Unread(name, "", 0))

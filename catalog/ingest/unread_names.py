@@ -1,0 +1,31 @@
+"""Stores the names in statements that were not understood, so that answers can tell of them."""
+
+from collections.abc import Sequence
+
+from catalog.ingest.scripts.reader import Reading
+from catalog.models import bulk
+from catalog.models.scripts import UnreadName
+from catalog.readers.scripts.unread_names import unread_names
+
+
+def store_unread_names(readings: Sequence[Reading]) -> None:
+    """Each process keeps those of its newest scripts, of which one import may bring several."""
+    named = [(bulk.to_json(x.options.process), x) for x in readings if x.options.process]
+    newest = {name: x.script.moment for name, x in sorted(named, key=lambda x: x[1].script.moment)}
+    if not newest:
+        return
+    rows = UnreadName.objects.filter(process__in=bulk.of(newest))
+    stored = list(rows.values_list("pk", "process", "script", "script__moment"))
+    for _, name, _, moment in stored:
+        newest[name] = max(newest[name], moment)
+    again = {x.script.pk for x in readings}
+    old = [pk for pk, name, script, moment in stored if script in again or moment < newest[name]]
+    bulk.delete(UnreadName, old)
+    new = [
+        (x.script.pk, name, touched.statement.line, word)
+        for name, x in named
+        if x.script.moment == newest[name]
+        for touched in x.touched
+        for word in sorted(unread_names(touched))
+    ]
+    bulk.insert(UnreadName, "script_id process line word", new)

@@ -1,0 +1,27 @@
+"""The words that may name a dataset, in a statement that was not wholly understood."""
+
+import re
+
+from catalog.readers.scripts.effects import Touched
+
+#: The kinds of gap that may have cost a statement one of its tables.
+HIDE_TABLES = frozenset(
+    {"syntax", "limit", "internal", "dynamic_sql", "unsupported", "unresolved_name", "cut_short"}
+)
+WORD = re.compile(r"(?<!\w)[^\W\d]\w{0,254}(?!\w)")
+AS_TABLE = re.compile(r"\b(?:from|join|into|update|table|using)\s+(?=([^\s(),;]+))", re.IGNORECASE)
+
+
+def words_in(text: str) -> set[str]:
+    return set(WORD.findall(text.lower()))
+
+
+def unread_names(touched: Touched) -> set[str]:
+    """All its words if nothing of it was read, and else those that stand where a table does."""
+    if not any(gap.kind in HIDE_TABLES for gap in touched.gaps):
+        return set()
+    text, known = touched.statement.text, touched.reads | touched.writes
+    if not known:
+        return words_in(text)
+    labels = words_in(" ".join(name.rpartition(".")[2] for name in AS_TABLE.findall(text)))
+    return labels - words_in(" ".join(x.name.rpartition(".")[2] for x in known))
