@@ -63,16 +63,17 @@ def explore(paths: tuple[Path, ...], port: int, no_browser: bool, **options: Any
         read()
         url = f"http://{HOST}:{port}"
         with database() as access:
-            link = url + _first_page(access, port)
+            link, opened = (url + path for path in _links(access, port))
         click.echo(link)
         click.echo("That link signs you in. It works once.", err=True)
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
         threading.Thread(target=_follow, args=[paths, state, read], daemon=True).start()
         run_server(listener, url)
 
 
-def _first_page(access: "Access", port: int) -> str:
+def _links(access: "Access", port: int) -> list[str]:
+    """One to print, and one for the browser, which signs in with no button."""
     from django.conf import settings
 
     from catalog.admin import accounts
@@ -83,7 +84,8 @@ def _first_page(access: "Access", port: int) -> str:
     user = accounts.add_user(accounts.FIRST_ADMINISTRATOR, is_admin=True)
     anchor = starting_point(access)
     page = f"/lineage?anchor={anchor}" if anchor else "/imports"
-    return f"{accounts.link_path(user)}?{urlencode({'next': page})}"
+    signers = accounts.LinkSigner, accounts.OpenedLinkSigner
+    return [f"{accounts.link_path(user, x)}?{urlencode({'next': page})}" for x in signers]
 
 
 def _state(paths: Sequence[Path]) -> object:

@@ -25,9 +25,11 @@ def test_it_opens_signed_in_follows_edits_and_keeps_nothing(new_page, tmp_path):
     try:
         link = next(line.strip() for line in process.stdout if "/sign-in/" in line)
         opened = tmp_path / "opened"
-        wait_until(lambda: opened.exists() and opened.read_text().strip() == link, "the browser")
+        wait_until(lambda: opened.exists() and opened.read_text().endswith("\n"), "the browser")
         page = new_page(SimpleNamespace(url=link.partition("/sign-in/")[0]), signed_in=False)
         page.goto(link)
+        expect(page.get_by_role("button", name="Sign in as admin")).to_be_focused()
+        page.goto(opened.read_text().strip())
         explorer = Explorer(page)
         assert explorer.names() == {"raw.orders", "dw.clean", "dw.report"}
 
