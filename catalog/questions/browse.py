@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, Sum, When
 from django.db.models.functions import Lower
+from django.utils.crypto import salted_hmac
 
 from catalog.access import Access
 from catalog.facts import ProcessType, to_time
@@ -56,6 +57,12 @@ def top_level(
 def last_captured(access: Access) -> datetime | None:
     moment = access.workspaces().aggregate(latest=Max("captured"))["latest"]
     return None if moment is None else to_time(moment)
+
+
+def version(access: Access) -> str:
+    """A digest of which datasets are listed. It is salted, as row numbers tell of hidden rows."""
+    found = datasets(access).aggregate(Count("pk"), Sum("pk"), Sum("schema"))
+    return salted_hmac("catalog version", str(found), algorithm="sha256").hexdigest()[:12]
 
 
 def workspaces(access: Access) -> QuerySet[Workspace]:

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
+from tests.browser.shell import go_to
 
 ROW_CAP = 100_000
 # A cell of each example's answer on the demo, in which no view is out of date.
@@ -32,7 +33,7 @@ def run(page, sql):
 
 def test_every_example_runs_on_the_demo(page):
     page.goto("/")
-    page.get_by_role("link", name="Console").click()
+    go_to(page, "Console")
     expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled()
     examples = page.get_by_role("region", name="Examples").get_by_role("button")
     expect(examples).to_contain_text(list(EXAMPLES))

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
+from tests.browser.shell import go_to
 from tests.support.events import event
 from tests.support.server import Server
 
@@ -15,7 +16,7 @@ def test_an_empty_catalog_says_how_to_send_a_first_event(new_server, new_page):
     page = new_page(server)
     page.goto("/workflows")
     expect(page.get_by_text("No jobs or notebooks yet")).to_be_visible()
-    page.get_by_role("link", name="Events").click()
+    go_to(page, "Events")
     expect(page.get_by_text("No event has failed")).to_be_visible()
     page.get_by_role("link", name="Catalog").click()
     expect(page.get_by_role("heading", name="Send your first event")).to_be_visible()
@@ -65,7 +66,8 @@ def test_events_wait_fail_with_a_reason_and_are_replayed(new_server, new_page, r
 
     page = new_page(server)
     page.goto("/")
-    page.get_by_role("link", name="Events 4 failed").click()
+    expect(page.get_by_role("button", name="Monitor 4 failed")).to_be_visible()
+    go_to(page, "Events")
     first = page.get_by_role("row").filter(has_text="<b>first</b>")
     expect(first).to_contain_text("MODIFY")
     assert violations_in_both_themes(page) == []

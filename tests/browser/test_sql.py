@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
+from tests.browser.shell import go_to
 from tests.support.events import WAREHOUSE, event
 from tests.support.server import Server
 
@@ -32,7 +33,7 @@ def paste(page, sql):
 
 def test_a_preview_draws_the_graph_and_stores_nothing(page, server):
     page.goto("/")
-    page.get_by_role("link", name="SQL").click()
+    go_to(page, "SQL")
     expect(page.get_by_role("button", name="Preview")).to_be_disabled()
     page.get_by_role("button", name="Try an example").click()
 
@@ -46,7 +47,7 @@ def test_a_preview_draws_the_graph_and_stores_nothing(page, server):
     assert violations_in_both_themes(page) == []
     assert server.get("datasets", q="shop.")["count"] == 0
 
-    page.get_by_role("link", name="Workflows").click()
+    go_to(page, "Workflows")
     page.go_back()
     expect(page.get_by_role("textbox", name="SQL")).to_contain_text("shop.marts.customer_value")
     expect(diagram).to_contain_text("2 statements")

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from catalog.models import Profile
 from catalog.questions import browse
+from catalog.readers.source_labels import SourceLabel, label_sources
 from catalog.routing.router import Call, Router, Scope
 from catalog.runtime import watching
 from catalog.sources.events.routes import backlog
@@ -46,6 +47,8 @@ class Overview(TypedDict):
     failed: int
     #: Under `headwater explore`: how many times it has read its folder.
     folder_readings: int | None
+    #: It changes when the set of datasets that you may see does.
+    catalog_version: str
 
 
 @router.get("v1/me")
@@ -80,4 +83,11 @@ def get_overview(call: Call) -> Overview:
         "pending": pending,
         "failed": failed,
         "folder_readings": watching.readings,
+        "catalog_version": browse.version(call.access),
     }
+
+
+@router.get("v1/source-labels")
+def list_source_labels(call: Call) -> list[SourceLabel]:
+    """The platform and short name of each source. No two that you may see have one label."""
+    return label_sources(call.access.sources().order_by("name").values_list("name", flat=True))

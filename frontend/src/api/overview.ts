@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { api } from "./client";
+import { setSourceLabels } from "./sources";
 import type { Overview } from "./types";
 
 const IDLE_MS = 30_000;
@@ -14,7 +15,11 @@ const overview = signal<Overview | null>(null);
 const folderReadings = computed(() => overview.value?.folder_readings ?? null);
 
 export async function loadOverview(): Promise<void> {
-  overview.value = await api.get("overview");
+  const known = overview.peek()?.catalog_version;
+  const loadLabels = () => api.get("source-labels").then(setSourceLabels);
+  const [latest] = await Promise.all([api.get("overview"), known === undefined && loadLabels()]);
+  if (known !== undefined && known !== latest.catalog_version) await loadLabels();
+  overview.value = latest;
 }
 
 /** A failure keeps the last answer; the next poll tries again. */

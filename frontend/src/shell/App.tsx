@@ -5,7 +5,7 @@ import { RotateCw, TriangleAlert } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { LocationProvider, useLocation } from "preact-iso/router";
-import { loadOverview, useOverviewPolling } from "../api/overview";
+import { loadOverview, refreshOverview, useOverviewPolling } from "../api/overview";
 import { useLoad } from "../api/useResource";
 import { NotFoundPage } from "../pages/NotFoundPage";
 import { MasterCatalog } from "../tree/MasterCatalog";
@@ -36,7 +36,7 @@ function Shell() {
   const { path, query } = useLocation();
   // The pages of users and groups share one path.
   const place = [path, query.user, query.group].join();
-  const { section, Page = NotFoundPage, id } = findPage(path);
+  const { destination, Page = NotFoundPage, id } = findPage(path);
   const main = useRef<HTMLElement>(null);
   const firstPlace = useRef<string | null>(place);
   useOverviewPolling();
@@ -45,6 +45,7 @@ function Shell() {
   useEffect(() => {
     if (place === firstPlace.current) return;
     firstPlace.current = null;
+    refreshOverview();
     if (document.activeElement === document.body) main.current?.focus();
   }, [place]);
 
@@ -53,7 +54,7 @@ function Shell() {
       <button type="button" class="skip-link" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
-      <TopBar current={section} />
+      <TopBar current={destination} />
       <MasterCatalog />
       <main ref={main} class="shell-main" tabIndex={-1}>
         <Contained key={place}>

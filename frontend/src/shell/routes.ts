@@ -1,3 +1,25 @@
+import {
+  Archive,
+  Cpu,
+  Database,
+  FileCode,
+  FolderGit2,
+  HardDrive,
+  HeartPulse,
+  type IconNode,
+  Inbox,
+  Link,
+  ListChecks,
+  ListTree,
+  Merge,
+  Plug,
+  Route,
+  ShieldCheck,
+  SquareTerminal,
+  Tag,
+  Waypoints,
+  Workflow,
+} from "lucide";
 import type { ComponentType } from "preact";
 import { AccessPage } from "../pages/access/AccessPage";
 import { CatalogPage } from "../pages/catalog/CatalogPage";
@@ -29,75 +51,193 @@ import { RunPage } from "../pages/workflows/RunPage";
 import { WorkflowsPage } from "../pages/workflows/WorkflowsPage";
 import { WorkspacePage } from "../pages/workflows/WorkspacePage";
 
-export interface Section {
+/** An entry of the top bar's menus, with the pages that belong to it. */
+export interface Destination {
   label: string;
-  /** Where its tab in the top bar leads. */
+  icon: IconNode;
+  hint?: string;
   href: string;
   adminOnly?: boolean;
   /** By path pattern. The server must answer each with the app's shell too. */
   pages: Record<string, ComponentType<{ id: string }>>;
 }
 
-export const SECTIONS: Section[] = [
+/** Grouped by what people come to do. A section with one destination is a plain link. */
+export const SECTIONS: { label: string; destinations: Destination[] }[] = [
   {
     label: "Catalog",
-    href: "/",
-    pages: {
-      "/": HomePage,
-      "/sources/:id": SourcePage,
-      "/catalogs/:id": CatalogPage,
-      "/schemas/:id": SchemaPage,
-      "/datasets/:id": DatasetPage,
-    },
-  },
-  { label: "Explorer", href: "/lineage", pages: { "/lineage": LineagePage } },
-  {
-    label: "Workflows",
-    href: "/workflows",
-    pages: {
-      "/workflows": WorkflowsPage,
-      "/workspaces/:id": WorkspacePage,
-      "/processes/:id": ProcessPage,
-      "/runs/:id": RunPage,
-      "/computes": ComputesPage,
-      "/computes/:id": ComputePage,
-    },
+    destinations: [
+      {
+        label: "Catalog",
+        icon: Database,
+        href: "/",
+        pages: {
+          "/": HomePage,
+          "/sources/:id": SourcePage,
+          "/catalogs/:id": CatalogPage,
+          "/schemas/:id": SchemaPage,
+          "/datasets/:id": DatasetPage,
+        },
+      },
+    ],
   },
   {
-    label: "Pipelines",
-    href: "/pipelines",
-    pages: {
-      "/pipelines": PipelinesPage,
-      "/pipelines/:id": PipelinePage,
-      "/column-lineage": ColumnLineagePage,
-    },
+    label: "Explore",
+    destinations: [
+      {
+        label: "Explorer",
+        icon: Waypoints,
+        hint: "What feeds a dataset, and what it feeds",
+        href: "/lineage",
+        pages: { "/lineage": LineagePage },
+      },
+      {
+        label: "Column Lineage",
+        icon: ListTree,
+        hint: "The sources of one column, as a tree",
+        href: "/column-lineage",
+        pages: { "/column-lineage": ColumnLineagePage },
+      },
+      {
+        label: "Console",
+        icon: SquareTerminal,
+        hint: "Ask about lineage in SQL",
+        href: "/console",
+        pages: { "/console": ConsolePage },
+      },
+    ],
   },
   {
-    label: "Insights",
-    href: "/health",
-    pages: {
-      "/health": HealthPage,
-      "/preflight": PreflightPage,
-      "/tags": TagsPage,
-      "/unused": UnusedPage,
-    },
+    label: "Monitor",
+    destinations: [
+      {
+        label: "Workflows",
+        icon: Workflow,
+        hint: "Jobs, notebooks and their runs",
+        href: "/workflows",
+        pages: {
+          "/workflows": WorkflowsPage,
+          "/workspaces/:id": WorkspacePage,
+          "/processes/:id": ProcessPage,
+          "/runs/:id": RunPage,
+        },
+      },
+      {
+        label: "Computes",
+        icon: Cpu,
+        hint: "Where lineage is captured",
+        href: "/computes",
+        pages: { "/computes": ComputesPage, "/computes/:id": ComputePage },
+      },
+      {
+        label: "Events",
+        icon: Inbox,
+        hint: "What arrived, and what was not recorded",
+        href: "/events",
+        pages: { "/events": EventsPage },
+      },
+    ],
+  },
+  {
+    label: "Check",
+    destinations: [
+      {
+        label: "Health",
+        icon: HeartPulse,
+        hint: "What failed, and what is stale because of it",
+        href: "/health",
+        pages: { "/health": HealthPage },
+      },
+      {
+        label: "Preflight",
+        icon: ListChecks,
+        hint: "What a change would break",
+        href: "/preflight",
+        pages: { "/preflight": PreflightPage },
+      },
+      {
+        label: "Tags",
+        icon: Tag,
+        hint: "Where tagged data goes",
+        href: "/tags",
+        pages: { "/tags": TagsPage },
+      },
+      {
+        label: "Unused",
+        icon: Archive,
+        hint: "What nothing reads",
+        href: "/unused",
+        pages: { "/unused": UnusedPage },
+      },
+    ],
   },
   {
     label: "Connect",
-    href: "/imports",
-    pages: {
-      "/imports": ImportsPage,
-      "/imports/:id": ImportPage,
-      "/links": LinksPage,
-      "/connections": ConnectionsPage,
-      "/duplicates": DuplicatesPage,
-      "/volumes": VolumesPage,
-    },
+    destinations: [
+      {
+        label: "Sources",
+        icon: FolderGit2,
+        hint: "What each import found",
+        href: "/imports",
+        pages: { "/imports": ImportsPage, "/imports/:id": ImportPage },
+      },
+      {
+        label: "SQL",
+        icon: FileCode,
+        hint: "Paste a script, and record its lineage",
+        href: "/sql",
+        pages: { "/sql": SqlPage },
+      },
+      {
+        label: "Pipelines",
+        icon: Route,
+        hint: "Lineage from a pipeline's definition",
+        href: "/pipelines",
+        pages: { "/pipelines": PipelinesPage, "/pipelines/:id": PipelinePage },
+      },
+      {
+        label: "Custom lineage",
+        icon: Link,
+        hint: "Links drawn by hand, or from a file",
+        href: "/links",
+        pages: { "/links": LinksPage },
+      },
+      {
+        label: "Connection Assignment",
+        icon: Plug,
+        hint: "Say which system a connection means",
+        href: "/connections",
+        pages: { "/connections": ConnectionsPage },
+      },
+      {
+        label: "Volumes",
+        icon: HardDrive,
+        hint: "Give a folder of files one name",
+        href: "/volumes",
+        pages: { "/volumes": VolumesPage },
+      },
+      {
+        label: "Duplicate sources",
+        icon: Merge,
+        hint: "Merge two names for one system",
+        href: "/duplicates",
+        adminOnly: true,
+        pages: { "/duplicates": DuplicatesPage },
+      },
+    ],
   },
-  { label: "SQL", href: "/sql", pages: { "/sql": SqlPage } },
-  { label: "Console", href: "/console", pages: { "/console": ConsolePage } },
-  { label: "Events", href: "/events", pages: { "/events": EventsPage } },
-  { label: "Access", href: "/access", adminOnly: true, pages: { "/access": AccessPage } },
+  {
+    label: "Access",
+    destinations: [
+      {
+        label: "Access",
+        icon: ShieldCheck,
+        href: "/access",
+        adminOnly: true,
+        pages: { "/access": AccessPage },
+      },
+    ],
+  },
 ];
 
 /** Links that the app follows itself. The server renders the rest. */
@@ -106,6 +246,8 @@ export const APP_LINKS = /^\/(?!api\/|account\/|sign-|static\/)/;
 export function findPage(path: string) {
   const [, id = ""] = /^\/[^/]+\/([^/]+)$/.exec(path) ?? [];
   const pattern = id ? `${path.slice(0, -id.length)}:id` : path;
-  const section = SECTIONS.find(({ pages }) => pattern in pages);
-  return { section, Page: section?.pages[pattern], id };
+  const destination = SECTIONS.flatMap((section) => section.destinations).find(
+    ({ pages }) => pattern in pages,
+  );
+  return { destination, Page: destination?.pages[pattern], id };
 }

@@ -3,8 +3,10 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { useOverview } from "../api/overview";
 import { Moment } from "../ui/Moment";
 import { SearchField } from "../ui/SearchField";
+import { useMe } from "../ui/session";
 import { useDebounced } from "../ui/useDebounced";
 import { Matches } from "./Matches";
+import { Resizer } from "./Resizer";
 import { ROOT, visibleRows } from "./rows";
 import { branches, currentPath, expanded, loadMore, refresh, setExpanded } from "./store";
 import { Tree } from "./Tree";
@@ -16,11 +18,14 @@ function openOnlyCatalog(): void {
 
 function WholeTree({ currentKey }: { currentKey: string | undefined }) {
   const rows = visibleRows(branches.value, (key) => expanded.value.has(key), currentPath.value);
-  if (rows.length === 0) return <p class="tree-note">No datasets yet.</p>;
+  const empty = useMe().is_admin ? "No datasets yet." : "No datasets that you may see.";
+  if (rows.length === 0) return <p class="tree-note">{empty}</p>;
   return <Tree rows={rows} currentKey={currentKey} onToggle={setExpanded} onLoadMore={loadMore} />;
 }
 
 function Captured({ at }: { at: string | null }) {
+  // Others are told only of the workspaces that they may see, so to them no time proves nothing.
+  if (!useMe().is_admin && !at) return null;
   return (
     <p class={at ? "tree-captured status status-succeeded" : "tree-captured status"}>
       <span class="status-dot" />
@@ -38,7 +43,7 @@ function Captured({ at }: { at: string | null }) {
 }
 
 export function MasterCatalog() {
-  const { last_captured_at, has_datasets, pending } = useOverview();
+  const { last_captured_at, catalog_version, pending } = useOverview();
   const [typed, setTyped] = useState("");
   const text = useDebounced(typed.trim());
   const scroller = useRef<HTMLDivElement>(null);
@@ -46,7 +51,7 @@ export function MasterCatalog() {
 
   useEffect(() => {
     void refresh().then(openOnlyCatalog);
-  }, [last_captured_at, has_datasets, pending]);
+  }, [last_captured_at, catalog_version, pending]);
 
   const enterTree = (event: KeyboardEvent) => {
     if (event.key !== "ArrowDown") return;
@@ -62,12 +67,13 @@ export function MasterCatalog() {
       <SearchField label="Filter catalog" value={typed} onChange={setTyped} onKeyDown={enterTree} />
       <div ref={scroller} class="tree-scroller">
         {text ? (
-          <Matches text={text} currentKey={currentKey} />
+          <Matches key={catalog_version} text={text} currentKey={currentKey} />
         ) : (
           <WholeTree currentKey={currentKey} />
         )}
       </div>
       <Captured at={last_captured_at} />
+      <Resizer />
     </nav>
   );
 }

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { usePaged } from "../api/usePaged";
 import { Pager } from "../ui/Pager";
 import { Loaded } from "../ui/States";
+import { useMe } from "../ui/session";
 import { branchesOfMatches, visibleRows } from "./rows";
 import { Tree } from "./Tree";
 
@@ -9,6 +10,7 @@ import { Tree } from "./Tree";
 export function Matches({ text, currentKey }: { text: string; currentKey: string | undefined }) {
   const matches = usePaged("datasets", { q: text }, 100);
   const [closed, setClosed] = useState({ text, keys: [] as string[] });
+  const { is_admin } = useMe();
   const closedKeys = closed.text === text ? closed.keys : [];
 
   return (
@@ -16,7 +18,7 @@ export function Matches({ text, currentKey }: { text: string; currentKey: string
       {({ results }) =>
         results.length === 0 ? (
           <p class="tree-note" role="status">
-            No dataset matches “{text}”.
+            No dataset {!is_admin && "that you may see "}matches “{text}”.
           </p>
         ) : (
           <>

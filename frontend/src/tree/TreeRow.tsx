@@ -1,20 +1,12 @@
 import { ChevronRight, Ellipsis, RotateCw, Unplug } from "lucide";
+import { shortName, sourceLook } from "../api/sources";
+import { LongName } from "../pages/parts/LongName";
 import { classes } from "../ui/classes";
 import { Icon } from "../ui/Icon";
 import { KindIcon } from "../ui/KindIcon";
+import { PlatformIcon } from "../ui/SourceName";
 import { formatCount } from "../ui/text";
 import type { NodeRow, RestRow } from "./rows";
-
-/** Names differ most at their ends, so a long one is shortened in the middle. */
-function Label({ text }: { text: string }) {
-  const [, head, tail] = /^(.{12,})([_/-][^_/-]{1,8})$/.exec(text) ?? [];
-  return (
-    <span class="tree-label">
-      <span class="truncate">{head ?? text}</span>
-      {tail && <span>{tail}</span>}
-    </span>
-  );
-}
 
 interface NodeItemProps {
   row: NodeRow;
@@ -27,7 +19,10 @@ interface NodeItemProps {
 
 export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemProps) {
   const { node, expanded } = row;
-  const source = row.hasNamesake ? node.source : undefined;
+  const label = node.label === node.source ? shortName(node.label) : node.label;
+  const source = row.hasNamesake && node.source && shortName(node.source);
+  const hasPlatform =
+    node.source && !node.reference && sourceLook(node.source).platform !== "other";
 
   const onClick = (event: MouseEvent) => {
     if (expanded === undefined) return;
@@ -46,7 +41,7 @@ export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemPro
       class={classes("tree-row", `tree-level-${row.level}`)}
       data-key={row.key}
       title={node.source ? `${node.name} in ${node.source}` : node.name}
-      aria-label={source ? `${node.label} in ${source}` : node.label}
+      aria-label={source ? `${label} in ${source}` : label}
       aria-description={node.reference ? "Reference" : undefined}
       aria-level={row.level}
       aria-posinset={row.position}
@@ -61,14 +56,20 @@ export function NodeItem({ row, href, current, tabbable, onToggle }: NodeItemPro
           <Icon icon={ChevronRight} size={13} />
         </span>
       )}
-      <KindIcon kind={node.kind} />
-      <Label text={node.label} />
+      {hasPlatform ? (
+        <PlatformIcon source={node.source ?? ""} size={15} />
+      ) : (
+        <KindIcon kind={node.kind} />
+      )}
+      <span class="tree-label">
+        <LongName name={label} />
+        {source && <span class="tree-source">{source}</span>}
+      </span>
       {node.reference && (
         <span class="tree-reference" title="Reference: stands in for another system">
           <Icon icon={Unplug} size={13} />
         </span>
       )}
-      {source && <span class="tree-source truncate">{source}</span>}
       {node.count !== undefined && !(expanded && node.kind === "catalog") && (
         <span class="tree-count">{formatCount(node.count)}</span>
       )}

@@ -2,7 +2,9 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
-import type { Page } from "../api/types";
+import { isReference } from "../api/references";
+import { catalogLabel } from "../api/sources";
+import type { CatalogDetail, Page } from "../api/types";
 import {
   type Branch,
   type Branches,
@@ -24,6 +26,12 @@ export const currentPath = signal<TreeNode[]>([]);
 const containers = new Map<string, TreeNode>();
 const requests = new Map<string, AbortController>();
 
+/** The server sorts by full names, which may start with a scheme that is not shown. */
+function byLabel(a: CatalogDetail, b: CatalogDetail): number {
+  const referencesLast = Number(isReference(a.source)) - Number(isReference(b.source));
+  return referencesLast || catalogLabel(a, a.source).localeCompare(catalogLabel(b, b.source), "en");
+}
+
 async function fetchChildren(
   parent: TreeNode | undefined,
   page: { offset: number; limit: number },
@@ -33,7 +41,10 @@ async function fetchChildren(
     total: count,
     nodes: results.map((item) => toNode(item)),
   });
-  if (!parent) return listed(await api.get("catalogs", page, signal), catalogNode);
+  if (!parent) {
+    const found = await api.get("catalogs", page, signal);
+    return listed({ ...found, results: found.results.toSorted(byLabel) }, catalogNode);
+  }
   if (parent.kind === "catalog") {
     return listed(await api.get("schemas", { catalog: parent.id, ...page }, signal), schemaNode);
   }

@@ -15,6 +15,12 @@ export interface MenuAction {
   disabled?: boolean;
   /** Why the item is disabled. It stays focusable, so that a screen reader reads this. */
   refusal?: string;
+  /** A line beneath the label. */
+  hint?: string;
+  /** A count that asks for attention. */
+  alert?: string;
+  /** It leads to the page that is open. */
+  current?: boolean;
 }
 
 export type MenuItem = MenuAction | { heading: string } | "separator";
@@ -26,13 +32,15 @@ interface MenuListProps {
 }
 
 function Action({ item, onClose }: { item: MenuAction; onClose: () => void }) {
-  const refusalId = useId();
+  const noteId = useId();
+  const note = item.refusal ?? item.hint;
   const shared = {
     class: "menu-item",
     role: item.checked === undefined ? ("menuitem" as const) : ("menuitemradio" as const),
     "aria-checked": item.checked,
     "aria-disabled": item.refusal ? true : undefined,
-    "aria-describedby": item.refusal && refusalId,
+    "aria-describedby": note && noteId,
+    "aria-current": item.current ? ("page" as const) : undefined,
     tabIndex: -1,
     onPointerMove: (event: Event) => (event.currentTarget as HTMLElement).focus(),
     onClick: () => {
@@ -45,12 +53,13 @@ function Action({ item, onClose }: { item: MenuAction; onClose: () => void }) {
         {item.icon && <Icon icon={item.icon} size={15} />}
         <span>
           {item.label}
-          {item.refusal && (
-            <small id={refusalId} aria-hidden="true">
-              {item.refusal}
+          {note && (
+            <small id={noteId} aria-hidden="true">
+              {note}
             </small>
           )}
         </span>
+        {item.alert && <span class="alert-count">{item.alert}</span>}
         {item.checked && <Icon icon={Check} size={15} class="menu-check" />}
       </>
     ),

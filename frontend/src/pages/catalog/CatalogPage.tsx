@@ -1,5 +1,6 @@
 import { Globe } from "lucide";
 import { api } from "../../api/client";
+import { catalogLabel } from "../../api/sources";
 import type { SchemaDetail } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
@@ -63,7 +64,7 @@ export function CatalogPage({ id }: { id: string }) {
     <LoadedPage resource={catalog}>
       {({ name, source, external, reference_id }) => (
         <Page
-          title={name}
+          title={catalogLabel({ name }, source)}
           kind="catalog"
           badges={
             <>

@@ -1,4 +1,5 @@
 import { isReference } from "../../api/references";
+import { catalogLabel, shortName, sourceLook } from "../../api/sources";
 import type { CatalogDetail } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { catalogPath } from "../../paths";
@@ -15,10 +16,16 @@ export function CatalogTiles({ source }: { source?: string }) {
       counted(catalog.dataset_count, "dataset"),
       isReference(catalog.source) && "Reference",
       catalog.external && "External",
-      !source && catalog.source.name !== catalog.name && catalog.source.name,
+      !source && catalog.source.name !== catalog.name && shortName(catalog.source.name),
     ];
     const detail = details.filter(Boolean).join(" · ");
-    return { href: catalogPath(catalog.id), label: catalog.name, detail };
+    const hasPlatform = sourceLook(catalog.source.name).platform !== "other";
+    return {
+      href: catalogPath(catalog.id),
+      label: catalogLabel(catalog, catalog.source),
+      detail,
+      source: hasPlatform ? catalog.source.name : undefined,
+    };
   };
   return (
     <section class="stack" aria-labelledby="catalogs-title">

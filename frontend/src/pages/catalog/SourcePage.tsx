@@ -1,4 +1,6 @@
+import { shortName } from "../../api/sources";
 import { useResource } from "../../api/useResource";
+import { PlatformIcon } from "../../ui/SourceName";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ReferenceBadge } from "../parts/Reference";
@@ -16,10 +18,15 @@ export function SourcePage({ id }: { id: string }) {
     <LoadedPage resource={resource}>
       {(source) => (
         <Page
-          title={source.name}
+          title={shortName(source.name)}
           kind="source"
           badges={<ReferenceBadge source={source} />}
-          subtitle="Source · One OpenLineage namespace"
+          subtitle={
+            <span class="source-name">
+              Source · <PlatformIcon source={source.name} />
+              {source.name}
+            </span>
+          }
         >
           <SecuredTabs
             level="source"

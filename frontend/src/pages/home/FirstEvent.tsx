@@ -35,11 +35,12 @@ export function FirstEvent() {
   return (
     <div class="page">
       <div class="hero">
-        <h1>Send your first event</h1>
+        <h1>{is_admin ? "Send your first event" : "No datasets that you may see"}</h1>
         <p>
+          {!is_admin && "If you expected to find datasets here, ask an administrator for access. "}
           The catalog fills itself from the OpenLineage events that your jobs send, from{" "}
           <a href="/imports">a repository of code</a>, or from <a href="/sql">SQL that you paste</a>
-          .{!is_admin && " If you expected to find datasets here, ask an administrator for access."}
+          .
         </p>
       </div>
       <div class="page-body home-body">
@@ -67,7 +68,8 @@ export function FirstEvent() {
             <h2>Watch it arrive</h2>
             <p class="muted status">
               <span class="spinner" />
-              Waiting. The catalog opens here as soon as a dataset is recorded.
+              Waiting. The catalog opens here as soon as{" "}
+              {is_admin ? "a dataset is recorded" : "you may see a dataset"}.
             </p>
             {failed > 0 && <a href="/events">{counted(failed, "event")} failed: see why</a>}
           </li>

@@ -2,6 +2,7 @@ import "./home.css";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
+import { shortName, shortPlace } from "../../api/sources";
 import type { SearchHit } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { KindTile } from "../../ui/KindIcon";
@@ -10,6 +11,7 @@ import { SearchField } from "../../ui/SearchField";
 import { useDebounced } from "../../ui/useDebounced";
 import { Card } from "../parts/Card";
 import { useKindFilter } from "../parts/filters";
+import { LongName } from "../parts/LongName";
 import { NoMatch, PagedList } from "../parts/Table";
 
 const HIT_KINDS = [
@@ -44,9 +46,17 @@ function Results({ text, hrefOf }: Pick<SearchHeroProps, "hrefOf"> & { text: str
               <li key={`${hit.kind} ${hit.id} ${hit.column}`}>
                 <a href={hrefOf(hit)} class="hit">
                   <KindTile kind={hit.kind} />
-                  <span class="truncate">
-                    <strong class="truncate">{hit.column ?? hit.label}</strong>
-                    <small class="truncate">{hit.context}</small>
+                  <span class="hit-name">
+                    <strong>
+                      <LongName
+                        name={
+                          hit.column ?? (hit.kind === "catalog" ? shortName(hit.label) : hit.label)
+                        }
+                      />
+                    </strong>
+                    <small>
+                      <LongName name={shortPlace(hit.context)} />
+                    </small>
                   </span>
                   <span class="muted">{KINDS[hit.kind].label}</span>
                 </a>

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { type SectionFrame, SectionPage } from "./SectionPage";
 
 const FRAME: SectionFrame = {
-  title: "Insights",
+  title: "Check",
   kind: "insight",
   subtitle: "What failed, what would break, where tagged data goes, and what nothing reads",
   tabs: [

@@ -1,9 +1,11 @@
 import type { ComponentChildren } from "preact";
+import { shortName } from "../../api/sources";
 import type { Resource } from "../../api/useResource";
 import { KindTile } from "../../ui/KindIcon";
 import type { Kind } from "../../ui/kinds";
 import { Loaded } from "../../ui/States";
 import { useTitle } from "../../ui/useTitle";
+import { LongName } from "./LongName";
 
 export interface Crumb {
   label: string;
@@ -33,12 +35,14 @@ export function Page({ title, kind, crumbs = [], badges, subtitle, actions, chil
               <nav aria-label="Breadcrumbs" class="crumbs">
                 {crumbs.map(({ label, href }) => (
                   <a key={href} href={href} class="truncate" title={label}>
-                    {label}
+                    {shortName(label)}
                   </a>
                 ))}
               </nav>
             )}
-            <h1>{title}</h1>
+            <h1>
+              <LongName name={title} />
+            </h1>
             {badges}
           </div>
           {subtitle && <p class="page-subtitle">{subtitle}</p>}

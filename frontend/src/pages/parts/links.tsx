@@ -4,7 +4,9 @@ import { datasetPath, lineagePath, processPath, sourcePath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { KindIcon, KindTile } from "../../ui/KindIcon";
 import { KINDS, type Kind } from "../../ui/kinds";
+import { SourceName } from "../../ui/SourceName";
 import { StatusDot } from "../../ui/StatusDot";
+import { LongName } from "./LongName";
 import { placeOf } from "./place";
 
 interface AssetLinkProps {
@@ -20,8 +22,14 @@ export function AssetLink({ href, kind, label, context }: AssetLinkProps) {
     <div class="asset">
       <KindTile kind={kind} />
       <div>
-        <a href={href}>{label}</a>
-        {context && <small>{context}</small>}
+        <a href={href}>
+          <LongName name={label} />
+        </a>
+        {context && (
+          <small>
+            <LongName name={context} />
+          </small>
+        )}
       </div>
     </div>
   );
@@ -38,7 +46,10 @@ export function DatasetLink({ dataset }: { dataset: DatasetSummary }) {
 export function KindInSource({ kind, source }: { kind: Kind; source: Ref }) {
   return (
     <>
-      {KINDS[kind].label} · <a href={sourcePath(source.id)}>{source.name}</a>
+      {KINDS[kind].label} ·{" "}
+      <a href={sourcePath(source.id)}>
+        <SourceName name={source.name} />
+      </a>
     </>
   );
 }
