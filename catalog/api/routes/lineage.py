@@ -102,7 +102,9 @@ def get_impact(call: Call, query: ImpactQuery) -> shapes.Impact | StreamingHttpR
     answer = impact.narrowed(answer, query.q, query.kind)
     if query.format == "csv":
         subject = "-".join(filter(None, (anchor.name[-100:], query.column, query.direction)))
-        return csv_download(f"impact-{subject}", spreadsheet.IMPACT_COLUMNS, answer["results"])
+        return csv_download(
+            f"impact-{subject}", spreadsheet.IMPACT_COLUMNS, spreadsheet.impact_rows(answer)
+        )
     end = None if query.limit is None else query.offset + query.limit
     return {**answer, "results": answer["results"][query.offset : end]}
 
