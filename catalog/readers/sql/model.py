@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -264,12 +265,62 @@ class Statement:
     temporaries: tuple[tuple[TableRef, Change | None], ...] = ()
 
 
+class Named(NamedTuple):
+    """A table's column that a statement spells out, and does not only take through `*`."""
+
+    table: TableRef
+    column: str
+    line: int
+    is_written: bool = False
+
+
+class Fault(NamedTuple):
+    """What a database would refuse, if the columns that the reader was given are all there are."""
+
+    message: str
+    line: int
+    #: The column that it cannot find.
+    column: str | None = None
+
+
+class Term(NamedTuple):
+    """An operation on earlier terms, by their numbers. With a `table`, it is a column of that."""
+
+    label: str
+    parts: tuple[int, ...] = ()
+    is_ordered: bool = True
+    table: TableRef | None = None
+
+
+class Outline(NamedTuple):
+    """How a statement computes a table or, with no target, its result: in numbers of terms."""
+
+    target: TableRef | None
+    columns: tuple[tuple[str, int], ...]
+    rows: frozenset[int]
+    has_star: bool
+
+
+class Checked(NamedTuple):
+    statement: Statement
+    named: tuple[Named, ...]
+    faults: tuple[Fault, ...]
+    outlines: tuple[Outline, ...]
+    #: The tables that its indexes and foreign keys name.
+    keyed: tuple[TableRef, ...]
+    #: It fills a table by position, with no list of columns.
+    is_positional: bool
+
+
 @dataclass(frozen=True, slots=True)
 class ScriptLineage:
     statements: tuple[Statement, ...]
     # Tables whose columns would have made the answer fuller or surer.
     missing_schemas: tuple[TableRef, ...] = ()
     definitions: Definitions = field(default_factory=Definitions)
+    # Only with `checks`: the statements of every variant, and the terms of their outlines.
+    checked: tuple[Checked, ...] = ()
+    terms: tuple[Term, ...] = ()
 
     @property
     def gaps(self) -> tuple[Gap, ...]:

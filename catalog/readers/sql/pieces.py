@@ -17,6 +17,7 @@ from catalog.readers.sql.statement_builder import AbandonedError, Readers, Readi
 from catalog.readers.sql.statements.calls import read_execute
 from catalog.readers.sql.statements.dispatch import read_statement
 from catalog.readers.sql.statements.following import follow
+from catalog.readers.sql.statements.keys import check_keys
 from catalog.readers.sql.statements.modify import read_modification
 from catalog.readers.sql.statements.routines import enter
 from catalog.readers.sql.statements.texts import texts_of
@@ -133,6 +134,8 @@ def _read_as_it_is(session: Session, piece: Piece) -> Reading:
     reading = Reading(session, piece, READERS)
     try:
         read_statement(reading, piece)
+        if reading.checks:
+            check_keys(reading)
     except AbandonedError:
         reading.kind = StatementKind.UNKNOWN
     note_unrendered(reading)

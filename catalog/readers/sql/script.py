@@ -3,13 +3,16 @@
 import sys
 from itertools import count
 
+from catalog.readers.sql.checks import Checks
 from catalog.readers.sql.collector import collector_paused
 from catalog.readers.sql.definitions import Definition, Definitions, each_of, gathered, lowered
 from catalog.readers.sql.inventory import inventory_of
 from catalog.readers.sql.library import Library
 from catalog.readers.sql.model import (
     DEFAULT_LIMITS,
+    Checked,
     Drop,
+    GapKind,
     Limits,
     Schemas,
     ScriptLineage,
@@ -25,11 +28,18 @@ from catalog.readers.sql.statement_builder import Reading
 from catalog.readers.sql.syntax.declarative import is_pipeline
 from catalog.readers.sql.syntax.limits import without_long_statements
 from catalog.readers.sql.syntax.split import Role, script_pieces
+from catalog.readers.sql.terms import Terms
 from catalog.readers.sql.variants import added_up
 from catalog.readers.unknowns import OTHERWISE
 
 # Python frames for one level of nesting, with room to spare.
 _FRAMES_A_LEVEL = 40
+_LEAVE_FAULTS = {
+    GapKind.AMBIGUOUS_COLUMN,
+    GapKind.UNKNOWN_COLUMN,
+    GapKind.ASSUMPTION,
+    GapKind.UNRESOLVED_STAR,
+}
 
 
 @collector_paused()
@@ -44,10 +54,12 @@ def analyze(
     checkpoint: Checkpoint | None = None,
     definitions: Definitions | None = None,
     is_alone: bool = False,
+    checks: bool = False,
 ) -> ScriptLineage:
     """The lineage of each statement. Bad SQL gives gaps; an unknown dialect, BadInputError.
 
     `definitions` are those of other scripts. With `is_alone`, none can use what it makes.
+    With `checks`, the answer also has what each statement names, and what a database would refuse.
     """
     sys.setrecursionlimit(
         max(sys.getrecursionlimit(), 1000 + limits.nesting_depth * _FRAMES_A_LEVEL)
@@ -58,6 +70,7 @@ def analyze(
     missing: dict[TableRef, None] = {}
     defined: list[Definition] = []
     numbers, lines_before = count(), 0
+    terms, checked = Terms() if checks else None, list[list[Checked]]()
     # Statements are numbered on from one variant to the next.
     numbered = checkpoint and (lambda _: checkpoint(next(numbers)))
     for variant in sql.split(OTHERWISE):
@@ -70,7 +83,10 @@ def analyze(
         own = inventory_of(pieces, bare).definitions
         session.library, session.limits = Library(definitions, own), limits
         session.unmade = set(map(lowered, own.tables))
-        variants.append(_statements(read_pieces(session, pieces, checkpoint=numbered), session))
+        session.terms = terms
+        done = read_pieces(session, pieces, checkpoint=numbered)
+        variants.append(_statements(done, session))
+        checked.append([_checked(x, x.checks, session) for x in done if x.checks])
         session.close()
         missing |= dict.fromkeys(table.ref for table in session.missing)
         defined += each_of(own)
@@ -79,7 +95,32 @@ def analyze(
     statements += added_up(variants)
     if refusals:
         statements.sort(key=lambda statement: statement.line)
-    return ScriptLineage(tuple(statements), tuple(missing), gathered(defined))
+    found = tuple(statements), tuple(missing), gathered(defined)
+    return ScriptLineage(*found, _in_any_variant(checked), tuple(terms.numbers if terms else ()))
+
+
+def _checked(reading: Reading, checks: Checks, session: Session) -> Checked:
+    # What was not understood may be where a missing column comes from.
+    is_sure = all(gap.kind in _LEAVE_FAULTS for gap in reading.gaps.values())
+    return Checked(
+        _statement(reading, session),
+        tuple(checks.named),
+        tuple(checks.faults.values() if is_sure else ()),
+        tuple(checks.outlines),
+        tuple(checks.keyed),
+        checks.is_positional,
+    )
+
+
+def _in_any_variant(variants: list[list[Checked]]) -> tuple[Checked, ...]:
+    """No run may go the way of one variant, so a fault counts only if all have it."""
+    faults = ({x.message for each in checked for x in each.faults} for checked in variants)
+    common = set.intersection(*faults)
+    return tuple(
+        each._replace(faults=tuple(x for x in each.faults if x.message in common))
+        for checked in variants
+        for each in checked
+    )
 
 
 def _statements(done: list[Reading], session: Session) -> list[Statement]:

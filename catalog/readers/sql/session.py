@@ -35,6 +35,7 @@ from catalog.readers.sql.syntax.cursor import Name, Part, split_name
 from catalog.readers.sql.syntax.links import Link, link_in, link_to
 from catalog.readers.sql.syntax.routines import Header
 from catalog.readers.sql.system_tables import is_system
+from catalog.readers.sql.terms import Terms
 
 _TEMPORARY_SCHEMAS = {
     "postgres": "pg_temp",
@@ -95,6 +96,8 @@ class Session:
         self._later_heirs: set[Table] = set()
         self._looked_up: set[Table] = set()
         self._last_columns: dict[Table, tuple[str, ...]] = {}
+        # Set if the script is to be checked.
+        self.terms: Terms | None = None
         self.missing: dict[Table, None] = {}
         self._tables: dict[tuple[RefKind, tuple[str, ...]], Table] = {}
         self._written_names: dict[Table, str] = {}

@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel
 from sqlglot.generator import Generator
 from sqlglot.tokenizer_core import Token
 
+from catalog.readers.sql.checks import Checks
 from catalog.readers.sql.frames import without_frames
 from catalog.readers.sql.model import (
     Change,
@@ -113,6 +114,7 @@ class Reading:
         self.selects: Relation | None = None
         self.returns: Relation | None = None
         self.written_rows: list[Rows] = []
+        self.checks = Checks(session.terms, self._line_of) if session.terms else None
         self._described: dict[int, tuple[str, int, exp.Expr]] = {}
         self._generator: Generator | None = None
 
@@ -161,6 +163,15 @@ class Reading:
     def _position(self, node: exp.Expr | None) -> tuple[int, int]:
         placed = _first_placed(node) if node else None
         return self.source.position(placed.meta["start"]) if placed else self.start
+
+    def _line_of(self, at: exp.Expr | str | None) -> int:
+        if not isinstance(at, str):
+            return self._position(at)[0]
+        return self.source.position(self._starts.get(at.lower(), self.tokens[0].start))[0]
+
+    @cached_property
+    def _starts(self) -> dict[str, int]:
+        return {token.text.lower(): token.start for token in reversed(self.tokens)}
 
     def named_by_variable(self, name: Name) -> Name:
         """Fills in `IDENTIFIER($source)` and Hive's `${db}.orders`, if the values are known."""
@@ -261,6 +272,8 @@ class Reading:
         flows, inputs = self.flows(fields, content.rows)
         self.reads.update(inputs)
         self.written_rows.append(content.rows)
+        if self.checks:
+            self.checks.outline(target.ref, content)
         columns = tuple({f.name: Column(f.name, f.value.type) for f in fields if f.name}.values())
         refs = tuple(table.ref for table in inputs)
         write = Write(target.ref, kind, refs, flows, replaces, columns)

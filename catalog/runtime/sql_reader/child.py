@@ -33,5 +33,6 @@ def answer(message: bytes, parent: Channel) -> bytes:
         checkpoint=checkpoint,
         definitions=request.definitions,
         is_alone=request.is_alone,
+        checks=request.checks,
     )
     return pickle.dumps((Message.ANSWER, lineage))

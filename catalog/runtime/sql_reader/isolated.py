@@ -37,6 +37,7 @@ def analyze(
     limits: Limits = DEFAULT_LIMITS,
     definitions: Definitions | None = None,
     is_alone: bool = False,
+    checks: bool = False,
 ) -> ScriptLineage:
     """A statement that runs out of time becomes a gap, and the others still count."""
     listed = {k: dict(v) for k, v in schemas.items()} if isinstance(schemas, Mapping) else None
@@ -50,6 +51,7 @@ def analyze(
         limits,
         definitions,
         is_alone,
+        checks,
     )
     while True:
         begun = list[int]()

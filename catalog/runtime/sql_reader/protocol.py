@@ -26,5 +26,6 @@ class Request:
     limits: Limits
     definitions: Definitions | None = None
     is_alone: bool = False
+    checks: bool = False
     # Why the statements of these numbers are not to be read.
     refusals: dict[int, str] = field(default_factory=dict)

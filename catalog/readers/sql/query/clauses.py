@@ -60,6 +60,8 @@ def _group(group: exp.Group, output: Relation, scope: Scope) -> None:
             _influence_by_key(key, FlowType.GROUP_BY, output, scope)
         else:
             scope.rows.influence(FlowType.GROUP_BY, sources_of(key, scope), key)
+            if checks := scope.reading.checks:
+                checks.shapes_rows(scope.rows, FlowType.GROUP_BY, key)
 
 
 def _is_output_of_join(key: exp.Expr, output: Relation, scope: Scope) -> bool:
@@ -101,11 +103,14 @@ def apply_ordering(node: exp.Expr, output: Relation, scope: Scope) -> None:
                 _influence_by_key(key, FlowType.FILTER, output, scope)
             count = clause.args.get("expression") or clause.args.get("count")
             influence(count, FlowType.FILTER, scope)
+    if checks := scope.reading.checks:
+        checks.clauses(node, scope.rows)
 
 
 def _influence_by_key(key: exp.Expr, kind: FlowType, output: Relation, scope: Scope) -> None:
     """A bare name or a number means a column of the output first."""
-    is_bare = type(key) is exp.Column and not key.table
+    is_bare, checks = type(key) is exp.Column and not key.table, scope.reading.checks
+    field = None
     if key.is_int:
         position = int(key.name or 0)
         is_inside = 0 < position <= len(output.entries)
@@ -113,9 +118,15 @@ def _influence_by_key(key: exp.Expr, kind: FlowType, output: Relation, scope: Sc
             aligned(output.entries, 2 * len(output.entries))[position - 1] if is_inside else None
         )
         scope.rows.influence_by(kind, [field] if field else [], key)
+        if checks and position > len(output.entries) > 0 and not output.wildcards:
+            checks.fault(f"The select list has no column {position}.", key)
     elif is_bare and (field := output.find(key.name)):
         scope.rows.influence(kind, field.value.sources, key)
+        if checks:
+            checks.resolved(key.name, field.value, key)
     elif key.name.upper() == "ALL" and (is_bare or type(key) is exp.Var):
         scope.rows.influence_by(kind, output.entries, key)
     else:
         scope.rows.influence(kind, sources_of(key, scope), key)
+    if checks and kind is not FlowType.SORT:
+        checks.shapes_rows(scope.rows, kind, field.value if field else key)

@@ -78,6 +78,14 @@ def influence(node: exp.Expr | None, kind: FlowType, scope: Scope) -> None:
             pending.append(node.this)
         else:
             scope.rows.influence(kind, sources_of(node, scope), node)
+            if checks := scope.reading.checks:
+                checks.shapes_rows(scope.rows, kind, node)
+
+
+def computed(node: exp.Expr, scope: Scope) -> Value:
+    """`evaluate`, for a value that becomes a column."""
+    value, checks = evaluate(node, scope), scope.reading.checks
+    return checks.computed(value, node, scope.windows) if checks else value
 
 
 def subquery(node: exp.Expr, scope: Scope) -> Relation:

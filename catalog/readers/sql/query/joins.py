@@ -73,6 +73,8 @@ def renamed(relation: Relation, names: list[str], scope: Scope) -> Relation:
     """With new names for its first columns."""
     if not names:
         return relation
+    if (checks := scope.reading.checks) and len(names) > len(relation.entries):
+        checks.width(f"The list ({', '.join(names)})", len(names), relation)
     fields = aligned(relation.entries, len(names))
     entries: list[Entry] = [
         Field(name, field.value if field else CONSTANT)
@@ -116,6 +118,10 @@ def _join(join: exp.Join, scope: Scope) -> None:
     add_from_item(join.this, scope)
     influence(join.args.get("on"), FlowType.JOIN, scope)
     influence(join.args.get("match_condition"), FlowType.JOIN, scope)
+    if (checks := scope.reading.checks) and (join.side or join.kind in {"SEMI", "ANTI"}):
+        kind = "" if join.kind == "OUTER" else join.kind
+        keys = join.args.get("using") or filter(None, [join.args.get("on")])
+        checks.shapes_rows(scope.rows, f"{join.side} {kind}", *keys)
     if join.method == "NATURAL":
         join_using(_common_names(join, entries, scope), join, sources, entries, scope)
     elif shared := join.args.get("using"):
@@ -153,6 +159,8 @@ def join_using(
         left = left or scope.shared_column(scope.sources[:sources], name, site)
         right = scope.shared_column(scope.sources[sources:], name, site)
         both = merged([left, right])
+        if checks := scope.reading.checks:
+            checks.equal_keys(scope.rows, left, right)
         scope.rows.influence(FlowType.JOIN, both.sources, site)
         shared[name.lower()] = Field(name, {"LEFT": left, "RIGHT": right}.get(side, both))
     if scope.reading.grammar.family == "spark" and scope.reading.grammar.name != "hive":

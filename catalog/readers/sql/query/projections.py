@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from sqlglot import exp
 
 from catalog.facts import FlowType
-from catalog.readers.sql.query.expressions import evaluate, sources_of
+from catalog.readers.sql.query.expressions import computed, evaluate, sources_of
 from catalog.readers.sql.query.generators import generated_fields, is_generator
 from catalog.readers.sql.query.names import function_name, output_name
 from catalog.readers.sql.query.scope import Scope
@@ -31,7 +31,7 @@ def projections(node: exp.Expr, scope: Scope) -> list[Entry]:
             if is_only_unknown(item.name) and not scope.knows(item.name):
                 entries.append(unknown_item(scope.reading, item))
             else:
-                entries.append(Field(item.name, evaluate(item, scope)))
+                entries.append(Field(item.name, computed(item, scope)))
             continue
         with scope.query_aliases.inside(item) if scope.query_aliases else nullcontext():
             found = _entries(item, scope)
@@ -71,9 +71,9 @@ def _entries(item: exp.Expr, scope: Scope) -> list[Entry]:
         for generator in filter(is_generator, inner.walk(prune=_is_query)):
             scope.rows.influence(FlowType.JOIN, sources_of(generator, scope), generator)
     if family == "tsql" and isinstance(item, exp.EQ) and item.this.is_string:
-        return [Field(item.this.name, evaluate(item.expression, scope))]
+        return [Field(item.this.name, computed(item.expression, scope))]
     name = output_name(item) or (_name_of_call(item) if family == "postgres" else None)
-    value = evaluate(item, scope)
+    value = computed(item, scope)
     if family == "mysql" and (keys := list(_aliases_in_windows(item, scope))):
         value = merged([value, *keys])
     return [Field(name, value, site=None if name else item)]

@@ -1,6 +1,7 @@
 """Finds what a name in a query refers to."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sqlglot import exp
 
@@ -226,6 +227,8 @@ class Scope:
         if self.reading.grammar.has_dotted_fields or self.knows(names[0]):
             return self.column(names[0], site)
         message = f"{'.'.join(names)}: no table or alias is named {names[0]}."
+        if self.reading.checks and not self.reading.routine:
+            self.reading.checks.fault(message, site)
         self.reading.gap(GapKind.UNKNOWN_COLUMN, message, site)
         return CONSTANT
 
@@ -246,6 +249,25 @@ class Scope:
         return self.parent is not None and self.parent.knows(name)
 
     def column_of(self, source: Source, name: str, site: exp.Expr) -> Value:
+        value = self._column_of(source, name, site)
+        if checks := self.reading.checks:
+            before = takewhile(lambda x: x is not source, self.sources)
+            twin = sum(x.relation is source.relation for x in before)
+            checks.resolved(name, value, site, twin)
+            self._check_twins([source], name, site)
+        return value
+
+    def _check_twins(self, sources: list[Source], name: str, site: exp.Expr) -> None:
+        """Two columns of one name are refused, even if they hold the same."""
+        reading, key = self.reading, name.lower()
+        having = [x for x in sources if key in x.relation.index]
+        twins = (y for x in having if x.relation.has_twins for y in x.relation.fields)
+        is_twice = len(having) > 1 or sum(field.name == name for field in twins) > 1
+        if reading.checks and is_twice and not (reading.session.frames or self.query_aliases):
+            labels = " or ".join(dict.fromkeys(map(_label, having)))
+            reading.checks.fault(f"{name} is ambiguous: it may be a column of {labels}.", site)
+
+    def _column_of(self, source: Source, name: str, site: exp.Expr) -> Value:
         if field := source.relation.find(name):
             if source.element is None or field.value is not source.element:
                 return field.value
@@ -260,6 +282,12 @@ class Scope:
         return self._unlisted([source], name, site)
 
     def column(self, name: str, site: exp.Expr) -> Value:
+        value = self._column(name, site)
+        if checks := self.reading.checks:
+            checks.resolved(name, value, site)
+        return value
+
+    def _column(self, name: str, site: exp.Expr) -> Value:
         key = name.lower()
         if has_unknown(name) and key not in self.aliases and not self.knows(name):
             return unknown_value(self.reading, name, site)
@@ -292,6 +320,8 @@ class Scope:
             for source in self.sources:
                 if source.alias == key and source.element is not None:
                     return source.element
+        if self.reading.checks:
+            self._check_twins(self.sources, name, site)
         found: Field | None = None
         for source in self.sources:
             if key in source.relation.index:
@@ -457,6 +487,9 @@ class Scope:
             # Spark filters and sorts by columns that an earlier step left out.
             return self.shared_column(frame.sources, name, site)
         tables = [source.table for source in sources if source.table]
+        where = " or ".join(map(_label, sources)) or "any table"
+        if self.reading.checks and sources and all(x.relation.index for x in sources):
+            self.reading.checks.fault(f"{name} is not a column of {where}.", site, name)
         if len(sources) == 1 and tables and tables[0].ref.kind is not RefKind.STAGE:
             table = tables[0]
             if table not in self.reading.session.temporaries:
@@ -465,7 +498,6 @@ class Scope:
                 )
                 self.reading.gap(GapKind.ASSUMPTION, message, site, tables)
                 return Wildcard(table.ref.name, (table,)).column(name, site)
-        where = " or ".join(map(_label, sources)) or "any table"
         self.reading.gap(
             GapKind.UNKNOWN_COLUMN, f"{name} is not a column of {where}.", site, tables
         )
@@ -473,6 +505,12 @@ class Scope:
 
     def shared_column(self, sources: list[Source], name: str, site: exp.Expr) -> Value:
         """The column that one side of a join brings to USING."""
+        value = self._shared_column(sources, name, site)
+        if checks := self.reading.checks:
+            checks.resolved(name, value, site)
+        return value
+
+    def _shared_column(self, sources: list[Source], name: str, site: exp.Expr) -> Value:
         fields = [field for source in sources if (field := source.relation.find(name))]
         if fields:
             return merged(field.value.at(site) for field in fields)

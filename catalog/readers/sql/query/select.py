@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from catalog.readers.sql.query.aliases import QueryAliases
 from catalog.readers.sql.query.clauses import apply_clauses, apply_ordering
-from catalog.readers.sql.query.expressions import evaluate, sources_of
+from catalog.readers.sql.query.expressions import computed, evaluate, sources_of
 from catalog.readers.sql.query.joins import add_from_item, add_joins, renamed
 from catalog.readers.sql.query.names import alias_columns
 from catalog.readers.sql.query.patterns import match_recognize
@@ -55,6 +55,8 @@ def read_query(node: exp.Expr, outer: Scope) -> Relation:
 
 def _ordered(relation: Relation, node: exp.Expr, outer: Scope) -> Relation:
     if not node.args.get("order"):
+        if checks := outer.reading.checks:
+            checks.clauses(node, relation.rows)
         return relation
     scope = outer.child()
     scope.add(Source(None, relation))
@@ -113,6 +115,8 @@ def _document(relation: Relation, node: exp.Select) -> Value:
 def _values(node: exp.Values, scope: Scope) -> Relation:
     rows = [row for row in node.expressions if not _is_fixed(row)] or node.expressions[:1]
     branches = [Relation(_row(row, scope), scope.rows) for row in rows]
+    if checks := scope.reading.checks:
+        checks.shapes_rows(scope.rows, "values", *node.expressions)
     return Relation(by_position(branches, scope), scope.rows)
 
 
@@ -127,7 +131,7 @@ def _row(row: exp.Expr, scope: Scope) -> list[Entry]:
     entries: list[Entry] = []
     for cell in cells:
         expanded = star_entries(cell, scope, evaluate)
-        entries += expanded or [Field(None, evaluate(cell, scope), site=cell)]
+        entries += expanded or [Field(None, computed(cell, scope), site=cell)]
     record = entries[0].value.shape if len(entries) == 1 else None
     # PL/SQL inserts a record as a whole row.
     return record.entries if record and scope.reading.grammar.family == "oracle" else entries

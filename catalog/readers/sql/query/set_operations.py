@@ -32,6 +32,10 @@ def combined(first: Relation, operations: list[exp.SetOperation], scope: Scope) 
     for operation in operations:
         right = scope.reading.readers.query(operation.expression, scope)
         rows.parents.append(right.rows)
+        if checks := scope.reading.checks:
+            checks.shapes_rows(rows, f"{operation.key} {bool(operation.args.get('distinct'))}")
+            if not operation.args.get("by_name"):
+                checks.sides(operation, branches[0], right)
         if not isinstance(operation, exp.Union):
             # The right side only decides which rows of the left are kept.
             comparison = FlowType.FILTER, operation
@@ -51,6 +55,8 @@ def combined(first: Relation, operations: list[exp.SetOperation], scope: Scope) 
         else:
             branches.append(right)
     entries = by_position(branches, scope)
+    if scope.reading.checks and len(branches) > 1:
+        entries = scope.reading.checks.united(entries, branches)
     if comparison:
         scope.compare(rows, comparison[0], entries, comparison[1])
     return Relation(entries, rows)

@@ -83,12 +83,20 @@ def _modified(
 ) -> list[Entry]:
     if not any(star.args.values()):
         return entries
+    if (checks := scope.reading.checks) and not scope.reading.session.frames:
+        for item in (x for key in ("except_", "replace") for x in star.args.get(key) or ()):
+            if len(names := column_names(item) or [item.alias]) == 1:
+                checks.in_star(entries, item, names[0])
+        for item in star.args.get("rename") or ():
+            checks.in_star(entries, item.this, item.this.name)
     if pattern := star.args.get("ilike"):
         entries = _matching(entries, "(?i)" + _like_pattern(pattern.name))
     for column in star.args.get("except_") or ():
         entries = _excluding(entries, column, scope)
     for item in star.args.get("replace") or ():
-        entries = _swapped(entries, item.alias, Field(item.alias, evaluate(item, scope)))
+        entries = _swapped(
+            entries, item.alias, Field(item.alias, _replacement(item, scope, evaluate))
+        )
     for item in star.args.get("rename") or ():
         old = item.this.name
         known = (e for e in entries if isinstance(e, Field) and _is_named(e, old))
@@ -102,6 +110,11 @@ def _modified(
                 Field(item.alias, value.at(item.this) if value else evaluate(item, scope)),
             )
     return entries
+
+
+def _replacement(item: exp.Expr, scope: Scope, evaluate: Evaluate) -> Value:
+    value, checks = evaluate(item, scope), scope.reading.checks
+    return checks.computed(value, item, scope.windows) if checks else value
 
 
 def _excluding(entries: list[Entry], column: exp.Expr, scope: Scope) -> list[Entry]:

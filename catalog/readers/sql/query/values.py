@@ -276,19 +276,19 @@ class Rows:
 
 
 class Relation:
-    __slots__ = ("_has_twins", "entries", "index", "rows", "wildcards")
+    __slots__ = ("entries", "has_twins", "index", "rows", "wildcards")
 
     def __init__(self, entries: list[Entry], rows: Rows) -> None:
         self.entries = entries
         self.rows = rows
         self.index: dict[str, Field] = {}
         self.wildcards: list[Wildcard] = []
-        self._has_twins = False
+        self.has_twins = False
         for entry in entries:
             if isinstance(entry, Wildcard):
                 self.wildcards.append(entry)
             elif entry.name and self.index.setdefault(entry.name.lower(), entry) is not entry:
-                self._has_twins = True
+                self.has_twins = True
 
     @property
     def fields(self) -> list[Field]:
@@ -296,7 +296,7 @@ class Relation:
 
     def find(self, name: str) -> Field | None:
         """Letter case only counts between columns that differ in nothing else."""
-        if self._has_twins:
+        if self.has_twins:
             for field in self.fields:
                 if field.name == name:
                     return field

@@ -53,6 +53,8 @@ class _Edits:
     formulas: dict[str, list[Token]] = field(default_factory=dict)
     # The columns that are defined anew, and so lose their formulas.
     redefined: frozenset[str] = frozenset()
+    # The columns with IF EXISTS or IF NOT EXISTS.
+    optional: frozenset[str] = frozenset()
     comment: str | None = None
     replaces_columns: bool = False
     # Each column that is given a place, and the one that it follows. None puts it first.
@@ -154,11 +156,13 @@ def _alter_columns(reading: Reading, table: Table, cursor: Cursor) -> None:
 
 def _edit(edits: _Edits, verb: str, item: Cursor) -> None:
     is_column = bool(item.take("COLUMNS", "COLUMN"))
-    item.take("IF NOT EXISTS", "IF EXISTS")
+    is_optional = item.take("IF NOT EXISTS", "IF EXISTS")
     is_index = item.peek() in {"INDEX", "KEY"} and verb != "ADD"
     if item.done or (not is_column and (item.peek() in _NOT_COLUMNS or is_index)):
         return
     for each in item.group().items() if item.peek() == "(" else [item]:
+        if is_optional and not each.done:
+            edits.optional |= {each.fork().next().text.lower()}
         if verb in {"ADD", "MODIFY", "CHANGE", "ALTER"}:
             edits.places += _place(each.fork(), is_renamed=verb == "CHANGE")
         if verb in {"MODIFY", "CHANGE", "ALTER"}:
@@ -224,7 +228,28 @@ def _place(item: Cursor, is_renamed: bool) -> list[tuple[str, str | None]]:
     return [(words[has_new_name].text.lower(), words[-1].text.lower() if is_after else None)]
 
 
+def _check(reading: Reading, table: Table, edits: _Edits) -> None:
+    """In a branch, or with IF EXISTS, the script has seen to it that the edit applies."""
+    known = {column.name.lower() for column in reading.session.columns(table) or ()}
+    if not (reading.checks and known) or reading.branch or reading.routine:
+        return
+    new = [*(x.name for x in edits.added), *(name for _, name in edits.renamed)]
+    old = [*edits.dropped, *(name for name, _ in edits.renamed)]
+    may_modify = known.union(map(str.lower, new))
+    missing = [x for x in old if x.lower() not in may_modify]
+    missing += (x.name for x in edits.modified if x.name.lower() not in may_modify)
+    taken = set() if edits.replaces_columns else known.difference(map(str.lower, old))
+    for name in missing:
+        if name.lower() not in edits.optional and name.lower().partition(".")[0] not in known:
+            reading.checks.fault(f"{name} is not a column of {table.ref.name}.", column=name)
+    for name in new:
+        if name.lower() in taken and name.lower() not in edits.optional:
+            reading.checks.fault(f"{table.ref.name} already has a column {name}.")
+
+
 def _apply(reading: Reading, table: Table, edits: _Edits) -> None:
+    if reading.checks:
+        _check(reading, table, edits)
     _apply_to_one(reading, table, edits)
     is_only = reading.begins("ALTER TABLE ONLY") or reading.begins("ALTER TABLE IF EXISTS ONLY")
     if (edits.added or edits.dropped or edits.renamed) and not is_only:

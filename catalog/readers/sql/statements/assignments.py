@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from catalog.readers.sql.query.expressions import evaluate, subquery
+from catalog.readers.sql.query.expressions import computed, evaluate, subquery
 from catalog.readers.sql.query.names import column_names
 from catalog.readers.sql.query.projections import projections
 from catalog.readers.sql.query.scope import Scope, Source
@@ -19,7 +19,7 @@ from catalog.readers.sql.query.values import (
     aligned,
     merged,
 )
-from catalog.readers.sql.statements.targets import spelled
+from catalog.readers.sql.statements.targets import check_written, spelled
 
 
 def assignments(items: list[exp.Expr], scope: Scope) -> list[tuple[list[str], Value]]:
@@ -40,7 +40,7 @@ def assignments(items: list[exp.Expr], scope: Scope) -> list[tuple[list[str], Va
             # T-SQL's `SET @variable = column = value`.
             left = left.expression
         if not isinstance(left, exp.Tuple):
-            pairs.append((left.unnest(), evaluate(right, scope)))
+            pairs.append((left.unnest(), computed(right, scope)))
         elif isinstance(right, exp.Query):
             row = subquery(right, scope)
             for wildcard in row.wildcards:
@@ -113,6 +113,8 @@ def target_field(target: Source, name: str, value: Value, scope: Scope) -> Field
     if target.table is None and (field := target.relation.find(name)):
         for (origin, column, _), (rank, *_) in field.value.sources.items():
             name = column if origin is table and rank == IDENTITY else name
+    if table:
+        check_written(scope.reading, table, [name])
     return Field(spelled(scope.reading, table, name) if table else name, value)
 
 

@@ -6,7 +6,7 @@ from catalog.facts import FlowType
 from catalog.readers.sql.model import GapKind, RefKind
 from catalog.readers.sql.query.expressions import evaluate, influence
 from catalog.readers.sql.query.joins import add_from_item, add_joins, renamed
-from catalog.readers.sql.query.names import alias_columns, table_name
+from catalog.readers.sql.query.names import alias_columns, column_names, table_name
 from catalog.readers.sql.query.scope import Scope, Source
 from catalog.readers.sql.query.select import read_query, read_select, with_ctes
 from catalog.readers.sql.query.stars import star_entries
@@ -19,7 +19,7 @@ from catalog.readers.sql.statements.assignments import (
     target_field,
     written_table,
 )
-from catalog.readers.sql.statements.targets import matched, named, placed, store
+from catalog.readers.sql.statements.targets import check_written, matched, named, placed, store
 from catalog.readers.sql.syntax.cursor import Cursor, SqlSyntaxError
 from catalog.readers.unknowns import is_only_unknown
 
@@ -51,6 +51,8 @@ def _insert(
     if target.ref.kind is not RefKind.TABLE:
         content = named(reading, content)
     elif node.args.get("by_name"):
+        if not reading.session.frames:
+            check_written(reading, target, [x.name for x in content.fields if x.name])
         content = matched(reading, target, content, only_known=False)
     else:
         fixed = [key.this.name for key in keys if isinstance(key, exp.EQ)]
@@ -160,6 +162,12 @@ def _with_updates(conflict: exp.Expr, node: exp.Insert, new: Source, outer: Scop
         add_joins(node.expression, proposed)
     scope.parent = proposed
     scope.sources = [Source(new.alias, reading.session.relation(new.table), new.table)]
+    if reading.checks:
+        keys = (
+            x.this if isinstance(x, exp.Ordered) else x
+            for x in conflict.args.get("conflict_keys") or ()
+        )
+        check_written(reading, new.table, [x.name for x in keys if column_names(x)])
     updates = assigned_fields(conflict.expressions, scope.sources[0], scope)
     influence(conflict.args.get("where"), FlowType.FILTER, scope)
     return Relation([*new.relation.entries, *updates], scope.rows)

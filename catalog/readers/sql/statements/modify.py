@@ -5,7 +5,7 @@ from sqlglot import exp
 from catalog.facts import FlowType
 from catalog.readers.sql.model import GapKind
 from catalog.readers.sql.query.clauses import apply_ordering
-from catalog.readers.sql.query.expressions import evaluate, influence
+from catalog.readers.sql.query.expressions import computed, evaluate, influence
 from catalog.readers.sql.query.joins import add_from_item, add_joins, join_using
 from catalog.readers.sql.query.names import output_name, table_name
 from catalog.readers.sql.query.scope import Scope, Source
@@ -213,6 +213,6 @@ def _merge_action(action: exp.Expr, target: Source, scope: Scope, incoming: Scop
     if action.expression:
         values = action.expression.expressions or [action.expression]
         row = Relation(
-            [Field(output_name(v), evaluate(v, scope), site=v) for v in values], row.rows
+            [Field(output_name(v), computed(v, scope), site=v) for v in values], row.rows
         )
     return placed(reading, table, row, [column.name for column in listed]).entries

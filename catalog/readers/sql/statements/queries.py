@@ -67,6 +67,8 @@ def report_result(reading: Reading, relation: Relation) -> None:
             reading.unresolved(wildcard)
     reading.result, inputs = reading.flows(relation.fields, relation.rows)
     reading.reads.update(inputs)
+    if reading.checks:
+        reading.checks.outline(None, relation)
     reading.result_columns = columns_of(Relation([*relation.fields], relation.rows)) or ()
 
 

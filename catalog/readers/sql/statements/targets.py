@@ -77,6 +77,8 @@ def placed(
     The columns in `fixed` get no value from it, and those in `last` get its last values.
     """
     known = reading.session.columns(target)
+    if reading.checks and reading.kind in {StatementKind.INSERT, StatementKind.MERGE}:
+        _check_placed(reading, target, content, names, [*fixed, *last], len(last))
     if names:
         names = [*names, *(name for name in last if name.lower() not in map(str.lower, names))]
     elif known:
@@ -95,6 +97,36 @@ def placed(
     pairs = zip(names, fields, strict=True)
     entries: list[Entry] = [Field(spelled(reading, target, n), f.value) for n, f in pairs if f]
     return Relation(entries, content.rows)
+
+
+def check_written(reading: Reading, target: Table, names: Sequence[str]) -> None:
+    if reading.checks:
+        reading.checks.of_table(target, reading.session.columns(target), names, is_written=True)
+
+
+def _check_placed(
+    reading: Reading,
+    target: Table,
+    content: Relation,
+    names: Sequence[str],
+    keys: Sequence[str],
+    dynamic_keys: int,
+) -> None:
+    assert reading.checks
+    checks, known = reading.checks, reading.session.columns(target)
+    guessed = () if names or known else (x.name for x in content.fields if x.name)
+    check_written(reading, target, [*names, *keys, *guessed])
+    apart = {*map(str.lower, keys), *(() if names else target.generated)}
+    places = names or [column.name for column in known or ()]
+    width = sum(name.lower() not in apart for name in places) + dynamic_keys
+    checks.is_positional |= not names
+    # These fill the first columns, and give the rest their defaults.
+    may_be_fewer = not names and reading.grammar.family in {"postgres", "redshift"}
+    is_open = any(map(is_only_unknown, names)) or (may_be_fewer and len(content.entries) < width)
+    # Elsewhere than in SQL Server, a generated column may be given DEFAULT.
+    is_full = not names and len(content.entries) == len(places)
+    if places and not (is_open or is_full):
+        checks.width(f"The INSERT into {target.ref.name}", width, content)
 
 
 def _around_variables(reading: Reading, names: Sequence[str], content: Relation) -> list[str]:
@@ -181,6 +213,8 @@ def store(
     if temporary := session.temporaries.get(target):
         kept = blank(session.columns(target) or ()) if replaces else temporary.content
         entries = by_name([kept, content]) if kept.entries else content.entries
+        if checks := reading.checks:
+            entries = checks.refilled(entries, [kept, content])
         held = Relation(entries, Rows(content.rows, kept.rows, holder=target))
         temporary.content = with_formulas(reading, target, held)
 
@@ -225,6 +259,8 @@ def declare(reading: Reading, table: Table, change: Create, *, is_temporary: boo
     if not is_temporary:
         session.unmade.discard(tuple(part.lower() for part in table.ref.parts))
     session.exists[table] = True
+    if reading.checks and reading.grammar.family not in {"sqlite", "duckdb"}:
+        reading.checks.unique(table.ref, (x.name for x in change.columns or ()))
     session.sinks.pop(table, None)
     if change.if_not_exists and table in session.temporaries:
         return
