@@ -11,6 +11,7 @@ from catalog.models import (
     links,
     manual_links,
     pipelines,
+    removals,
     repositories,
     tags,
 )
@@ -59,6 +60,7 @@ __all__ = [
     "links",
     "manual_links",
     "pipelines",
+    "removals",
     "repositories",
     "tags",
 ]

@@ -83,11 +83,15 @@ class Dataset(Entity):
     format = models.TextField(null=True)
     #: Set for a live volume that has a name of its own: the URI that it covers, or else empty.
     location = models.TextField(null=True)
-    #: It is a standing row, and is neither dropped nor renamed.
+    #: It is a standing row, and is not dropped, renamed or removed.
     listed = models.BooleanField()
 
     #: `sales.orders` for `dw.sales.orders`, so that the shorter name finds it. Else null.
     ending = models.TextField(null=True)
+    #: When `edited_description` was last set or cleared. Release 0.1.0 did not keep that.
+    described_at = models.BigIntegerField(null=True)
+    #: Set while removals have left no evidence of it. The row keeps its ID, grants and tags.
+    removed_at = models.BigIntegerField(null=True)
 
     class Meta(Entity.Meta):
         constraints = [
@@ -112,7 +116,7 @@ class Dataset(Entity):
                     name=f"dataset_{field}",
                     condition=models.Q(**{f"{field}__isnull": False}),
                 )
-                for field in ("follows", "location", "ending")
+                for field in ("follows", "location", "ending", "removed_at")
             ),
         ]
 

@@ -47,6 +47,8 @@ class Grant(Entity):
     privilege = models.TextField(choices=Privilege)
     level = models.TextField(choices=Level)
     object_id = models.BigIntegerField()
+    #: Tells which table had the name then. Release 0.1.0 did not keep that.
+    created = models.BigIntegerField(null=True)
 
     class Meta(Entity.Meta):
         constraints = [
