@@ -20,7 +20,7 @@ class Rename(NamedTuple):
     until: int
 
     def takes(self, made: int | None) -> bool:
-        """Whether it takes along what was attached to the old name then. None is an unknown time."""
+        """Whether it takes along what the old name was given then. None is an unknown time."""
         return self.until == FOREVER if made is None else made < self.until
 
 

@@ -6,7 +6,7 @@ import catalog.models.base
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("catalog", "0009_trait_ties"),
+        ("catalog", "0011_unread_names"),
     ]
 
     operations = [
