@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from catalog import facts
+from catalog.access import Access
 from catalog.graph import visible_text
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Completeness, Gap
 from catalog.graph.traversal import Omissions
 from catalog.graph.unread import Unread
-from catalog.models import bulk
+from catalog.models import InboxEvent, bulk
 from catalog.models.lineage import Claim
 from catalog.text.plurals import counted
 
@@ -51,6 +52,12 @@ def of_unread(found: Iterable[Unread]) -> list[Gap]:
         return f"{x.dataset}: {where} a statement that was not understood."
 
     return capped([gap("unread_mention", message(x)) for x in sorted(found)])
+
+
+def of_failed_events(access: Access) -> Iterator[Gap]:
+    """For answers that rest on runs, of which any such event may have told."""
+    if failed := access.events().filter(state=InboxEvent.State.FAILED).count():
+        yield gap("failed_events", f"{counted(failed, 'event')} could not be recorded.")
 
 
 def of_readers(left_out: int) -> Iterator[Gap]:

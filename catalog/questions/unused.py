@@ -208,6 +208,7 @@ class Usage:
                 "unread_sql", f"{statements} of that time may have read more than is known."
             )
         yield from gaps.of_unread(Lineage(self._access).unread(self.datasets))
+        yield from gaps.of_failed_events(self._access)
         if not self._access.is_admin:
             yield gaps.gap("hidden", "Datasets that you may not see are not listed.")
 

@@ -152,6 +152,14 @@ def test_a_restricted_users_csv_says_that_rows_were_left_out(api, new_user):
     assert "incomplete" in outsider.request("POST", "query", query)["Content-Disposition"]
 
 
+def test_tags_say_where_they_could_not_be_followed(api, new_user):
+    api.send(event("blind", [dataset("dw.hr.pay", "iban")], [dataset("dw.s.b", "x")]))
+    api.call("POST", "tags", {"tag": "pii", "dataset": "dw.hr.pay", "column": "iban"}, 201)
+    api.call("POST", "tags", {"tag": "pii", "dataset": "dw.s.b", "column": "x"}, 201)
+    assert kinds(api.get("tags/columns", dataset="dw.s.b")) == ["no_column_lineage"]
+    assert kinds(new_user("BROWSE dw.s").get("tags/report", tag="pii")) == ["hidden"]
+
+
 class TestHealth:
     @pytest.fixture(autouse=True)
     def _good_night(self, api):
@@ -179,6 +187,10 @@ class TestHealth:
         assert self.overlay(api)["complete"]
         assert kinds(self.overlay(new_user("BROWSE dw.s"))) == ["hidden"]
         assert kinds(self.overlay(new_user("BROWSE dw.s.a", "BROWSE workspace:etl"))) == ["hidden"]
+
+    def test_an_event_that_could_not_be_recorded_may_have_told_of_a_failure(self, api):
+        InboxEvent.objects.filter(subject="load").update(state=InboxEvent.State.FAILED)
+        assert kinds(api.get("failures")) == ["failed_events"]
 
     def test_a_job_is_mended_when_its_failed_and_skipped_tasks_have_run_again(self, api):
         def task(job, day, minute, error=None):

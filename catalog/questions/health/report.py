@@ -248,5 +248,6 @@ def _gaps(
         yield gaps.gap("hidden", "A failure in what you may not see is not shown, nor its effects.")
     links = upstream.links if upstream else staleness.links
     yield from gaps.of_links(lineage, links, of_columns=False)
+    yield from gaps.of_failed_events(lineage.access)
     if is_cut:
         yield gaps.gap("truncated", f"Each list shows its first {MAX_ROWS:,} rows.")

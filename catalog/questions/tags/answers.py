@@ -1,6 +1,7 @@
 """Lists all tags, the tags of one dataset, and the columns that one tag reaches."""
 
 from collections import Counter
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from catalog.access import Access
@@ -8,7 +9,7 @@ from catalog.facts import DatasetKind
 from catalog.graph import gaps
 from catalog.graph.dataset_walk import DatasetWalk
 from catalog.graph.lineage import Lineage
-from catalog.graph.shapes import Direction
+from catalog.graph.shapes import Direction, Gap
 from catalog.models import Dataset
 from catalog.questions.tags import present, shapes, stated, words
 from catalog.questions.tags.blind_spots import blind_spots
@@ -38,7 +39,7 @@ class Inheritance:
         self._dataset, self._lineage = dataset.pk, Lineage(access, external=True)
         upstream = DatasetWalk(self._lineage, dataset, Direction.UPSTREAM)
         within = {dataset.pk, *upstream.distances}
-        self._hidden = len(upstream.hidden)
+        self._upstream = upstream
         self._own = stated.own_tags(self._lineage, within)
         stops = _known_stops(self._lineage, self._own)
         self.walk = TagWalk(self._lineage, self._own, stops, within)
@@ -48,13 +49,19 @@ class Inheritance:
     def answer(self) -> shapes.DatasetTags:
         lineage = self._lineage
         here = [x for spot, x in self.walk.reached.items() if spot.dataset == self._dataset]
-        unseen = f"Tags may also come from {counted(self._hidden, 'dataset')} that you may not see."
         return {
             "results": present.tagged(lineage, present.whole_tables(self.own) + here, self.own),
             "stops": present.stops(lineage, self.stops, self.walk.holding),
-            **gaps.completeness([gaps.gap("hidden", unseen)] if self._hidden else []),
+            **gaps.completeness(self._gaps()),
             "can_modify": bool(lineage.access.modifiable([self._dataset])),
         }
+
+    def _gaps(self) -> Iterator[Gap]:
+        if hidden := len(self._upstream.hidden):
+            unseen = counted(hidden, "dataset")
+            yield gaps.gap("hidden", f"Tags may also come from {unseen} that you may not see.")
+        if self._own:
+            yield from gaps.capped(blind_spots(self._lineage, self._own, self.walk)[0])
 
 
 def _holds_a_copy(row: shapes.Tagged) -> bool:
@@ -72,6 +79,10 @@ def report(access: Access, text: str) -> shapes.TagReport:
     results = present.tagged(lineage, [*present.whole_tables(own), *live.reached.values()], own)
     copies = [arrival for spot, arrival in history.reached.items() if spot not in live.reached]
     lacking, omissions = blind_spots(lineage, own, history)
+    if not access.is_admin:
+        # Said whether or not anything hidden is tagged, so that it gives nothing away.
+        message = "A tag on a column that you may not see is not followed, even into what you may."
+        lacking.append(gaps.gap("hidden", message))
     if not own:
         near = get_close_matches(asked, {x.tag for x in everything})
         hint = f" Did you mean {' or '.join(near)}?" if near else ""

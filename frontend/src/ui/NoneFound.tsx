@@ -1,6 +1,7 @@
 import { CircleHelp, type IconNode } from "lucide";
 import type { ComponentChildren } from "preact";
 import { EmptyState } from "./States";
+import { useMe } from "./session";
 
 /** What every answer says of itself. */
 export interface Completeness {
@@ -28,5 +29,20 @@ export function NoneFound({ answer, none, whether, icon, children }: NoneFoundPr
     <EmptyState title={title} icon={icon}>
       {children}
     </EmptyState>
+  );
+}
+
+interface NoneListedProps {
+  /** As for an administrator: "No pipelines". */
+  title: string;
+  things: string;
+  icon?: IconNode;
+  children?: ComponentChildren;
+}
+
+/** An empty list. To all but administrators it reads the same, whether or not rows are hidden. */
+export function NoneListed({ title, things, ...rest }: NoneListedProps) {
+  return (
+    <EmptyState title={useMe().is_admin ? title : `No ${things} that you may see`} {...rest} />
   );
 }

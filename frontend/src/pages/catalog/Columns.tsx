@@ -193,7 +193,7 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
 
   const hiddenSources = [
     ...(sources.data?.gaps.some(({ kind }) => kind === "hidden") ? [HIDDEN_SOURCES] : []),
-    ...(tags.data?.gaps ?? []),
+    ...(tags.data?.gaps.filter(({ kind }) => kind === "hidden") ?? []),
   ];
   const field = <SearchField label="Find column" value={text} onChange={search} />;
   return (

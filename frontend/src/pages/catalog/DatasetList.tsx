@@ -2,7 +2,7 @@ import type { DatasetSummary } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { datasetPath, schemaPath } from "../../paths";
 import { KINDS } from "../../ui/kinds";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { formatLabel } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { useKindFilter, useTextFilter } from "../parts/filters";
@@ -30,7 +30,8 @@ export function DatasetList({ within }: { within: { catalog: string } | { schema
   const { kind, menu } = useKindFilter(DATASET_KINDS);
   const list = usePaged("datasets", { ...within, q: text, kind });
   const columns = "catalog" in within ? [NAME, SCHEMA, ...DETAILS] : [NAME, ...DETAILS];
-  const empty = text || kind ? <NoMatch /> : <EmptyState title="No datasets here" />;
+  const empty =
+    text || kind ? <NoMatch /> : <NoneListed title="No datasets here" things="datasets" />;
   return (
     <Card title="Datasets" count={list.data?.count} tools={[field, menu]} flush>
       <PagedTable list={list} columns={columns} empty={empty} />

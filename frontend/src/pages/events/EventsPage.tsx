@@ -3,9 +3,10 @@ import { useEffect, useState } from "preact/hooks";
 import { refreshOverview, useOverview } from "../../api/overview";
 import type { InboxEvent } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
+import { usePolling, WATCH_MS } from "../../api/usePolling";
 import { Button } from "../../ui/Button";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { useAction } from "../../ui/useAction";
 import { Card } from "../parts/Card";
 import { Page, PageBody } from "../parts/Page";
@@ -14,23 +15,23 @@ import { PagedTable, type TableColumn } from "../parts/Table";
 import { EventDialog } from "./EventDialog";
 import { replay } from "./replay";
 
-const POLL_MS = 3000;
-
 const STATES = {
   failed: {
     title: "Failed events",
     emptyTitle: "No event has failed",
+    things: "failed events",
     emptyText: "An event that cannot be recorded is kept here with its reason, to be replayed.",
   },
   pending: {
     title: "Pending events",
     emptyTitle: "Nothing is waiting",
+    things: "pending events",
     emptyText: "An event waits here between being accepted and being recorded.",
   },
 };
 
 function Events({ state }: { state: keyof typeof STATES }) {
-  const { title, emptyTitle, emptyText } = STATES[state];
+  const { title, emptyTitle, things, emptyText } = STATES[state];
   const list = usePaged("events", { state });
   const [opened, setOpened] = useState<InboxEvent>();
 
@@ -39,11 +40,7 @@ function Events({ state }: { state: keyof typeof STATES }) {
     refreshOverview();
   };
   // Polls, because workers record events without notifying the page.
-  useEffect(() => {
-    if (list.loading || list.error) return undefined;
-    const timer = setInterval(() => document.hidden || refresh(), POLL_MS);
-    return () => clearInterval(timer);
-  }, [list.loading, list.error]);
+  usePolling({ ...list, reload: refresh }, true, WATCH_MS);
 
   const replaying = useAction((event?: InboxEvent) => replay(event).then(refresh));
 
@@ -76,9 +73,9 @@ function Events({ state }: { state: keyof typeof STATES }) {
     </Button>
   );
   const empty = (
-    <EmptyState title={emptyTitle} icon={CircleCheck}>
+    <NoneListed title={emptyTitle} things={things} icon={CircleCheck}>
       {emptyText}
-    </EmptyState>
+    </NoneListed>
   );
   return (
     <PageBody>

@@ -5,7 +5,7 @@ import { usePaged } from "../../api/usePaged";
 import { lineagePath } from "../../paths";
 import { Button } from "../../ui/Button";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { download } from "../../ui/saveFile";
 import { Card } from "../parts/Card";
 import { AssetLink } from "../parts/links";
@@ -51,9 +51,9 @@ export function DrawnLinks() {
     </Button>
   );
   const empty = (
-    <EmptyState title="No link has been drawn by hand" icon={PenLine}>
+    <NoneListed title="No link has been drawn by hand" things="links" icon={PenLine}>
       In the explorer, right-click a dataset and choose Add manual link.
-    </EmptyState>
+    </NoneListed>
   );
   return (
     <Card title="Manual links" count={count} tools={exportAll} flush>

@@ -6,6 +6,7 @@ import { useResource } from "../../api/useResource";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Gaps } from "../../ui/Gaps";
+import { noneFound } from "../../ui/NoneFound";
 import { AddTagDialog, originOf, stopAction, tagAction } from "./changes";
 import { TagPath, tagPath } from "./TagPath";
 
@@ -76,7 +77,7 @@ function TagList(props: LoadedTags) {
           <Entry
             tag={stop.tag}
             state="stopped"
-            note={`Stopped by ${stop.author}${stop.holds ? "" : ", but the step has changed"}`}
+            note={`Stopped by ${stop.author}${stop.holds ? "" : ", but the stop no longer holds"}`}
             action={stopAction(stop, onChanged)}
           >
             {stop.reason}
@@ -110,7 +111,11 @@ export function TagsDialog({ onClose, ...props }: LoadedTags & { onClose: () => 
   const { carried, stops } = ofColumn(props.tags, props.column);
   return (
     <Dialog title={`Tags of ${props.column}`} onClose={onClose}>
-      {carried.length + stops.length === 0 && <p class="dialog-text">This column has no tags.</p>}
+      {carried.length + stops.length === 0 && (
+        <p class="dialog-text">
+          {noneFound(props.tags, "This column has no tags.", "this column inherits a tag")}
+        </p>
+      )}
       <TagList {...props} />
       <Gaps gaps={props.tags.gaps} />
     </Dialog>

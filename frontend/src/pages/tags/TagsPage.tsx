@@ -7,7 +7,8 @@ import { buttonClass } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
-import { EmptyState, Loaded } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
+import { Loaded } from "../../ui/States";
 import { formatCount } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { useTextFilter } from "../parts/filters";
@@ -163,9 +164,9 @@ export function TagsPage() {
     const chosen = asked || (results.find((row) => row.column_count) ?? results[0])?.tag;
     if (!chosen) {
       return (
-        <EmptyState title="Nothing is tagged" icon={Tag}>
+        <NoneListed title="Nothing is tagged" things="tags" icon={Tag}>
           Tag a column on its dataset's page, in dbt or in an event, to see where its values go.
-        </EmptyState>
+        </NoneListed>
       );
     }
     return (

@@ -5,7 +5,7 @@ import { usePaged } from "../../api/usePaged";
 import { processPath, runPath } from "../../paths";
 import { KINDS } from "../../ui/kinds";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { Status } from "../../ui/StatusDot";
 import { Card } from "../parts/Card";
 import { useKindFilter, useTextFilter } from "../parts/filters";
@@ -69,9 +69,9 @@ export function ProcessList({ title, scope = {} }: ProcessListProps) {
   const top_level = scope.parent || filtered ? undefined : true;
   const list = usePaged("processes", { ...scope, top_level, type: kind, q: text });
   const nothing = (
-    <EmptyState title="No jobs or notebooks yet" icon={Workflow}>
+    <NoneListed title="No jobs or notebooks yet" things="jobs or notebooks" icon={Workflow}>
       They appear when their first event arrives.
-    </EmptyState>
+    </NoneListed>
   );
   return (
     <Card title={title} count={list.data?.count} tools={[field, menu]} flush>
