@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -192,6 +192,8 @@ class SearchHit(Ref):
     label: str
     column: str | None
     context: str
+    #: Of a dataset, schema or catalog.
+    source: NotRequired[str]
 
 
 class Placed(TypedDict):
