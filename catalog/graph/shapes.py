@@ -144,6 +144,7 @@ class Dataset(DatasetSummary):
 
 class Process(ProcessSummary):
     description: str | None
+    description_version: str
     integration: str | None
     job_type: str | None
     processing_type: str | None

@@ -16,6 +16,7 @@ from catalog.graph.traversal import Omissions
 from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
 from catalog.models.base import NOW
 from catalog.models.evidence import decode_report
+from catalog.models.versions import version_of
 
 MAX_FAILED_STEPS = 20
 HIDDEN_STEP = gaps.gap("hidden", "A step that you may not see has failed.")
@@ -154,12 +155,13 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
     failed = [latest, *failed_steps([latest.key]).filter(process=process)] if latest else []
     error = next(filter(None, (_failure(run, "error", moment) for run in failed)), None)
     observations = process.observations.filter(moment__lte=moment)
+    reported = process.trait("description")
+    description = visible_text.shown(access, reported) if edited is None else edited
 
     return {
         **summary,
-        "description": visible_text.shown(access, process.trait("description"))
-        if edited is None
-        else edited,
+        "description": description,
+        "description_version": version_of(description),
         "integration": process.trait("integration"),
         "job_type": process.trait("job_type"),
         "processing_type": process.trait("processing_type"),
