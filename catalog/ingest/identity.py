@@ -52,9 +52,11 @@ def unreferenced(identifiers: Collection[int], ignoring: Collection[int] = ()) -
     """Datasets that no event, script or user refers to, leaving out the processes in `ignoring`."""
     pk = OuterRef("pk")
     mentions = Mention.objects.filter(dataset=pk).exclude(process__in=bulk.among(ignoring))
+    uses = QueryUse.objects.filter(dataset=pk)
+    uses = uses.exclude(query__process__in=bulk.among(ignoring)) if ignoring else uses
     return Dataset.objects.filter(pk__in=bulk.among(identifiers), edited_description=None).exclude(
         Exists(mentions)
-        | Exists(QueryUse.objects.filter(dataset=pk))
+        | Exists(uses)
         | Exists(Alias.objects.filter(first=pk))
         | Exists(Alias.objects.filter(second=pk))
         | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
@@ -68,6 +70,8 @@ def delete_unreferenced(identifiers: Collection[int]) -> None:
     """Deletes the datasets that are unreferenced, and have no leader or follower."""
     if identifiers:
         rows = unreferenced(identifiers).filter(follows=None, followers=None)
+        # Undoing a removal needs the rows that it named.
+        rows = rows.filter(removed_at=None, removed_mentions=None)
         gone = list(rows.values_list("pk", flat=True))
         bulk.delete(Dataset, gone)
         bulk.delete(Namesake, gone, "dataset_id")

@@ -10,6 +10,7 @@ from catalog import facts
 from catalog.facts import ChangeKind, DatasetName, Observation, ProcessName, TraitKey, WriteMode
 from catalog.models import Column, Document, Mention, Report, bulk
 from catalog.models.evidence import ReportBody, StoredTrait, decode_columns
+from catalog.models.removals import RemovedReport
 from catalog.readers.names import is_shards
 
 encode = msgspec.msgpack.Encoder().encode
@@ -24,7 +25,9 @@ def report_digest(observation: Observation) -> str:
     return digest_of(encode((observation.process.name, observation.report, observation.traits)))
 
 
-def known_digests(model: type[Document | Report], digests: Iterable[str]) -> dict[str, int]:
+def known_digests(
+    model: type[Document | Report | RemovedReport], digests: Iterable[str]
+) -> dict[str, int]:
     sql = f"SELECT t.digest, t.id FROM {{digests}} d CROSS JOIN {model._meta.db_table} t "
     return dict(bulk.fetch(sql + "WHERE t.digest = d.value", digests=bulk.texts(digests)))
 
@@ -77,15 +80,35 @@ def store_reports(
         {trait.value for trait in traits if trait.value},
         schemas={trait.value for trait in traits if trait.value and trait.key is TraitKey.SCHEMA},
     )
-    bodies = [_numbered(observation, datasets, documents) for observation in new.values()]
-    rows = [(digest, encode(body)) for digest, body in zip(new, bodies, strict=True)]
+    bodies = {
+        digest: (processes[x.process.name], _numbered(x, datasets, documents))
+        for digest, x in new.items()
+    }
+    return {digest: (pk, bodies[digest][1]) for digest, pk in store_bodies(bodies).items()}
+
+
+def store_bodies(new: Mapping[str, tuple[int, ReportBody]]) -> dict[str, int]:
+    """Takes, by digest, a report's process and body. Returns its row."""
+    rows = [(digest, encode(body)) for digest, (_, body) in new.items()]
     ids = bulk.insert_numbered(Report, "digest body", rows)
     mentions: list[bulk.Row] = []
-    for pk, body, observation in zip(ids, bodies, new.values(), strict=True):
-        process, written = processes[observation.process.name], set(written_names(body.report))
+    for pk, (process, body) in zip(ids, new.values(), strict=True):
+        written = set(written_names(body.report))
         mentions.extend((dataset, pk, process, dataset in written) for dataset in body.datasets)
     bulk.insert(Mention, "dataset_id report_id process_id writes", mentions)
-    return dict(zip(new, zip(ids, bodies, strict=True), strict=True))
+    return dict(zip(new, ids, strict=True))
+
+
+def drop_unobserved(named: Mapping[int, tuple[int, ...]]) -> set[int]:
+    """Deletes those of these reports that no observation has. Returns the datasets they named."""
+    if not named:
+        return set()
+    rows = Report.objects.filter(pk__in=bulk.among(named), observations=None)
+    gone = list(rows.values_list("pk", flat=True))
+    datasets = {dataset for pk in gone for dataset in named[pk]}
+    Mention.objects.filter(dataset__in=bulk.among(datasets), report__in=bulk.among(gone)).delete()
+    bulk.delete(Report, gone)
+    return datasets
 
 
 def _with_shards_kept(report: facts.Report[DatasetName]) -> facts.Report[DatasetName]:

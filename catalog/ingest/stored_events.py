@@ -11,6 +11,7 @@ from catalog.ingest.scripts.options import Options
 from catalog.models import Dataset, Document, Observation, Process, Run, Script, Statement, bulk
 from catalog.models.evidence import decode_report
 from catalog.models.processes import Namesake
+from catalog.models.removals import Removal, RemovedObservation
 
 # `RunRow.add` makes these details from the other fields of a run.
 DERIVED_DETAILS = ("parent", "execution", "action")
@@ -77,10 +78,11 @@ def earliest_affected(ids: Collection[int]) -> dict[int, int]:
 
 def delete_unused_processes(ids: Collection[int]) -> None:
     rows = Process.objects.filter(pk__in=bulk.among(ids), edited_description=None, tasks=None)
+    users = Observation, Statement, Script, RemovedObservation, Removal
     gone = [
         pk
         for pk in rows.values_list("pk", flat=True)
-        if not any(x.objects.filter(process=pk).exists() for x in (Observation, Statement, Script))
+        if not any(x.objects.filter(process=pk).exists() for x in users)
     ]
     bulk.delete(Namesake, gone, "process_id")
     bulk.delete(Process, gone)

@@ -3,11 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from catalog.models import bulk
 from catalog.models.base import FOREVER
+from catalog.models.catalog import Dataset
+from catalog.models.evidence import Mention, Observation
 from catalog.models.lineage import Absence
+from catalog.models.users import Grant
 
 
 class Rename(NamedTuple):
@@ -40,3 +43,85 @@ def to(dataset: int) -> list[Rename]:
     left = {(x.old, x.until) for x in of([x.old for x in found])} if len(found) > 1 else set()
     # A name that led elsewhere just before was given up earlier in the chain.
     return sorted(found, key=lambda x: (-x.since, (x.old, x.since) in left))
+
+
+def _made_its_name(rename: Rename, *, trusts_times: bool = False) -> bool:
+    """Whether the new name had no past. A table that is renamed over another joins that one.
+
+    A sender without SUPER chooses its event times, so its report must also have come first.
+    """
+    mentions = Mention.objects.filter(dataset__in=_names_of(rename.new))
+    seen = Observation.objects.filter(report__in=mentions.values("report"))
+    both = seen.filter(
+        report__mentions__dataset__in=_names_of(rename.old), moment__lte=rename.since
+    )
+    cause = both.select_related("process").order_by("-moment", "pk").first()
+    if cause is None:
+        return False
+    own = Q(run=cause.run_id) if cause.run_id else Q(pk=cause.pk)
+    others = seen.exclude(own)
+    if others.filter(moment__lte=rename.since).exclude(report=cause.report_id).exists():
+        return False
+    if trusts_times or cause.process.trait("sender") is None:
+        return True
+    return not mentions.filter(report__lt=cause.report_id, report__in=others.values("report"))
+
+
+def _names_of(dataset: int) -> QuerySet[Dataset]:
+    return Dataset.objects.filter(Q(pk=dataset) | Q(merged_into=dataset))
+
+
+def _steps(datasets: Collection[int]) -> list[Rename]:
+    """The renames of these very names that grants follow. Each lasts until its name is taken."""
+    steps: list[Rename] = []
+    for x in sorted(of(datasets), key=lambda x: (x.old, x.since)):
+        if steps and (steps[-1].old, steps[-1].until) == (x.old, x.since):
+            steps[-1] = steps[-1]._replace(until=x.until)
+        else:
+            steps.append(x)
+    return list(filter(_made_its_name, steps))
+
+
+def with_new_names(granted: Collection[tuple[int, int | None]]) -> set[int]:
+    """The datasets that these grants cover, each given as its standing row and its time."""
+    found, level = set(granted), set(granted)
+    while level:
+        steps = _steps({pk for pk, _ in level})
+        level = {(x.new, x.since) for x in steps for pk, at in level if x.old == pk and x.takes(at)}
+        level -= found
+        found |= level
+    return {pk for pk, _ in found}
+
+
+def grants_brought_to(dataset: int) -> list[int]:
+    """The grants on other names that cover this dataset."""
+    earlier, level = set[int](), {dataset}
+    while level:
+        level = {x.old for pk in level for x in to(pk)} - earlier
+        earlier |= level
+    return [
+        pk
+        for old in earlier
+        for pk, created in Grant.objects.filter(
+            level=Grant.Level.DATASET,
+            object_id__in=_names_of(old).exclude(role=Dataset.Role.PART).values("pk"),
+        ).values_list("pk", "created")
+        if dataset in with_new_names([(old, created)])
+    ]
+
+
+def granted_now(dataset: int) -> int:
+    """The dataset under which a grant on this one is shown."""
+    current = next((x.new for x in of([dataset]) if x.until == FOREVER), dataset)
+    return current if current in with_new_names([(dataset, None)]) else dataset
+
+
+def name_at(dataset: int, moment: int) -> int:
+    """The name that its table had then, if a later rename gave it this one."""
+    until = FOREVER
+    while later := [x for x in to(dataset) if moment < x.since <= until]:
+        first = min(later, key=lambda x: x.since)
+        if not _made_its_name(first, trusts_times=True):
+            break
+        dataset, until = first.old, first.since - 1
+    return dataset

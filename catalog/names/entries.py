@@ -13,7 +13,8 @@ Parts = tuple[str, ...]
 SELECT = (
     "SELECT s.name, d.reported_name, d.id, d.uid, t.id, t.listed, t.kind FROM {table} "
     "CROSS JOIN catalog_source s CROSS JOIN catalog_dataset t WHERE {condition} "
-    "AND s.id = d.source_id AND t.id = coalesce(d.merged_into_id, d.id) ORDER BY d.id"
+    "AND s.id = d.source_id AND t.id = coalesce(d.merged_into_id, d.id) "
+    "AND t.removed_at IS NULL ORDER BY d.id"
 )
 
 

@@ -10,7 +10,17 @@ from django.db.models.functions import Lower
 
 from catalog.access import Access
 from catalog.facts import BadInputError, DatasetName
-from catalog.models import Catalog, Dataset, Merge, Process, Schema, Source, Workspace, bulk
+from catalog.models import (
+    Catalog,
+    Dataset,
+    Merge,
+    Process,
+    Schema,
+    Source,
+    Workspace,
+    bulk,
+    renames,
+)
 from catalog.models.base import NOW
 from catalog.models.links import ExternalId
 from catalog.names.entries import Entry, lowered, parts_of
@@ -68,7 +78,7 @@ def candidate(entity: Entity) -> Candidate:
 
 
 def _rows() -> QuerySet[Dataset]:
-    return Dataset.objects.select_related("source", "merged_into")
+    return Dataset.objects.filter(removed_at=None).select_related("source", "merged_into")
 
 
 def identifiers(text: str, namespace: str | None) -> list[Dataset]:
@@ -187,7 +197,15 @@ class _DatasetSearch:
         """Each as the dataset that it is since any rename, if the caller may see that."""
         current = [replace(x, dataset=self._viewpoint.current(x.dataset)) for x in found]
         visible = self._viewpoint.access.visible_datasets({x.dataset for x in current})
-        return [x for x in current if x.dataset in visible]
+        return [self._as_named_then(x) for x in current if x.dataset in visible]
+
+    def _as_named_then(self, entry: Entry) -> Entry:
+        """A table's present name also finds it in the time before it was renamed."""
+        if self._viewpoint.moment == NOW:
+            return entry
+        then = renames.name_at(entry.dataset, self._viewpoint.moment)
+        is_visible = self._viewpoint.access.visible_datasets([then])
+        return replace(entry, dataset=then) if is_visible else entry
 
     def _best(self, whole: list[Entry], longer: list[Entry]) -> list[Dataset]:
         best = self._resolver.best(parts_of(self._name), whole, longer, is_question=True)

@@ -14,6 +14,7 @@ def in_effect(access: Access, dataset: Dataset | None = None) -> QuerySet[Alias]
     """The aliases in effect. Both ends are one dataset, so the first decides who may see one."""
     seen = access.datasets().filter(pk=dataset.pk) if dataset else access.datasets()
     rows = Alias.objects.filter(Q(first__in=seen) | Q(first__merged_into__in=seen), removed=False)
+    rows = rows.filter(first__removed_at=None)
     return rows.select_related("first__source", "second__source").order_by("pk")
 
 

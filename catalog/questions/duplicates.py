@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import TypedDict
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from catalog.access import Access
 from catalog.graph import shapes
@@ -30,12 +30,16 @@ class Duplicate(TypedDict):
     examples: list[str]
 
 
+def _identifiers() -> QuerySet[Dataset]:
+    return Dataset.objects.filter(removed_at=None)
+
+
 def likely(access: Access) -> list[Duplicate]:
     """Likely duplicates, best first: on one host, then by the count of names in common."""
     access.require_admin()
     rows = Source.objects.exclude(pk__in=Merge.objects.values("source"))
     sources = {x.pk: x for x in rows if not names.is_reference(x.name)}
-    sizes = dict(Dataset.objects.values_list("source").annotate(count=Count("*")))
+    sizes = dict(_identifiers().values_list("source").annotate(count=Count("*")))
     shared = _shared_names(sources)
     neighbours = _on_one_host(x for x in sources.values() if x.pk in sizes)
     ranked = []
@@ -63,9 +67,7 @@ def likely(access: Access) -> list[Duplicate]:
 def _shared_names(sources: Mapping[int, Source]) -> dict[Pair, set[str]]:
     """For each pair of sources, the names that both have and that are not yet aliases."""
     by_name: dict[str, dict[int, int]] = defaultdict(dict)
-    for pk, merged, source, key in Dataset.objects.values_list(
-        "pk", "merged_into", "source", "key"
-    ):
+    for pk, merged, source, key in _identifiers().values_list("pk", "merged_into", "source", "key"):
         if source in sources:
             by_name[key if key.startswith("/") else key.lower()][source] = merged or pk
     shared = defaultdict(set)

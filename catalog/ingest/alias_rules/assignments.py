@@ -67,7 +67,7 @@ def _within(assignment: Assignment) -> QuerySet[Dataset]:
         inside = Q(schema__catalog__in=counterparts.catalogs([assignment.catalog_id]))
     else:
         inside = Q(schema__catalog__source__in=counterparts.sources([assignment.source_id]))
-    return Dataset.objects.filter(inside, merged_into=None)
+    return Dataset.objects.filter(inside, merged_into=None, removed_at=None)
 
 
 def _best(parts: Sequence[str], found: Iterable[Candidate], ignore_case: bool) -> list[int]:

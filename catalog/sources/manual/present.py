@@ -29,6 +29,7 @@ def _visible(lineage: Lineage, rows: QuerySet[ManualLink]) -> list[Drawn]:
     found = [
         Drawn(row, *(lineage.current(x.merged_into_id or x.pk) for x in (row.source, row.target)))
         for row in rows.select_related("source", "target").order_by("-valid_from", "-pk")
+        if not (row.source.removed_at or row.target.removed_at)
     ]
     seen = lineage.access.visible_datasets({end for x in found for end in (x.source, x.target)})
     return [x for x in found if x.source in seen and x.target in seen]
