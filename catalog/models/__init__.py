@@ -13,6 +13,7 @@ from catalog.models import (
     pipelines,
     removals,
     repositories,
+    short_links,
     tags,
 )
 from catalog.models.alias_rules import Assignment, Merge
@@ -62,5 +63,6 @@ __all__ = [
     "pipelines",
     "removals",
     "repositories",
+    "short_links",
     "tags",
 ]

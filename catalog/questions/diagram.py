@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import cast
 
 from catalog.graph import columns, gaps, shapes, summaries
-from catalog.graph.column_walk import ColumnWalk, find_column
+from catalog.graph.column_walk import ColumnKey, ColumnWalk, find_column
 from catalog.graph.dataset_walk import Anchor, DatasetWalk, with_tasks
 from catalog.graph.diagram import CENTRE, Diagram
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
 from catalog.models import Dataset, Process, bulk
+from catalog.questions import search
 
 UP, DOWN = Direction.UPSTREAM, Direction.DOWNSTREAM
 MAX_READERS = 50
@@ -64,8 +65,7 @@ def neighbour_ids(lineage: Lineage, anchor: Anchor, side: Direction, words: str)
     """The neighbours that the caller may see, ordered by name."""
     ends = DatasetWalk(lineage, anchor, side, depth=1).distances
     found = lineage.access.datasets().filter(pk__in=bulk.among(ends))
-    for word in words.split():
-        found = found.filter(name__icontains=word)
+    found = search.named(found, words)
     return list(found.order_by("name", "pk").values_list("pk", flat=True))
 
 
@@ -109,6 +109,22 @@ def graph_columns(
     }
 
 
+def traced_columns(
+    lineage: Lineage, walk: ColumnWalk, distances: Mapping[ColumnKey, int]
+) -> list[shapes.TracedColumn]:
+    cards = summaries.datasets(lineage, {dataset for dataset, _ in distances})
+    spell = columns.Spelling(lineage, cards)
+    return [
+        {
+            "dataset": cards[key[0]]["id"],
+            "column": spell(key[0], walk.names[key]),
+            "direction": walk.direction,
+            "distance": distance,
+        }
+        for key, distance in distances.items()
+    ]
+
+
 def trace(
     lineage: Lineage, dataset: Dataset, column: str, *, influences: bool, limit: int
 ) -> shapes.Trace:
@@ -125,19 +141,9 @@ def trace(
         diagram.place(diagram.datasets, walk.direction, nearest | walk.hidden)
         diagram.links.update(flow.link for flow in walk.flows)
     nodes, edges = diagram.present()
-    cards = summaries.datasets(lineage, diagram.datasets)
-    spell = columns.Spelling(lineage, cards)
     traced: list[shapes.TracedColumn] = [{"dataset": dataset.uid, "column": column, **CENTRE}]
-    traced += (
-        {
-            "dataset": cards[key[0]]["id"],
-            "column": spell(key[0], walk.names[key]),
-            "direction": walk.direction,
-            "distance": distance,
-        }
-        for walk in walks
-        for key, distance in walk.distances.items()
-    )
+    for walk in walks:
+        traced += traced_columns(lineage, walk, walk.distances)
     omissions = walks[0].omissions | walks[1].omissions
     return {
         "anchor": dataset.uid,

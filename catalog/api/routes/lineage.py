@@ -5,11 +5,14 @@ from typing import Annotated, Literal
 from django.http import StreamingHttpResponse
 from msgspec import Meta, Struct
 
+from catalog.facts import BadInputError
 from catalog.graph import shapes
+from catalog.graph.dataset_walk import Anchor
+from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
 from catalog.models import bulk
 from catalog.names import lookup
-from catalog.questions import diagram, edges, impact
+from catalog.questions import diagram, edges, impact, labels, paths
 from catalog.routing.downloads import csv_download
 from catalog.routing.parameters import (
     Count,
@@ -48,6 +51,8 @@ class ImpactQuery(Anchored):
     direction: Literal["upstream", "downstream", "both"] = "both"
     depth: Count | None = None
     influences: Annotated[bool, Meta(description="Follow row influences too.")] = False
+    to: Annotated[Name, Meta(description="Only what lies on a path to this dataset.")] | None = None
+    to_column: str | None = None
     q: Words = ""
     kind: shapes.ImpactKind | None = None
     limit: Count | None = None
@@ -61,6 +66,13 @@ class TraceQuery(Anchored, kw_only=True):
     limit: Cap = 1000
 
 
+class PathsQuery(Anchored, kw_only=True):
+    to: Name
+    column: str | None = None
+    to_column: str | None = None
+    influences: bool = False
+
+
 class NeighbourQuery(Paged, kw_only=True):
     anchor: Name
     direction: Direction
@@ -68,10 +80,27 @@ class NeighbourQuery(Paged, kw_only=True):
     as_of: Time | None = None
 
 
+class LabelsRequest(Struct):
+    datasets: Ids
+    as_of: Time | None = None
+
+
 class ColumnsRequest(Struct):
     datasets: Ids
     among: Ids | None = None
     as_of: Time | None = None
+
+
+def _paths(
+    lineage: Lineage, anchor: Anchor, to: str, query: PathsQuery | ImpactQuery
+) -> shapes.Trace:
+    other = paths.End(lookup.find_anchor(lineage, to), query.to_column)
+    start = paths.End(anchor, query.column)
+    return paths.between(lineage, start, other, influences=query.influences)
+
+
+def _visible(call: Call, ids: list[str]) -> dict[int, str]:
+    return dict(call.access.datasets().filter(uid__in=bulk.of(ids)).values_list("pk", "uid"))
 
 
 @router.get("v1/graph")
@@ -99,6 +128,10 @@ def get_impact(call: Call, query: ImpactQuery) -> shapes.Impact | StreamingHttpR
         depth=query.depth,
         influences=query.influences,
     )
+    if query.to is not None:
+        answer = paths.along(answer, _paths(lineage, anchor, query.to, query))
+    elif query.to_column is not None:
+        raise BadInputError("`to_column` needs `to`, the dataset that it is in.")
     answer = impact.narrowed(answer, query.q, query.kind)
     if query.format == "csv":
         subject = "-".join(filter(None, (anchor.name[-100:], query.column, query.direction)))
@@ -119,6 +152,14 @@ def trace_column(call: Call, query: TraceQuery) -> shapes.Trace:
     )
 
 
+@router.get("v1/paths")
+def get_paths(call: Call, query: PathsQuery) -> shapes.Trace:
+    """All paths between two datasets, or two columns, whichever of them is upstream."""
+    lineage = lineage_at(call, query.as_of, external=query.external)
+    anchor = lookup.find_anchor(lineage, query.anchor, query.namespace)
+    return _paths(lineage, anchor, query.to, query)
+
+
 @router.get("v1/neighbours")
 def list_neighbours(call: Call, query: NeighbourQuery) -> Page[shapes.Neighbour]:
     """The datasets next to the anchor on one side, with the edges that join them."""
@@ -131,12 +172,14 @@ def list_neighbours(call: Call, query: NeighbourQuery) -> Page[shapes.Neighbour]
 @router.route("POST", "v1/graph/columns", Scope.READ)
 def get_columns(call: Call, body: ColumnsRequest) -> shapes.GraphColumns:
     """The columns of `datasets`, and their flows to and from `among`, or any dataset."""
+    among = None if body.among is None else _visible(call, body.among)
+    return diagram.graph_columns(lineage_at(call, body.as_of), _visible(call, body.datasets), among)
 
-    def visible(ids: list[str]) -> dict[int, str]:
-        return dict(call.access.datasets().filter(uid__in=bulk.of(ids)).values_list("pk", "uid"))
 
-    among = None if body.among is None else visible(body.among)
-    return diagram.graph_columns(lineage_at(call, body.as_of), visible(body.datasets), among)
+@router.route("POST", "v1/graph/labels", Scope.READ)
+def get_labels(call: Call, body: LabelsRequest) -> labels.GraphLabels:
+    """The owners and tags of `datasets`."""
+    return labels.labels(lineage_at(call, body.as_of), _visible(call, body.datasets))
 
 
 @router.get("v1/edges/{id}")

@@ -20,8 +20,9 @@ import { FoldList } from "./chrome/FoldList";
 import { Heading } from "./chrome/Heading";
 import { HealthBar } from "./chrome/HealthBar";
 import { type MenuTarget, NodeMenu } from "./chrome/NodeMenu";
-import { Notices } from "./chrome/Notices";
+import { MissedBar, Notices } from "./chrome/Notices";
 import { PastNotice } from "./chrome/PastNotice";
+import { PathsDialog } from "./chrome/PathsDialog";
 import { StatusBar } from "./chrome/StatusBar";
 import { TimeControl } from "./chrome/TimeControl";
 import { Toolbar } from "./chrome/Toolbar";
@@ -35,7 +36,7 @@ import { isDataset } from "./model/fetched";
 import { linkToAnchor } from "./model/link";
 import { captionOfMoments, type Moments } from "./model/moments";
 import type { Match } from "./model/search";
-import { type Camera, withPaths } from "./model/view";
+import { type Camera, columnKey, NOTHING_HIDDEN, withPaths } from "./model/view";
 import { type FoldNode, processOf, type VisibleNode } from "./model/visible";
 import type { Hotspot, Stroke } from "./scene/types";
 import { widthIn } from "./state/folding";
@@ -44,7 +45,7 @@ import { useAddress } from "./state/useAddress";
 import { useDiagram } from "./state/useDiagram";
 import { useEscape } from "./state/useEscape";
 import type { Exploration } from "./state/useExploration";
-import { useFinding } from "./state/useFinding";
+import { type Sought, useFinding } from "./state/useFinding";
 import { useFollowing } from "./state/useFollowing";
 import { useStage } from "./state/useStage";
 
@@ -74,6 +75,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const [dropping, setDropping] = useState<LinkStart | null>(null);
   const [listWanted, setListWanted] = useState(true);
   const [fold, setFold] = useState<{ node: FoldNode; at: Point } | null>(null);
+  const [pathsFrom, setPathsFrom] = useState<Artifact | null>(null);
   const [linking, setLinking] = useState<LinkStart | null>(null);
 
   const [width] = useState(() => widthIn(roomOnPage()));
@@ -101,7 +103,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
   const keepInSight = useFollowing(exploration, diagram, stage);
-  const find = useFinding(exploration, scene, stage);
+  const { find, expect, missed, dismiss } = useFinding(exploration, scene, stage);
   useTitle(`Lineage of ${anchor.label}`);
 
   const select = (node: VisibleNode, chosen?: string | null) => {
@@ -114,13 +116,17 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     setSelection(next);
     setDrawerOpen(true);
   };
+  const showProcess = (node: VisibleNode) => {
+    const artifact = processOf(node);
+    if (artifact) showDetails({ type: "node", id: node.id, artifact, column: null });
+  };
   const closeDrawer = () => {
     setSelection(null);
     setDrawerOpen(false);
   };
-  const setAnchor = ({ id }: { id: string }) => {
+  const setAnchor = ({ id }: { id: string }, to: string | null = null) => {
     writeAddress();
-    route(linkToAnchor({ ...view, depths: lineage.depths }, id));
+    route(linkToAnchor({ ...view, depths: lineage.depths }, id, to));
   };
 
   // The drawer narrows the canvas, and could cover what it describes.
@@ -143,8 +149,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
       select(node);
       if (press.strong && !press.adding && artifactOf(node)) setDrawerOpen(true);
     } else if (part.type === "process") {
-      const artifact = processOf(node);
-      if (artifact) showDetails({ type: "node", id: node.id, artifact, column: null });
+      showProcess(node);
     } else {
       if (part.type === "column" && drawerOpen) select(node, part.column);
       else if (part.type === "column") setSelection(null);
@@ -159,18 +164,27 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     const artifact = artifactOf(node);
     if (artifact) setMenu({ node, artifact, column, at });
   };
-  const onFind = ({ node: id, column }: Pick<Match, "node" | "column">) => {
+  const onFind = (match: Pick<Match, "node" | "column"> & Partial<Match>) => {
+    const { node: id, column, label, growth, badge } = match;
     const node = diagram.graph.nodes.get(id);
-    if (node) select(node, column);
-    find(id, column);
+    if (node && badge) showProcess(node);
+    else if (node) select(node, column);
+    if (growth) exploration.grow(growth);
+    find(id, column, label);
+  };
+  const showMissed = ({ node }: Sought) => {
+    change((now) => ({ ...now, scope: "both", hidden: NOTHING_HIDDEN, onlyPath: false }));
+    find(node, null);
   };
   const onLinked = ({ source, target }: ManualLink, dataset: string) => {
     setLinking(null);
     exploration.revise();
     // The other end may lie off the paths that the diagram follows.
     const direction = target.id === dataset ? "upstream" : "downstream";
-    const neighbour = direction === "upstream" ? source.id : target.id;
-    if (neighbour !== dataset) exploration.grow({ kind: "pick", dataset, direction, neighbour });
+    const { id: neighbour, label } = direction === "upstream" ? source : target;
+    if (neighbour === dataset) return;
+    exploration.grow({ kind: "pick", dataset, direction, neighbour });
+    expect(neighbour, label);
   };
   const addLink = (dataset: DatasetNode, chosen: string | null) => {
     const column = chosen ?? view.paths.findLast((path) => path.dataset === dataset.id)?.column;
@@ -192,9 +206,15 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     change((now) => withChangeDrawn(now, dataset.id, shown, diagram.graph));
     onFind({ node: dataset.id, column: shown.column });
   };
-  const explain = (node: string) => {
-    onFind({ node, column: null });
-    setDrawerOpen(true);
+  const narrowingTo = ({ node, column: own }: MenuTarget) => {
+    const from = view.paths.findLast(({ whole }) => whole);
+    const key = columnKey({ dataset: node.id, column: own });
+    if (!from || columnKey(from) === key || !highlight?.columns.has(key)) return undefined;
+    return (column: string) =>
+      exploration.choose(
+        { ...from, to: { dataset: node.id, column } },
+        { whole: true, adding: false },
+      );
   };
   const showAnchor = (tab: "details" | "impact") =>
     showDetails({ type: "node", id: scene.centre, artifact: anchor, column: null, tab });
@@ -218,17 +238,23 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
             label="Health"
             hint="Mark failed processes, and the datasets that are stale because of them"
             on={view.health}
-            onChange={(on) => change((now) => ({ ...now, health: on }))}
+            onChange={exploration.setHealth}
           />
           <TimeControl moments={view} onChange={setMoments} />
           <ActionsMenu
             {...{ exploration, scene, stage, writeAddress, showAnchor }}
+            choosePaths={() => setPathsFrom(anchor)}
             name={anchor.label}
             caption={captionOfMoments(moments)}
           />
         </Heading>
         <Toolbar exploration={exploration} diagram={diagram}>
-          <DiagramSearch graph={diagram.graph} onChoose={onFind} />
+          <DiagramSearch
+            graph={diagram.graph}
+            view={{ ...view, anchor: anchor.id }}
+            revisions={revisions}
+            onChoose={onFind}
+          />
         </Toolbar>
         <PastNotice moments={moments} onChange={setMoments}>
           {moments.compare && revisions.length === 0 && (
@@ -243,7 +269,10 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
       </header>
       <div class="explorer-body">
         <Notices exploration={exploration} diagram={diagram}>
-          {health && <HealthBar health={health} scene={scene} onShow={explain} />}
+          {health && <HealthBar health={health} scene={scene} />}
+          {missed?.label && (
+            <MissedBar label={missed.label} onShow={() => showMissed(missed)} onDismiss={dismiss} />
+          )}
         </Notices>
         <div class="explorer-canvas">
           <Canvas
@@ -262,7 +291,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
         <Drawer
           {...{ selection, exploration }}
           graph={diagram.graph}
-          onSetAnchor={setAnchor}
+          onSetAnchor={(artifact) => setAnchor(artifact)}
           anchor={anchor.id}
           onSelect={setSelection}
           onFind={(node) => find(node, null)}
@@ -279,12 +308,22 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
             setDrawerOpen(true);
           }}
           onSetAnchor={() => setAnchor(menu.artifact)}
+          onPaths={() => setAnchor(anchor, menu.artifact.id)}
+          onChoosePaths={() => setPathsFrom(menu.artifact)}
+          onPathsTo={narrowingTo(menu)}
           onTrace={(column) =>
             exploration.choose({ dataset: menu.node.id, column }, { whole: true, adding: false })
           }
           onDrop={(dataset) => setDropping({ dataset, column: menu.column })}
           onAddLink={(dataset) => addLink(dataset, menu.column)}
           onClose={() => setMenu(null)}
+        />
+      )}
+      {pathsFrom && (
+        <PathsDialog
+          from={pathsFrom}
+          onChoose={(to) => setAnchor(pathsFrom, to)}
+          onClose={() => setPathsFrom(null)}
         />
       )}
       {dropping && <DropDialog {...dropping} onClose={() => setDropping(null)} />}

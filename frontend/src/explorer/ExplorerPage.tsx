@@ -3,6 +3,7 @@ import { SearchX } from "lucide";
 import { useRef, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import { useLoad } from "../api/useResource";
+import { SourceName } from "../ui/SourceName";
 import { EmptyState, ErrorState, Loading } from "../ui/States";
 import { usePreferences } from "../ui/session";
 import { loadFontsFor, makeMeasure } from "./canvas/fonts";
@@ -10,8 +11,9 @@ import { Explorer, roomOnPage } from "./Explorer";
 import { type Link, linkToAnchor, readLink } from "./model/link";
 import type { View } from "./model/view";
 import { ShownMoments } from "./state/asOf";
-import { folded } from "./state/folding";
+import { fitted, restOfNeighbours } from "./state/folding";
 import { Loader } from "./state/Loader";
+import { expandLink } from "./state/requests";
 import { useNavigations } from "./state/useAddress";
 import { useExploration } from "./state/useExploration";
 
@@ -21,10 +23,17 @@ export function ExplorerPage() {
 }
 
 async function openLink(usual: View["depths"], loader: Loader): Promise<Link> {
-  const link = readLink(location.search, usual);
+  const link = readLink(await expandLink(location.search), usual);
   if (!link.fit) return link;
   const [first] = await Promise.all([loader.first(link.view), loadFontsFor([])]);
-  return { ...link, view: folded(link.view, first, { ...roomOnPage(), measure: makeMeasure() }) };
+  const rest = await Promise.all(
+    restOfNeighbours(first).map(async (growth) => ({
+      growth,
+      graph: await loader.grow(growth, link.view),
+    })),
+  );
+  const room = { ...roomOnPage(), measure: makeMeasure() };
+  return { ...link, view: fitted(link.view, first, rest, room) };
 }
 
 function Opening() {
@@ -64,7 +73,10 @@ function Candidates({ error, view }: { error: ApiError; view: View }) {
     <ul class="anchor-candidates">
       {error.candidates.map(({ id, name, namespace }) => (
         <li key={id}>
-          <a href={linkToAnchor(view, id)}>{name}</a> <span class="muted">{namespace}</span>
+          <a href={linkToAnchor(view, id)}>{name}</a>{" "}
+          <span class="muted">
+            <SourceName name={namespace} />
+          </span>
         </li>
       ))}
     </ul>

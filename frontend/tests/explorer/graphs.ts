@@ -107,7 +107,7 @@ export function visible(
 ): VisibleGraph {
   const fetched = mergeAnswers(graph, []);
   const scoped = inScope(fetched, scope, null);
-  const filtered = applyFilters(scoped, { ...NOTHING_HIDDEN, ...hidden }, fetched.anchors);
+  const filtered = applyFilters(scoped, { ...NOTHING_HIDDEN, ...hidden }, fetched);
   return buildVisible(fetched, filtered, DIRECTIONS);
 }
 

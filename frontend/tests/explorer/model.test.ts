@@ -105,7 +105,7 @@ test("an anchor that only filters gets a hint, and one that feeds a column gets 
 
 test("search puts whole names first, and artifacts before columns", () => {
   const graph = visible(answer("orders", ["orders view old_orders", "orders view orders_daily"]));
-  const matches = searchDiagram(graph, { orders_daily: [column("Orders")] }, "ORDERS");
+  const matches = searchDiagram(graph, new Map([["orders_daily", [column("Orders")]]]), "ORDERS");
   assert.deepEqual(
     matches.map(({ label }) => label),
     ["orders", "Orders", "orders_daily", "old_orders"],

@@ -8,6 +8,8 @@ import type { Scene } from "../scene/types";
 import type { Stage } from "./Stage";
 
 const RIM = 1.5;
+/** How far the veil reaches beyond the diagram. */
+const BEYOND = 4000;
 
 interface SpotlightProps {
   scene: Scene;
@@ -33,12 +35,14 @@ export function Spotlight({ scene, stage, node }: SpotlightProps) {
     const ends = new Set([node, ...lit.flatMap(({ source, target }) => [source, target])]);
     const figures = [...ends].flatMap((id) => scene.figures.get(id) ?? []);
     const rims = figures.map(({ node: { id, shape }, box }) => (
-      <rect key={id} {...grow(box, RIM / 2)} rx={shape === "pill" ? PILL / 2 : RADIUS} />
+      <rect key={id} {...grow(box, 0)} rx={shape === "pill" ? PILL / 2 : RADIUS} />
     ));
+    // Badges and buttons stand out over a card's rim.
     const buttons = figures
-      .flatMap(({ hotspots }) => hotspots.filter(({ part }) => part.type === "more"))
-      .map(({ node: { id }, key, box }) => <rect key={id + key} {...box} rx={RADIUS} />);
-    const around = grow(scene.bounds, 40);
+      .flatMap(({ shapes }) => shapes().filter((shape) => shape.type === "panel"))
+      .filter(({ art }) => !art || art.bleed <= RIM)
+      .map(({ id, box, radius }) => <rect key={id} {...box} rx={radius} />);
+    const around = grow(scene.bounds, BEYOND);
     // Column edges are being read, and a veil would hide them.
     const isVeiled = scene.strokes.every(({ curved }) => !curved);
     return (

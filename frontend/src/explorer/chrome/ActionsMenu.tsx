@@ -1,4 +1,14 @@
-import { FileCode, Image, Link, PanelRight, Radar, RotateCcw, Scan, Settings2 } from "lucide";
+import {
+  FileCode,
+  Image,
+  Link,
+  PanelRight,
+  Radar,
+  RotateCcw,
+  Scan,
+  Settings2,
+  Waypoints,
+} from "lucide";
 import { useState } from "preact/hooks";
 import { lineagePath } from "../../paths";
 import { copyWithToast } from "../../ui/clipboard";
@@ -8,6 +18,7 @@ import { useAction } from "../../ui/useAction";
 import { pageOf, pngFile, svgFile, wholeOf } from "../canvas/exports";
 import type { Stage } from "../canvas/Stage";
 import type { Scene } from "../scene/types";
+import { shortenLink } from "../state/requests";
 import type { Exploration } from "../state/useExploration";
 import { SettingsDialog } from "./SettingsDialog";
 
@@ -20,6 +31,7 @@ interface ActionsMenuProps {
   caption: string | null;
   stage: Stage | null;
   writeAddress: () => string;
+  choosePaths: () => void;
   showAnchor: (tab: "details" | "impact") => void;
 }
 
@@ -35,14 +47,18 @@ export function ActionsMenu({
   const { run: exportAs, busy } = useAction(async (ending: string, file: Promise<Blob>) =>
     saveFile(await file, `${name}-lineage${ending}`),
   );
+  const { run: copyLink } = useAction(async () =>
+    copyWithToast(await shortenLink(page.writeAddress()), "Link"),
+  );
   const sheet = (region = wholeOf(scene)) => pageOf(scene, region, caption);
   const items: MenuItem[] = [
     { label: "Anchor details", icon: PanelRight, onSelect: () => page.showAnchor("details") },
     { label: "Impact analysis", icon: Radar, onSelect: () => page.showAnchor("impact") },
+    { label: "All paths to…", icon: Waypoints, onSelect: page.choosePaths },
     "separator",
     { label: "Lineage settings", icon: Settings2, onSelect: () => setSettingsOpen(true) },
     { label: "Reset view", icon: RotateCcw, href: lineagePath(exploration.view.anchor) },
-    { label: "Copy link", icon: Link, onSelect: () => copyWithToast(page.writeAddress(), "Link") },
+    { label: "Copy link", icon: Link, onSelect: copyLink },
     "separator",
     {
       label: "Export current lineage view (.png)",

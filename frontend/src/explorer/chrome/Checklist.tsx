@@ -1,5 +1,6 @@
 import { ChevronDown } from "lucide";
 import { useState } from "preact/hooks";
+import { LongName } from "../../pages/parts/LongName";
 import { Button } from "../../ui/Button";
 import { classes } from "../../ui/classes";
 import { Icon } from "../../ui/Icon";
@@ -61,7 +62,11 @@ export function Checklist({ label, options, unticked, onChange }: ChecklistProps
                   checked={!unticked.includes(id)}
                   onChange={() => onChange(toggled(unticked, id))}
                 />
-                <span class="truncate">{name}</span>
+                <span class="option-text">
+                  <span>
+                    <LongName name={name} />
+                  </span>
+                </span>
                 <small>{formatCount(count)}</small>
               </label>
             ))}

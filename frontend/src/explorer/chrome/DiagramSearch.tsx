@@ -1,22 +1,30 @@
 import { useId, useMemo, useState } from "preact/hooks";
-import { api } from "../../api/client";
+import type { Revision } from "../../api/types";
 import { useLoad } from "../../api/useResource";
+import { LongName } from "../../pages/parts/LongName";
 import { KindIcon } from "../../ui/KindIcon";
 import { SearchField } from "../../ui/SearchField";
 import { formatCount } from "../../ui/text";
-import { keyOf } from "../collections";
+import { useDebounced } from "../../ui/useDebounced";
+import { keyOf, uniqueBy } from "../collections";
+import { withRemoved } from "../model/comparison";
 import { type Match, searchDiagram } from "../model/search";
+import type { View } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
 import { useAsOf } from "../state/asOf";
+import { fetchColumnsOf, fetchFolded } from "../state/requests";
 
 const MAX_LISTED = 30;
 
 interface DiagramSearchProps {
   graph: VisibleGraph;
+  view: View;
+  /** Those of a comparison, whose removed columns are searched too. */
+  revisions: Revision[];
   onChoose: (match: Match) => void;
 }
 
-export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
+export function DiagramSearch({ graph, view, revisions, onChoose }: DiagramSearchProps) {
   const [query, setQuery] = useState("");
   const [focused, setFocused] = useState(false);
   const [cursor, setCursor] = useState(0);
@@ -30,13 +38,27 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
   );
   const columns = useLoad(
     focused && datasets.length > 0 ? [as_of, ...datasets].join() : null,
-    (signal) => api.post("graph/columns", { datasets, among: [], as_of }, signal),
+    (signal) => fetchColumnsOf(datasets, as_of, signal),
     { keepPrevious: true },
   );
-  const matches = useMemo(
-    () => searchDiagram(graph, columns.data?.columns ?? {}, query),
-    [graph, columns.data, query],
+  const known = useMemo(
+    () => withRemoved({ columns: columns.data ?? new Map(), flows: [] }, revisions).columns,
+    [columns.data, revisions],
   );
+  const drawn = useMemo(() => searchDiagram(graph, known, query), [graph, known, query]);
+  const q = useDebounced(query.trim());
+  const folds = [...graph.nodes.values()].filter((node) => node.shape === "fold");
+  const folded = useLoad(q ? keyOf(q, as_of, view.external, folds.length) : null, (signal) =>
+    fetchFolded(q, view, folds, signal),
+  );
+  const isCurrent = q === query.trim() && !folded.loading;
+  const beyond = uniqueBy((isCurrent && folded.data) || [], ({ node }) => node).filter(
+    ({ node }) => !graph.nodes.has(node),
+  );
+  // Datasets come before columns, of which a common word matches hundreds.
+  const first =
+    drawn.findLastIndex(({ column, badge }, at) => !column && !badge && at < MAX_LISTED) + 1;
+  const matches = drawn.toSpliced(first, 0, ...beyond);
   const listed = matches.slice(0, MAX_LISTED);
   const open = focused && query.trim() !== "";
 
@@ -59,9 +81,10 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
     document.getElementById(`${listId}-${next}`)?.scrollIntoView({ block: "nearest" });
   };
 
-  let note = listed.length === 0 ? "Nothing in the diagram matches." : "";
+  let note = listed.length > 0 ? "" : isCurrent ? "Nothing in the diagram matches." : "Searching…";
   if (matches.length > MAX_LISTED) note = `${formatCount(matches.length - MAX_LISTED)} more match.`;
   if (columns.loading && !columns.data) note = "Searching columns…";
+  if (folded.error) note = `Folded cards were not searched. ${folded.error.detail}`;
   if (columns.error) note = `Columns were not searched. ${columns.error.detail}`;
 
   return (
@@ -94,7 +117,7 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
         >
           {listed.map((match, index) => (
             <button
-              key={keyOf(match.node, match.column)}
+              key={keyOf(match.node, match.column, match.kind)}
               id={`${listId}-${index}`}
               type="button"
               class="option"
@@ -105,8 +128,14 @@ export function DiagramSearch({ graph, onChoose }: DiagramSearchProps) {
               onClick={() => choose(match)}
             >
               <KindIcon kind={match.kind} />
-              <span class="truncate">{match.label}</span>{" "}
-              <small class="truncate">{match.context}</small>
+              <span class="option-text">
+                <span>
+                  <LongName name={match.label} />
+                </span>{" "}
+                <small>
+                  <LongName name={match.context} />
+                </small>
+              </span>
             </button>
           ))}
         </div>

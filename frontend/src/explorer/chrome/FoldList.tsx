@@ -2,6 +2,7 @@ import { Check, Plus } from "lucide";
 import { useState } from "preact/hooks";
 import type { GraphEdge } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
+import { LongName } from "../../pages/parts/LongName";
 import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
@@ -73,8 +74,14 @@ export function FoldList({ fold, at, edges, onGrow, onFind, onClose }: FoldListP
                   onClick={() => choose(node.id)}
                 >
                   <KindIcon kind={node.kind} />
-                  <span class="truncate">{node.label}</span>
-                  <small class="truncate">{placeOf(node)}</small>
+                  <span class="option-text">
+                    <span>
+                      <LongName name={node.label} />
+                    </span>
+                    <small>
+                      <LongName name={placeOf(node)} />
+                    </small>
+                  </span>
                   <Icon
                     icon={shown.has(node.id) ? Check : Plus}
                     size={14}

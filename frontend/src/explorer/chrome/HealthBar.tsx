@@ -1,54 +1,54 @@
-import { CircleCheck, HeartCrack } from "lucide";
+import { CircleCheck, CircleHelp, HeartCrack } from "lucide";
+import { useState } from "preact/hooks";
 import type { Recovery } from "../../api/types";
+import { Findings } from "../../pages/upkeep/Findings";
 import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
 import { Icon } from "../../ui/Icon";
-import { counted } from "../../ui/text";
-import { artifactOf } from "../details/selection";
-import type { Mark } from "../model/marks";
+import { noneFound } from "../../ui/NoneFound";
+import { counted, formatCount } from "../../ui/text";
 import type { Scene } from "../scene/types";
 
-interface HealthBarProps {
-  health: Recovery;
-  scene: Scene;
-  /** Centres a node, and opens its details. */
-  onShow: (node: string) => void;
+const HEALTHY = "Nothing in this diagram has failed or is stale.";
+
+/** It counts what the server found, as the picture lacks what is folded or filtered out. */
+function sentence(health: Recovery, scene: Scene): string | null {
+  const { failures, assertions, stale, stale_count, suspect, suspect_count } = health;
+  const failed = failures.length + new Set(assertions.map(({ dataset }) => dataset.id)).size;
+  if (failed === 0) return null;
+  const affected = [
+    (stale_count > 0 || suspect_count === 0) && counted(stale_count, "stale dataset"),
+    suspect_count > 0 && counted(suspect_count, "suspect dataset"),
+  ];
+  const ids = new Set([...stale.map(({ dataset }) => dataset.id), ...suspect.map(({ id }) => id)]);
+  const folded = [...ids].filter((id) => !scene.figures.has(id)).length;
+  const told = `${counted(failed, "failure")}, and ${affected.filter(Boolean).join(" and ")}`;
+  return `${told} in this diagram${folded > 0 ? ` (${formatCount(folded)} not drawn)` : ""}`;
 }
 
 /** The health overlay in a sentence. */
-export function HealthBar({ health, scene, onShow }: HealthBarProps) {
-  const marked = (mark: Mark) =>
-    [...scene.figures.values()]
-      .filter(({ marks }) => marks.includes(mark))
-      .sort((a, b) => a.rank - b.rank)
-      .map(({ node }) => node);
-  const [pills, stale] = [marked("failed"), marked("stale")];
-  // One process may have several pills, or lie beyond the diagram and have none.
-  const failed = new Set([
-    ...pills.map((node) => artifactOf(node)?.id),
-    ...health.failures.map(({ process }) => process.id),
-    ...health.assertions.map(({ dataset }) => dataset.id),
-  ]);
-  const suspect = marked("suspect");
-  const first = stale[0] ?? pills[0] ?? suspect[0];
-  const affected = [
-    (stale.length > 0 || suspect.length === 0) && counted(stale.length, "stale dataset"),
-    suspect.length > 0 && counted(suspect.length, "suspect dataset"),
-  ];
+export function HealthBar({ health, scene }: { health: Recovery; scene: Scene }) {
+  const [isOpen, setOpen] = useState(false);
+  const trouble = sentence(health, scene);
+  const isHealthy = !trouble && health.complete;
+  const tone = trouble ? "hint-failure" : isHealthy ? "hint-healthy" : "hint-unsure";
   return (
-    <section
-      class={first ? "hint floating hint-failure" : "hint floating hint-healthy"}
-      aria-label="Health"
-    >
-      <Icon icon={first ? HeartCrack : CircleCheck} />
+    <section class={`hint ${tone}`} aria-label="Health">
+      <Icon icon={trouble ? HeartCrack : isHealthy ? CircleCheck : CircleHelp} />
       <p role="status">
-        {first
-          ? `${counted(failed.size, "failure")}, and ${affected.filter(Boolean).join(" and ")} in this diagram`
-          : "Nothing in this diagram has failed or is stale."}
+        {trouble ?? noneFound(health, HEALTHY, "anything in this diagram has failed or is stale")}
       </p>
-      {first && (
-        <Button small onClick={() => onShow(first.id)}>
+      {!isHealthy && (
+        <Button small onClick={() => setOpen(true)}>
           Show why
         </Button>
+      )}
+      {isOpen && (
+        <Dialog wide title="Health of this diagram" onClose={() => setOpen(false)}>
+          <div class="stack">
+            <Findings health={health} />
+          </div>
+        </Dialog>
       )}
     </section>
   );

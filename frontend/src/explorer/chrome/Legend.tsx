@@ -5,6 +5,7 @@ import { KINDS, type Kind } from "../../ui/kinds";
 import { Status } from "../../ui/StatusDot";
 import { MARK_STYLES } from "../scene/marks";
 import type { Scene } from "../scene/types";
+import type { Diagram } from "../state/useDiagram";
 
 const KIND_ORDER: Kind[] = ["table", "view", "volume", "stream", "process", "dashboard"];
 const STATES = ["succeeded", "running", "failed", "aborted"] as const;
@@ -20,16 +21,18 @@ const LINES = {
 };
 
 /** Explains what this scene holds, and nothing else. */
-export function Legend({ scene }: { scene: Scene }) {
+export function Legend({ scene, tints = [] }: { scene: Scene; tints?: Diagram["key"] }) {
   const present = new Set<string | undefined>(scene.strokes.map(({ meaning }) => meaning));
   for (const { node } of scene.figures.values()) {
     if (node.shape === "card") present.add(node.dataset.kind);
     if (node.shape === "card" && node.dataset.reference) present.add("reference");
+    if (node.shape === "card" && Object.keys(node.more).length > 0) present.add("more");
     if (node.shape === "card" && node.process) present.add("badge");
     if (node.shape === "pill") present.add("process").add(node.process.latest_run?.state);
   }
   // When there are marks to explain, icons and dots are left out to make room.
-  if (scene.marks.length > 0) for (const plain of [...KIND_ORDER, ...STATES]) present.delete(plain);
+  if (scene.marks.length + tints.length > 0)
+    for (const plain of [...KIND_ORDER, ...STATES]) present.delete(plain);
   return (
     <ul class="legend" aria-label="Legend">
       {scene.marks.map((mark) => {
@@ -44,6 +47,12 @@ export function Legend({ scene }: { scene: Scene }) {
           </li>
         );
       })}
+      {tints.map(({ name, tone }) => (
+        <li key={name}>
+          <span class="legend-tint" style={{ background: `var(--kind-${tone})` }} />
+          {name}
+        </li>
+      ))}
       {KIND_ORDER.filter((kind) => present.has(kind)).map((kind) => (
         <li key={kind}>
           <KindIcon kind={kind} size={14} />
@@ -56,6 +65,12 @@ export function Legend({ scene }: { scene: Scene }) {
             <Icon icon={Code} size={10} />
           </span>
           Its file or model
+        </li>
+      )}
+      {present.has("more") && (
+        <li>
+          <span class="legend-more">+N</span>
+          Not drawn yet
         </li>
       )}
       {present.has("reference") && (

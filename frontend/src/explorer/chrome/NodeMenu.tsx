@@ -1,4 +1,4 @@
-import { Anchor, ListTree, PanelRight, PenLine, Route, Unplug } from "lucide";
+import { Anchor, ListTree, PanelRight, PenLine, Route, Unplug, Waypoints } from "lucide";
 import type { DatasetNode } from "../../api/types";
 import { ContextMenu, type MenuItem } from "../../ui/Menu";
 import type { Artifact } from "../details/selection";
@@ -19,6 +19,10 @@ interface NodeMenuProps {
   isAnchor: boolean;
   onDetails: () => void;
   onSetAnchor: () => void;
+  onPaths: () => void;
+  onChoosePaths: () => void;
+  /** Given while another column is traced. */
+  onPathsTo?: (column: string) => void;
   onTrace: (column: string) => void;
   onDrop: (dataset: DatasetNode) => void;
   onAddLink: (dataset: DatasetNode) => void;
@@ -46,6 +50,13 @@ export function NodeMenu({ target: { artifact, column, at }, isAnchor, ...on }: 
         onSelect: () => on.onDrop(artifact),
       },
     );
+    if (on.onPathsTo) {
+      items.push({
+        label: "Only paths to here",
+        icon: Waypoints,
+        onSelect: () => on.onPathsTo?.(column),
+      });
+    }
   } else {
     items.push({
       label: "Set as anchor",
@@ -53,6 +64,10 @@ export function NodeMenu({ target: { artifact, column, at }, isAnchor, ...on }: 
       disabled: isAnchor,
       onSelect: on.onSetAnchor,
     });
+    if (artifact.kind !== "process" && !isAnchor) {
+      items.push({ label: "All paths to the anchor", icon: Waypoints, onSelect: on.onPaths });
+    }
+    items.push({ label: "All paths to…", icon: Waypoints, onSelect: on.onChoosePaths });
   }
   if (artifact.kind !== "process" && artifact.can_modify && editable) {
     items.push({ label: "Add manual link", icon: PenLine, onSelect: () => on.onAddLink(artifact) });

@@ -1,4 +1,4 @@
-import { Columns3, Info, Route, TriangleAlert, X } from "lucide";
+import { Columns3, EyeOff, Info, Route, TriangleAlert, Waypoints, X } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button, IconButton } from "../../ui/Button";
@@ -7,7 +7,9 @@ import { noneFound } from "../../ui/NoneFound";
 import { Switch } from "../../ui/Switch";
 import { counted } from "../../ui/text";
 import type { Highlight } from "../model/highlight";
+import { linkToAnchor } from "../model/link";
 import { type View, withOpen, withPaths } from "../model/view";
+import { captionOf } from "../scene/metrics";
 import type { Diagram } from "../state/useDiagram";
 import type { Exploration } from "../state/useExploration";
 
@@ -25,6 +27,7 @@ export function Notices({ exploration, diagram, children }: NoticesProps) {
   return (
     <div class="explorer-notices">
       {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
+      {view.to && <PathsBar exploration={exploration} diagram={diagram} />}
       {children}
       <HintBar exploration={exploration} diagram={diagram} />
       {resource.error && (
@@ -49,7 +52,9 @@ function ColumnBar({
 }) {
   const { view, change } = exploration;
   const set = (part: Partial<View>) => change((now) => ({ ...now, ...part }));
-  const names = view.paths.map(({ column }) => column).join(", ");
+  const names = view.paths
+    .map(({ column, to }) => (to ? `${column} to ${to.column}` : column))
+    .join(", ");
   return (
     <section class="column-bar" aria-label="Column lineage">
       <Icon icon={highlight ? Route : Columns3} />
@@ -96,10 +101,58 @@ function ColumnBar({
   );
 }
 
+function PathsBar({ exploration: { view }, diagram: { graph, gaps } }: NoticesProps) {
+  const other = [...graph.nodes.values()].find(
+    (node) => node.shape === "card" && [node.id, node.dataset.name].includes(view.to ?? ""),
+  );
+  const none = "No path joins the anchor and that dataset.";
+  return (
+    <section class="hint" aria-label="Paths">
+      <Icon icon={Waypoints} />
+      <p role="status">
+        {graph.links.length === 0 ? (
+          noneFound(
+            { complete: gaps.length === 0 },
+            none,
+            "a path joins the anchor and that dataset",
+          )
+        ) : (
+          <>
+            All paths between the anchor and <b>{other ? captionOf(other).title : view.to}</b>
+          </>
+        )}
+      </p>
+      <a class="button button-small button-ghost" href={linkToAnchor(view, view.anchor)}>
+        Show all lineage
+      </a>
+    </section>
+  );
+}
+
+interface MissedProps {
+  label: string;
+  onShow: () => void;
+  onDismiss: () => void;
+}
+
+/** Says that something which the user asked for is there, though the view hides it. */
+export function MissedBar({ label, onShow, onDismiss }: MissedProps) {
+  return (
+    <div class="hint" role="note">
+      <Icon icon={EyeOff} />
+      <p>{label} is hidden by the direction, a filter or the trace.</p>
+      <Button small onClick={onShow}>
+        Show it
+      </Button>
+      <IconButton small icon={X} label="Dismiss" onClick={onDismiss} />
+    </div>
+  );
+}
+
 function HintBar({ exploration: { view, change }, diagram }: NoticesProps) {
   const [dismissed, setDismissed] = useState("");
   const { hint, graph, hiddenCount, gaps } = diagram;
-  const alone = graph.links.length === 0 && hiddenCount === 0 && !view.onlyPath;
+  const alone = graph.links.length === 0 && hiddenCount === 0 && !view.onlyPath && !view.to;
   const sides = view.scope === "both" ? "" : `${view.scope} `;
   const centre = graph.nodes.get(graph.centre);
   const canGrow = centre?.shape === "card" && Object.keys(centre.more).length > 0;

@@ -14,12 +14,16 @@ interface StatusBarProps {
 }
 
 /** The strip below the canvas: what the marks mean, what the answer lacks, and the camera. */
-export function StatusBar({ exploration, diagram: { scene, graph, gaps }, stage }: StatusBarProps) {
+export function StatusBar({
+  exploration,
+  diagram: { scene, graph, gaps, key },
+  stage,
+}: StatusBarProps) {
   const { view, change, busy } = exploration;
   const hasBadges = [...graph.nodes.values()].some((node) => node.shape === "card" && node.process);
   return (
     <div class="explorer-status">
-      <Legend scene={scene} />
+      <Legend scene={scene} tints={key} />
       {busy && (
         <span class="explorer-busy" role="status">
           <span class="spinner" />

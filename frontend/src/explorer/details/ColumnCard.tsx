@@ -5,6 +5,7 @@ import { flowLabel } from "../../pages/parts/flows";
 import { ColumnTags } from "../../pages/tags/ColumnTags";
 import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
+import { type Completeness, noneFound } from "../../ui/NoneFound";
 import { counted } from "../../ui/text";
 import { groupBy } from "../collections";
 import { useEditable } from "../state/asOf";
@@ -20,11 +21,14 @@ interface ColumnCardProps {
   /** The flows out of the column. */
   feeds: Flow[];
   labels: Map<string, string>;
+  /** Whether all that feeds its dataset is known. */
+  sources: Completeness;
   onTrace: () => void;
 }
 
 /** How one column is made. */
-export function ColumnCard({ dataset, column, flows, feeds, labels, onTrace }: ColumnCardProps) {
+export function ColumnCard(props: ColumnCardProps) {
+  const { dataset, column, flows, feeds, labels, sources, onTrace } = props;
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
   // Tags have no history, so they are shown only for the present.
@@ -49,7 +53,11 @@ export function ColumnCard({ dataset, column, flows, feeds, labels, onTrace }: C
         <CodeBlock key={text} label="Expression" text={text} sql />
       ))}
       <Ends lead="From" ends={flows.map(({ source }) => source)} labels={labels} />
-      {flows.length === 0 && <p class="muted">No column is known to feed it.</p>}
+      {flows.length === 0 && (
+        <p class="muted">
+          {noneFound(sources, "No column is known to feed it.", "a column feeds it")}
+        </p>
+      )}
       <Ends lead="Feeds" ends={feeds.map(({ target }) => target)} labels={labels} />
       {isPresent && <ColumnTags dataset={dataset} column={column.name} />}
     </div>

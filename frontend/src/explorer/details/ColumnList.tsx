@@ -4,7 +4,9 @@ import { api } from "../../api/client";
 import type { Column, Flow } from "../../api/types";
 import { useLoad } from "../../api/useResource";
 import { flowLabel } from "../../pages/parts/flows";
+import { LongName } from "../../pages/parts/LongName";
 import { Icon } from "../../ui/Icon";
+import type { Completeness } from "../../ui/NoneFound";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
@@ -34,6 +36,8 @@ interface ColumnOrigins {
   /** The flows that each column feeds. */
   outgoing: Map<string, Flow[]>;
   labels: Map<string, string>;
+  /** Whether all that feeds the dataset is known. */
+  sources: Completeness;
 }
 
 async function loadOrigins(
@@ -41,8 +45,12 @@ async function loadOrigins(
   as_of: string | null,
   signal: AbortSignal,
 ): Promise<ColumnOrigins> {
-  const graph = await api.get("graph", { anchor: id, upstream: 1, downstream: 1, as_of }, signal);
-  const labels = new Map(graph.nodes.filter(isDataset).map((node) => [node.id, node.label]));
+  const [sources, targets] = await Promise.all([
+    api.get("graph", { anchor: id, upstream: 1, downstream: 0, as_of }, signal),
+    api.get("graph", { anchor: id, upstream: 0, downstream: 1, as_of }, signal),
+  ]);
+  const neighbours = [...sources.nodes, ...targets.nodes].filter(isDataset);
+  const labels = new Map(neighbours.map((node) => [node.id, node.label]));
   const request = { datasets: [id], among: [...labels.keys()], as_of };
   const { columns, flows } = await api.post("graph/columns", request, signal);
   const incoming = groupBy(
@@ -53,7 +61,7 @@ async function loadOrigins(
     flows.filter((flow) => flow.source.dataset === id && !isInfluence(flow)),
     ({ source }) => source.column,
   );
-  return { columns: columns[id] ?? [], incoming, outgoing, labels };
+  return { columns: columns[id] ?? [], incoming, outgoing, labels, sources };
 }
 
 /** `decimal(18,2)` and `DECIMAL(9,0)` are one type to filter by. */
@@ -84,6 +92,7 @@ function Rows({
   incoming,
   outgoing,
   labels,
+  sources,
   column: chosen,
   ...on
 }: ColumnListProps & ColumnOrigins) {
@@ -136,11 +145,14 @@ function Rows({
                 }}
               >
                 <Icon icon={how ? FLOW_ICONS[how] : Minus} size={14} />
-                <span class="truncate">{name}</span> <small class="truncate">{column.type}</small>
+                <span class="drawer-name">
+                  <LongName name={name} />
+                </span>{" "}
+                <small class="truncate">{column.type}</small>
               </button>
               {name === chosen && (
                 <ColumnCard
-                  {...{ column, flows, labels }}
+                  {...{ column, flows, labels, sources }}
                   dataset={on.id}
                   feeds={outgoing.get(name) ?? []}
                   onTrace={() => on.onTrace(name)}

@@ -1,4 +1,5 @@
 import { ArrowRightFromLine, ArrowRightToLine } from "lucide";
+import { LongName } from "../../pages/parts/LongName";
 import { Icon } from "../../ui/Icon";
 import { lookUp } from "../collections";
 import type { VisibleGraph } from "../model/visible";
@@ -35,8 +36,9 @@ export function Connections({ node, graph, onSelect }: ConnectionsProps) {
                 onClick={() => onSelect({ type: "edge", id, edges })}
               >
                 <Icon icon={incoming ? ArrowRightToLine : ArrowRightFromLine} size={14} />
-                <span class="truncate">
-                  <span class="muted">{incoming ? "From" : "To"}</span> {other.title}
+                <span class="drawer-name">
+                  <span class="muted">{incoming ? "From" : "To"}</span>{" "}
+                  <LongName name={other.title} />
                 </span>
               </button>
             </li>

@@ -3,6 +3,7 @@ import { Anchor, MoveRight, X } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useResource } from "../../api/useResource";
+import { LongName } from "../../pages/parts/LongName";
 import { DatasetRecovery } from "../../pages/upkeep/Recovery";
 import { IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
@@ -107,8 +108,12 @@ function Title({ title, subtitle, action, onClose, children }: TitleProps) {
     <div class="drawer-title">
       {children}
       <div>
-        <h2>{title}</h2>
-        <p>{subtitle}</p>
+        <h2>
+          <LongName name={title} />
+        </h2>
+        <p>
+          <LongName name={subtitle} />
+        </p>
       </div>
       {action}
       <IconButton small icon={X} label="Close details" onClick={onClose} />
@@ -205,6 +210,9 @@ function ArtifactPanel(props: DrawerProps & { selection: NodeSelection }) {
           </div>
         ))}
       </dl>
+      {impact.data?.complete === false && (
+        <p class="drawer-caveat muted">There may be more. Impact analysis lists the gaps.</p>
+      )}
       <Tabs label="About this artifact" tabs={TABS} selected={tab} onSelect={setTab}>
         {panel}
       </Tabs>

@@ -6,13 +6,14 @@ import { runPath } from "../../paths";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { Gaps } from "../../ui/Gaps";
 import { Moment } from "../../ui/Moment";
+import { noneFound } from "../../ui/NoneFound";
 import { Loaded } from "../../ui/States";
 import { Status } from "../../ui/StatusDot";
 import { LinkList } from "../manual/LinkList";
 import type { VisibleGraph } from "../model/visible";
 import { captionOf } from "../scene/metrics";
 import { useAsOf } from "../state/asOf";
-import { DatasetName, Mappings } from "./Mappings";
+import { EdgeEnd, Mappings } from "./Mappings";
 import { ProcessLink, Section } from "./parts";
 
 const ORIGINS: Partial<Record<Origin, string>> = {
@@ -50,7 +51,7 @@ export function EdgeDetails({ edges, graph, onUnlinked }: EdgeDetailsProps) {
                 aria-pressed={id === chosen}
                 onClick={() => setChosen(id)}
               >
-                <span class="truncate">
+                <span class="drawer-name">
                   {titleOf(source)} → {titleOf(target)}
                 </span>
                 {origin === "manual" && <small>Manual</small>}
@@ -83,8 +84,8 @@ function Edge({ edge, onUnlinked }: { edge: EdgeDetail; onUnlinked: () => void }
       <div class="drawer-section">
         <Facts
           facts={[
-            ["From", <DatasetName dataset={edge.source} />],
-            ["To", <DatasetName dataset={edge.target} />],
+            ["From", <EdgeEnd edge={edge} end="source" />],
+            ["To", <EdgeEnd edge={edge} end="target" />],
             ["Process", edge.origin !== "manual" && maker],
             ["Last run", process?.latest_run && <LastRun run={process.latest_run} />],
             ["Known from", file ? "A file of links" : (ORIGINS[edge.origin] ?? edge.origin)],
@@ -116,7 +117,9 @@ function Edge({ edge, onUnlinked }: { edge: EdgeDetail; onUnlinked: () => void }
         {flows.length > 0 ? (
           <Mappings flows={flows} />
         ) : (
-          <p class="muted">No column lineage was reported.</p>
+          <p class="muted">
+            {noneFound(edge, "No column lineage was reported.", "it has column lineage")}
+          </p>
         )}
       </Section>
     </>

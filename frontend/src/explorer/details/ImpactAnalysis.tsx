@@ -1,17 +1,21 @@
 import { ArrowLeft, ArrowRight, Download } from "lucide";
 import { useState } from "preact/hooks";
 import { api, apiUrl } from "../../api/client";
-import type { ImpactRow } from "../../api/types";
+import { shortName } from "../../api/sources";
+import type { Impact, ImpactRow } from "../../api/types";
 import { useLoad, useResource } from "../../api/useResource";
+import { LongName } from "../../pages/parts/LongName";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS } from "../../ui/kinds";
 import { Menu } from "../../ui/Menu";
+import { noneFound } from "../../ui/NoneFound";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
-import { download } from "../../ui/saveFile";
+import { saveFile } from "../../ui/saveFile";
 import { counted } from "../../ui/text";
+import { useAction } from "../../ui/useAction";
 import { useDebounced } from "../../ui/useDebounced";
 import { ExternalSwitch } from "../chrome/ExternalSwitch";
 import { GapList } from "../chrome/GapList";
@@ -71,9 +75,26 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
     { keepPrevious: true },
   );
 
+  const { run: save } = useAction(async (side: Scope) => {
+    const file = await api.getFile("impact", { ...subject, direction: side, format: "csv" });
+    const name = ["impact", artifact.name.slice(-100), column, side].filter(Boolean).join("-");
+    saveFile(file, `${name.replace(/[^\p{L}\p{N}_.-]+/gu, "_")}.csv`);
+  });
+  // The totals above count no processes, so the list says how many of each it has.
+  const headingOf = (answer: Impact) => {
+    const { count, totals } = answer;
+    const isFiltered = Boolean(kind || filters.q);
+    if (count === 0 && !isFiltered)
+      return noneFound(answer, "Nothing is related", "anything is related");
+    if (column) return counted(count, "column");
+    if (isFiltered) return counted(count, "match", "matches");
+    const datasets = totals.upstream + totals.downstream;
+    const processes = count > datasets && counted(count - datasets, "process", "processes");
+    return [counted(datasets, "dataset"), processes].filter(Boolean).join(", ");
+  };
   const exports = SCOPES.map(({ value, label }) => ({
     label,
-    onSelect: () => download(apiUrl("impact", { ...subject, direction: value, format: "csv" })),
+    onSelect: () => save(value),
   }));
   const drawn = new Map([...graph.nodes.values()].map((node) => [artifactOf(node)?.id, node.id]));
 
@@ -119,15 +140,15 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
       </Menu>
       <ExternalSwitch exploration={exploration} gaps={impact.data?.gaps ?? []} />
       <Loaded resource={impact}>
-        {({ results, count, gaps }) => (
+        {(answer) => (
           <>
-            <GapList gaps={gaps} />
+            <GapList gaps={answer.gaps} />
             <p class="impact-heading eyebrow">
-              <span role="status">{counted(count, column ? "column" : "artifact")}</span>
-              {count > 0 && <span>Distance</span>}
+              <span role="status">{headingOf(answer)}</span>
+              {answer.count > 0 && <span>Distance</span>}
             </p>
             <ul class="drawer-rows" aria-label="Impact" aria-busy={impact.loading}>
-              {results.map((row) => (
+              {answer.results.map((row) => (
                 <li key={keyOf(row.id, row.column, row.direction)}>
                   <Row
                     row={row}
@@ -138,7 +159,7 @@ export function ImpactAnalysis(props: ImpactAnalysisProps) {
                 </li>
               ))}
             </ul>
-            <Pager paging={paging} count={count} />
+            <Pager paging={paging} count={answer.count} />
           </>
         )}
       </Loaded>
@@ -186,10 +207,14 @@ function Row({
     <>
       <KindIcon kind={row.kind} />
       <span class="impact-name">
-        <span class="truncate">{row.column ?? row.label}</span>{" "}
-        <small class="truncate">
+        <span>
+          <LongName name={row.column ?? row.label} />
+        </span>{" "}
+        <small>
           {row.dropped && "Dropped · "}
-          {row.name === row.label && !row.column ? row.namespace : row.name}
+          <LongName
+            name={row.name === row.label && !row.column ? shortName(row.namespace) : row.name}
+          />
         </small>
       </span>{" "}
       <span class="impact-distance" title={`${counted(row.distance, "hop")} ${row.direction}`}>

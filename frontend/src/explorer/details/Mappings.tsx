@@ -1,7 +1,8 @@
 import { MoveRight } from "lucide";
 import { useState } from "preact/hooks";
-import type { DatasetSummary, Flow } from "../../api/types";
+import type { EdgeDetail, Flow } from "../../api/types";
 import { flowLabel } from "../../pages/parts/flows";
+import { LongName } from "../../pages/parts/LongName";
 import { datasetPath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
@@ -11,12 +12,15 @@ import { FLOW_ICONS } from "./flowTypes";
 
 const PAGE_SIZE = 25;
 
-export function DatasetName({ dataset }: { dataset: DatasetSummary | null }) {
-  if (!dataset) return <span class="muted">None that you can see</span>;
+export function EdgeEnd({ edge, end }: { edge: EdgeDetail; end: "source" | "target" }) {
+  const dataset = edge[end];
+  if (!dataset) return <span class="muted">{edge.hidden > 0 ? "Restricted" : `No ${end}`}</span>;
   return (
     <a class="drawer-dataset" href={datasetPath(dataset.id)} title={dataset.name}>
       <KindIcon kind={dataset.kind} size={14} />
-      <span>{dataset.label}</span>
+      <span>
+        <LongName name={dataset.label} />
+      </span>
     </a>
   );
 }

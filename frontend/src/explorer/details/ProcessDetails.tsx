@@ -11,6 +11,7 @@ import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { KINDS } from "../../ui/kinds";
 import { Moment } from "../../ui/Moment";
+import { noneFound } from "../../ui/NoneFound";
 import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { Loaded } from "../../ui/States";
@@ -20,7 +21,7 @@ import { useDebounced } from "../../ui/useDebounced";
 import { includesText } from "../model/rows";
 import { useAsOf } from "../state/asOf";
 import { FLOW_TYPES } from "./flowTypes";
-import { DatasetName, Mappings } from "./Mappings";
+import { EdgeEnd, Mappings } from "./Mappings";
 import { AssetLink, Section, Summary, TypeMenu } from "./parts";
 
 const RECENT_RUNS = 5;
@@ -116,7 +117,18 @@ function SourcesAndTargets({ id }: { id: string }) {
   const [type, setType] = useState<FlowType | null>(null);
   const q = useDebounced(query.trim());
   const edges = usePaged(`processes/${id}/edges`, { q, type, as_of: useAsOf() }, EDGES_A_PAGE);
-  const none = q || type ? "Nothing matches." : "It is not known to read or write anything.";
+  // The list leaves out an edge with both ends hidden, and only the graph says so.
+  const around = useResource(edges.data?.count === 0 ? "graph" : null, {
+    anchor: id,
+    upstream: 1,
+    downstream: 1,
+    as_of: useAsOf(),
+  }).data;
+  const unknown = "It is not known to read or write anything.";
+  const none =
+    q || type
+      ? "Nothing matches."
+      : around && noneFound(around, unknown, "it reads or writes anything");
   return (
     <Section title="Sources and targets">
       <div class="drawer-filters">
@@ -135,17 +147,9 @@ function SourcesAndTargets({ id }: { id: string }) {
             {results.map((edge) => (
               <div key={edge.id} class="mapping-group">
                 <h4>
-                  {edge.source ? (
-                    <DatasetName dataset={edge.source} />
-                  ) : (
-                    <span class="muted">No source</span>
-                  )}
+                  <EdgeEnd edge={edge} end="source" />
                   <Icon icon={MoveRight} size={13} />
-                  {edge.target ? (
-                    <DatasetName dataset={edge.target} />
-                  ) : (
-                    <span class="muted">No target</span>
-                  )}
+                  <EdgeEnd edge={edge} end="target" />
                 </h4>
                 {edge.flows.length > 0 && <Mappings flows={matching(edge.flows, q, type)} />}
               </div>

@@ -26,7 +26,7 @@ interface AddLinkDialogProps {
   onClose: () => void;
 }
 
-function optionsOf(datasets: DatasetSummary[]): Option[] {
+export function optionsOf(datasets: DatasetSummary[]): Option[] {
   const namesakes = groupBy(datasets, ({ name }) => name);
   return datasets.map((dataset) => {
     const { id, kind, label, name, source } = dataset;

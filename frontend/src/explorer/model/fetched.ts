@@ -1,5 +1,6 @@
 /** The first stage: every answer from the server, merged into one graph. */
 import type {
+  DatasetLabels,
   DatasetNode,
   Direction,
   Gap,
@@ -35,6 +36,8 @@ export interface FetchedGraph {
   grown: Set<string>;
   remainders: Map<string, Partial<Record<Direction, Remainder>>>;
   gaps: Gap[];
+  /** The owners and tags of its datasets, once they have arrived. */
+  labels: Record<string, DatasetLabels>;
 }
 
 export function isDataset(node: GraphNode | undefined): node is DatasetNode {
@@ -81,7 +84,7 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     if (!nodes.has(growth.dataset)) return;
     merge(graph, index + 1);
     for (const { id } of graph.nodes) grown.add(id);
-    if (growth.kind === "trace" || growth.kind === "pick") return;
+    if (growth.kind !== "hop" && growth.kind !== "all") return;
     noteOmissions(graph);
     walkedSides.add(keyOf(growth.dataset, growth.direction));
   });
@@ -100,6 +103,7 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
     grown,
     remainders: findRemainders(nodes, edges.values(), foldedSides, walkedSides),
     gaps,
+    labels: {},
   };
 }
 

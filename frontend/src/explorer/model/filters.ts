@@ -1,5 +1,8 @@
+import { catalogLabel, sourceLook } from "../../api/sources";
 import type { GraphNode, Ref } from "../../api/types";
+import { KINDS } from "../../ui/kinds";
 import { groupBy, keyOf, reach, uniqueBy } from "../collections";
+import type { FetchedGraph } from "./fetched";
 import type { Step, Subgraph } from "./scope";
 import { FACETS, type Facet, type View } from "./view";
 
@@ -7,26 +10,51 @@ export interface FacetOption extends Ref {
   count: number;
 }
 
-function facetValue(node: GraphNode, facet: Facet): Ref | null {
-  if (node.kind === "restricted") return null;
+type Labels = FetchedGraph["labels"];
+
+/** Stands for no owner, or no tag. */
+export const NONE = "(none)";
+
+/** A dataset may have several owners and tags. A facet that says nothing of a node gives none. */
+export function facetValues(node: GraphNode, facet: Facet, labels: Labels): Ref[] {
+  if (node.kind === "restricted") return [];
   if (node.kind === "process") {
-    return facet === "workspace" && node.type !== "definition" ? node.workspace : null;
+    return facet === "workspace" && node.type !== "definition" ? [node.workspace] : [];
   }
-  if (facet === "catalog") return node.catalog;
-  if (facet === "schema") return { id: node.schema.id, name: placeOf(node) };
-  return facet === "volume" && node.kind === "volume" ? node : null;
+  switch (facet) {
+    case "catalog":
+      return [{ id: node.catalog.id, name: catalogLabel(node.catalog, node.source) }];
+    case "schema":
+      return [{ id: node.schema.id, name: placeOf(node) }];
+    case "volume":
+      return node.kind === "volume" ? [node] : [];
+    case "workspace":
+      return [];
+    case "kind":
+      return [{ id: node.kind, name: KINDS[node.kind].label }];
+    case "platform": {
+      const { platform, platform_name } = sourceLook(node.source.name);
+      return [{ id: platform, name: platform_name }];
+    }
+    default: {
+      const names = labels[node.id]?.[`${facet}s`] ?? [];
+      return names.length > 0
+        ? names.map((name) => ({ id: name, name }))
+        : [{ id: NONE, name: `No ${facet}` }];
+    }
+  }
 }
 
 /** Where a dataset lives, such as `retail.gold`. */
-export function placeOf(dataset: { kind: string; catalog: Ref; schema: Ref }): string {
-  const [catalog, schema] = [dataset.catalog.name, dataset.schema.name];
+export function placeOf(dataset: { source?: Ref; catalog: Ref; schema: Ref }): string {
+  const [catalog, schema] = [catalogLabel(dataset.catalog, dataset.source), dataset.schema.name];
   if (!schema || schema === "/") return catalog;
-  const isFolder = schema.includes("/") || catalog.includes("/");
+  const isFolder = schema.includes("/") || dataset.catalog.name.includes("/");
   return isFolder ? `${catalog}/${schema.replace(/^\//, "")}` : `${catalog}.${schema}`;
 }
 
-export function facetOptions(nodes: GraphNode[], facet: Facet): FacetOption[] {
-  const values = nodes.flatMap((node) => facetValue(node, facet) ?? []);
+export function facetOptions(nodes: GraphNode[], facet: Facet, labels: Labels): FacetOption[] {
+  const values = nodes.flatMap((node) => facetValues(node, facet, labels));
   return [...groupBy(values, (value) => value.id)]
     .map(([id, alike]) => ({ id, name: alike[0]?.name ?? "", count: alike.length }))
     .sort((a, b) => a.name.localeCompare(b.name));
@@ -36,13 +64,13 @@ export function facetOptions(nodes: GraphNode[], facet: Facet): FacetOption[] {
 export function applyFilters(
   { nodes, steps }: Subgraph,
   unticked: View["hidden"],
-  anchors: Set<string>,
+  { anchors, labels }: Pick<FetchedGraph, "anchors" | "labels">,
 ): Subgraph {
   const isUnticked = (node: GraphNode) =>
-    FACETS.some(
-      (facet) =>
-        unticked[facet].length > 0 && unticked[facet].includes(facetValue(node, facet)?.id ?? ""),
-    );
+    FACETS.some((facet) => {
+      const values = unticked[facet].length > 0 ? facetValues(node, facet, labels) : [];
+      return values.length > 0 && values.every(({ id }) => unticked[facet].includes(id));
+    });
   const hidden = new Set<string | null>(
     nodes.filter((node) => !anchors.has(node.id) && isUnticked(node)).map((node) => node.id),
   );

@@ -1,18 +1,13 @@
-import type { GraphNode, Recovery } from "../../api/types";
+import type { Recovery } from "../../api/types";
 import type { Mark, Marks } from "./marks";
 
 /** Adds health marks to a comparison's marks. Health marks come first, and set the colour. */
 export function withHealth(
   marks: Marks,
   health: Pick<Recovery, "failures" | "stale" | "assertions" | "suspect">,
-  drawn: Iterable<GraphNode>,
 ): Marks {
   const { failures, stale, assertions, suspect } = health;
   const failed = new Set(failures.flatMap((one) => (one.recovered ? [] : one.process.id)));
-  // A process that writes nothing leaves nothing stale, so the server does not list it.
-  for (const node of drawn) {
-    if (node.kind === "process" && node.latest_run?.state === "failed") failed.add(node.id);
-  }
   const nodes = new Map(marks.nodes);
   const add = (id: string, mark: Mark) => nodes.set(id, [mark, ...(marks.nodes.get(id) ?? [])]);
   for (const { dataset } of assertions) failed.add(dataset.id);

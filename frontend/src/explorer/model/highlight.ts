@@ -1,7 +1,7 @@
 /** Works out which columns and flows lie on the chosen columns' paths. */
 import type { Flow, GraphEdge } from "../../api/types";
 import { groupBy, keyOf, reach } from "../collections";
-import { type ColumnPath, columnKey } from "./view";
+import { type ColumnPath, columnKey, pathKey } from "./view";
 
 export interface Highlight {
   /** The chosen columns, by their keys. */
@@ -40,7 +40,7 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
   );
   const flows = paths.flatMap(
     (path) =>
-      (path.whole ? known.traces.get(columnKey(path))?.flows : undefined) ?? [
+      (path.whole ? known.traces.get(pathKey(path))?.flows : undefined) ?? [
         ...follow(amongOpen, path, "source", "target"),
         ...follow(amongOpen, path, "target", "source"),
       ],
@@ -53,7 +53,7 @@ export function findHighlight(paths: ColumnPath[], known: KnownFlows): Highlight
   const all = [...flows, ...influences];
   // A step to or from a restricted dataset has an edge, and no flow.
   const edges = paths.flatMap(
-    (path) => (path.whole && known.traces.get(columnKey(path))?.edges) || [],
+    (path) => (path.whole && known.traces.get(pathKey(path))?.edges) || [],
   );
   return {
     origins: new Map(paths.map((path) => [columnKey(path), path])),

@@ -5,6 +5,7 @@ import { clamp } from "../geometry";
 import {
   type Camera,
   type ColumnPath,
+  columnParts,
   DIRECTIONS,
   FACETS,
   type Facet,
@@ -13,6 +14,7 @@ import {
   growthParts,
   MAX_DEPTH,
   type Paging,
+  TRAITS,
   traceOf,
   type View,
 } from "./view";
@@ -20,6 +22,7 @@ import {
 export function writeLink(view: View, camera: Camera | null): string {
   const query = new URLSearchParams({ anchor: view.anchor });
   const add = (name: string, ...parts: string[]) => query.append(name, joinParts(parts));
+  if (view.to) query.set("to", view.to);
   if (view.scope !== "both") add("direction", view.scope);
   for (const direction of DIRECTIONS) add(direction, String(view.depths[direction]));
   if (view.unfolded)
@@ -27,12 +30,13 @@ export function writeLink(view: View, camera: Camera | null): string {
   for (const facet of FACETS) {
     if (view.hidden[facet].length > 0) add(`hide_${facet}`, ...view.hidden[facet]);
   }
+  if (view.colour) add("colour", view.colour);
   for (const growth of view.growth) add("grow", ...growthParts(growth));
   if (view.open.length > 0) add("open", ...view.open);
   if (view.uncut.length > 0) add("uncut", ...view.uncut);
   for (const [id, paging] of view.paging) add("page", id, String(paging.page), paging.query);
   for (const path of view.paths) {
-    add("path", path.whole ? "whole" : "open", path.dataset, path.column);
+    add("path", path.whole ? "whole" : "open", ...columnParts(path));
   }
   if (view.onlyPath) add("only_path", "1");
   if (view.influences) add("influences", "1");
@@ -48,11 +52,11 @@ export function writeLink(view: View, camera: Camera | null): string {
 }
 
 /** The link to another anchor, seen in the same way and at the same time. */
-export function linkToAnchor(view: View, anchor: string): string {
-  const { scope, hidden, influences, processes, external, asOf, compare, health } = view;
+export function linkToAnchor(view: View, anchor: string, to: string | null = null): string {
+  const { scope, hidden, colour, influences, processes, external, asOf, compare, health } = view;
   const blank = readLink("", view.unfolded ?? view.depths).view;
-  const kept = { scope, hidden, influences, processes, external, asOf, compare, health };
-  return `${writeLink({ ...blank, ...kept, anchor }, null)}&fit=1`;
+  const kept = { scope, hidden, colour, influences, processes, external, asOf, compare, health };
+  return `${writeLink({ ...blank, ...kept, anchor, ...(to && { to, scope: "both" }) }, null)}&fit=1`;
 }
 
 export interface Link {
@@ -76,15 +80,12 @@ export function readLink(search: string, usualDepths: View["depths"]): Link {
     .map((text) => Math.min(readCount(text) ?? 0, MAX_DEPTH));
   const view: View = {
     anchor: query.get("anchor") ?? "",
+    to: query.get("to") || null,
+    colour: TRAITS.find((trait) => trait === query.get("colour")) ?? null,
     scope: readDirection(query.get("direction")) ?? "both",
     depths: { upstream: depth("upstream"), downstream: depth("downstream") },
     unfolded: upstream === undefined || downstream === undefined ? null : { upstream, downstream },
-    hidden: {
-      catalog: hidden("catalog"),
-      schema: hidden("schema"),
-      volume: hidden("volume"),
-      workspace: hidden("workspace"),
-    },
+    hidden: Object.fromEntries(FACETS.map((facet) => [facet, hidden(facet)])) as View["hidden"],
     growth: uniqueBy([...lists("grow").flatMap(readGrowth), ...traces], growthKey),
     open: lists("open").flat(),
     uncut: lists("uncut").flat(),
@@ -101,7 +102,7 @@ export function readLink(search: string, usualDepths: View["depths"]): Link {
     health: query.has("health"),
   };
   const isExact = [...DIRECTIONS, "camera", "grow"].some((name) => query.has(name));
-  return { view, camera, fit: query.has("fit") || !isExact };
+  return { view, camera, fit: !view.to && (query.has("fit") || !isExact) };
 }
 
 /** Dots separate the parts because a query string leaves them readable. */
@@ -121,17 +122,19 @@ function readDirection(text: string | null | undefined): Direction | undefined {
   return DIRECTIONS.find((direction) => direction === text);
 }
 
-function readGrowth([kind, dataset, detail, neighbour]: string[]): Growth[] {
+function readGrowth([kind, dataset, detail, neighbour, column]: string[]): Growth[] {
   if (!dataset || !detail) return [];
-  if (kind === "trace") return [{ kind, dataset, column: detail }];
+  if (kind === "trace") return readPath(["whole", dataset, detail, neighbour, column]).map(traceOf);
+  if (kind === "paths") return [{ kind, dataset, to: detail }];
   const direction = readDirection(detail);
   if (direction && (kind === "hop" || kind === "all")) return [{ kind, dataset, direction }];
   if (direction && kind === "pick" && neighbour) return [{ kind, dataset, direction, neighbour }];
   return [];
 }
 
-function readPath([extent, dataset, column]: string[]): ColumnPath[] {
-  return dataset && column ? [{ dataset, column, whole: extent === "whole" }] : [];
+function readPath([extent, dataset, column, other, its]: (string | undefined)[]): ColumnPath[] {
+  const to = other && its && { to: { dataset: other, column: its } };
+  return dataset && column ? [{ dataset, column, whole: extent === "whole", ...to }] : [];
 }
 
 function readPaging([dataset, page, query = ""]: string[]): [string, Paging][] {

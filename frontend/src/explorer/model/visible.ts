@@ -1,5 +1,6 @@
 /** The second stage: the cards, pills and links to be drawn, with no positions yet. */
 import type { DatasetNode, Direction, GraphEdge, GraphNode, ProcessNode } from "../../api/types";
+import type { KindStyle } from "../../ui/kinds";
 import { append, groupBy, keyOf } from "../collections";
 import type { Caption } from "../scene/metrics";
 import { type FetchedGraph, isDataset } from "./fetched";
@@ -17,6 +18,8 @@ export interface CardNode extends Shared {
   dataset: DatasetNode;
   /** Where it lives, without what all the cards share. */
   place: string;
+  /** Set when cards are coloured by a trait: its colour, and the same in words. */
+  tint?: { tone: KindStyle["tone"]; text: string };
   /** The process that makes it, when that is shown as a badge and not as a pill. */
   process?: ProcessNode;
   /** How many neighbours a (+) on each side would load. */
@@ -128,7 +131,9 @@ function onlyRepeats(process: ProcessNode, edges: GraphEdge[], output: DatasetNo
   if (edges.some(({ target }) => target !== output.id)) return false;
   // dbt's own events name a model `database.schema.project.model`.
   const { name } = process;
-  const isModel = name.startsWith(`${placeOf(output)}.`) && name.endsWith(`.${output.label}`);
+  const isModel =
+    name.startsWith(`${output.catalog.name}.${output.schema.name}.`) &&
+    name.endsWith(`.${output.label}`);
   return process.type === "query" || isModel || edges.every(({ origin }) => origin === "dbt");
 }
 

@@ -10,7 +10,7 @@ import {
   Search,
 } from "lucide";
 import type { RunState } from "../../api/types";
-import { KINDS, type Kind } from "../../ui/kinds";
+import { KINDS, type Kind, type KindStyle } from "../../ui/kinds";
 import { type Box, centreOf, type Size } from "../geometry";
 import type { Mark } from "../model/marks";
 import type { VisibleNode } from "../model/visible";
@@ -44,6 +44,7 @@ export interface Frame extends Size {
   /** It stands for several, and has sheets beneath it. */
   stacked: boolean;
   header: number;
+  tint: KindStyle["tone"] | null;
   toggle: "open" | "cut" | "closed" | null;
   /** Its process is shown as a badge, which `status` is then about. */
   badge: boolean;
@@ -135,14 +136,17 @@ function body(frame: Frame, palette: Palette): string {
   const muffled = frame.shape === "restricted" || frame.dropped;
   let markup = silhouette(frame, 0, { fill: muffled ? sunken : palette("surface") });
   if (frame.shape === "restricted") markup += hatching(frame, palette);
-  if (!toggle) return markup;
 
-  if (frame.anchor) {
+  if (frame.tint || (frame.anchor && toggle)) {
     const [r, inner] = [RADIUS, width - 2 * RADIUS];
-    const fill = mix(palette("surface"), palette("accent-soft"), 0.55);
+    const fill = frame.tint
+      ? palette(`kind-${frame.tint}-soft`)
+      : mix(palette("surface"), palette("accent-soft"), 0.55);
     const d = `M0 ${header}V${r}a${r} ${r} 0 0 1 ${r} ${-r}h${inner}a${r} ${r} 0 0 1 ${r} ${r}V${header}z`;
-    markup += toggle === "closed" ? silhouette(frame, 0, { fill }) : element("path", { d, fill });
+    markup +=
+      header === frame.height ? silhouette(frame, 0, { fill }) : element("path", { d, fill });
   }
+  if (!toggle) return markup;
   if (toggle !== "closed") markup += rule(header);
   const chevron = toggle === "open" ? ChevronUp : ChevronDown;
   return markup + icon(chevron, width - TOGGLE / 2 - 1, header / 2, 15, palette("muted"), 2.2);
@@ -163,9 +167,10 @@ function hatching({ width, height }: Frame, palette: Palette): string {
 function emblem(frame: Frame, palette: Palette): string {
   const { tone, icon: kindIcon } = KINDS[frame.kind];
   const fade = (colour: string) => (frame.dimmed ? mix(colour, palette("surface"), 0.3) : colour);
-  const hue = frame.dropped ? "neutral" : tone;
-  const fill = frame.anchor ? palette(`kind-${hue}`) : fade(palette(`kind-${hue}-soft`));
-  const ink = frame.anchor ? palette("on-accent") : fade(palette(`kind-${hue}`));
+  const hue = frame.dropped ? "neutral" : (frame.tint ?? tone);
+  const isSolid = frame.anchor || frame.tint !== null;
+  const fill = isSolid ? palette(`kind-${hue}`) : fade(palette(`kind-${hue}-soft`));
+  const ink = isSolid ? palette("on-accent") : fade(palette(`kind-${hue}`));
   const middle = frame.header / 2;
   if (frame.shape !== "pill") {
     const tile = element("rect", { x: 9, y: middle - 14, width: 28, height: 28, rx: 8, fill });
@@ -228,6 +233,7 @@ function outline(frame: Frame, palette: Palette): string {
   const marked = frame.anchor || frame.selected;
   let stroke = palette("border");
   if (frame.shape === "pill") stroke = mix(stroke, palette("kind-process"), 0.16);
+  if (frame.tint) stroke = mix(stroke, palette(`kind-${frame.tint}`), 0.6);
   if (frame.status === "failed") stroke = mix(stroke, palette("danger"), 0.6);
   if (dashed) stroke = mix(stroke, palette("muted"), 0.35);
   if (frame.reference) stroke = mix(palette("warning"), palette("surface"), 0.2);

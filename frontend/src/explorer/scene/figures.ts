@@ -65,7 +65,7 @@ export function shapesOf(subject: Subject, brush: Brush): Shape[] {
 export function blotOf({ node, dimmed, marks: [mark] }: Subject, palette: Palette): string {
   if (node.anchor) return palette("accent");
   if (mark) return mix(palette(MARK_STYLES[mark].ink), palette("surface"), 0.3);
-  const { tone } = KINDS[captionOf(node).kind];
+  const { tone } = (node.shape === "card" && node.tint) || KINDS[captionOf(node).kind];
   return mix(palette(`kind-${tone}`), palette("surface"), dimmed ? 0.85 : 0.58);
 }
 
@@ -84,6 +84,7 @@ function frame(subject: Subject, { palette }: Brush): Shape {
     reference: node.shape === "card" && node.dataset.reference,
     stacked: node.shape === "fold" || (node.shape === "group" && node.stacked),
     header: face.header,
+    tint: (node.shape === "card" && node.tint?.tone) || null,
     badge: node.shape === "card" && node.process !== undefined,
     toggle: canOpen(node) ? (rows ? (rows.cut ? "cut" : "open") : "closed") : null,
     pager: pager ? { previous: pager.page > 0, next: pager.page < pager.pages - 1 } : null,

@@ -41,7 +41,7 @@ export function captionOf(node: VisibleNode): Caption {
     const { kind, label, name, dropped, reference } = node.dataset;
     const place = kind === "dashboard" ? KINDS.dashboard.label : node.place;
     const state = dropped ? "Dropped" : reference && "Reference";
-    const parts = [state, state ? place.replace(REFERENCE_MARK, "") : place];
+    const parts = [state, state ? place.replace(REFERENCE_MARK, "") : place, node.tint?.text];
     return { kind, title: label, subtitle: parts.filter(Boolean).join(" · "), name };
   }
   if (node.shape === "pill") {

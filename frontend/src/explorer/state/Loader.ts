@@ -25,8 +25,7 @@ import { withHealth } from "../model/health";
 import type { Marks } from "../model/marks";
 import type { Moments } from "../model/moments";
 import {
-  type ColumnRef,
-  columnKey,
+  type ColumnPath,
   type Growth,
   growthKey,
   type Outlook,
@@ -35,12 +34,15 @@ import {
   type View,
 } from "../model/view";
 import {
+  datasetsOf,
   FAN_OUT,
   fetchDiff,
   fetchDiffOfGrowth,
   fetchGraph,
   fetchGrowth,
   fetchHealth,
+  fetchLabels,
+  fetchPaths,
   isUnknown,
 } from "./requests";
 
@@ -50,7 +52,7 @@ export interface Lineage {
   /** The depths and moments that it was fetched with. */
   depths: View["depths"];
   moments: Moments;
-  /** Each traced column's path, by its key. */
+  /** Each traced column's path, by its `pathKey`. */
   traces: Map<string, Trace>;
   columns: Map<string, Column[]>;
   /** The flows that touch a dataset in `columns`. */
@@ -67,7 +69,13 @@ export interface Lineage {
 type KnownColumns = Pick<Lineage, "columns" | "flows">;
 
 function firstKey(view: View): string {
-  return keyOf(view.anchor, view.depths.upstream, view.depths.downstream, outlookKey(view));
+  return keyOf(
+    view.anchor,
+    view.to,
+    view.depths.upstream,
+    view.depths.downstream,
+    outlookKey(view),
+  );
 }
 
 /** Fetches what a view needs, and nothing twice. */
@@ -94,14 +102,16 @@ export class Loader {
     }
     const { fetched } = this.merged;
     const traces = later.flatMap(({ growth, graph }): [string, Trace][] =>
-      growth.kind === "trace" ? [[columnKey(growth), graph as Trace]] : [],
+      growth.kind === "trace" ? [[growthKey(growth), graph as Trace]] : [],
     );
     const traced = traces.flatMap(([, trace]) => datasetsOn(trace));
-    const [current, diffs, health] = await Promise.all([
+    const [current, diffs, health, labelled] = await Promise.all([
       this.columnsOf(fetched, [fetched.anchor.id, ...view.open, ...traced], asOf),
       compare ? this.diffsOf(view, later) : [],
-      view.health ? this.once(keyOf("health", key), () => fetchHealth(fetched, asOf)) : null,
+      view.health ? this.once(keyOf("health", key), () => fetchHealth(fetched, view)) : null,
+      this.given ? null : this.once(keyOf("labels", key), () => fetchLabels(fetched, asOf)),
     ]);
+    fetched.labels = labelled?.labels ?? {};
     const revisions = distinct(diffs.flatMap(({ results }) => results));
     const known = compare ? withRemoved(current, revisions) : current;
     const changes = markChanges(revisions, fetched.edges);
@@ -118,16 +128,19 @@ export class Loader {
       revisions,
       comparison: { complete: diffs.every(({ complete }) => complete) },
       health,
-      marks: health ? withHealth(changes, health, fetched.nodes.values()) : changes,
+      marks: health ? withHealth(changes, health) : changes,
       overlayGaps: [...diffs, health].flatMap((answer) => answer?.gaps ?? []),
     };
   }
 
   /** The graph around the anchor, before the user has added to it. */
   async first(view: View): Promise<Graph> {
-    const { anchor, depths, external } = view;
+    const { anchor, to, depths, external } = view;
     const query = { anchor, ...depths, external, fan_out: FAN_OUT };
-    return this.given?.graph ?? this.once(firstKey(view), () => fetchGraph(query, view));
+    return (
+      this.given?.graph ??
+      this.once(firstKey(view), () => (to ? fetchPaths(anchor, to, view) : fetchGraph(query, view)))
+    );
   }
 
   /** Clears the cached answers. Call it after the lineage has changed. */
@@ -142,7 +155,7 @@ export class Loader {
     );
   }
 
-  trace(column: ColumnRef, outlook: Outlook): Promise<Trace> {
+  trace(column: ColumnPath, outlook: Outlook): Promise<Trace> {
     return this.grow(traceOf(column), outlook) as Promise<Trace>;
   }
 
@@ -177,7 +190,7 @@ export class Loader {
       (id) => isDataset(fetched.nodes.get(id)) && !known().columns.has(id),
     );
     if (datasets.length === 0) return known();
-    const among = [...fetched.nodes.values()].filter(isDataset).map(({ id }) => id);
+    const among = datasetsOf(fetched);
     const answer =
       this.given?.columns ?? (await api.post("graph/columns", { datasets, among, as_of }));
     const columns = new Map(known().columns);

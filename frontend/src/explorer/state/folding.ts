@@ -3,13 +3,14 @@ import type { Graph } from "../../api/types";
 import { fitting, type Margins, ZOOM } from "../canvas/camera";
 import { boundsOf, type Size } from "../geometry";
 import { layOut } from "../layout/layout";
-import { isDataset, mergeAnswers } from "../model/fetched";
+import { type Answer, type FetchedGraph, isDataset, mergeAnswers } from "../model/fetched";
 import { applyFilters } from "../model/filters";
 import { inScope } from "../model/scope";
-import { DIRECTIONS, type View } from "../model/view";
+import { DIRECTIONS, type Growth, type View } from "../model/view";
 import { buildVisible } from "../model/visible";
 import { sizeNode } from "../scene/metrics";
 import type { Measure } from "../scene/text";
+import { FAN_OUT } from "./requests";
 
 /** Up to `always` cards are followed easily by panning. More than `never` fit on no screen. */
 const SHOWN_WHOLE = { always: 20, never: 120 };
@@ -27,21 +28,39 @@ export function widthIn({ screen, margins }: Omit<Room, "measure">): number {
   return (screen.width - 2 * margins.x) / ZOOM.readable - BUTTONS;
 }
 
-/** Leaves out the outermost steps until the rest fits. The anchor's own neighbours always stay. */
-export function folded(view: View, first: Graph, room: Room): View {
-  const cards = first.nodes.filter(isDataset).length;
-  if (cards <= SHOWN_WHOLE.always || fits(view, first, room)) return view;
+/** Requests for the rest of the anchor's own neighbours, where a few more might still fit. */
+export function restOfNeighbours({ anchor, nodes }: Graph): Growth[] {
+  const node = nodes.find(({ id }) => id === anchor);
+  return DIRECTIONS.flatMap((direction): Growth[] => {
+    const count = isDataset(node) ? node[`folded_${direction}`] : 0;
+    return count > 0 && count <= FAN_OUT ? [{ kind: "all", dataset: anchor, direction }] : [];
+  });
+}
+
+/**
+ * Shows what fits: first the anchor's neighbours, then the `rest` of them, then one more step at a
+ * time. The outer steps that do not fit are left to the (+) buttons.
+ */
+export function fitted(view: View, first: Graph, rest: Answer[], room: Room): View {
   const { upstream, downstream } = view.depths;
   let depths = { upstream: Math.min(upstream, 1), downstream: Math.min(downstream, 1) };
+  const later: Answer[] = [];
+  const fitsAt = (depths: View["depths"], answers: Answer[]) =>
+    fits({ ...view, depths }, mergeAnswers(within(first, depths), answers), room);
+  for (const answer of rest) if (fitsAt(depths, [...later, answer])) later.push(answer);
+  const grown = { ...view, growth: [...view.growth, ...later.map(({ growth }) => growth)] };
+
+  const isSmall = later.length === 0 && first.nodes.filter(isDataset).length <= SHOWN_WHOLE.always;
+  if (isSmall) return grown;
   for (let depth = 2; depth <= Math.max(upstream, downstream); depth++) {
     for (const side of DIRECTIONS) {
       if (depths[side] !== depth - 1 || depth > view.depths[side]) continue;
       const deeper = { ...depths, [side]: depth };
-      if (fits({ ...view, depths: deeper }, within(first, deeper), room)) depths = deeper;
+      if (fitsAt(deeper, later)) depths = deeper;
     }
   }
   const isWhole = within(first, depths).nodes.length === first.nodes.length;
-  return isWhole ? view : { ...view, depths, unfolded: view.depths };
+  return isWhole ? grown : { ...grown, depths, unfolded: view.depths };
 }
 
 function within(graph: Graph, depths: View["depths"]): Graph {
@@ -61,10 +80,9 @@ function within(graph: Graph, depths: View["depths"]): Graph {
   return { ...graph, nodes, edges };
 }
 
-function fits(view: View, answer: Graph, { screen, margins, measure }: Room): boolean {
-  const fetched = mergeAnswers(answer, []);
+function fits(view: View, fetched: FetchedGraph, { screen, margins, measure }: Room): boolean {
   const scoped = inScope(fetched, view.scope, null, view.depths);
-  const shown = applyFilters(scoped, view.hidden, fetched.anchors);
+  const shown = applyFilters(scoped, view.hidden, fetched);
   if (shown.nodes.filter(isDataset).length > SHOWN_WHOLE.never) return false;
   const { nodes, links, centre } = buildVisible(fetched, shown, DIRECTIONS, () => view.processes);
   const sized = [...nodes.values()].map((node) => sizeNode(node, null, measure));

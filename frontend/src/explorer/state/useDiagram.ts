@@ -1,13 +1,14 @@
 import { useMemo } from "preact/hooks";
 import type { Gap, GraphNode } from "../../api/types";
 import { keyOf } from "../collections";
-import { datasetsOn } from "../model/fetched";
+import { datasetsOn, type FetchedGraph } from "../model/fetched";
 import { applyFilters } from "../model/filters";
 import { findHighlight, type Highlight } from "../model/highlight";
 import { findHint, type Hint } from "../model/hints";
 import { chooseRows, type Rows } from "../model/rows";
 import { inScope } from "../model/scope";
-import { columnKey, DIRECTIONS, type View } from "../model/view";
+import { tinted } from "../model/tints";
+import { DIRECTIONS, pathKey, type View } from "../model/view";
 import { buildVisible, type VisibleGraph } from "../model/visible";
 import type { Scene } from "../scene/types";
 import type { Lineage } from "./Loader";
@@ -16,7 +17,10 @@ import { useScene } from "./useScene";
 export interface Diagram {
   /** The nodes that the filter menus take their options from. */
   candidates: GraphNode[];
+  labels: FetchedGraph["labels"];
   hiddenCount: number;
+  /** What each colour of the cards means. */
+  key: ReturnType<typeof tinted>["key"];
   graph: VisibleGraph;
   highlight: Highlight | null;
   /** The keys of the chosen columns whose whole paths have arrived. */
@@ -37,9 +41,9 @@ export function useDiagram(
   room: number,
 ): Diagram {
   const { fetched, columns, flows, traces, marks } = lineage;
-  const { scope, hidden, paths, paging, influences, processes, uncut } = view;
+  const { scope, hidden, paths, paging, influences, processes, uncut, colour } = view;
   const arrived = useMemo(
-    () => paths.flatMap((path) => (path.whole && traces.get(columnKey(path))) || []),
+    () => paths.flatMap((path) => (path.whole && traces.get(pathKey(path))) || []),
     [paths, traces],
   );
   const onTrace = useMemo(() => new Set(arrived.flatMap(datasetsOn)), [arrived]);
@@ -57,18 +61,24 @@ export function useDiagram(
   const only = onlyPath ? highlight : null;
   // A badge has no room for a mark.
   const marked = keyOf(...marks.nodes.keys());
-  const { candidates, hiddenCount, graph } = useMemo(() => {
+  const { candidates, hiddenCount, graph, key } = useMemo(() => {
     const scoped = inScope(fetched, scope, only, lineage.depths);
-    const filtered = applyFilters(scoped, hidden, fetched.anchors);
+    const filtered = applyFilters(scoped, hidden, fetched);
     const sides = DIRECTIONS.filter((side) => growable && !only && [side, "both"].includes(scope));
     const drawn = (nodes: GraphNode[]) =>
       nodes.filter((node) => node.kind !== "process" || node.type !== "definition").length;
+    const plain = buildVisible(
+      fetched,
+      filtered,
+      sides,
+      ({ id }) => processes || marks.nodes.has(id),
+    );
     return {
       candidates: scoped.nodes,
       hiddenCount: drawn(scoped.nodes) - drawn(filtered.nodes),
-      graph: buildVisible(fetched, filtered, sides, ({ id }) => processes || marks.nodes.has(id)),
+      ...(colour ? tinted(plain, colour, fetched) : { graph: plain, key: [] }),
     };
-  }, [fetched, scope, only, hidden, growable, processes, marked]);
+  }, [fetched, scope, only, hidden, growable, processes, marked, colour]);
 
   const rows = useMemo(() => {
     const chosen = new Map<string, Rows>();
@@ -99,6 +109,18 @@ export function useDiagram(
     () => (arrived.length > 0 ? null : findHint(graph, flows, open)),
     [graph, flows, open, arrived],
   );
-  const traced = paths.filter((path) => path.whole && traces.has(columnKey(path))).map(columnKey);
-  return { candidates, hiddenCount, graph, highlight, traced, onlyPath, hint, gaps, scene };
+  const traced = paths.filter((path) => path.whole && traces.has(pathKey(path))).map(pathKey);
+  return {
+    candidates,
+    labels: fetched.labels,
+    hiddenCount,
+    graph,
+    key,
+    highlight,
+    traced,
+    onlyPath,
+    hint,
+    gaps,
+    scene,
+  };
 }

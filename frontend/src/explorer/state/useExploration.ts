@@ -1,10 +1,12 @@
 import { useState } from "preact/hooks";
 import { useFileEdits } from "../../api/overview";
+import { REFRESH_MS, usePolling } from "../../api/usePolling";
 import { type Resource, useLoad } from "../../api/useResource";
 import { toastError } from "../../ui/toast";
 import type { Press } from "../canvas/Canvas";
 import { keyOf, toggled } from "../collections";
 import {
+  type ColumnPath,
   type ColumnRef,
   columnKey,
   type Growth,
@@ -35,8 +37,9 @@ export interface Exploration {
   /** Fetches everything again, after an edit to the lineage. */
   revise: () => void;
   /** Follows a column among the open cards, or with `whole` all the way. */
-  choose: (column: ColumnRef, how: { whole: boolean; adding: boolean }) => void;
+  choose: (column: Omit<ColumnPath, "whole">, how: { whole: boolean; adding: boolean }) => void;
   setExternal: (external: boolean) => void;
+  setHealth: (health: boolean) => void;
   findColumn: (dataset: string, query: string) => void;
   /** Handles a press on anything inside a card. */
   pressPart: (hotspot: Hotspot, press: Press, scene: Scene) => void;
@@ -51,6 +54,12 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const outlook = keyOf(outlookKey(view), view.health);
   const key = keyOf(depths.upstream, depths.downstream, outlook, ...grown.map(growthKey), ...open);
   const resource = useLoad(keyOf(key, revision), () => loader.load(view), { keepPrevious: true });
+
+  const reload = () => {
+    loader.forget();
+    resource.reload();
+  };
+  usePolling({ ...resource, reload }, view.health && !view.asOf, REFRESH_MS);
 
   const change: Exploration["change"] = (update, node) =>
     setState((state) => ({ view: update(state.view), steady: node ?? null }));
@@ -82,7 +91,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
     if (!whole) return;
     const ifChosen = (update: (now: View) => View) =>
       change((now) => (now.paths.includes(path) ? update(now) : now), column.dataset);
-    const request = loader.trace(column, view);
+    const request = loader.trace(path, view);
     request.catch(() =>
       ifChosen((now) =>
         withPaths(now, [...pathsWithout(now.paths, column), { ...path, whole: false }]),
@@ -98,6 +107,12 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   };
 
   const setExternal = (external: boolean) => change((now) => ({ ...now, external }));
+
+  const setHealth = (health: boolean) => {
+    // Runs may have ended since the diagram was fetched.
+    if (health) loader.forget();
+    change((now) => ({ ...now, health }));
+  };
 
   const pressColumn = (column: ColumnRef, { strong, adding }: Press) => {
     const chosen = view.paths.some((path) => columnKey(path) === columnKey(column));
@@ -146,6 +161,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
     revise,
     choose,
     setExternal,
+    setHealth,
     findColumn,
     pressPart,
   };
