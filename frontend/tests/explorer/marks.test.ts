@@ -105,7 +105,7 @@ test("a process that has since succeeded is not marked, though what it left stal
       assertions: [],
       suspect: [],
     };
-    return Object.fromEntries(withHealth(noMarks(), health, BOTH.nodes).nodes);
+    return Object.fromEntries(withHealth(noMarks(), health).nodes);
   };
   assert.deepEqual(marked(false), { job: ["failed"], c: ["stale"] });
   assert.deepEqual(marked(true), { c: ["stale"] });

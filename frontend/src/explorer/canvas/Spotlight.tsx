@@ -1,6 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import { useId, useMemo, useRef } from "preact/hooks";
-import { grow } from "../geometry";
+import { centreOf, grow } from "../geometry";
 import { linksAround } from "../model/visible";
 import { PILL, RADIUS } from "../scene/metrics";
 import { pathsOf } from "../scene/svg";
@@ -44,7 +44,9 @@ export function Spotlight({ scene, stage, node }: SpotlightProps) {
       .map(({ id, box, radius }) => <rect key={id} {...box} rx={radius} />);
     const around = grow(scene.bounds, BEYOND);
     // Column edges are being read, and a veil would hide them.
-    const isVeiled = scene.strokes.every(({ curved }) => !curved);
+    const isVeiled = scene.strokes.every(
+      (x) => !x.curved || (x.standsIn && x.meaning !== "traced"),
+    );
     return (
       <>
         <mask id={mask} maskUnits="userSpaceOnUse" {...around}>
@@ -70,6 +72,15 @@ export function Spotlight({ scene, stage, node }: SpotlightProps) {
             </g>
           );
         })}
+        {lit.map(
+          ({ id, count }) =>
+            count && (
+              <g key={`count ${id}`} class="spotlight-count">
+                <rect {...count.box} rx={count.box.height / 2} />
+                <text {...centreOf(count.box)}>{count.text}</text>
+              </g>
+            ),
+        )}
       </>
     );
   }, [scene, node]);

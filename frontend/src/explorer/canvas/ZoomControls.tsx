@@ -31,7 +31,9 @@ export function ZoomControls({ stage, scene }: { stage: Stage; scene: Scene }) {
       </Menu>
       <IconButton small icon={Plus} label="Zoom in" onClick={() => stage.zoomBy(ZOOM_STEP)} />
       <IconButton small icon={Maximize} label="Fit to screen" onClick={() => stage.fit()} />
-      <IconButton small icon={Anchor} label="Back to the anchor" onClick={toAnchor} />
+      {scene.figures.get(scene.centre)?.node.anchor && (
+        <IconButton small icon={Anchor} label="Back to the anchor" onClick={toAnchor} />
+      )}
     </div>
   );
 }

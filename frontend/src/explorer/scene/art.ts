@@ -36,6 +36,7 @@ const STATUS_COLOURS: Record<RunState, Token> = {
 export interface Frame extends Size {
   shape: VisibleNode["shape"];
   kind: Kind;
+  icon?: IconNode;
   anchor: boolean;
   selected: boolean;
   dimmed: boolean;
@@ -174,7 +175,9 @@ function emblem(frame: Frame, palette: Palette): string {
   const middle = frame.header / 2;
   if (frame.shape !== "pill") {
     const tile = element("rect", { x: 9, y: middle - 14, width: 28, height: 28, rx: 8, fill });
-    return tile + icon(frame.shape === "fold" ? Layers : kindIcon, 23, middle, 16, ink);
+    return (
+      tile + icon(frame.shape === "fold" ? Layers : (frame.icon ?? kindIcon), 23, middle, 16, ink)
+    );
   }
   const disc =
     element("circle", { cx: 17, cy: middle, r: 12, fill }) + icon(kindIcon, 17, middle, 14, ink);

@@ -75,6 +75,7 @@ function frame(subject: Subject, { palette }: Brush): Shape {
   const look: Frame = {
     shape: node.shape,
     kind: captionOf(node).kind,
+    icon: captionOf(node).icon,
     width: box.width,
     height: box.height,
     anchor: node.anchor,

@@ -31,14 +31,14 @@ export function hotspotsOf(
     hotspots.push({ key, node, part, box: area, title });
   };
   add({ type: "body" }, { ...box, height: face.header }, captionOf(node).name);
-  if (node.shape !== "card") return hotspots;
-
   const placed = (area: Box) => ({ ...area, x: box.x + area.x, y: box.y + area.y });
   if (canOpen(node)) {
     const toggle = placed({ x: box.width - TOGGLE, y: 0, width: TOGGLE, height: face.header });
     const closing = rows?.cut ? "Show all columns" : "Hide columns";
-    add({ type: "toggle" }, toggle, rows ? closing : "Show columns");
+    const opening = node.shape === "group" ? `Open ${node.caption.title}` : "Show columns";
+    add({ type: "toggle" }, toggle, rows ? closing : opening);
   }
+  if (node.shape !== "card") return hotspots;
   if (node.process) {
     add({ type: "process" }, placed(processBadgeBox(face.header)), `Made by ${node.process.label}`);
   }

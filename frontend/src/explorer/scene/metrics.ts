@@ -1,4 +1,5 @@
 /** How large each node is, and where its rows lie. */
+import type { IconNode } from "lucide";
 import { REFERENCE_MARK } from "../../api/references";
 import type { Kind } from "../../ui/kinds";
 import { KINDS, kindOf } from "../../ui/kinds";
@@ -30,6 +31,8 @@ const WIDEST = { title: 204, pill: 150, column: 250, type: 84 };
 
 export interface Caption {
   kind: Kind;
+  /** In place of its kind's. */
+  icon?: IconNode;
   title: string;
   subtitle: string;
   /** The unshortened name. */
@@ -59,6 +62,7 @@ export function captionOf(node: VisibleNode): Caption {
 }
 
 export function canOpen(node: VisibleNode): boolean {
+  if (node.shape === "group") return true;
   return (
     node.shape === "card" && (node.dataset.kind !== "dashboard" || node.dataset.column_count > 0)
   );

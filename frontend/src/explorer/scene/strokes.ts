@@ -90,7 +90,8 @@ function linkStrokes({
   selected,
   palette,
 }: StrokeInput): Stroke[] {
-  const own = linksAround(graph.links, graph.centre, (id) => graph.nodes.get(id));
+  const anchor = graph.nodes.get(graph.centre)?.anchor ? graph.centre : "";
+  const own = linksAround(graph.links, anchor, (id) => graph.nodes.get(id));
   return graph.links.map((link) => {
     const { id, source, target, edges } = link;
     const { points, backward } = lookUp(layout.routes, id);

@@ -90,6 +90,8 @@ export interface Stroke {
   mark: Mark | null;
   /** Its mark, drawn on top of it. */
   sign: Shape[];
+  /** How many edges it stands for, shown when it is lit. */
+  count?: { text: string; box: Box };
 }
 
 export interface Scene {
