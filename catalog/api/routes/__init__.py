@@ -1,10 +1,12 @@
 """The routes that belong to no source, and the list of all routers."""
 
+import pkgutil
+
 from catalog import sources
 from catalog.routing.routers import Routers
 
-# In the order of the API reference, after the sources' own.
-MODULES = (
+# In the order of the API reference, after the sources' own. Other modules here follow them.
+IN_ORDER = (
     "imports",
     "queries",
     "background_tasks",
@@ -24,6 +26,7 @@ MODULES = (
     "console",
     "text",
 )
+MODULES = dict.fromkeys([*IN_ORDER, *(x.name for x in pkgutil.iter_modules(__path__))])
 # These answer the quick commands, which should not wait for the SQL reader to load.
 SEARCHED_FIRST = ("lineage", "health", "tags", "history", "console", "computes", "imports")
 ROUTERS = Routers(
