@@ -295,9 +295,15 @@ class Access:
     def may_create(self, name: DatasetName) -> bool:
         if self.token and self.token.sources and name.namespace not in self.token.sources:
             return False
-        if self.is_admin:
-            return True
-        place, granted = names.place(name, names.default_kind(name)), self._modified
+        return self.is_admin or self._covers(self._modified, name)
+
+    def may_add_input(self, name: DatasetName) -> bool:
+        """Whether reading a dataset that is not known yet may add it to the catalog."""
+        return self.is_admin or self._covers(self._seen, name)
+
+    @staticmethod
+    def _covers(granted: Granted, name: DatasetName) -> bool:
+        place = names.place(name, names.default_kind(name))
         catalog = Catalog.objects.filter(
             source__name=name.namespace,
             key=names.identity_key(DatasetName(name.namespace, place.catalog)),

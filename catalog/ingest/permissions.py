@@ -1,22 +1,26 @@
 """Checks that the sender of an observation has the privileges to record it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import msgspec
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import DatasetName, Gap, Observation, ProcessName, Trait, TraitKey
+from catalog.facts import DatasetName, Gap, Observation, Output, Trait, TraitKey
 from catalog.ingest.alias_rules.leaders import Rules
+from catalog.ingest.job_owners import JobOwners
 from catalog.ingest.reports import written_names
-from catalog.models import Process, Statement
-from catalog.models.base import FOREVER
-from catalog.names.rows import stored_rows
-from catalog.readers.names import default_kind, full_name, place
+from catalog.names.rows import Row, stored_rows
+from catalog.readers.names import default_kind, full_name, is_placeholder, is_reference, place
 
 UNLINKED = Gap(
     "alias_refused",
     "The event gave a dataset another name, which its sender may not modify. They stay apart.",
+)
+LEFT_OUT = "no_grant"
+UNKNOWN_INPUT = Gap(
+    LEFT_OUT,
+    "An input was left out. It was new to Headwater, and its sender has no grant where it lies.",
 )
 
 
@@ -26,13 +30,15 @@ class Permissions:
     def __init__(self, access: Access) -> None:
         self._access, self._rules = access, Rules()
         self._datasets: dict[DatasetName, bool] = {}
-        self._schemas: dict[tuple[str, str, str], bool] = {}
-        self._processes: dict[ProcessName, bool] = {}
+        self._schemas: dict[tuple[object, str, str, str], bool] = {}
+        self._rows: dict[DatasetName, Row | None] = {}
+        self._jobs = JobOwners(access)
 
     def vet(self, observation: Observation, exempt: Collection[DatasetName] = ()) -> Observation:
         """Refuses it if the sender may not modify an output that is not `exempt`.
 
-        Aliases and traits of other datasets that the sender may not modify are left out.
+        It is also refused if the job is another's. Aliases, traits, parents and new inputs that
+        the sender may not state are left out.
         """
         if observation.sql and self._access.user:
             observation = replace(observation, sender=self._access.sender)
@@ -48,11 +54,11 @@ class Permissions:
                     f"Recording lineage needs MODIFY on the output {full_name(name)} "
                     f"in {name.namespace}."
                 )
-        process = observation.process.name
-        if not self._may_report(process, exempt):
+        process = observation.process
+        if not self._jobs.may_speak_for(process, exempt):
             raise ForbiddenError(
-                f"Recording the job {process.name} needs MODIFY on its workspace, "
-                "or on every dataset that it writes."
+                f"Recording the job {process.name.name} needs MODIFY on its workspace, "
+                "or on every dataset that it writes, itself or through its tasks."
             )
         aliases = tuple(pair for pair in observation.aliases if all(map(self._may_modify, pair)))
         if len(aliases) < len(observation.aliases):
@@ -64,18 +70,19 @@ class Permissions:
             for x in observation.traits
             if x.key is TraitKey.ASSERTIONS and not self._may_state(x)
         )
-        sender = {"sender": self._access.sender[0]}
-        signed = replace(observation.process, traits=observation.process.traits | sender)
-        return replace(
+        signed = self._jobs.signed(process)
+        vetted = replace(
             observation, process=signed, report=report, traits=traits, aliases=aliases, notes=notes
         )
+        return self._without_unknown_inputs(self._jobs.without_foreign_parents(vetted))
 
     def modifiable(self, wanted: Collection[DatasetName]) -> set[DatasetName]:
         """The datasets that the sender may modify or, if they are new, create."""
         if self._access.may_modify_everything:
             return set(wanted)
         if unknown := {name for name in wanted if name not in self._datasets}:
-            rows = stored_rows(unknown)
+            self._look_up(unknown)
+            rows = {name: row for name in unknown if (row := self._rows[name])}
             granted = self._access.modifiable({row.dataset for row in rows.values()})
             for name in unknown:
                 if row := rows.get(name):
@@ -90,10 +97,13 @@ class Permissions:
         return bool(self.modifiable([name]))
 
     def _may_create(self, name: DatasetName) -> bool:
+        return self._in_place(self._access.may_create, name)
+
+    def _in_place(self, may: Callable[[DatasetName], bool], name: DatasetName) -> bool:
         catalog, schema, _ = place(name, default_kind(name))
-        key = name.namespace, catalog, schema
+        key = may, name.namespace, catalog, schema
         if key not in self._schemas:
-            self._schemas[key] = self._access.may_create(name)
+            self._schemas[key] = may(name)
         return self._schemas[key]
 
     def _may_modify_leader(self, name: DatasetName) -> bool:
@@ -110,21 +120,40 @@ class Permissions:
                 return False
         return self._may_modify(trait.dataset)
 
-    def _may_report(self, name: ProcessName, exempt: Collection[DatasetName]) -> bool:
-        """A successful run replaces all of a process's lineage, so not anyone may report one."""
-        if name not in self._processes:
-            row = Process.objects.filter(workspace__name=name.workspace, name=name.name).first()
-            self._processes[name] = row is None or self._may_replace(row, exempt)
-        return self._processes[name]
+    def _without_unknown_inputs(self, observation: Observation) -> Observation:
+        """Naming an input makes it, so a new one needs a grant on its place. Any grant will do."""
+        report = observation.report
+        read = {*report.inputs, *(feed.source for x in report.outputs for feed in x.feeds)}
+        self._look_up(read)
+        left_out = {name for name in read if not self._may_name(name)}
+        if not left_out:
+            return observation
 
-    def _may_replace(self, process: Process, exempt: Collection[DatasetName]) -> bool:
-        access = self._access
-        is_scoped = bool(access.token and access.token.sources)
-        if not is_scoped and access.may_modify_workspace(process.workspace_id):
+        def rest(output: Output[DatasetName]) -> Output[DatasetName]:
+            feeds = tuple(feed for feed in output.feeds if feed.source not in left_out)
+            is_shared = not (report.exact or output.exact or left_out.isdisjoint(report.inputs))
+            if feeds == output.feeds and not is_shared:
+                return output
+            return replace(output, feeds=feeds, gaps=(*output.gaps, UNKNOWN_INPUT))
+
+        inputs = tuple(name for name in report.inputs if name not in left_out)
+        report = replace(report, inputs=inputs, outputs=tuple(map(rest, report.outputs)))
+        notes = (
+            f"The input {full_name(x)} in {x.namespace} was left out. Adding it needs BROWSE there"
+            for x in sorted(left_out)
+        )
+        return replace(observation, report=report, notes=(*observation.notes, *notes))
+
+    def _look_up(self, wanted: Collection[DatasetName]) -> None:
+        if unknown := {name for name in wanted if name not in self._rows}:
+            self._rows |= dict.fromkeys(unknown) | stored_rows(unknown)
+
+    def _may_name(self, name: DatasetName) -> bool:
+        self._look_up([name])
+        # These only stand in for a dataset, in a source that is kept for the purpose.
+        if self._rows[name] or is_reference(name.namespace) or is_placeholder(name.namespace):
             return True
-        held = Statement.objects.filter(process=process, valid_to=FOREVER)
-        if outputs := set(held.exclude(target=None).values_list("target", flat=True)):
-            outputs -= {row.dataset for row in stored_rows(exempt).values()}
-            return access.modifiable(outputs) == outputs
-        is_own = access.is_admin or process.trait("sender") == access.sender[0]
-        return is_own or not held.exists()
+        if self._in_place(self._access.may_add_input, name):
+            return True
+        leader = self._rules.leader(name)
+        return self._may_name(leader) if isinstance(leader, DatasetName) else leader is not None

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from catalog import facts
 from catalog.facts import Observation, ProcessName
+from catalog.ingest.job_owners import SENDER
 from catalog.ingest.stored_events import restated
 from catalog.models import Observation as StoredObservation
 from catalog.models import Run, bulk
@@ -30,7 +31,7 @@ def _key(observation: Observation) -> Key | None:
     run, process = observation.run, observation.process
     if run is None or run.stand_in is None:
         return None
-    return run.key, process.name.workspace, run.stand_in, process.traits.get("sender")
+    return run.key, process.name.workspace, run.stand_in, process.traits.get(SENDER)
 
 
 def rehomed(

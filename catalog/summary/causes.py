@@ -105,6 +105,9 @@ CAUSES = {
         "Input that is a query's stored result", "Import BigQuery's log, which has that query."
     ),
     "forbidden": Cause("Output that you may not modify", "Ask for MODIFY on it."),
+    "no_grant": Cause(
+        "Left out for lack of a grant", "Ask for a grant on the place that it names."
+    ),
     "alias_refused": Cause(
         "Second name that you may not modify", "Ask for MODIFY on both names.", Effect.APART
     ),

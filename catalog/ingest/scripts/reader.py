@@ -26,7 +26,7 @@ from catalog.facts import (
     RunState,
     TraitKey,
 )
-from catalog.ingest.permissions import Permissions
+from catalog.ingest.permissions import LEFT_OUT, Permissions
 from catalog.ingest.reports import digest_of
 from catalog.ingest.scripts.facets import Facet
 from catalog.ingest.scripts.needs import Watermark, watermark
@@ -173,6 +173,7 @@ class ScriptReader:
                     f"Creating or dropping {place.schema or place.catalog} needs MODIFY on it."
                 )
         vetted = list(map(self._permissions.vet, found))
+        left_out = dict.fromkeys(note for x in vetted for note in x.notes)
         return Reading(
             script,
             self._read_at,
@@ -182,7 +183,7 @@ class ScriptReader:
             containers,
             known.needs | calls.needs(lineage),
             known.pins,
-            effects.gaps,
+            [*effects.gaps, *(Gap(LEFT_OUT, f"{note}.") for note in left_out)],
             set(effects.created),
             self._routines.defined(script, options, lineage.definitions.routines),
         )
