@@ -5,9 +5,11 @@ from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.encoding import iri_to_uri
+from django.utils.http import MAX_URL_REDIRECT_LENGTH, url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -15,7 +17,18 @@ from catalog.admin import accounts, audit
 
 
 def _next_page(wanted: str) -> str:
-    return wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted[0] == "/" else "/"
+    """Django refuses a long address, as the explorer's can be, so the query is not checked."""
+    path = wanted.partition("?")[0]
+    is_ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
+    return wanted if is_ours and len(iri_to_uri(wanted)) <= MAX_URL_REDIRECT_LENGTH else "/"
+
+
+class SignIn(LoginView):
+    template_name = "sign_in.html"
+
+    def get_redirect_url(self) -> str:
+        wanted = self.request.POST.get("next", self.request.GET.get("next", ""))
+        return super().get_redirect_url() or _next_page(wanted)
 
 
 @never_cache

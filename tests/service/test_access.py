@@ -179,6 +179,23 @@ def test_a_link_for_a_browser_that_a_command_opens_needs_no_button(api):
     assert [Client().get(link).status_code for link in (opened, printed)] == [410, 410]
 
 
+@pytest.mark.parametrize(
+    ("page", "is_kept"),
+    [
+        ("/lineage?open=" + "a" * 5000, True),
+        ("//other.example/?a", False),
+        ("/?" + "a" * 20_000, False),
+    ],
+    ids=["long", "elsewhere", "too long"],
+)
+def test_signing_in_leads_on_to_a_page_of_ours_however_long(api, page, is_kept):
+    api.user.set_password("x7!long-enough")
+    api.user.save()
+    form = {"username": "root", "password": "x7!long-enough", "next": page}
+    assert (page in Client().get("/sign-in", {"next": page}).context["next"]) == is_kept
+    assert Client().post("/sign-in", form).url == (page if is_kept else "/")
+
+
 def test_a_session_needs_the_csrf_token_to_write(api):
     browser = Client(enforce_csrf_checks=True)
     link = accounts.link_path(api.user)
