@@ -1,17 +1,17 @@
-"""Formats of the log. Neither lets a password, a token or a one-time link through."""
+"""Formats of the log. Neither lets a password, a token, a one-time link or a row through."""
 
 import json
 import logging
 import re
 from datetime import UTC, datetime
 
-from catalog.readers.redact import MASK, redact_text
+from catalog.readers.redact import MASK, redact_message
 
 OUR_SECRETS = re.compile(r"(/sign-in/\d+/|\bhw_(?=[\w-]{40}))[\w-]+")
 
 
 def _scrubbed(text: str) -> str:
-    return redact_text(OUR_SECRETS.sub(rf"\1{MASK}", text))
+    return redact_message(OUR_SECRETS.sub(rf"\1{MASK}", text))
 
 
 class TextFormatter(logging.Formatter):

@@ -1,4 +1,4 @@
-"""Takes passwords and keys out of URLs, facets and SQL."""
+"""Takes passwords, keys and rows of data out of URLs, facets and SQL."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-MASK = "***"
+from catalog.readers.data_rows import ROW_WORDS, without_quoted_rows, without_rows
+from catalog.readers.data_rows.row import MASK as MASK
+
 SECRET_WORD = (
     r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|signature"
     r"|(?:api|access|account|secret|private|master|encryption|symmetric|sas)[._-]?key(?:[._-]?id)?"
@@ -92,6 +94,8 @@ HINTS = {
     "w": ("pwd",),
     "z": ("authorization",),
 }
+# Masking what these hold would join two jobs or datasets.
+NAME_KEYS = ("name", "namespace")
 
 
 def redact_text(text: str) -> str:
@@ -102,8 +106,18 @@ def redact_text(text: str) -> str:
     return QUOTED_SETTING.sub(_masked_literal, text)
 
 
+def redact_message(text: str) -> str:
+    """For an error or a line of the log, which may quote a statement."""
+    return redact_text(without_quoted_rows(text))
+
+
 def redact_sql(sql: str) -> str:
-    """Masks literals alone, so that the statement means what it did, on the same lines."""
+    """Masks literals alone, so that the statement has the same lineage, on the same lines."""
+    # Rows go first, as looking for secrets in them would take most of the time.
+    return without_secrets(without_rows(sql))
+
+
+def without_secrets(sql: str) -> str:
     may_hold_secret = _may_hold_secret(sql.encode(errors="replace"))
     if may_hold_secret or "/" in sql:
         sql = CLIENT_SETTING.sub(rf'\1"{MASK}"', sql)
@@ -136,26 +150,26 @@ def redact_code(text: str) -> str:
         text = pattern.sub(lambda x: masked(x, f"{x[1]}'{MASK}'"), text)
     lines = text.split("\n")
     return "\n".join(
-        redact_text(redact_sql(x)) if CODE_HINT.search(x.lower()) else x for x in lines
+        redact_text(without_secrets(x)) if CODE_HINT.search(x.lower()) else x for x in lines
     )
 
 
 def redact_json(text: bytes) -> bytes:
-    """The same document with its secrets masked, and with no NUL, which PostgreSQL refuses."""
-    if not _may_hold_secret(text):
+    """The same document with no secret, no row, and no NUL, which PostgreSQL refuses."""
+    if not _may_hold_secret(text, ROW_WORDS):
         return text
     # Most of an event's strings occur in it many times.
     return msgspec.json.encode(_redacted(msgspec.json.decode(text), "", cache(_redacted_string)))
 
 
-def _may_hold_secret(text: bytes) -> bool:
+def _may_hold_secret(text: bytes, or_words: tuple[str, ...] = ()) -> bool:
     lowered = text.lower().decode("latin-1")
     for character, hints in HINTS.items():
         if character in lowered:
             for hint in hints:
                 if hint in lowered:
                     return True
-    return False
+    return any(word in lowered for word in or_words)
 
 
 def _masked_literal(match: re.Match[str]) -> str:
@@ -173,6 +187,8 @@ def _redacted_string(value: str, key: str) -> str:
     text = _without_nul(value)
     if key == "query":
         return redact_sql(text)
+    if key not in NAME_KEYS:
+        text = without_quoted_rows(text)
     return redact_text(text) if _may_hold_secret(text.encode()) else text
 
 

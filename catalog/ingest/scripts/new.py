@@ -1,6 +1,6 @@
 """Makes a script, not yet stored, from SQL that a source has brought."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -51,8 +51,8 @@ class ProcessNamer:
         return self._names.setdefault(digest, f"{subject_of(lineage)} {digest[:8]}")
 
 
-def cleaned(sql: str) -> str:
-    return redact_sql(sql.replace("\0", "\ufffd").removeprefix("\ufeff"))
+def cleaned(sql: str, redact: Callable[[str], str] = redact_sql) -> str:
+    return redact(sql.replace("\0", "\ufffd").removeprefix("\ufeff"))
 
 
 def new_script(key: object, moment: int, sql: str, options: Options, access: Access) -> Script:

@@ -18,9 +18,9 @@ from catalog.graph.lineage import Lineage
 from catalog.models import Dataset, Token, bulk
 from catalog.models.imports import ImportRecord
 from catalog.questions.imports.figures import Held, Tally, process_rows
-from catalog.readers.redact import redact_code, redact_text
+from catalog.readers.redact import redact_message, redact_text
 from catalog.summary.causes import Effect, cause_of
-from catalog.summary.excerpts import MAX_EXCERPTS_LENGTH, cut, length_of
+from catalog.summary.excerpts import MAX_EXCERPTS_LENGTH, cut, length_of, shown_code
 from catalog.summary.shapes import (
     Excerpt,
     ImportGap,
@@ -122,7 +122,7 @@ def _gaps_of_events(tally: Tally, access: Access) -> Iterator[StoredGap]:
 
 
 def _text(text: str) -> str:
-    return cut(redact_text(text[: 2 * MAX_TEXT_LENGTH]), MAX_TEXT_LENGTH)
+    return cut(redact_message(text[: 2 * MAX_TEXT_LENGTH]), MAX_TEXT_LENGTH)
 
 
 def _cleaned(value: Any) -> Any:
@@ -148,5 +148,5 @@ def _excerpts(report: ImportReport) -> Iterator[tuple[str, list[Excerpt]]]:
     for file, excerpts in report.excerpts.items():
         if (room := room - length_of(excerpts)) < 0:
             return
-        texts = ((x.first_line, redact_code("\n".join(map(cut, x.lines)))) for x in excerpts)
+        texts = ((x.first_line, shown_code("\n".join(map(cut, x.lines)))) for x in excerpts)
         yield _text(file), [Excerpt(first, text.split("\n")) for first, text in texts]

@@ -17,7 +17,9 @@ from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading, ScriptReader
 from catalog.ingest.scripts.requests import Outcome, SqlContext, outcome_of
 from catalog.models import Script, bulk
+from catalog.readers.data_rows import may_hold_rows
 from catalog.readers.query_log import LoggedQuery
+from catalog.readers.redact import without_secrets
 from catalog.readers.scripts.sessions import Context, LogSession
 from catalog.readers.scripts.table_names import defaults_of
 from catalog.readers.sql.dialects import dialect_name, grammar_for
@@ -88,7 +90,9 @@ class _Log:
             options, process=ProcessName(self._workspace, self._name_of(text, options))
         )
         key: tuple[object, ...]
-        key = (self._workspace, options.namespace, catalog, schema, moment, sql, user)
+        # Two INSERTs that differ only in their rows are two queries. Only a hash of this is kept.
+        with_rows = cleaned(query.text, without_secrets) if may_hold_rows(sql) else sql
+        key = (self._workspace, options.namespace, catalog, schema, moment, with_rows, user)
         key += query.destination
         # Only when it must, so that a row that 0.1.0 stored is found again.
         if self._owners.setdefault(key, query.session) != query.session:
