@@ -114,6 +114,6 @@ def remove_rows(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("catalog", "0009_trait_ties")]
+    dependencies = [("catalog", "0011_unread_names")]
 
     operations = [migrations.RunPython(remove_rows, migrations.RunPython.noop)]
