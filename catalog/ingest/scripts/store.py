@@ -10,6 +10,7 @@ from catalog.ingest.reports import digest_of, mentioned_names
 from catalog.ingest.scripts.needs import mark_needing, mark_needs, standing_of
 from catalog.ingest.scripts.reader import Reading
 from catalog.ingest.scripts.routines import store_routines
+from catalog.ingest.unread_names import store_unread_names
 from catalog.models import (
     Catalog,
     Observation,
@@ -43,6 +44,7 @@ def store(readings: Sequence[Reading]) -> None:
         observations = [replace(o, script=x.script.pk) for x in readings for o in x.observations]
         unmentioned = recorder.record(observations, replacing=ids)
         _store_queries(readings)
+        store_unread_names(readings)
         _declare_containers(readings)
         delete_unreferenced(unmentioned)
 
