@@ -52,20 +52,8 @@ def test_the_analyst_finds_a_masked_node_and_nothing_to_administer(server, new_p
     page = new_page(server, signed_in=False)
     open_link(page, re.search(r"/sign-in/\S+", server.run("user", "link", "analyst").stdout)[0])
     page.get_by_role("link", name="Not now").click()
-    sections = page.get_by_role("navigation", name="Sections").get_by_role("link")
-    expect(sections).to_have_text(
-        [
-            "Catalog",
-            "Explorer",
-            "Workflows",
-            "Pipelines",
-            "Insights",
-            "Connect",
-            "SQL",
-            "Console",
-            "Events",
-        ]
-    )
+    sections = page.get_by_role("navigation", name="Sections").locator(".top-bar-tab")
+    expect(sections).to_have_text(["Catalog", "Explore", "Monitor", "Check", "Connect"])
 
     page.get_by_role("treeitem", name="retail", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("retail")

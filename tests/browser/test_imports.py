@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import violations_in_both_themes
+from tests.browser.shell import go_to
 from tests.support.folders import write_files
 from tests.support.server import open_link
 
@@ -18,7 +19,7 @@ def test_a_gap_leads_to_its_line_and_is_only_for_its_importer(new_server, new_pa
     server = new_server()
     page = new_page(server, viewport={"width": 1280, "height": 800})
     page.goto("/")
-    page.get_by_role("link", name="Connect").click()
+    go_to(page, "Sources")
     expect(page.get_by_role("region", name="Command")).to_contain_text("headwater import repo .")
     assert violations_in_both_themes(page) == []
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations, violations_in_both_themes
+from tests.browser.shell import go_to
 from tests.support.server import open_link
 
 PASSWORD = "a river runs through it"
@@ -157,7 +158,7 @@ def test_an_ended_session_leads_to_the_sign_in_page(server, new_page):
     page.goto("/")
     expect(page.get_by_role("region", name="Latest runs").get_by_role("table")).to_be_visible()
     page.context.clear_cookies()
-    page.get_by_role("link", name="Workflows").click()
+    go_to(page, "Workflows")
     expect(page).to_have_url(f"{server.url}/sign-in?next=%2Fworkflows")
 
 
