@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from catalog.readers import redact
+from catalog.readers.data_rows import without_quoted_rows
 from catalog.readers.pipelines.document import Key, Node, load
 from catalog.readers.pipelines.steps import DefinitionError, Fault, Limits
 
@@ -56,10 +57,10 @@ def _secrets(text: str, node: Node, key: Key, parent: Key) -> Iterator[Edit]:
 
 def _masked_code(code: str) -> str:
     """Masks literals alone, so that the code still parses."""
-    lines = code.split("\n")
+    lines = without_quoted_rows(code).split("\n")
     for number, line in enumerate(lines):
         if not OVER_COLUMNS.search(line):
             for pattern in (redact.DOUBLE_QUOTED_SETTING, redact.ASSIGNED_IN_QUOTES):
                 line = pattern.sub(rf'\1"{redact.MASK}"', line)
-            lines[number] = redact.BEARER.sub(rf"\1{redact.MASK}", redact.redact_sql(line))
+            lines[number] = redact.BEARER.sub(rf"\1{redact.MASK}", redact.without_secrets(line))
     return "\n".join(lines)

@@ -3,7 +3,10 @@
 Hashes stay as they are: they break ties, so new ones could change the lineage.
 """
 
-from collections.abc import Callable
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -13,10 +16,17 @@ from django.db import migrations
 from django.db.models import F
 
 from catalog.readers.data_rows import may_hold_rows, without_quoted_rows, without_rows
-from catalog.readers.data_rows.shown import code_without_rows
+from catalog.readers.data_rows.shown import LEFT_OUT, code_without_rows
+from catalog.readers.pipelines.edits import without_secrets
+from catalog.models.evidence import decode_report
+from catalog.facts import BadInputError
 from catalog.readers.redact import redact_json
+from catalog.sources.pipelines.check import limits
 
 BATCH_ROWS = 200
+LINE_END = re.compile(r"\r\n?|\n")
+QUOTING_GAPS = ("syntax", "unsupported")
+ROWS_REMOVED = "Rows of data were taken for a statement here. They have been removed."
 Clean = Callable[[Any], Any]
 
 
@@ -28,9 +38,9 @@ def _in_strings(value: Any, clean: Clean) -> Any:
     return clean(value) if isinstance(value, str) else value
 
 
-def _encoded(codec: Any, clean: Clean) -> Clean:
+def _encoded(codec: Any, clean: Clean, *, always: bool = False) -> Clean:
     def cleaned(stored: bytes) -> bytes:
-        if not may_hold_rows(stored.decode("latin-1")):
+        if not (always or may_hold_rows(stored.decode("latin-1"))):
             return stored
         old = codec.decode(stored)
         return stored if (new := clean(old)) == old else bytes(codec.encode(new))
@@ -50,6 +60,13 @@ def _event(text: bytes) -> bytes:
     return redact_json(text) if may_hold_rows(text.decode("latin-1")) else text
 
 
+def _pipeline(definition: str) -> str:
+    with suppress(BadInputError):
+        if may_hold_rows(definition):
+            return without_secrets(definition, limits())
+    return definition
+
+
 def _excerpts(files: dict[str, list[dict[str, Any]]]) -> Any:
     return {
         file: [x | {"lines": code_without_rows("\n".join(x["lines"])).split("\n")} for x in found]
@@ -57,17 +74,32 @@ def _excerpts(files: dict[str, list[dict[str, Any]]]) -> Any:
     }
 
 
-def _rewrite(rows: Any, field: str, clean: Clean) -> list[int]:
-    """Returns the rows that changed."""
-    changed, last = [], 0
-    values = rows.order_by("pk").values_list("pk", field)
+def _rewrite(rows: Any, field: str, clean: Clean) -> Iterator[tuple[int, Any, Any]]:
+    """Gives each row that it changed, with its old and new value."""
+    last, values = 0, rows.order_by("pk").values_list("pk", field)
     while batch := list(values.filter(pk__gt=last)[:BATCH_ROWS]):
         for last, stored in batch:
             old = bytes(stored) if isinstance(stored, memoryview) else stored
             if old and (new := clean(old)) != old:
                 rows.filter(pk=last).update(**{field: new})
-                changed.append(last)
-    return changed
+                yield last, old, new
+
+
+def _misread_rows(rows: Callable[[str], Any], script: int, old: str, new: str) -> Iterator[str]:
+    """Rows that were taken for statements: blanks their queries, and gives their gaps' messages."""
+    queries = rows("Query").filter(script=script, has_gaps=True)
+    if not queries.exists():
+        return
+    pairs = enumerate(zip(LINE_END.split(old), LINE_END.split(new), strict=False), 1)
+    changed = {line: after for line, (before, after) in pairs if before != after}
+    for pk, line in list(queries.values_list("pk", "line")):
+        if changed.get(line) == "":
+            queries.filter(pk=pk).update(text=LEFT_OUT)
+    for body in rows("Report").filter(observations__script=script).values_list("body", flat=True):
+        gaps = (gap for output in decode_report(body).report.outputs for gap in output.gaps)
+        yield from (x.message for x in gaps if x.line in changed and x.kind in QUOTING_GAPS)
+    # Read without its rows, it may have no such gaps at all.
+    rows("Script").filter(pk=script).update(pending=F("pending") + 1)
 
 
 def remove_rows(apps: Any, editor: Any) -> None:
@@ -78,19 +110,21 @@ def remove_rows(apps: Any, editor: Any) -> None:
     def rows(model: str) -> Any:
         return apps.get_model("catalog", model).objects.using(editor.connection.alias)
 
-    # Many rows hold the same SQL.
-    in_part = lru_cache(64)(lambda text: without_rows(text, is_whole=False))
-    as_json = _encoded(msgspec.json, lambda value: _in_strings(value, in_part))
-    as_msgpack = _encoded(msgspec.msgpack, lambda value: _in_strings(value, in_part))
+    scripts = _rewrite(rows("Script"), "text", without_rows)
+    quoting = {message for script in scripts for message in _misread_rows(rows, *script)}
+
+    @lru_cache(64)
+    def in_part(text: str) -> str:
+        return ROWS_REMOVED if text in quoting else without_rows(text, is_whole=False)
+
+    def encoded(codec: Any) -> Clean:
+        return _encoded(codec, lambda value: _in_strings(value, in_part), always=bool(quoting))
+
+    as_json, as_msgpack = encoded(msgspec.json), encoded(msgspec.msgpack)
 
     def as_text(stored: str) -> str:
         return str(as_json(stored.encode()).decode())
 
-    scripts = _rewrite(rows("Script"), "text", without_rows)
-    for script in scripts:
-        # Rows that were taken for statements are quoted in gaps. Reading it again replaces those.
-        if rows("Query").filter(script=script, has_gaps=True).exists():
-            rows("Script").filter(pk=script).update(pending=F("pending") + 1)
     texts = rows("Document").filter(pk__in=rows("Observation").values("sql"))
     for stored, field, clean in [
         (rows("Script"), "options", as_text),
@@ -105,15 +139,17 @@ def remove_rows(apps: Any, editor: Any) -> None:
         (rows("Statement"), "body", as_msgpack),
         (rows("Run"), "details", lambda value: _in_strings(value, without_quoted_rows)),
         (rows("InboxEvent"), "body", _compressed(_event)),
+        (rows("Pipeline"), "definition", _pipeline),
+        (rows("PipelineCalculation"), "definition", _pipeline),
         (rows("BackgroundTask"), "result", as_json),
         (rows("ImportRecord"), "summary", as_text),
         (rows("ImportRecord"), "gaps", _compressed(as_json)),
         (rows("ImportRecord"), "excerpts", _compressed(_encoded(msgspec.json, _excerpts))),
     ]:
-        _rewrite(stored, field, clean)
+        deque(_rewrite(stored, field, clean), maxlen=0)
 
 
 class Migration(migrations.Migration):
-    dependencies = [("catalog", "0011_unread_names")]
+    dependencies = [("catalog", "0012_removals")]
 
     operations = [migrations.RunPython(remove_rows, migrations.RunPython.noop)]
