@@ -180,3 +180,8 @@ def mark_external(access: Access, catalog: Catalog, *, external: bool) -> None:
         catalog.external = external
         catalog.save(update_fields=["external"])
         audit.note(access, "mark external" if external else "mark internal", catalog.name)
+
+
+def super_groups() -> set[int]:
+    rows = Grant.objects.filter(privilege=Grant.Privilege.SUPER).exclude(group=None)
+    return set(rows.values_list("group", flat=True))

@@ -7,15 +7,15 @@ from operator import and_
 from typing import Any
 
 from django.db import connection
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
-from django.db.models.functions import Collate, Length, Lower
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Collate, Concat, Length, Lower
 from django.db.models.lookups import Contains, StartsWith
 
 from catalog.access import Access
 from catalog.facts import DatasetKind
 from catalog.graph.shapes import SearchHit, SearchKind
 from catalog.graph.summaries import process_label
-from catalog.models import Column, Dataset, Trait, bulk
+from catalog.models import Column, Dataset, Schema, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.questions import browse
 from catalog.readers.names import DEFAULT
@@ -48,6 +48,12 @@ def named(datasets: QuerySet[Dataset], text: str) -> QuerySet[Dataset]:
     # Asked for a range, and not for NOT NULL, SQLite reads the merged rows alone.
     merged = Dataset.objects.filter(matches, merged_into__gt=0)
     return datasets.filter(matches | Q(pk__in=merged.values("merged_into")))
+
+
+def with_path(schemas: QuerySet[Schema], text: str) -> QuerySet[Schema]:
+    """Filters schemas by words in `catalog.schema`."""
+    path = Concat("catalog__name", Value("."), "name", output_field=TextField())
+    return schemas.alias(path=path).filter(containing("path", text))
 
 
 def _best(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
@@ -90,8 +96,8 @@ def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit
     rows = named(browse.datasets(access), text)
     fields = "uid", "kind", "name", "label", "schema__catalog__name", "schema__name"
     best = _top(rows.filter(kind=kind) if kind else rows, "label", text)
-    for uid, found, name, label, catalog, schema in best.values_list(*fields):
-        yield _hit(uid, found, name, label, _place(catalog, schema))
+    for uid, found, name, label, catalog, schema, source in best.values_list(*fields, "schema__catalog__source__name"):
+        yield {**_hit(uid, found, name, label, _place(catalog, schema)), "source": source}
 
 
 def _processes(access: Access, text: str) -> Iterator[SearchHit]:
@@ -104,14 +110,18 @@ def _processes(access: Access, text: str) -> Iterator[SearchHit]:
 
 
 def _schemas(access: Access, text: str) -> Iterator[SearchHit]:
-    for row in browse.schemas(access).filter(containing("name", text))[:MAX_HITS]:
-        catalog = row.catalog.name
-        yield _hit(row.uid, "schema", f"{catalog}.{row.name}", row.name, catalog)
+    """A catalog's name finds its schemas only when a dot follows it."""
+    rows = browse.schemas(access)
+    found = with_path(rows, text) if "." in text else rows.filter(containing("name", text))
+    for row in found[:MAX_HITS]:
+        catalog, source = row.catalog.name, row.catalog.source.name
+        yield {**_hit(row.uid, "schema", f"{catalog}.{row.name}", row.name, catalog), "source": source}
 
 
 def _catalogs(access: Access, text: str) -> Iterator[SearchHit]:
     for row in browse.catalogs(access).filter(containing("name", text))[:MAX_HITS]:
-        yield _hit(row.uid, "catalog", row.name, row.name, row.source.name)
+        source = row.source.name
+        yield {**_hit(row.uid, "catalog", row.name, row.name, source), "source": source}
 
 
 def _columns(access: Access, text: str) -> Iterator[SearchHit]:

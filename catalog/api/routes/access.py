@@ -1,5 +1,6 @@
 """Users, groups, grants, tokens and the audit log."""
 
+from collections.abc import Container
 from datetime import datetime
 from typing import Annotated, Literal, TypedDict, cast
 
@@ -26,7 +27,10 @@ class Principal(TypedDict):
 
 
 class User(Principal):
+    """`is_admin` is SUPER of their own. They also have it through each of `super_groups`."""
+
     is_admin: bool
+    super_groups: list[str]
     is_active: bool
     has_password: bool
     groups: list[str]
@@ -137,10 +141,12 @@ def _principal(found: auth.User | auth.Group) -> Principal:
     return {"name": found.username, "kind": "service" if accounts.is_service(found) else "user"}
 
 
-def _user(user: auth.User) -> User:
+def _user(user: auth.User, super_groups: Container[int] | None = None) -> User:
+    held = grants.super_groups() if super_groups is None else super_groups
     return {
         **_principal(user),
         "is_admin": user.is_superuser,
+        "super_groups": sorted(group.name for group in user.groups.all() if group.pk in held),
         "is_active": user.is_active,
         "has_password": user.has_usable_password(),
         "groups": sorted(group.name for group in user.groups.all()),
@@ -197,7 +203,8 @@ def list_principals(call: Call, query: Searched) -> Page[Principal]:
 def list_users(call: Call, query: Searched) -> Page[User]:
     """Users and services."""
     rows = _users(call, query.q).prefetch_related("groups")
-    return page(call, query, rows, lambda found: list(map(_user, found)))
+    held = grants.super_groups()
+    return page(call, query, rows, lambda found: [_user(user, held) for user in found])
 
 
 @router.route("POST", "v1/users", Scope.ALL, 201)

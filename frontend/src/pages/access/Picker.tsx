@@ -1,3 +1,4 @@
+import { shortName } from "../../api/sources";
 import { type Resource, useLoad } from "../../api/useResource";
 import { KindIcon } from "../../ui/KindIcon";
 import { KINDS, type Kind } from "../../ui/kinds";
@@ -8,7 +9,7 @@ export interface Option {
   value: string;
   label: string;
   kind: Kind;
-  /** Extra text that distinguishes options with the same name. */
+  /** Its source, which distinguishes options with the same name. */
   context?: string;
 }
 
@@ -37,7 +38,7 @@ function Options({ name, found }: { name: string; found: Resource<Option[]> }) {
               <span class="truncate">{label}</span>
               <small class="truncate">
                 {KINDS[kind].label}
-                {context && ` in ${context}`}
+                {context && ` in ${shortName(context)}`}
               </small>
             </label>
           ))

@@ -6,10 +6,9 @@ import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { Grants } from "./Grants";
 import { Memberships } from "./Memberships";
 import { USERS_CRUMB, userRoute } from "./principals";
-import { PrivilegeBadge } from "./privileges";
 import { Tokens } from "./Tokens";
 import { UserActions } from "./UserActions";
-import { UserStatus } from "./Users";
+import { Super, UserStatus } from "./Users";
 
 function subtitleOf({ kind, last_sign_in_at: at }: User) {
   if (kind === "service") return KINDS.service.label;
@@ -28,7 +27,7 @@ export function UserPage({ name }: { name: string }) {
           crumbs={[USERS_CRUMB]}
           badges={[
             <UserStatus user={user} />,
-            user.is_admin && <PrivilegeBadge privilege="SUPER" />,
+            <Super user={user} />,
           ]}
           subtitle={subtitleOf(user)}
           actions={<UserActions user={user} onChanged={resource.reload} />}

@@ -27,12 +27,23 @@ export function UserStatus({ user }: { user: User }) {
   return <span class="badge badge-success">Active</span>;
 }
 
+export function Super({ user }: { user: User }) {
+  const badge = <PrivilegeBadge privilege="SUPER" />;
+  if (user.is_admin) return badge;
+  if (user.super_groups.length === 0) return null;
+  return (
+    <span>
+      {badge} <span class="muted">through {user.super_groups.join(", ")}</span>
+    </span>
+  );
+}
+
 const COLUMNS: TableColumn<User>[] = [
   { heading: "Name", cell: (user) => <PrincipalLink principal={user} /> },
   { heading: "Status", cell: (user) => <UserStatus user={user} /> },
   {
     heading: "Administrator",
-    cell: ({ is_admin }) => is_admin && <PrivilegeBadge privilege="SUPER" />,
+    cell: (user) => <Super user={user} />,
   },
   { heading: "Groups", cell: ({ groups }) => nameLinks("group", groups) },
   {

@@ -41,9 +41,9 @@ async function schemasAndDatasets(q: string, signal: AbortSignal): Promise<Optio
   const { results } = await api.get("search", { q, limit: 2 * SHOWN }, signal);
   return results
     .filter(({ kind }) => kind !== "process" && kind !== "column" && kind !== "catalog")
-    .map(({ id, name, kind }) => {
+    .map(({ id, name, kind, source }) => {
       const level = kind === "schema" ? kind : "dataset";
-      return { value: `${level}:${id}`, label: name, kind };
+      return { value: `${level}:${id}`, label: name, kind, context: source };
     });
 }
 
