@@ -87,6 +87,8 @@ def analysed(
     options: Options,
     schemas: Schemas | None = None,
     definitions: Definitions | None = None,
+    *,
+    checks: bool = False,
 ) -> ScriptLineage:
     schema = options.default_schema or implied_schema(sql, options.default_catalog, options.dialect)
     lineage = isolated.analyze(
@@ -95,6 +97,7 @@ def analysed(
         default_catalog=options.default_catalog,
         default_schema=schema,
         schemas=schemas,
+        checks=checks,
         definitions=definitions or (options.found.definitions if options.found else None),
         limits=Limits(
             settings.MAX_STATEMENT_BYTES,
