@@ -26,9 +26,11 @@ from catalog.models import (
     Token,
     Workspace,
     bulk,
+    renames,
 )
 from catalog.models.alias_rules import Counterparts
 from catalog.models.imports import ImportRecord
+from catalog.models.removals import RemovedProcess
 from catalog.readers import names
 
 Level = Grant.Level
@@ -46,8 +48,9 @@ class Granted:
 
     def __init__(self, grants: list[bulk.Row]) -> None:
         self.by_level: dict[str, set[int]] = defaultdict(set)
-        for _, level, target in grants:
+        for _, level, target, _ in grants:
             self.by_level[level].add(target)
+        self._dated = [(target, at) for _, level, target, at in grants if level == Level.DATASET]
         self.is_empty = not grants
 
     @cached_property
@@ -78,7 +81,9 @@ class Granted:
         rows = Dataset.objects.filter(pk__in=bulk.among(self.by_level[Level.DATASET]))
         # A grant on a file or a placeholder does not extend to the dataset that it is part of.
         rows = rows.exclude(role=Dataset.Role.PART)
-        return {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+        standing = {pk: merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+        granted = [(standing[pk], at) for pk, at in self._dated if pk in standing]
+        return renames.with_new_names(granted)
 
     @property
     def datasets(self) -> Q:
@@ -117,7 +122,7 @@ class Access:
     def _grants(self) -> list[bulk.Row]:
         assert self.user is not None
         return bulk.fetch(
-            "SELECT privilege, level, object_id FROM catalog_grant WHERE user_id = {user} "
+            "SELECT privilege, level, object_id, created FROM catalog_grant WHERE user_id = {user} "
             "OR group_id IN (SELECT group_id FROM auth_user_groups WHERE user_id = {user})",
             user=self.user.pk,
         )
@@ -200,7 +205,7 @@ class Access:
         return Workspace.objects.filter(pk__in=self._seen.by_level[Level.WORKSPACE])
 
     def processes(self) -> QuerySet[Process]:
-        return Process.objects.all() if self.is_admin else self._processes.all()
+        return (Process.objects if self.is_admin else self._processes).filter(removed=None)
 
     @cached_property
     def _processes(self) -> QuerySet[Process]:
@@ -244,7 +249,7 @@ class Access:
 
     def runs(self) -> QuerySet[Run]:
         if self.is_admin:
-            return Run.objects.all()
+            return Run.objects.exclude(process__in=RemovedProcess.objects.values("process"))
         return Run.objects.filter(Exists(self.processes().filter(pk=OuterRef("process"))))
 
     def events(self) -> QuerySet[InboxEvent]:

@@ -10,9 +10,11 @@ from catalog.access import Access
 from catalog.admin import audit
 from catalog.admin.principals import change_user, find_principal, name_of
 from catalog.facts import BadInputError
+from catalog.graph.edit_targets import shown_identifier
 from catalog.graph.lineage import Lineage
 from catalog.ingest.identity import ensure_named
-from catalog.models import Catalog, Dataset, Grant, Schema, Source, Workspace, bulk
+from catalog.models import Catalog, Dataset, Grant, Schema, Source, Workspace, bulk, renames
+from catalog.models.base import now
 from catalog.names import lookup
 from catalog.readers.names import source_name
 
@@ -81,7 +83,10 @@ def _on(target: Securable | None) -> Q:
         return Q(level=Level.EVERYTHING)
     # It may have been granted on a name that has since been merged into this dataset.
     merged = target.other_names.all() if isinstance(target, Dataset) else ()
-    return Q(level=level_of(target), object_id__in=[target.pk, *(row.pk for row in merged)])
+    own = Q(level=level_of(target), object_id__in=[target.pk, *(row.pk for row in merged)])
+    return (
+        own | Q(pk__in=renames.grants_brought_to(target.pk)) if isinstance(target, Dataset) else own
+    )
 
 
 def _own_super(user: User) -> Held:
@@ -97,11 +102,14 @@ def grant(
     target = _target(access, privilege, name, namespace, make=True)
     if target is None and isinstance(holder, User):
         return _own_super(change_user(access, principal, is_admin=True))
+    # If the dataset's names are parted again, the grant stays with the one that was shown.
+    named = shown_identifier(target) if isinstance(target, Dataset) else target
     row, is_new = Grant.objects.get_or_create(
         privilege=privilege,
         level=level_of(target) if target else Level.EVERYTHING,
-        object_id=target.pk if target else 0,
+        object_id=named.pk if named else 0,
         **_holder(holder),
+        defaults={"created": now()},
     )
     held = Held(row.uid, privilege, holder, target)
     if is_new:
@@ -139,6 +147,8 @@ def _held(row: Grant, *, inherited: bool = False) -> Held:
     holder, model = row.user or row.group, MODELS.get(row.level)
     assert holder is not None
     target = model.objects.get(pk=row.object_id) if model else None
+    if isinstance(target, Dataset):
+        target = Dataset.objects.get(pk=renames.granted_now(target.merged_into_id or target.pk))
     return Held(row.uid, row.privilege, holder, target, inherited)
 
 

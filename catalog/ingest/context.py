@@ -18,6 +18,7 @@ from catalog.ingest.scripts.pending import read_pending
 from catalog.ingest.scripts.reader import Reading, ScriptReader
 from catalog.ingest.scripts.store import store
 from catalog.models import Alias, ScriptNeed, bulk
+from catalog.models.removals import Removal
 
 
 class ImportContext:
@@ -72,6 +73,10 @@ class ImportContext:
     def apply_alias_rules(self, source: int, into: int | None = None) -> None:
         """Call it after a merge or an assignment of this source has been made or removed."""
         recorder.apply_alias_rules(source, into)
+
+    def apply_removals(self, undone: Removal | None = None) -> None:
+        """Call it after a removal has been made or undone. Callers must hold the lock."""
+        recorder.apply_removals(undone=undone)
 
 
 @contextmanager

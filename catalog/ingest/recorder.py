@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from catalog import models
 from catalog.facts import BadInputError, Observation, RunState
-from catalog.ingest import aliases, reports, stand_ins, stored_events
+from catalog.ingest import aliases, removals, reports, stand_ins, stored_events
 from catalog.ingest.alias_rules import volumes
 from catalog.ingest.alias_rules.leaders import LeaderUpdater
 from catalog.ingest.catalog_tree import relist
@@ -17,10 +17,11 @@ from catalog.ingest.identity import Identifiers, delete_unreferenced
 from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.processes import store_processes, store_runs
 from catalog.ingest.scripts import needs
-from catalog.models import Alias, Assignment, Dataset, Mention, Report, bulk, statistics
+from catalog.models import Alias, Assignment, Dataset, Report, bulk, statistics
 from catalog.models.alias_rules import Counterparts
 from catalog.models.base import BEGINNING
 from catalog.models.evidence import decode_report
+from catalog.models.removals import Removal
 
 # Alias rules settle in a few rounds. Contradictory ones would hold the write lock for ever.
 MAX_ROUNDS = 50
@@ -48,7 +49,7 @@ def record(
         described = needs.with_schema({pk for named in withdrawn.values() for pk in named})
         regrouped, respelled = _store(observations, derivation) if observations else (set(), set())
         withdrawn |= _delete_empty_runs(left_runs, derivation)
-        unused = _drop_unobserved(withdrawn)
+        unused = reports.drop_unobserved(withdrawn)
         derivation.regrouped(regrouped)
         relisted = derivation.run() | regrouped | respelled
         new = Dataset.objects.filter(pk__gt=before.dataset).values_list("pk", flat=True)
@@ -56,6 +57,8 @@ def record(
         # A schema that is withdrawn leaves no new row to show it.
         lost = described - needs.with_schema(described)
         needs.mark_needs(before, regrouped | lost, own=replacing)
+        if not replacing:
+            apply_removals(events=[*events, *moved])
         if left_processes:
             stored_events.delete_unused_processes(left_processes)
             delete_unreferenced(unused)
@@ -207,17 +210,6 @@ def _delete_empty_runs(runs: set[int], derivation: Derivation) -> dict[int, tupl
     return withdrawn
 
 
-def _drop_unobserved(withdrawn: dict[int, tuple[int, ...]]) -> set[int]:
-    if not withdrawn:
-        return set()
-    rows = Report.objects.filter(pk__in=bulk.among(withdrawn), observations=None)
-    gone = list(rows.values_list("pk", flat=True))
-    datasets = {dataset for pk in gone for dataset in withdrawn[pk]}
-    Mention.objects.filter(dataset__in=bulk.among(datasets), report__in=bulk.among(gone)).delete()
-    bulk.delete(Report, gone)
-    return datasets
-
-
 def set_alias(first: int, second: int, *, removed: bool) -> Alias:
     """Joins or separates two identifiers, in the past too."""
     with bulk.write_lock():
@@ -228,6 +220,7 @@ def set_alias(first: int, second: int, *, removed: bool) -> Alias:
         regrouped = aliases.regroup_after_alias({first, second})
         regrouped |= _relist_and_join(_derive_again(regrouped), (first, second))
         needs.mark_needs(before, regrouped)
+        apply_removals()
     return alias
 
 
@@ -241,3 +234,14 @@ def apply_alias_rules(source: int, into: int | None = None) -> None:
         rows = Dataset.objects.filter(Q(source__in=[source, *assigned]) | paths)
         identifiers = rows.values_list("pk", flat=True)
         needs.mark_needs(before, _relist_and_join((), identifiers))
+        apply_removals()
+
+
+def apply_removals(
+    scripts: Collection[int] = (), events: Collection[int] = (), undone: Removal | None = None
+) -> None:
+    """Ends every change to the evidence, under its lock. Scripts store their queries first."""
+    if undone or Removal.objects.filter(state=Removal.State.IN_FORCE).exists():
+        before = needs.watermark()
+        relisted, restated = removals.enforce(scripts, events, undone)
+        needs.mark_needs(before, restated | _relist_and_join(relisted, ()))

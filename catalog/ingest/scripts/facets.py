@@ -79,7 +79,9 @@ def facets_of(scripts: Sequence[Script]) -> dict[int, Facet]:
         )
         if is_borrowed:
             sightings = [*sightings, *((sightings[0][0], None, x) for *_, x in of_parent)]
-        if _lacks_columns(script, [report for *_, report in sightings]):
+        # A removal may have taken the event that had the SQL.
+        has_sql = any(sql for _, sql, _ in sightings)
+        if has_sql and _lacks_columns(script, [report for *_, report in sightings]):
             found[script.pk] = _facet(script, sightings, is_borrowed=is_borrowed)
     return found
 

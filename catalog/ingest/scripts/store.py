@@ -46,6 +46,7 @@ def store(readings: Sequence[Reading]) -> None:
         _store_queries(readings)
         store_unread_names(readings)
         _declare_containers(readings)
+        recorder.apply_removals(scripts=ids)
         delete_unreferenced(unmentioned)
 
 
