@@ -46,7 +46,6 @@ class CaptureCheck:
     def admit(self, compute: Compute, arrival: Sent) -> Sent | Arrival:
         """What may be recorded of the event."""
         if is_capturing(compute.spark_conf):
-            self._admitted.add(compute)
             return arrival
         if isinstance(arrival, Arrival) and (ending := _bare_ending(arrival)):
             return ending
@@ -61,8 +60,14 @@ class CaptureCheck:
             if key not in self._named:
                 self._named[key] = Compute.objects.filter(workspace__name=key[0], name=name).first()
             if compute := self._named[key]:
-                return self.admit(compute, arrival)
+                arrival = self.admit(compute, arrival)
+                self.note_event(compute)
         return arrival
+
+    def note_event(self, compute: Compute) -> None:
+        """Call it once the event has been vetted, as a refused one is no sign of life."""
+        if is_capturing(compute.spark_conf):
+            self._admitted.add(compute)
 
     def close(self) -> None:
         moment = now()

@@ -89,7 +89,9 @@ def _check(
             if isinstance(arrival, Unreadable):
                 raise arrival.error()
             observation = permissions.vet(arrival.observation)
-            if compute is None and (kept := capture.admit_as_named(arrival)) is not arrival:
+            if compute:
+                capture.note_event(compute)
+            elif (kept := capture.admit_as_named(arrival)) is not arrival:
                 arrival, observation = kept, permissions.vet(kept.observation)
             # The key starts with the event's time, so new keys are adjacent in the index.
             key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"

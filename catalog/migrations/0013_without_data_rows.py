@@ -15,11 +15,11 @@ import zstandard
 from django.db import migrations
 from django.db.models import F
 
+from catalog.facts import BadInputError
+from catalog.models.evidence import decode_report
 from catalog.readers.data_rows import may_hold_rows, without_quoted_rows, without_rows
 from catalog.readers.data_rows.shown import LEFT_OUT, code_without_rows
 from catalog.readers.pipelines.edits import without_secrets
-from catalog.models.evidence import decode_report
-from catalog.facts import BadInputError
 from catalog.readers.redact import redact_json
 from catalog.sources.pipelines.check import limits
 
@@ -126,7 +126,7 @@ def remove_rows(apps: Any, editor: Any) -> None:
         return str(as_json(stored.encode()).decode())
 
     texts = rows("Document").filter(pk__in=rows("Observation").values("sql"))
-    for stored, field, clean in [
+    places: list[tuple[Any, str, Clean]] = [
         (rows("Script"), "options", as_text),
         (rows("Script"), "pins", as_text),
         (rows("Query"), "text", without_rows),
@@ -145,7 +145,8 @@ def remove_rows(apps: Any, editor: Any) -> None:
         (rows("ImportRecord"), "summary", as_text),
         (rows("ImportRecord"), "gaps", _compressed(as_json)),
         (rows("ImportRecord"), "excerpts", _compressed(_encoded(msgspec.json, _excerpts))),
-    ]:
+    ]
+    for stored, field, clean in places:
         deque(_rewrite(stored, field, clean), maxlen=0)
 
 

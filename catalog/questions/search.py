@@ -96,7 +96,9 @@ def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit
     rows = named(browse.datasets(access), text)
     fields = "uid", "kind", "name", "label", "schema__catalog__name", "schema__name"
     best = _top(rows.filter(kind=kind) if kind else rows, "label", text)
-    for uid, found, name, label, catalog, schema, source in best.values_list(*fields, "schema__catalog__source__name"):
+    for uid, found, name, label, catalog, schema, source in best.values_list(
+        *fields, "schema__catalog__source__name"
+    ):
         yield {**_hit(uid, found, name, label, _place(catalog, schema)), "source": source}
 
 
@@ -115,7 +117,10 @@ def _schemas(access: Access, text: str) -> Iterator[SearchHit]:
     found = with_path(rows, text) if "." in text else rows.filter(containing("name", text))
     for row in found[:MAX_HITS]:
         catalog, source = row.catalog.name, row.catalog.source.name
-        yield {**_hit(row.uid, "schema", f"{catalog}.{row.name}", row.name, catalog), "source": source}
+        yield {
+            **_hit(row.uid, "schema", f"{catalog}.{row.name}", row.name, catalog),
+            "source": source,
+        }
 
 
 def _catalogs(access: Access, text: str) -> Iterator[SearchHit]:

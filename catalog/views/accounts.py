@@ -26,7 +26,7 @@ def _next_page(wanted: str) -> str:
 class SignIn(LoginView):
     template_name = "sign_in.html"
 
-    def get_redirect_url(self) -> str:
+    def get_redirect_url(self, request: HttpRequest | None = None) -> str:
         wanted = self.request.POST.get("next", self.request.GET.get("next", ""))
         return super().get_redirect_url() or _next_page(wanted)
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations, violations_in_both_themes
 from tests.browser.explorer import ORDERS, REVENUE, Explorer
-from tests.support.server import open_link
+from tests.support.server import open_link, sign_in
 
 
 def card(page, title):
@@ -146,8 +146,9 @@ def test_a_user_is_added_promoted_reset_and_disabled(server, new_page):
     page.keyboard.press("Enter")
     link = page.get_by_label("Sign-in link")
     expect(link).to_be_focused()
-    ana = new_page(server, signed_in=False).request
-    assert ana.get(link.input_value()).ok
+    anas_browser = new_page(server, signed_in=False).context
+    sign_in(anas_browser, link.input_value())
+    ana = anas_browser.request
     press(page, "Done")
     expect(page.get_by_role("heading", level=1)).to_have_text("ana+ops@example.com")
     expect(card(page, "Grants")).to_contain_text("Nothing is granted")
@@ -164,7 +165,8 @@ def test_a_user_is_added_promoted_reset_and_disabled(server, new_page):
     press(page, "Reset")
     new_link = link.input_value()
     assert ana.get("/api/v1/me").status == 401
-    assert ana.get(new_link).ok
+    sign_in(anas_browser, new_link)
+    assert ana.get("/api/v1/me").ok
     confirm(page, "Done")
 
     act(page, "Disable")

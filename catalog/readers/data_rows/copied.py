@@ -22,7 +22,7 @@ def without_copied_rows(sql: str) -> str:
     """They end at `\\.`. A program sends them apart and a dump may be cut short, so else at SQL."""
     if "stdin" not in sql.lower():
         return sql
-    kept, at, has_ends = [], 0, True
+    kept, at, has_ends = list[str](), 0, True
     while head := _HEAD.search(sql, at):
         end = _END.search(sql, head.end()) if has_ends else None
         has_ends = end is not None
