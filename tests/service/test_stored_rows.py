@@ -69,7 +69,7 @@ def test_the_migration_removes_what_was_stored(api, monkeypatch):
         *("importrecord.gaps", "importrecord.excerpts"),
     }
     flows = api.flows("crm.mail")
-    migration = import_module("catalog.migrations.0013_without_data_rows")
+    migration = import_module("catalog.migrations.0014_without_data_rows")
     migration.remove_rows(apps, connection.schema_editor())
     assert places() == set()
     drain.drain()

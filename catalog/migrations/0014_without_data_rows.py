@@ -151,6 +151,6 @@ def remove_rows(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("catalog", "0012_removals")]
+    dependencies = [("catalog", "0013_short_links")]
 
     operations = [migrations.RunPython(remove_rows, migrations.RunPython.noop)]
