@@ -7,10 +7,12 @@ from typing import NamedTuple
 import msgspec
 from django.db.models import Exists, Max, OuterRef
 from msgspec import Struct
+from msgspec.structs import replace
 
 from catalog.facts import DatasetName, Gap, Origin, ProcessName, TraitKey
-from catalog.models import Mention, Process, Run, Statement, bulk
+from catalog.models import Mention, Observation, Process, Run, Statement, bulk
 from catalog.models.base import FOREVER
+from catalog.models.removals import RemovedObservation
 from catalog.names.rows import stored_rows
 
 #: The key of a `Receipt` among the traits of a process.
@@ -74,8 +76,16 @@ def earlier_imports() -> dict[ProcessName, Earlier]:
     marked = rows.annotate(
         holds=Exists(held), has_runs=Exists(Run.objects.filter(process=OuterRef("pk")))
     )
+    later = Observation.objects.filter(process=OuterRef("process"), moment__gt=OuterRef("moment"))
+    cut = set(RemovedObservation.objects.filter(~Exists(later)).values_list("process", flat=True))
+
+    def read(process: int, stored: object) -> Receipt:
+        """What a removal has cut is recorded again, since the project still has it."""
+        receipt = msgspec.convert(stored, Receipt)
+        return replace(receipt, digest="", basis=None) if process in cut else receipt
+
     return {
-        _name(row): Earlier(msgspec.convert(receipt, Receipt), row.holds, row.has_runs)
+        _name(row): Earlier(read(row.pk, receipt), row.holds, row.has_runs)
         for row in marked
         if (receipt := row.trait(RECEIPT))
     }

@@ -11,6 +11,7 @@ from catalog.facts import DatasetName, Gap, ProcessName, TraitKey
 from catalog.ingest.reports import digest_of, encode, mentioned_names
 from catalog.ingest.scripts.reader import Reading
 from catalog.models import Observation, Script, ScriptNeed, bulk
+from catalog.models.removals import RemovedObservation
 from catalog.models.repositories import RepoScript
 from catalog.readers.scripts.short_names import tables_named
 from catalog.readers.sql.model import Statement, TableRef, Truncate
@@ -136,3 +137,8 @@ def last_moments(workspace: str) -> dict[str, int]:
     """By process. One that is after its receipt's shows that another import has replaced it."""
     rows = Observation.objects.filter(process__workspace__name=workspace)
     return dict(rows.values_list("process__name").annotate(last=Max("moment")))
+
+
+def removed_scripts() -> set[str]:
+    """The keys of those that a removal has cut. One that is still in its folder is no junk."""
+    return set(RemovedObservation.objects.values_list("script__key", flat=True).distinct())

@@ -126,6 +126,7 @@ class _Import:
         self._unfinished = stored.get(self._key)
         self._receipts = dict(self._before)
         self._last = receipts.last_moments(self._workspace)
+        self._removed = receipts.removed_scripts()
         self._moment = max([0, *(self._last.get(name, 0) for name in self._scripts)])
         self._gone = {
             name: FoundScript(x.file, "")
@@ -220,7 +221,7 @@ class _Import:
     def _has_changed(self, name: str) -> bool:
         receipt = self._before.get(name)
         # An import that was stopped may not have reached the scripts that its changes bear on.
-        if receipt is None or self._unfinished:
+        if receipt is None or self._unfinished or receipt.script in self._removed:
             return True
         return self._last.get(name, 0) > receipt.moment or receipt.digest != self._digest(name)
 
