@@ -11,7 +11,9 @@ from catalog.facts import BadInputError
 from catalog.ingest.identity import ensure_named
 from catalog.models import Token, Workspace, bulk
 from catalog.models.computes import Compute
+from catalog.models.versions import require_version
 from catalog.readers.spark import configuration
+from catalog.readers.spark.properties import write_properties
 
 DEFAULT_WORKSPACE = "default"
 MAX_NAME = 100
@@ -28,6 +30,15 @@ def _require_modify(access: Access, workspace: Workspace | None) -> None:
 
 def _label(compute: Compute) -> str:
     return f"{compute.name} in {compute.workspace.name}"
+
+
+def conf_text(compute: Compute) -> str:
+    return write_properties(dict(sorted(compute.spark_conf.items())))
+
+
+def _require_version(compute: Compute, version: str | None) -> None:
+    compute.refresh_from_db(fields=["spark_conf"])
+    require_version(version, conf_text(compute), "The configuration")
 
 
 def _state(compute: Compute) -> str:
@@ -62,20 +73,22 @@ def configure(
     compute: Compute,
     whole: SparkConf | None,
     changes: Mapping[str, str | None],
+    version: str | None = None,
 ) -> None:
     _require_modify(access, compute.workspace)
     with bulk.write_lock():
-        compute.refresh_from_db(fields=["spark_conf"])
+        _require_version(compute, version)
         base = compute.spark_conf if whole is None else configuration.checked(whole)
         compute.spark_conf = configuration.checked(configuration.changed(base, changes))
         compute.save(update_fields=["spark_conf"])
         audit.note(access, "configure compute", f"{_label(compute)}, {_state(compute)}")
 
 
-def remove(access: Access, compute: Compute) -> None:
+def remove(access: Access, compute: Compute, version: str | None = None) -> None:
     """Its runs and their lineage stay."""
     _require_modify(access, compute.workspace)
     with bulk.write_lock():
+        _require_version(compute, version)
         compute.tokens.update(revoked=True)
         audit.note(access, "remove compute", _label(compute))
         compute.delete()

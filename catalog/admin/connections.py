@@ -15,6 +15,7 @@ from catalog.ingest.alias_rules.assignments import matching_datasets
 from catalog.ingest.context import importing
 from catalog.models import Absence, Assignment, Catalog, Dataset, Schema, Source
 from catalog.models.base import FOREVER
+from catalog.models.versions import require_version, version_of
 from catalog.names import lookup
 from catalog.readers import names
 
@@ -46,6 +47,7 @@ class Connection(shapes.Ref):
     matched_count: int
     assignments: list[ConnectionAssignment]
     can_modify: bool
+    version: str
 
 
 class Match(TypedDict):
@@ -93,9 +95,14 @@ def present(access: Access, rows: Sequence[Source]) -> list[Connection]:
             "matched_count": counts.get(row.pk, (0, 0))[1],
             "assignments": [_presented(access, x) for x in row.assignments.order_by("pk")],
             "can_modify": access.may_modify_container(row),
+            "version": version_of(_assigned(row)),
         }
         for row in rows
     ]
+
+
+def _assigned(reference: Source) -> str:
+    return str(list(reference.assignments.order_by("pk").values_list("uid", "ignore_case")))
 
 
 def _presented(access: Access, assignment: Assignment) -> ConnectionAssignment:
@@ -172,10 +179,11 @@ def present_fits(lineage: Lineage, rows: Sequence[Fit]) -> list[Match]:
     return matches
 
 
-def assign(access: Access, assignment: Assignment) -> None:
+def assign(access: Access, assignment: Assignment, version: str | None = None) -> None:
     """Assigning the same target again only changes how letter case is matched."""
     ends = {x: getattr(assignment, x) for x in ("reference", "source", "catalog", "schema")}
     with importing(access) as context, context.lock():
+        require_version(version, _assigned(assignment.reference), "The connection", is_shown=False)
         if not Assignment.objects.filter(**ends).update(ignore_case=assignment.ignore_case):
             assignment.save()
         context.apply_alias_rules(assignment.reference_id)

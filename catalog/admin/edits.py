@@ -1,21 +1,34 @@
 """Edits that users make by hand: descriptions and aliases."""
 
+from collections.abc import Callable
+
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError
 from catalog.ingest.context import importing
-from catalog.models import Alias, Dataset, Process
+from catalog.models import Alias, Dataset, Process, bulk
+from catalog.models.versions import require_version
 
 
-def describe(access: Access, entity: Dataset | Process, description: str | None) -> None:
-    """A description of None restores the reported one."""
+def describe(
+    access: Access,
+    entity: Dataset | Process,
+    description: str | None,
+    version: str | None,
+    shown: Callable[[], str | None],
+) -> None:
+    """None restores the reported description. `shown` gives the one that the caller now sees."""
     if isinstance(entity, Dataset):
         allowed = bool(access.modifiable([entity.pk]))
     else:
         allowed = access.may_modify_workspace(entity.workspace_id)
     if not allowed:
         raise ForbiddenError(f"Editing {entity.name} needs MODIFY on it.")
-    entity.edited_description = description
-    entity.save(update_fields=["edited_description"])
+    with bulk.write_lock():
+        if version is not None:
+            entity.refresh_from_db(fields=["edited_description"])
+            require_version(version, shown(), "The description")
+        entity.edited_description = description
+        entity.save(update_fields=["edited_description"])
 
 
 def alias(access: Access, first: Dataset, second: Dataset, *, removed: bool = False) -> Alias:

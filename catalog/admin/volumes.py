@@ -26,6 +26,7 @@ from catalog.ingest.context import importing
 from catalog.ingest.identity import unreferenced
 from catalog.models import Dataset
 from catalog.models.base import now
+from catalog.models.versions import require_version, version_of
 from catalog.names import lookup
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name, identifier
@@ -37,6 +38,12 @@ class Volume(TypedDict):
     location: str | None
     path_count: int
     can_modify: bool
+    version: str
+
+
+class RegisteredVolume(Volume):
+    #: Its earlier location, if its name was taken.
+    moved_from: str | None
 
 
 def volumes(access: Access) -> QuerySet[Dataset]:
@@ -54,13 +61,16 @@ def present(lineage: Lineage, rows: Sequence[Dataset]) -> list[Volume]:
             "location": row.location or None,
             "path_count": counts.get(row.pk, 0),
             "can_modify": row.pk in modifiable,
+            "version": version_of(row.location),
         }
         for row in rows
     ]
 
 
-def register(access: Access, name: str, location: str, namespace: str | None) -> Dataset:
-    """Registering it again moves it."""
+def register(
+    access: Access, name: str, location: str, namespace: str | None, version: str | None
+) -> RegisteredVolume:
+    """Registering it again moves it, unless `version` says that none was expected."""
     folder = _folder(location.strip())
     volume = _name(access, name.strip(), namespace)
     if not access.may_modify_source(folder.namespace):
@@ -82,17 +92,24 @@ def register(access: Access, name: str, location: str, namespace: str | None) ->
             raise BadInputError(f"{volume.name} exists, and is not a volume. Choose another name.")
         if Dataset.objects.filter(location=uri).exclude(pk__in=own):
             raise BadInputError(f"Another volume is registered at {uri}.")
+        earlier = Dataset.objects.filter(pk__in=own).values_list("location", flat=True).first()
+        if earlier != uri:
+            require_version(version, earlier, f"The volume {volume.name}")
         context.record([stated])
     made = row.get()
-    return made.merged_into or made
+    # The volume may have made a schema that the caller's grants now reach.
+    (shown,) = present(Lineage(Access(access.user, access.token)), [made.merged_into or made])
+    return {**shown, "moved_from": earlier if earlier and earlier != uri else None}
 
 
-def remove(access: Access, volume: Dataset) -> None:
+def remove(access: Access, volume: Dataset, version: str | None = None) -> None:
     """Its paths become datasets of their own again."""
     # Drops each of its names, so that undoing a merge does not bring it back.
     own = aliases.alias_groups([volume.pk]).keys()
     rows = Dataset.objects.filter(pk__in=own).exclude(pk__in=unreferenced(own))
-    with importing(access) as context:
+    with importing(access) as context, context.lock():
+        volume.refresh_from_db(fields=["location"])
+        require_version(version, volume.location, f"The volume {volume.name}")
         context.record(_observation(Change(ChangeKind.DROP, row.identifier)) for row in rows)
 
 

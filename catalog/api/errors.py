@@ -12,6 +12,7 @@ from rest_framework.exceptions import APIException, NotAuthenticated
 from catalog.access import ForbiddenError
 from catalog.facts import BadInputError, OverLimitError
 from catalog.models.outages import is_full, is_too_large, is_unavailable
+from catalog.models.versions import ConflictError
 from catalog.names.lookup import AmbiguousError, Candidate, NameLookupError
 from catalog.questions.console.protocol import QueryError
 from catalog.routing.router import json_response
@@ -28,9 +29,17 @@ DATABRICKS_CODES = {
 logger = logging.getLogger(__name__)
 
 
+class Conflict(TypedDict):
+    """The thing as it is now. `current` is null if it has no text to show."""
+
+    version: str
+    current: str | None
+
+
 class Problem(TypedDict):
     detail: str
     candidates: NotRequired[list[Candidate]]
+    conflict: NotRequired[Conflict]
     line: NotRequired[int]
     column: NotRequired[int]
 
@@ -79,6 +88,9 @@ def _response_to(error: Exception) -> HttpResponse | None:
         case QueryError():
             place = {"line": error.place.line, "column": error.place.column} if error.place else {}
             return json_response({"detail": str(error), **place}, 400)
+        case ConflictError():
+            conflict = Conflict(version=error.version, current=error.current)
+            return json_response({"detail": str(error), "conflict": conflict}, 409)
         case BadInputError():
             return problem(413 if isinstance(error, OverLimitError) else 400, str(error))
         case ForbiddenError():

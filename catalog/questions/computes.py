@@ -6,14 +6,15 @@ from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from catalog.access import Access
+from catalog.admin.computes import conf_text
 from catalog.facts import to_time
 from catalog.graph.shapes import Ref
 from catalog.graph.summaries import ref
 from catalog.models import Run
 from catalog.models.computes import Compute
+from catalog.models.versions import version_of
 from catalog.names.lookup import AmbiguousError, Candidate, NotFoundError
 from catalog.readers.spark import configuration
-from catalog.readers.spark.properties import write_properties
 
 
 class ComputeSummary(Ref):
@@ -26,6 +27,7 @@ class ComputeSummary(Ref):
 
 class ComputeDetail(ComputeSummary):
     spark_conf_text: str
+    version: str
     created_at: datetime
     last_event_at: datetime | None
     turned_away: int
@@ -82,7 +84,8 @@ def detail(access: Access, compute: Compute) -> ComputeDetail:
     last_event, last_turned_away = compute.last_event, compute.last_turned_away
     return {
         **known,
-        "spark_conf_text": write_properties(known["spark_conf"]),
+        "spark_conf_text": conf_text(compute),
+        "version": version_of(conf_text(compute)),
         "created_at": to_time(compute.created),
         "last_event_at": to_time(last_event) if last_event else None,
         "turned_away": compute.turned_away,

@@ -9,6 +9,7 @@ from catalog.graph.lineage import Lineage
 from catalog.graph.reference_ids import Level, ReferenceIds, ids_of_containers
 from catalog.graph.summaries import ref
 from catalog.models import Catalog, Dataset, Schema, Source
+from catalog.models.versions import version_of
 from catalog.questions import browse, datasets
 
 
@@ -34,6 +35,7 @@ class ColumnDetail(shapes.Column, Referenced):
 
 class DatasetDetail(shapes.Dataset, Referenced):
     columns: list[ColumnDetail]  # type: ignore[misc]
+    description_version: str
 
 
 def present_sources(rows: Sequence[Source]) -> list[SourceDetail]:
@@ -56,4 +58,9 @@ def present_dataset(lineage: Lineage, dataset: Dataset) -> DatasetDetail:
     columns: list[ColumnDetail] = [
         {**x, "reference_id": ids.column(dataset.pk, x["name"])} for x in shown["columns"]
     ]
-    return {**shown, "reference_id": ids.dataset(dataset.pk), "columns": columns}
+    return {
+        **shown,
+        "reference_id": ids.dataset(dataset.pk),
+        "columns": columns,
+        "description_version": version_of(shown["description"]),
+    }

@@ -10,6 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 from catalog.facts import parse_moment
 from catalog.graph.lineage import Lineage
 from catalog.models.base import NOW
+from catalog.models.versions import Version
 from catalog.routing.local_request import LocalRequest
 from catalog.routing.router import Call
 
@@ -36,6 +37,10 @@ class Paged(Struct, kw_only=True):
 
 class Dated(Struct, kw_only=True):
     as_of: Time | None = None
+
+
+class Versioned(Struct, kw_only=True):
+    version: Version | None = None
 
 
 def lineage_at(call: Call, as_of: str | None, *, external: bool = False) -> Lineage:

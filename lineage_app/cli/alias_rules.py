@@ -66,7 +66,9 @@ def add(name: str, location: str, namespace: str | None, user: str | None) -> No
     is_here = location and Path(location).is_dir()
     folder = os.path.abspath(location) if is_here else location  # noqa: PTH100 (keeps symlinks)
     with connect_locally(user) as client:
-        client.post("volumes", {"name": name, "location": folder, "namespace": namespace})
+        volume = client.post("volumes", {"name": name, "location": folder, "namespace": namespace})
+    if earlier := volume["moved_from"]:
+        click.echo(printable(f"{name} was registered at {earlier}, and has been moved."), err=True)
 
 
 @volume_commands.command("list")

@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 
 from catalog.admin import connections, merges, volumes
 from catalog.models import Assignment
+from catalog.models.versions import Version
 from catalog.questions import duplicates
-from catalog.routing.parameters import Name, Page, Paged, page
+from catalog.routing.parameters import Name, Page, Paged, Versioned, page
 from catalog.routing.router import Call, Router, Scope
 
 router = Router("Joining names")
@@ -30,6 +31,7 @@ class AssignmentRequest(Struct):
     target: TargetName
     namespace: Name | None = None
     ignore_case: bool = True
+    version: Version | None = None
 
 
 class MatchQuery(Paged):
@@ -46,6 +48,7 @@ class VolumeRequest(Struct):
     name: Annotated[Name, Meta(description="Like `catalog.schema.volume`.")]
     location: Annotated[Name, Meta(description="An absolute path or a URI.")]
     namespace: Name | None = None
+    version: Version | None = None
 
 
 @router.get("v1/duplicate-sources")
@@ -99,7 +102,7 @@ def assign_connection(call: Call, id: str, body: AssignmentRequest) -> connectio
     assignment = connections.proposed(
         call.access, reference, body.target, body.namespace, ignore_case=body.ignore_case
     )
-    connections.assign(call.access, assignment)
+    connections.assign(call.access, assignment, body.version)
     return connections.present(call.access, [reference])[0]
 
 
@@ -117,13 +120,15 @@ def list_volumes(call: Call, query: Paged) -> Page[volumes.Volume]:
 
 
 @router.route("POST", "v1/volumes", Scope.ALL, 201)
-def register_volume(call: Call, body: VolumeRequest) -> volumes.Volume:
-    """Name a folder. The paths beneath it belong to the volume, unless a table lives there."""
-    volume = volumes.register(call.access, body.name, body.location, body.namespace)
-    return volumes.present(call.lineage, [volume])[0]
+def register_volume(call: Call, body: VolumeRequest) -> volumes.RegisteredVolume:
+    """Name a folder. The paths beneath it belong to the volume, unless a table lives there.
+
+    A volume of this name is moved. To have a taken name refused, send the `version` `none`.
+    """
+    return volumes.register(call.access, body.name, body.location, body.namespace, body.version)
 
 
 @router.route("DELETE", "v1/volumes/{id}", Scope.ALL, 204)
-def remove_volume(call: Call, id: str) -> None:
+def remove_volume(call: Call, id: str, query: Versioned) -> None:
     """Drop a volume. Its paths become datasets of their own again."""
-    volumes.remove(call.access, volumes.volumes(call.access).get(uid=id))
+    volumes.remove(call.access, volumes.volumes(call.access).get(uid=id), query.version)

@@ -7,10 +7,11 @@ from msgspec import Meta, Struct
 
 from catalog.admin import computes
 from catalog.models.computes import Compute
+from catalog.models.versions import Version
 from catalog.questions.computes import ComputeDetail, ComputeSummary, detail, find, summary, visible
 from catalog.readers.spark import listener
 from catalog.readers.spark.properties import write_properties
-from catalog.routing.parameters import Name, Page, Paged, page
+from catalog.routing.parameters import Name, Page, Paged, Versioned, page
 from catalog.routing.router import Call, Router, Scope
 from catalog.sources.events.record import Accepted, take_event
 
@@ -42,6 +43,7 @@ class NewCompute(Struct, forbid_unknown_fields=True):
 class Reconfiguration(Struct, forbid_unknown_fields=True):
     spark_conf: SparkConf | None = None
     changes: dict[str, str | None] = {}
+    version: Version | None = None
 
 
 class ComputeTokenRequest(Struct, forbid_unknown_fields=True):
@@ -97,14 +99,14 @@ def get_compute(call: Call, id: str) -> ComputeDetail:
 def configure_compute(call: Call, id: str, body: Reconfiguration) -> ComputeDetail:
     """Replace the Spark configuration, or make `changes` to it, where null removes a key."""
     compute = _compute(call, id)
-    computes.configure(call.access, compute, body.spark_conf, body.changes)
+    computes.configure(call.access, compute, body.spark_conf, body.changes, body.version)
     return detail(call.access, compute)
 
 
 @router.route("DELETE", "v1/computes/{id}", Scope.ALL, 204)
-def remove_compute(call: Call, id: str) -> None:
+def remove_compute(call: Call, id: str, query: Versioned) -> None:
     """Remove a compute and end its token. Its runs and their lineage stay."""
-    computes.remove(call.access, _compute(call, id))
+    computes.remove(call.access, _compute(call, id), query.version)
 
 
 @router.get("v1/computes/{id}/settings")

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from catalog.admin import edits, grants
 from catalog.facts import DatasetKind
 from catalog.graph import shapes, summaries
+from catalog.models.versions import Version
 from catalog.names import lookup
 from catalog.questions import aliases, browse, properties, search
 from catalog.questions.properties import CatalogDetail, DatasetDetail, SchemaDetail, SourceDetail
@@ -42,6 +43,7 @@ class Description(Struct):
     """Null returns to the reported description."""
 
     description: Annotated[str, Meta(max_length=100_000)] | None
+    version: Version | None = None
 
 
 class CatalogChange(Struct):
@@ -147,8 +149,11 @@ def get_dataset(call: Call, id: str, query: Dated) -> DatasetDetail:
 def describe_dataset(call: Call, id: str, body: Description) -> DatasetDetail:
     """Edit a dataset's description."""
     dataset = lookup.find_to_change(call.lineage, id)
-    edits.describe(call.access, dataset, body.description)
-    return properties.present_dataset(call.lineage, dataset)
+    shown = partial(properties.present_dataset, call.lineage, dataset)
+    edits.describe(
+        call.access, dataset, body.description, body.version, lambda: shown()["description"]
+    )
+    return shown()
 
 
 @router.get("v1/aliases")

@@ -80,8 +80,11 @@ def get_process(call: Call, id: str, query: Dated) -> shapes.Process:
 def describe_process(call: Call, id: str, body: Description) -> shapes.Process:
     """Edit a process's description."""
     process = call.access.processes().get(uid=id)
-    edits.describe(call.access, process, body.description)
-    return runs.process_detail(call.lineage, process)
+    shown = partial(runs.process_detail, call.lineage, process)
+    edits.describe(
+        call.access, process, body.description, body.version, lambda: shown()["description"]
+    )
+    return shown()
 
 
 @router.get("v1/processes/{id}/edges")

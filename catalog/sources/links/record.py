@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 import zstandard
 from django.db.models import QuerySet
@@ -16,6 +17,7 @@ from catalog.ingest.context import importing
 from catalog.models.background_tasks import BackgroundTask
 from catalog.models.base import now
 from catalog.models.links import LinkFile, LinkUpload
+from catalog.models.versions import require_version, version_of
 from catalog.readers.links.contents import WORKSPACE
 from catalog.runtime import background_tasks
 from catalog.runtime.background_tasks import Progress
@@ -49,6 +51,15 @@ def preview(
     return plan.preview()
 
 
+def _digest(file: LinkFile | None) -> str | None:
+    return file.digest if file and not file.removed else None
+
+
+def _require_version(name: str, version: str | None) -> None:
+    file = LinkFile.objects.filter(name=name).defer("contents").first()
+    require_version(version, _digest(file), f"The imported file {name}", is_shown=False)
+
+
 def _refuse_problems(count: int) -> None:
     if count:
         raise BadInputError(
@@ -62,6 +73,7 @@ def _prepared(
     planner: Callable[[Progress], Plan],
     access: Access,
     progress: Progress,
+    version: str | None,
     *,
     skip_bad_rows: bool,
 ) -> Callable[[], shapes.LinkResult]:
@@ -69,6 +81,7 @@ def _prepared(
     progress(f"Recording {counted(len(plan.version.contents.links), 'link')}", 0.65)
 
     def commit() -> shapes.LinkResult:
+        _require_version(plan.name, version)
         file = LinkFile.objects.filter(name=plan.name).first()
         # Another version may have come in since this one was compared.
         is_current = (file and file.imported) == (plan.previous and plan.previous.imported)
@@ -98,10 +111,13 @@ def upload(
     create_missing: bool,
     encoding: str | None,
 ) -> shapes.LinkUpload:
-    answer = preview(access, filename, data, name, create_missing=create_missing, encoding=encoding)
+    plan = Plan(
+        access, filename, data, name, _quietly, create_missing=create_missing, encoding=encoding
+    )
+    answer = plan.preview()
     problems = len(answer["problems"])
     row = _keep(access, filename, data, answer["name"], create_missing, encoding, problems)
-    return {**answer, "id": row.uid}
+    return {**answer, "id": row.uid, "version": version_of(_digest(plan.previous))}
 
 
 def _keep(
@@ -141,15 +157,18 @@ def start_import(
     return background_tasks.start(TASK_KIND, name or filename, arguments, access)
 
 
-def start_applying(access: Access, upload_id: str, *, skip_bad_rows: bool) -> BackgroundTask:
+def start_applying(
+    access: Access, upload_id: str, version: str | None, *, skip_bad_rows: bool
+) -> BackgroundTask:
     row = LinkUpload.objects.defer("body").get(uid=upload_id, owner=access.user)
     _refuse_problems(0 if skip_bad_rows else row.problem_count)
-    arguments = {"upload": row.pk, "skip_bad_rows": skip_bad_rows}
+    _require_version(row.name, version)
+    arguments = {"upload": row.pk, "skip_bad_rows": skip_bad_rows, "version": version}
     return background_tasks.start(TASK_KIND, row.name, arguments, access)
 
 
 def apply_upload(
-    arguments: dict[str, int], access: Access, progress: Progress
+    arguments: dict[str, Any], access: Access, progress: Progress
 ) -> background_tasks.Commit:
     row = LinkUpload.objects.filter(pk=arguments["upload"]).first()
     if row is None:
@@ -171,7 +190,7 @@ def apply_upload(
 
 
 def _read_upload(
-    row: LinkUpload, arguments: dict[str, int], access: Access, progress: Progress
+    row: LinkUpload, arguments: dict[str, Any], access: Access, progress: Progress
 ) -> background_tasks.Commit:
     data, skips = zstandard.decompress(bytes(row.body)), bool(arguments["skip_bad_rows"])
     planner = partial(
@@ -187,7 +206,7 @@ def _read_upload(
     if plan.problems and not skips and arguments.get("lists_problems"):
         unapplied = {**plan.preview(), "file": None}
         return lambda: unapplied
-    return _prepared(plan, planner, access, progress, skip_bad_rows=skips)
+    return _prepared(plan, planner, access, progress, arguments.get("version"), skip_bad_rows=skips)
 
 
 def visible(access: Access) -> QuerySet[LinkFile]:
@@ -211,14 +230,16 @@ def present(access: Access, files: Sequence[LinkFile]) -> list[shapes.LinkFile]:
             "imported_at": to_time(file.imported),
             "imported_by": file.owner.username if file.owner else None,
             "can_modify": may_replace(lineage, file),
+            "version": version_of(_digest(file)),
         }
         for file in files
     ]
 
 
-def remove(access: Access, file_id: str) -> None:
+def remove(access: Access, file_id: str, version: str | None = None) -> None:
     with importing(access) as context, context.lock():
         file = visible(access).get(uid=file_id)
         if not may_replace(Lineage(access), file):
             raise ForbiddenError(f"Removing {file.name} needs MODIFY on all that it writes.")
+        _require_version(file.name, version)
         store(Version(file.name), context)

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from catalog.readers.links import template
 from catalog.routing import background_tasks
 from catalog.routing.bodies import read_body
-from catalog.routing.parameters import EncodingName, Page, Paged, page
+from catalog.routing.parameters import EncodingName, Page, Paged, Versioned, page
 from catalog.routing.router import Call, Router, Scope
 from catalog.runtime import wakeups
 from catalog.sources.links import record, shapes
@@ -39,7 +39,7 @@ class ImportQuery(UploadQuery):
     skip_bad_rows: bool = False
 
 
-class ApplyRequest(Struct):
+class ApplyRequest(Versioned):
     skip_bad_rows: bool = False
 
 
@@ -81,7 +81,7 @@ def apply_links(
 
     The task's result is the preview as it was applied, with the imported `file`.
     """
-    task = record.start_applying(call.access, id, skip_bad_rows=body.skip_bad_rows)
+    task = record.start_applying(call.access, id, body.version, skip_bad_rows=body.skip_bad_rows)
     wakeups.background_tasks.set()
     return background_tasks.present(task)
 
@@ -109,9 +109,9 @@ def list_link_files(call: Call, query: Paged) -> Page[shapes.LinkFile]:
 
 
 @router.route("DELETE", "v1/links/files/{id}", Scope.ALL, 204)
-def remove_link_file(call: Call, id: str) -> None:
+def remove_link_file(call: Call, id: str, query: Versioned) -> None:
     """End a file's links, and retire its objects. The past keeps them."""
-    record.remove(call.access, id)
+    record.remove(call.access, id, query.version)
 
 
 @router.get("v1/links/template", gives=bytes)

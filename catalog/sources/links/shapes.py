@@ -43,6 +43,8 @@ class LinkPreview(TypedDict):
 
 class LinkUpload(LinkPreview):
     id: str
+    #: Of the file that it replaces.
+    version: str
 
 
 class LinkFile(Ref):
@@ -53,6 +55,7 @@ class LinkFile(Ref):
     imported_at: datetime
     imported_by: str | None
     can_modify: bool
+    version: str
 
 
 class LinkResult(LinkPreview):

@@ -11,6 +11,7 @@ from catalog.ingest.permissions import Permissions
 from catalog.models import bulk
 from catalog.models.base import now
 from catalog.models.pipelines import End, Pipeline, decode_ends
+from catalog.models.versions import require_version
 from catalog.readers.pipelines import edits
 from catalog.readers.pipelines.definition import read_definition
 from catalog.sources.pipelines import store
@@ -66,7 +67,9 @@ def cleaned(text: str) -> str:
     return plain_text(text.encode(errors="replace").decode())
 
 
-def save(access: Access, text: str, pipeline: Pipeline | None = None) -> Pipeline:
+def save(
+    access: Access, text: str, pipeline: Pipeline | None = None, version: str | None = None
+) -> Pipeline:
     """A new pipeline, or a new version of this one. Its lineage stays until it is calculated."""
     access.require_some_modify()
     text = edits.without_secrets(cleaned(text), limits())
@@ -77,6 +80,7 @@ def save(access: Access, text: str, pipeline: Pipeline | None = None) -> Pipelin
         saved = Pipeline.objects.get(pk=pipeline.pk) if pipeline else Pipeline()
         if pipeline:
             require_modify(access, saved)
+        require_version(version, saved.definition if pipeline else None, "The pipeline")
         # A renamed pipeline's lineage is under its old name until it is calculated again.
         others = Pipeline.objects.exclude(uid=saved.uid)
         if (others.filter(name=name) | others.filter(calculation__process__name=name)).exists():
@@ -91,11 +95,11 @@ def save(access: Access, text: str, pipeline: Pipeline | None = None) -> Pipelin
     return saved
 
 
-def save_by_name(access: Access, text: str) -> Pipeline:
+def save_by_name(access: Access, text: str, version: str | None = None) -> Pipeline:
     """Replaces the pipeline of the same name, if the caller may see one."""
     head = read_definition(cleaned(text), limits()).head
     known = Pipeline.objects.filter(name=head.name.strip()).first() if head else None
-    return save(access, text, known if known and may_see(access, known) else None)
+    return save(access, text, known if known and may_see(access, known) else None, version)
 
 
 def copy(access: Access, pipeline: Pipeline, name: str, text: str | None) -> Pipeline:
@@ -115,10 +119,11 @@ def refresh(access: Access, pipeline: Pipeline) -> Checked:
     return checked
 
 
-def delete(access: Access, pipeline: Pipeline) -> None:
+def delete(access: Access, pipeline: Pipeline, version: str | None = None) -> None:
     with importing(access) as context, context.lock():
         current = Pipeline.objects.get(pk=pipeline.pk)
         require_modify(access, current)
+        require_version(version, current.definition, "The pipeline")
         current.delete()
         if current.calculation:
             store.withdraw(current.calculation.process, context)

@@ -9,6 +9,7 @@ from catalog.graph import gaps, pipelines, summaries
 from catalog.models import Dataset
 from catalog.models.background_tasks import BackgroundTask
 from catalog.models.pipelines import End, Pipeline, PipelineCalculation, decode_ends, decode_gaps
+from catalog.models.versions import version_of
 from catalog.readers.names import full_name
 from catalog.readers.pipelines.steps import Fault
 from catalog.sources.pipelines import definitions, shapes
@@ -141,6 +142,7 @@ def detail(access: Access, pipeline: Pipeline) -> shapes.PipelineDetail:
     return {
         **_summary(access, pipeline, task),
         "definition": pipeline.definition,
+        "version": version_of(pipeline.definition),
         "reads": _datasets(access, [end for end in ends if not end.writes], is_open=is_open),
         "writes": _datasets(access, [end for end in ends if end.writes], is_open=is_open),
         "gaps": [gaps.gap(x.kind, x.message, x.line) for x in found],

@@ -9,10 +9,11 @@ from django.utils.http import content_disposition_header
 from msgspec import Meta, Struct
 
 from catalog.models.pipelines import Pipeline
+from catalog.models.versions import Version
 from catalog.readers.pipelines import document, spec
 from catalog.routing import background_tasks
 from catalog.routing.background_tasks import BackgroundTask
-from catalog.routing.parameters import Page, Paged, Words, page
+from catalog.routing.parameters import Page, Paged, Versioned, Words, page
 from catalog.routing.router import Call, Router, Scope
 from catalog.runtime import wakeups
 from catalog.sources.pipelines import definitions, present, record
@@ -30,6 +31,10 @@ router = Router("Pipelines")
 
 class PipelineText(Struct):
     definition: Annotated[str, Meta(description="YAML or JSON, as text.")]
+
+
+class PipelineEdit(PipelineText):
+    version: Version | None = None
 
 
 class PipelineDraft(PipelineText):
@@ -83,9 +88,9 @@ def validate_pipeline(call: Call, body: PipelineDraft) -> PipelineCheck:
 
 
 @router.route("POST", "v1/pipelines/import", Scope.INGEST, 202)
-def import_pipeline(call: Call, body: PipelineText) -> BackgroundTask[PipelineResult]:
+def import_pipeline(call: Call, body: PipelineEdit) -> BackgroundTask[PipelineResult]:
     """Save a definition, in place of the pipeline of its name, and calculate its lineage."""
-    return _calculate(call, definitions.save_by_name(call.access, body.definition))
+    return _calculate(call, definitions.save_by_name(call.access, body.definition, body.version))
 
 
 @router.get("v1/pipelines/{id}")
@@ -95,16 +100,17 @@ def get_pipeline(call: Call, id: str) -> PipelineDetail:
 
 
 @router.route("PUT", "v1/pipelines/{id}", Scope.ALL)
-def save_pipeline(call: Call, id: str, body: PipelineText) -> PipelineDetail:
+def save_pipeline(call: Call, id: str, body: PipelineEdit) -> PipelineDetail:
     """Save a new version. Its lineage is out of date until it is calculated again."""
-    saved = definitions.save(call.access, body.definition, definitions.find(call.access, id))
+    pipeline = definitions.find(call.access, id)
+    saved = definitions.save(call.access, body.definition, pipeline, body.version)
     return present.detail(call.access, saved)
 
 
 @router.route("DELETE", "v1/pipelines/{id}", Scope.ALL, 204)
-def delete_pipeline(call: Call, id: str) -> None:
+def delete_pipeline(call: Call, id: str, query: Versioned) -> None:
     """Delete a pipeline, and end its lineage."""
-    definitions.delete(call.access, definitions.find(call.access, id))
+    definitions.delete(call.access, definitions.find(call.access, id), query.version)
 
 
 @router.route("POST", "v1/pipelines/{id}/calculate", Scope.ALL, 202)

@@ -55,6 +55,7 @@ class PipelineDataset(TypedDict):
 
 class PipelineDetail(PipelineSummary):
     definition: str
+    version: str
     reads: list[PipelineDataset]
     writes: list[PipelineDataset]
     gaps: list[Gap]

@@ -72,7 +72,10 @@ def command(
             }
             if own := {name: templates[x] for name, x in named.items() if x in templates}:
                 request["templates"] = {"scope": workspace or _scope(paths), "rendered": own}
-            for name, outcome in client.post("sql/files", request)["files"].items():
+            answer = client.post("sql/files", request)
+            for name, author in answer.get("replaced", {}).items():
+                importing.note(name, f"It replaced the script that {author} recorded.")
+            for name, outcome in answer["files"].items():
                 if name not in named:
                     importing.note(name, outcome["refused"] or "It is gone, so its lineage ends.")
                     retired += not outcome["refused"]

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError, Refusal
-from catalog.facts import BadInputError, Origin, ProcessName, ProcessType
+from catalog.facts import BadInputError, Gap, Origin, ProcessName, ProcessType
 from catalog.ingest.context import importing
 from catalog.ingest.scripts.new import ProcessNamer, checked, cleaned, in_order, new_script
 from catalog.ingest.scripts.options import Options
@@ -16,6 +16,9 @@ from catalog.ingest.scripts.requests import Word
 from catalog.models import Script, Statement, bulk
 from catalog.models.base import FOREVER
 from catalog.readers.repo.model import FoundScript
+from catalog.sources.sql.understanding import refusal_of, would_end_lineage
+
+SKIPPED = Gap("earlier_lineage", "Nothing of it was understood, so its earlier lineage stays.")
 
 
 class Templates(msgspec.Struct):
@@ -63,6 +66,7 @@ def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str
 def record_scripts(scripts: Mapping[str, Script], access: Access) -> dict[str, Reading | Refusal]:
     """One at a time, so that each sees the tables that those before it made."""
     outcomes: dict[str, Reading | Refusal] = {}
+    unread: dict[str, tuple[Reading, BadInputError]] = {}
     options = (msgspec.json.decode(x.options, type=Options) for x in scripts.values())
     processes = {x.process for x in options if x.process}
     with importing(access) as context:
@@ -72,5 +76,23 @@ def record_scripts(scripts: Mapping[str, Script], access: Access) -> dict[str, R
             except (BadInputError, ForbiddenError) as error:
                 outcomes[name] = error
             else:
+                if refusal := refusal_of(reading):
+                    unread[name] = reading, refusal
+                else:
+                    context.record_scripts([reading])
+        # Beside files that were understood, one that was not is a gap, and fails no import.
+        is_partial = any(
+            isinstance(x, Reading) and x.touched
+            for name, x in outcomes.items()
+            if name not in unread
+        )
+        for name, (reading, refusal) in unread.items():
+            if not is_partial:
+                outcomes[name] = refusal
+            elif reading.options.part or not would_end_lineage(reading):
                 context.record_scripts([reading])
+            else:
+                outcomes[name] = Reading(
+                    reading.script, reading.read_at, gaps=[*reading.gaps, SKIPPED]
+                )
     return outcomes

@@ -13,7 +13,8 @@ from catalog.ingest.context import importing
 from catalog.ingest.scripts.requests import Outcome, SqlContext, Word, gaps_of, outcome_of
 from catalog.models import Script, Token
 from catalog.models.base import now
-from catalog.sources.sql import present
+from catalog.models.versions import Version, require_version, version_of
+from catalog.sources.sql import present, replaced, understanding
 from catalog.sources.sql.files import Templates, files_in, record_scripts, scripts_of_files
 
 SQL_WORKSPACE = "sql"
@@ -38,6 +39,17 @@ class Import(SqlContext):
 class SqlRequest(Import, kw_only=True):
     sql: str
     dry_run: Annotated[bool, Meta(description="Answer alike, and store nothing.")] = False
+    version: Version | None = None
+
+
+class SqlAnswer(shapes.SqlResult):
+    #: The process's script until now.
+    replaces: replaced.EarlierScript | None
+    #: The first 100 of the edges that end.
+    ended_edges: list[replaced.EndedEdge]
+    ended_edge_count: int
+    #: Of this script, to send with its next edit.
+    version: str
 
 
 class FilesRequest(Import, kw_only=True):
@@ -52,28 +64,50 @@ class FilesRequest(Import, kw_only=True):
 
 class FileOutcomes(TypedDict):
     files: dict[str, Outcome]
+    #: By file, the other user whose script it replaced.
+    replaced: dict[str, str]
 
 
-def record_sql(request: SqlRequest, access: Access) -> shapes.SqlResult:
+def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     if not request.sql.strip():
         raise BadInputError("`sql` is empty.")
     (script,) = request.scripts({"": request.sql}, access).values()
     with importing(access, reads_pending=not request.dry_run) as context:
         reading = context.script_reader().script(script)
+        refusal = understanding.refusal_of(reading)
+        # A preview still answers, as its gaps say what is wrong.
+        if refusal and not request.dry_run:
+            raise refusal
         with context.lock():
+            text = replaced.earlier_text(script)
+            require_version(request.version, text, "The process's script", is_shown=False)
+            earlier = None if refusal else replaced.earlier_script(script, access)
             context.record_scripts([reading])
             # The script may have made a schema that the caller's grants now reach.
             lineage = Lineage(Access(access.user, access.token))
             answer = present.result(lineage, script, gaps_of(reading))
+            ended = [] if refusal else replaced.ended_edges(script, lineage.access)
             transaction.set_rollback(request.dry_run)
     if not access.has_scope(Token.Scope.READ):
         nothing: shapes.GraphColumns = {"columns": {}, "flows": []}
         answer = {**answer, "reads": [], "writes": [], "graph": None, "columns": nothing}
-    return {**answer, "recorded": not request.dry_run}
+        earlier, ended = None, []
+    return {
+        **answer,
+        "recorded": not request.dry_run,
+        "replaces": earlier,
+        "ended_edges": ended[: replaced.MAX_SHOWN],
+        "ended_edge_count": len(ended),
+        "version": version_of(script.text),
+    }
 
 
 def record_files(request: FilesRequest, access: Access, user: str | None = None) -> FileOutcomes:
     gone = files_in(request.prune, request.workspace or SQL_WORKSPACE, access)
     files = dict.fromkeys(() if request.process else gone, "") | request.files
-    outcomes = record_scripts(request.scripts(files, access, user, request.templates), access)
-    return {"files": {name: outcome_of(found) for name, found in outcomes.items()}}
+    scripts = request.scripts(files, access, user, request.templates)
+    may_read = access.has_scope(Token.Scope.READ)
+    authors = replaced.other_authors(scripts, access) if may_read else {}
+    outcomes = {name: outcome_of(x) for name, x in record_scripts(scripts, access).items()}
+    done = {name: author for name, author in authors.items() if outcomes[name]["statements"]}
+    return {"files": outcomes, "replaced": done}

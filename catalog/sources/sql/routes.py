@@ -2,11 +2,10 @@
 
 from typing import TypedDict
 
-from catalog.graph import shapes
 from catalog.readers.sql import DIALECTS
 from catalog.routing.router import Call, Router, Scope
 from catalog.sources.sql import record
-from catalog.sources.sql.record import FileOutcomes, FilesRequest, SqlRequest
+from catalog.sources.sql.record import FileOutcomes, FilesRequest, SqlAnswer, SqlRequest
 
 router = Router("SQL")
 
@@ -16,10 +15,11 @@ class Dialects(TypedDict):
 
 
 @router.route("POST", "v1/sql", Scope.INGEST)
-def record_sql(call: Call, body: SqlRequest) -> shapes.SqlResult:
+def record_sql(call: Call, body: SqlRequest) -> SqlAnswer:
     """Record the lineage of a script, or preview it.
 
-    The SQL is parsed, never run. A statement that is not understood becomes a gap.
+    The SQL is parsed, never run. A statement that is not understood becomes a gap, and a
+    script of which nothing is understood is refused. A preview says what would be replaced.
     """
     return record.record_sql(body, call.access)
 
