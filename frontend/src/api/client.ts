@@ -1,11 +1,16 @@
+import { signal } from "@preact/signals";
 import type { Answer, Body, Known, Query } from "./routes";
 import type { Problem } from "./types";
+
+/** Rises when an edit is refused as stale, which means that all that the page shows may be too. */
+export const conflictCount = signal(0);
 
 /** A failed request. The status is 0 when no answer came. */
 export class ApiError extends Error implements Problem {
   readonly status: number;
   readonly detail: string;
   readonly candidates: NonNullable<Problem["candidates"]>;
+  readonly conflict?: Problem["conflict"];
   readonly line?: number;
   readonly column?: number;
 
@@ -14,6 +19,7 @@ export class ApiError extends Error implements Problem {
     this.status = status;
     this.detail = problem.detail;
     this.candidates = problem.candidates ?? [];
+    this.conflict = problem.conflict;
     this.line = problem.line;
     this.column = problem.column;
   }
@@ -75,8 +81,10 @@ async function send(
     // The browser is going to the sign-in page, so the promise never settles.
     return new Promise(() => {});
   }
-  if (!response.ok) throw new ApiError(response.status, await problemOf(response));
-  return response;
+  if (response.ok) return response;
+  const problem = await problemOf(response);
+  if (problem.conflict) conflictCount.value++;
+  throw new ApiError(response.status, problem);
 }
 
 async function request<T>(...call: Parameters<typeof send>): Promise<T> {

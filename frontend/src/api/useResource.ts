@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { type ApiError, api, apiUrl, toApiError } from "./client";
+import { type ApiError, api, apiUrl, conflictCount, toApiError } from "./client";
 import { useFileEdits } from "./overview";
 import type { Answer, Known, Query } from "./routes";
 
@@ -74,5 +74,9 @@ export function useResource<P extends string>(
   const load = (signal: AbortSignal) => api.get<P>(path as Known<"GET", P>, query, signal);
   const resource = useLoad(key, load, options);
   useFileEdits(resource.reload);
+  useEffect(() => {
+    const seen = conflictCount.peek();
+    return conflictCount.subscribe((count) => count !== seen && resource.reload());
+  }, []);
   return resource;
 }

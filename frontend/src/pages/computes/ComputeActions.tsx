@@ -27,15 +27,20 @@ export function ComputeActions(props: {
     setDialog(await api.post(`${path}/token`, {}));
     resource.reload();
   };
+  const askForToken = () => {
+    // Someone may have made a token since, which the dialog must warn of.
+    resource.reload();
+    setDialog("token");
+  };
   const remove = async () => {
-    await api.delete(path);
+    await api.delete(path, { version: compute.version });
     route("/computes");
   };
   const items = [
     compute.capturing
       ? { label: "Turn capture off", icon: Pause, onSelect: toggle }
       : { label: "Turn capture on", icon: Play, onSelect: toggle },
-    { label: "New token", icon: KeyRound, onSelect: () => setDialog("token") },
+    { label: "New token", icon: KeyRound, onSelect: askForToken },
     { label: "Remove", icon: Trash2, onSelect: () => setDialog("remove") },
   ];
   return (

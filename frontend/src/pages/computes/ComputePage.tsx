@@ -1,3 +1,7 @@
+import { useEdit } from "../../ui/useEdit";
+import { propertiesWithoutSecrets } from "../../ui/secrets";
+import { ConflictNotice } from "../parts/ConflictNotice";
+import { mergeProperties } from "./mergeProperties";
 import { TriangleAlert } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -8,7 +12,6 @@ import { useLoad, useResource } from "../../api/useResource";
 import { workspacePath } from "../../paths";
 import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
-import { textOf } from "../../ui/FormDialog";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
@@ -42,35 +45,43 @@ function Notice({ children }: { children: ComponentChildren }) {
   );
 }
 
+const savedOf = ({ spark_conf_text: text, version }: ComputeDetail) => ({ text, version });
+
 function Configuration(props: { compute: ComputeDetail; onSaved: (saved: ComputeDetail) => void }) {
-  const { id, spark_conf_text, can_modify } = props.compute;
+  const { id, can_modify } = props.compute;
+  const edit = useEdit(`compute:${id}`, savedOf(props.compute), propertiesWithoutSecrets);
   const [problem, setProblem] = useState<string>();
   const save = useAction(
-    async (form: HTMLFormElement) => {
-      const spark_conf = textOf(new FormData(form), "spark_conf");
-      props.onSaved(await api.patch(`computes/${id}`, { spark_conf }));
-      form.reset();
+    async () => {
+      const body = { spark_conf: edit.text, version: edit.version };
+      const answer = await api.patch(`computes/${id}`, body);
+      edit.finish(savedOf(answer));
+      props.onSaved(answer);
       setProblem(undefined);
       toast("Configuration saved");
     },
-    (error) => setProblem(toApiError(error).detail),
+    (error) => {
+const { conflict, detail } = toApiError(error);
+setProblem(conflict ? undefined : detail);
+},
   );
   return (
-    <Card title="Configuration">
+    <Card title="Configuration" tools={edit.isEdited && <><span class="badge badge-accent">Unsaved changes</span><Button small onClick={edit.discard}>Discard changes</Button></>}>
+<ConflictNotice edit={edit} what="This configuration" merge={mergeProperties} />
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          save.run(event.currentTarget);
+          save.run();
         }}
       >
-        <AdvancedOptions text={spark_conf_text} readOnly={!can_modify} open>
+        <AdvancedOptions edit={edit} readOnly={!can_modify} open>
           {problem && (
             <p class="form-error" role="alert">
               {problem}
             </p>
           )}
           {can_modify && (
-            <Button type="submit" variant="primary" aria-disabled={save.busy}>
+            <Button type="submit" variant="primary" aria-disabled={save.busy || !!edit.conflict}>
               Save
             </Button>
           )}

@@ -1,4 +1,5 @@
 import "./computes.css";
+import type { Edit } from "../../ui/useEdit";
 import type { ComponentChildren } from "preact";
 import { classes } from "../../ui/classes";
 import { SecretDialog } from "../../ui/SecretDialog";
@@ -14,14 +15,15 @@ export function CaptureBadge({ on }: { on: boolean }) {
 }
 
 interface AdvancedOptionsProps {
-  text?: string;
+  /** Without it, the field holds its own text. */
+  edit?: Edit;
   open?: boolean;
   readOnly?: boolean;
   children?: ComponentChildren;
 }
 
 /** Its field is `spark_conf` in the form around it. */
-export function AdvancedOptions({ text, open, readOnly, children }: AdvancedOptionsProps) {
+export function AdvancedOptions({ edit, open, readOnly, children }: AdvancedOptionsProps) {
   return (
     <details class="advanced-options" open={open}>
       <summary>Advanced options</summary>
@@ -29,11 +31,11 @@ export function AdvancedOptions({ text, open, readOnly, children }: AdvancedOpti
         <label class="field">
           Spark configuration
           <textarea
-            key={text}
             class="input"
             name="spark_conf"
             rows={5}
-            defaultValue={text}
+            value={edit?.text}
+onInput={(event) => edit?.type(event.currentTarget.value)}
             readOnly={readOnly}
             spellcheck={false}
           />

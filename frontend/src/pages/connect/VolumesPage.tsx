@@ -1,7 +1,8 @@
+import { ABSENT } from "../../ui/useEdit";
 import { FolderOpen, Plus } from "lucide";
 import { useState } from "preact/hooks";
-import { api } from "../../api/client";
-import type { Volume } from "../../api/types";
+import { api, toApiError } from "../../api/client";
+import type { Conflict, Volume } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
@@ -21,20 +22,30 @@ interface Outcomes {
 }
 
 function RegisterDialog({ onDone, onClose }: Outcomes) {
+  const [taken, setTaken] = useState<Conflict>();
   const register = async (fields: FormData) => {
-    const { dataset, path_count } = await api.post("volumes", {
+    const body = {
       name: textOf(fields, "name"),
       location: textOf(fields, "location"),
       namespace: textOf(fields, "namespace"),
+      version: taken && fields.has("move") ? taken.version : ABSENT,
+    };
+    const { dataset, path_count, moved_from } = await api.post("volumes", body).catch((error) => {
+      const { conflict, detail } = toApiError(error);
+      setTaken(conflict);
+      throw new Error(conflict ? `${detail} Choose another name, or agree to move it.` : detail);
     });
-    toast(`Registered ${dataset.name}, with ${counted(path_count, "path")} so far`);
+    const verb = moved_from ? "Moved" : "Registered";
+    toast(`${verb} ${dataset.name}, with ${counted(path_count, "path")} so far`);
     onDone();
   };
+  // The agreement was for one volume, and not for the next name that is typed.
+  const forget = () => setTaken(undefined);
   return (
-    <FormDialog title="Register a volume" action="Register" onSubmit={register} onClose={onClose}>
+    <FormDialog title="Register a volume" action="Register" draft="new-volume" onSubmit={register} onClose={onClose}>
       <label class="field">
         Name
-        <input class="input" name="name" placeholder="catalog.schema.volume" required />
+        <input class="input" name="name" placeholder="catalog.schema.volume" required onInput={forget} />
       </label>
       <label class="field">
         Location
@@ -42,15 +53,21 @@ function RegisterDialog({ onDone, onClose }: Outcomes) {
       </label>
       <label class="field">
         Source
-        <input class="input" name="namespace" placeholder="That of its catalog" />
+        <input class="input" name="namespace" placeholder="That of its catalog" onInput={forget} />
       </label>
+      {taken && (
+        <label class="check" key={taken.version}>
+          <input type="checkbox" name="move" />
+          <span>Move it{taken.current && <> from <code>{taken.current}</code></>}</span>
+        </label>
+      )}
     </FormDialog>
   );
 }
 
-function DropDialog({ volume: { dataset }, onDone, onClose }: Outcomes & { volume: Volume }) {
+function DropDialog({ volume: { dataset, version }, onDone, onClose }: Outcomes & { volume: Volume }) {
   const drop = async () => {
-    await api.delete(`volumes/${dataset.id}`);
+    await api.delete(`volumes/${dataset.id}`, { version });
     onDone();
   };
   return (

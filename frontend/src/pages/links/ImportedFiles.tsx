@@ -56,8 +56,8 @@ export function ImportedFiles({
         />
       ),
   };
-  const remove = async ({ id, name }: LinkFile) => {
-    await api.delete(`links/files/${id}`);
+  const remove = async ({ id, name, version }: LinkFile) => {
+    await api.delete(`links/files/${id}`, { version });
     setDoomed(undefined);
     toast(`Removed ${name}`);
     onRemoved();

@@ -1,6 +1,7 @@
+import { toastError } from "../../ui/toast";
 import { CircleAlert } from "lucide";
 import { useState } from "preact/hooks";
-import { api } from "../../api/client";
+import { api, toApiError } from "../../api/client";
 import type { BackgroundTaskLinkResult, LinkUpload } from "../../api/types";
 import { useLoad } from "../../api/useResource";
 import { Button } from "../../ui/Button";
@@ -31,14 +32,23 @@ export function Upload({ file, onApplied, onClose }: UploadProps) {
   const [encoding, setEncoding] = useState("");
   const [task, setTask] = useState<BackgroundTaskLinkResult>();
   const query = { filename: file.name, name, create_missing: createMissing || null, encoding };
-  const { data, error, loading } = useLoad(
+  const { data, error, loading, reload } = useLoad(
     JSON.stringify(query),
     (signal) => api.upload("links/uploads", file, query, signal),
     { keepPrevious: true },
   );
-  const apply = useAction(async ({ id, problems }: LinkUpload) => {
-    setTask(await api.post(`links/uploads/${id}/apply`, { skip_bad_rows: problems.length > 0 }));
-  });
+  const [wasStale, setStale] = useState(false);
+  const apply = useAction(
+    async ({ id, problems, version }: LinkUpload) => {
+      const body = { skip_bad_rows: problems.length > 0, version };
+      setTask(await api.post(`links/uploads/${id}/apply`, body));
+    },
+    (refusal) => {
+      if (!toApiError(refusal).conflict) return toastError(refusal);
+      setStale(true);
+      reload();
+    },
+  );
   if (task) return <Applying started={task} onDone={onApplied} onClose={onClose} />;
 
   const isCurrent = !loading && name === (typed?.trim() ?? "");
@@ -65,6 +75,12 @@ export function Upload({ file, onApplied, onClose }: UploadProps) {
           <p class="notice notice-refusal" role="alert">
             <Icon icon={CircleAlert} />
             {error.detail}
+          </p>
+        )}
+        {wasStale && (
+          <p class="notice" role="alert">
+            <Icon icon={CircleAlert} />
+            Not applied: the imported file of this name changed after your preview. This preview is new.
           </p>
         )}
         {!data && !error && <Loading label="Reading the file" />}

@@ -1,21 +1,25 @@
+import { toApiError } from "../../api/client";
 import { Pencil } from "lucide";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { DatasetDetail, Process } from "../../api/types";
 import { Button } from "../../ui/Button";
-import { toast } from "../../ui/toast";
+import { toast, toastError } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
+import { type Edit, useEdit } from "../../ui/useEdit";
 import { Card } from "./Card";
+import { ConflictNotice } from "./ConflictNotice";
+
+const toastUnlessConflict = (error: unknown) => toApiError(error).conflict || toastError(error);
 
 interface EditorProps {
-  initial: string;
-  onSave: (description: string | null) => Promise<void>;
+  edit: Edit;
+  onSave: () => Promise<void>;
   onCancel: () => void;
 }
 
-function Editor({ initial, onSave, onCancel }: EditorProps) {
-  const [draft, setDraft] = useState(initial);
+function Editor({ edit, onSave, onCancel }: EditorProps) {
   const field = useRef<HTMLTextAreaElement>(null);
-  const save = useAction(() => onSave(draft.trim() || null));
+  const save = useAction(onSave, toastUnlessConflict);
   useLayoutEffect(() => field.current?.focus(), []);
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -30,13 +34,13 @@ function Editor({ initial, onSave, onCancel }: EditorProps) {
         class="input"
         aria-label="Description"
         rows={4}
-        value={draft}
-        onInput={(event) => setDraft(event.currentTarget.value)}
+        value={edit.text}
+        onInput={(event) => edit.type(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <span class="muted">Leave it empty to use the description that its producer reports.</span>
       <Button onClick={onCancel}>Cancel</Button>
-      <Button variant="primary" aria-disabled={save.busy} onClick={() => save.run()}>
+      <Button variant="primary" aria-disabled={save.busy || !!edit.conflict} onClick={() => save.run()}>
         Save
       </Button>
     </div>
@@ -45,24 +49,32 @@ function Editor({ initial, onSave, onCancel }: EditorProps) {
 
 interface DescriptionProps {
   asset: DatasetDetail | Process;
-  onSave: (description: string | null) => Promise<void>;
+  onSave: (change: { description: string | null; version: string }) => Promise<void>;
 }
 
 export function Description({ asset, onSave }: DescriptionProps) {
-  const [editing, setEditing] = useState(false);
+  const saved = { text: asset.description ?? "", version: asset.description_version };
+  const edit = useEdit(`description:${asset.id}`, saved);
+  const [isOpened, setEditing] = useState(false);
+  const editing = isOpened || (edit.isEdited && asset.can_modify);
+  // A restored draft keeps the editor open, also once its text is what was saved.
+  useLayoutEffect(() => {
+if (editing) setEditing(true);
+}, [editing]);
   const editButton = useRef<HTMLElement | null>(null);
 
   const stopEditing = () => {
+    edit.discard();
     setEditing(false);
     editButton.current?.focus();
   };
-  const save = async (description: string | null) => {
-    await onSave(description);
+  const save = async () => {
+    await onSave({ description: edit.text.trim() || null, version: edit.version });
     stopEditing();
     toast("Description saved");
   };
 
-  const edit = asset.can_modify && (
+  const tools = asset.can_modify && (
     <Button
       small
       variant="ghost"
@@ -79,9 +91,10 @@ export function Description({ asset, onSave }: DescriptionProps) {
   );
 
   return (
-    <Card title="Description" tools={edit}>
+    <Card title="Description" tools={tools}>
+{editing && <ConflictNotice edit={edit} what="This description" />}
       {editing ? (
-        <Editor initial={asset.description ?? ""} onSave={save} onCancel={stopEditing} />
+        <Editor edit={edit} onSave={save} onCancel={stopEditing} />
       ) : (
         <p class={asset.description ? "description" : "muted"}>
           {asset.description || "No description yet."}

@@ -8,7 +8,7 @@ import { Moment } from "../../ui/Moment";
 import { Card } from "../parts/Card";
 import { type Fact, Facts } from "../parts/Facts";
 import { ExplorerLink } from "../parts/links";
-import { usePolling } from "./usePolling";
+import { usePolling } from "../../api/usePolling";
 
 function Progress({ task }: { task: string | undefined }) {
   const followed = useResource(task ? `background-tasks/${task}` : null);

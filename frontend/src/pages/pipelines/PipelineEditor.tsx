@@ -11,7 +11,7 @@ import { pipelinePath } from "../../paths";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Icon } from "../../ui/Icon";
-import { EmptyState, ErrorState } from "../../ui/States";
+import { EmptyState } from "../../ui/States";
 import { toast } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
 import { useDebounced } from "../../ui/useDebounced";
@@ -19,18 +19,26 @@ import { Card } from "../parts/Card";
 import { Page, PageBody } from "../parts/Page";
 import { CodeEditor } from "../sql/CodeEditor";
 import type { Fault } from "../sql/faultMark";
-import { drafts, keepDraft } from "./drafts";
+import { draftName } from "./drafts";
+import { ABSENT, useEdit } from "../../ui/useEdit";
+import { ConflictNotice } from "../parts/ConflictNotice";
 import { EXAMPLE } from "./example";
 import { SavedLineage, StateNotice } from "./Outcome";
 import { PipelineMenu } from "./PipelineMenu";
 import { StateBadge } from "./StateBadge";
 import { TaskPicture } from "./TaskPicture";
-import { usePolling } from "./usePolling";
+import { usePolling } from "../../api/usePolling";
 import { Validation } from "./Validation";
 
 const CHECK_AFTER_MS = 300;
 
 const faultAt = ({ line }: { line: number | null }) => ({ line: line ?? undefined, focus: true });
+
+// The editor normalises line ends, and that must not count as an edit.
+const savedOf = (pipeline?: PipelineDetail) => ({
+  text: pipeline?.definition.replace(/\r\n?/g, "\n") ?? "",
+  version: pipeline?.version ?? ABSENT,
+});
 
 function changesText({ changes }: PipelineRefresh): string {
   const said = changes.map(({ name, added, removed }) => {
@@ -81,10 +89,9 @@ export function PipelineEditor({
 }) {
   const { route } = useLocation();
   const pipeline = resource.data;
-  // The editor normalises line ends, and that must not count as an edit.
-  const saved = pipeline?.definition.replace(/\r\n?/g, "\n") ?? "";
-  const draft = drafts.value.get(id);
-  const text = draft ?? saved;
+  const edit = useEdit(draftName(id), savedOf(pipeline));
+  const { text, version } = edit;
+  const draft = edit.isEdited ? text : undefined;
   const check = useCheck(text, pipeline?.id);
   const faults = useMemo(() => check.data?.errors.map(faultAt), [check.data]);
   const [reveal, setReveal] = useState<Fault>();
@@ -95,27 +102,27 @@ export function PipelineEditor({
   const language = useMemo(() => [yaml(), EditorView.lineWrapping], []);
   usePolling(resource, pipeline?.state === "calculating");
 
-  const edit = (typed: string) => {
-    keepDraft(id, typed === saved ? undefined : typed);
+  const type = (typed: string) => {
+    edit.type(typed);
     setRefusal(undefined);
   };
-  const maySave = draft !== undefined && (pipeline?.may_modify ?? true);
+  const maySave = edit.isEdited && (!pipeline || (pipeline.may_modify && !edit.conflict));
   const save = useAction(
     async () => {
       if (!maySave) return;
-      const body = { definition: text };
       const answer = await (pipeline
-        ? api.put(`pipelines/${id}`, body)
-        : api.post("pipelines", body));
-      // What was typed while it was being saved is still unsaved.
-      const typed = drafts.peek().get(id) ?? saved;
-      keepDraft(id, undefined);
-      if (typed !== text) keepDraft(answer.id, typed);
+        ? api.put(`pipelines/${id}`, { definition: text, version })
+        : api.post("pipelines", { definition: text }));
+      edit.finish(savedOf(answer), draftName(answer.id));
       toast("Pipeline saved");
       if (pipeline) resource.set(answer);
       else route(pipelinePath(answer.id), true);
     },
-    (error) => setRefusal(toApiError(error).detail),
+    (error) => {
+      const { conflict, detail, status } = toApiError(error);
+      if (status === 404) resource.reload();
+      else if (!conflict) setRefusal(detail);
+    },
   );
   const calculate = useAction(async () => {
     setTask((await api.post(`pipelines/${id}/calculate`)).id);
@@ -166,13 +173,14 @@ export function PipelineEditor({
       </Button>
     ) : (
       !pipeline && (
-        <Button small onClick={() => edit(EXAMPLE)}>
+        <Button small onClick={() => type(EXAMPLE)}>
           Start from an example
         </Button>
       )
     );
   const discard = async () => {
-    edit(saved);
+    edit.discard();
+setRefusal(undefined);
     setDiscarding(false);
   };
   const hint = pipeline?.may_modify === false ? " · To keep changes of your own, use Save As" : "";
@@ -186,7 +194,13 @@ export function PipelineEditor({
       actions={actions}
     >
       <PageBody>
-        {resource.error && <ErrorState error={resource.error} onRetry={resource.reload} />}
+        {resource.error && (
+          <p class="notice pipeline-notice pipeline-warning" role="alert">
+            <Icon icon={CircleAlert} />
+            <span>This pipeline was deleted, or is now hidden from you. Save keeps your text as a new one.</span>
+          </p>
+        )}
+        {pipeline && <ConflictNotice edit={edit} what="This pipeline" />}
         {refusal && (
           <p class="notice pipeline-notice pipeline-refusal" role="alert">
             <Icon icon={CircleAlert} />
@@ -208,7 +222,7 @@ export function PipelineEditor({
                 language={language}
                 placeholder="Type or paste a definition, in YAML or JSON"
                 text={text}
-                onChange={edit}
+                onChange={type}
                 onSubmit={save.run}
                 gaps={check.data?.gaps}
                 faults={faults}

@@ -17,7 +17,8 @@ import { Icon } from "../../ui/Icon";
 import { Menu, type MenuItem } from "../../ui/Menu";
 import { download } from "../../ui/saveFile";
 import { toast } from "../../ui/toast";
-import { keepDraft } from "./drafts";
+import { keepDraft } from "../../ui/drafts";
+import { draftName } from "./drafts";
 
 interface PipelineMenuProps {
   /** Undefined until it is first saved. */
@@ -73,13 +74,13 @@ export function PipelineMenu(props: PipelineMenuProps) {
   const copy = async ({ id }: PipelineDetail, fields: FormData) => {
     const body = { name: textOf(fields, "name"), definition: draft };
     const made = await api.post(`pipelines/${id}/copy`, body);
-    keepDraft(id, undefined);
+    keepDraft(draftName(id), undefined);
     toast(`Saved as ${made.name}`);
     route(pipelinePath(made.id));
   };
-  const remove = async ({ id, name }: PipelineDetail) => {
-    await api.delete(`pipelines/${id}`);
-    keepDraft(id, undefined);
+  const remove = async ({ id, name, version }: PipelineDetail) => {
+    await api.delete(`pipelines/${id}`, { version });
+    keepDraft(draftName(id), undefined);
     toast(`Deleted ${name}`);
     route("/pipelines");
   };

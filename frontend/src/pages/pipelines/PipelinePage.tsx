@@ -1,7 +1,7 @@
 import { useResource } from "../../api/useResource";
 import { useModule } from "../../ui/useModule";
 import { LoadedPage } from "../parts/Page";
-import { NEW } from "./drafts";
+import { hasDraft, NEW } from "./drafts";
 
 export function PipelinePage({ id }: { id: string }) {
   // The editor is large, so only this page loads it.
@@ -12,5 +12,7 @@ export function PipelinePage({ id }: { id: string }) {
       {({ PipelineEditor }) => <PipelineEditor id={id} resource={resource} />}
     </LoadedPage>
   );
-  return id === NEW ? editor() : <LoadedPage resource={resource}>{editor}</LoadedPage>;
+  // The draft of a pipeline that someone has deleted can be saved as a new one.
+  const isNew = id === NEW || (resource.error?.status === 404 && hasDraft(id));
+  return isNew ? editor() : <LoadedPage resource={resource}>{editor}</LoadedPage>;
 }

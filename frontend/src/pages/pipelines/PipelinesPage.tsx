@@ -10,16 +10,16 @@ import { Card } from "../parts/Card";
 import { useTextFilter } from "../parts/filters";
 import { AssetLink, ExplorerLink } from "../parts/links";
 import { NoMatch, PagedTable, type TableColumn } from "../parts/Table";
-import { drafts, NEW } from "./drafts";
+import { hasDraft, NEW } from "./drafts";
 import { PipelinesSection } from "./PipelinesSection";
 import { StateBadge } from "./StateBadge";
-import { usePolling } from "./usePolling";
+import { usePolling } from "../../api/usePolling";
 
 const COLUMNS: TableColumn<PipelineSummary>[] = [
   {
     heading: "Name",
     cell: ({ id, name, description }) => {
-      const context = drafts.value.has(id) ? "Unsaved changes" : (description ?? undefined);
+      const context = hasDraft(id) ? "Unsaved changes" : (description ?? undefined);
       return <AssetLink href={pipelinePath(id)} kind="pipeline" label={name} context={context} />;
     },
   },
@@ -49,7 +49,7 @@ export function PipelinesPage() {
     <>
       {field}
       <LinkButton variant="primary" icon={Plus} href={pipelinePath(NEW)}>
-        {drafts.value.has(NEW) ? "Continue the new pipeline" : "New pipeline"}
+        {hasDraft(NEW) ? "Continue the new pipeline" : "New pipeline"}
       </LinkButton>
     </>
   );

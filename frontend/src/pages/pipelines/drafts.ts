@@ -1,18 +1,7 @@
-/** Unsaved definitions by pipeline ID, kept outside the page so that they survive navigation. */
-import { signal } from "@preact/signals";
+import { readDraft } from "../../ui/drafts";
 
+/** Stands for the ID of a pipeline that has never been saved. */
 export const NEW = "new";
 
-export const drafts = signal<ReadonlyMap<string, string>>(new Map());
-
-/** Passing undefined deletes the draft. */
-export function keepDraft(id: string, text: string | undefined): void {
-  const kept = new Map(drafts.peek());
-  if (text === undefined) kept.delete(id);
-  else kept.set(id, text);
-  drafts.value = kept;
-  if (kept.size > 0) addEventListener("beforeunload", askFirst);
-  else removeEventListener("beforeunload", askFirst);
-}
-
-const askFirst = (event: Event) => event.preventDefault();
+export const draftName = (id: string) => `pipeline:${id}`;
+export const hasDraft = (id: string) => readDraft(draftName(id)) !== undefined;

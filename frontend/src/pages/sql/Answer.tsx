@@ -1,5 +1,5 @@
 import { CircleCheck, Waypoints } from "lucide";
-import type { DatasetSummary, SqlResult } from "../../api/types";
+import type { DatasetSummary, SqlAnswer } from "../../api/types";
 import { lineagePath, processPath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
@@ -10,8 +10,9 @@ import { Card } from "../parts/Card";
 import { DatasetsCard } from "../parts/DatasetsCard";
 import { FlowTable } from "../parts/FlowTable";
 import { Diagram } from "./Diagram";
+import { Replacement, replacesAny } from "./Replacement";
 
-function Recorded({ result: { process, graph } }: { result: SqlResult }) {
+function Recorded({ result: { process, graph } }: { result: SqlAnswer }) {
   return (
     <div class="sql-recorded" role="status">
       <Icon icon={CircleCheck} size={18} />
@@ -33,18 +34,19 @@ function Recorded({ result: { process, graph } }: { result: SqlResult }) {
   );
 }
 
-function summaryOf({ statements, reads, writes }: SqlResult): string {
+function summaryOf({ statements, reads, writes }: SqlAnswer): string {
   const datasets = (list: DatasetSummary[]) => counted(list.length, "dataset");
   return `${counted(statements, "statement")} · reads ${datasets(reads)} · writes ${datasets(writes)}`;
 }
 
 interface AnswerProps {
-  result: SqlResult;
+  result: SqlAnswer;
+  sql: string;
   /** The script or its options have changed since this answer. */
   outdated: boolean;
 }
 
-export function Answer({ result, outdated }: AnswerProps) {
+export function Answer({ result, sql, outdated }: AnswerProps) {
   const { recorded, graph, columns, reads, writes, gaps } = result;
   const labels = new Map([...reads, ...writes].map(({ id, label }) => [id, label]));
   const status = (
@@ -58,6 +60,11 @@ export function Answer({ result, outdated }: AnswerProps) {
   return (
     <>
       {recorded && <Recorded result={result} />}
+      {!recorded && replacesAny(result) && (
+        <Card title="What it replaces">
+          <Replacement answer={result} sql={sql} />
+        </Card>
+      )}
       <Gaps gaps={gaps} />
       <Card title="Lineage" tools={status} flush>
         {graph ? (

@@ -65,7 +65,7 @@ export function Options() {
         name="process"
         label="Process"
         placeholder="Named after the SQL"
-        hint="Recording under the same name replaces its lineage."
+        hint="Recording under the same name replaces its lineage. Clear it for a new script."
       />
       <NameOptions />
     </Card>

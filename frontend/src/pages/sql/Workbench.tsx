@@ -10,6 +10,7 @@ import { draft, editDraft } from "./draft";
 import { DialectSelect, OpenFile, ScriptEncoding } from "./EditorTools";
 import { EXAMPLE_SQL } from "./example";
 import { Options } from "./Options";
+import { ReplaceDialog } from "./Replacement";
 import { SqlEditor } from "./SqlEditor";
 import { type Intent, outcome, sending, submit } from "./submission";
 
@@ -62,7 +63,7 @@ function Outcome() {
   if (sending.value) return <Loading label="Reading the SQL" />;
   if (!outcome.value) return <Invitation />;
   const { sent, intent, result, error } = outcome.value;
-  if (result) return <Answer result={result} outdated={sent !== draft.value} />;
+  if (result) return <Answer result={result} sql={sent.sql} outdated={sent !== draft.value} />;
   const title = intent === "record" ? "The SQL was not recorded" : "The SQL was not previewed";
   return (
     <div role="alert">
@@ -80,6 +81,7 @@ export function Workbench() {
       <div class="page-body sql-outcome">
         <Outcome />
       </div>
+<ReplaceDialog />
     </Page>
   );
 }

@@ -1,0 +1,87 @@
+/** What recording a script takes the place of, in a preview and in the question before it. */
+import "../history/history.css";
+import type { EndedEdge, SqlAnswer } from "../../api/types";
+import { useResource } from "../../api/useResource";
+import { processPath } from "../../paths";
+import { Button } from "../../ui/Button";
+import { FormDialog } from "../../ui/FormDialog";
+import { Moment } from "../../ui/Moment";
+import { counted } from "../../ui/text";
+import { SideBySide } from "../history/SideBySide";
+import { SlicedTable } from "../parts/SlicedTable";
+import type { TableColumn } from "../parts/Table";
+import { editDraft } from "./draft";
+import { question, record, submit } from "./submission";
+
+const unseen = <span class="muted">None, or hidden from you</span>;
+const ENDED: TableColumn<EndedEdge>[] = [
+  { heading: "From", cell: ({ source }) => source ?? unseen },
+  { heading: "To", cell: ({ target }) => target ?? unseen },
+  { heading: "Process", cell: ({ process }) => process ?? unseen },
+];
+
+export const replacesAny = (answer: SqlAnswer) =>
+  answer.ended_edge_count > 0 || (answer.replaces?.version ?? answer.version) !== answer.version;
+
+export function Replacement({ answer, sql }: { answer: SqlAnswer; sql: string }) {
+  const { replaces, ended_edges, ended_edge_count: count } = answer;
+  const earlier = useResource(replaces && `processes/${replaces.process.id}`).data?.sql;
+  const rest = count > ended_edges.length ? `, of which these are ${ended_edges.length}` : "";
+  return (
+    <div class="sql-replacement">
+      {replaces && (
+        <p>
+          Recording replaces <a href={processPath(replaces.process.id)}>{replaces.process.name}</a>,
+          which {replaces.recorded_by ?? "a local command"} recorded{" "}
+          <Moment at={replaces.recorded_at} />.
+        </p>
+      )}
+      {earlier && <SideBySide before={earlier} after={sql} />}
+      {count > 0 && (
+        <>
+          <p>
+            It ends {counted(count, "edge")}
+            {rest}:
+          </p>
+          <div class="panel panel-flush">
+            <SlicedTable columns={ENDED} rows={ended_edges} pageSize={5} />
+          </div>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function ReplaceDialog() {
+  const asked = question.value;
+  if (!asked) return null;
+  const { preview, sent } = asked;
+  const close = () => {
+    question.value = null;
+  };
+  const replace = async () => {
+    close();
+    await record(sent, preview);
+  };
+  const keepBoth = () => {
+    close();
+    editDraft({ process: "" });
+    void submit("record");
+  };
+  return (
+    <FormDialog
+      title={`Replace ${preview.replaces?.process.name ?? "the earlier lineage"}?`}
+      action="Replace"
+      danger
+      wide
+      other={
+        preview.replaces &&
+        sent.process.trim() && <Button onClick={keepBoth}>Record as a new process</Button>
+      }
+      onSubmit={replace}
+      onClose={close}
+    >
+      <Replacement answer={preview} sql={sent.sql} />
+    </FormDialog>
+  );
+}
