@@ -19,9 +19,11 @@ MAX_SHOWN = 100
 
 
 class EarlierScript(TypedDict):
-    process: Ref
+    """Whoever may replace a process without seeing it learns only that it exists."""
+
+    process: Ref | None
     recorded_by: str | None
-    recorded_at: datetime
+    recorded_at: datetime | None
     version: str
 
 
@@ -56,13 +58,16 @@ def earlier_text(script: Script) -> str | None:
 def earlier_script(script: Script, access: Access) -> EarlierScript | None:
     """Call it before `script` is recorded."""
     found = _earlier(script)
-    if not (found and found.script and access.visible_processes([found.process_id])):
+    if not (found and found.script):
         return None
+    version = version_of(found.script.text)
+    if not access.visible_processes([found.process_id]):
+        return {"process": None, "recorded_by": None, "recorded_at": None, "version": version}
     return {
         "process": summaries.ref(found.process),
         "recorded_by": _options(found.script).user,
         "recorded_at": to_time(found.moment),
-        "version": version_of(found.script.text),
+        "version": version,
     }
 
 
@@ -70,11 +75,12 @@ def other_authors(scripts: Mapping[str, Script], access: Access) -> dict[str, st
     """By file, the other user who recorded a different script under its name."""
     authors = {}
     for name, script in scripts.items():
-        earlier = earlier_script(script, access)
-        if earlier and earlier["version"] != version_of(script.text):
-            author = earlier["recorded_by"]
+        found = _earlier(script)
+        if found and found.script and found.script.text != script.text:
+            author = _options(found.script).user
             if author and author != _options(script).user:
-                authors[name] = author
+                is_seen = access.visible_processes([found.process_id])
+                authors[name] = author if is_seen else "another user"
     return authors
 
 

@@ -92,12 +92,20 @@ async function request<T>(...call: Parameters<typeof send>): Promise<T> {
   return response.status === 204 ? (undefined as T) : response.json();
 }
 
+/** Under the name that the server gave it. */
+async function fileOf(response: Response): Promise<File> {
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const [, plain, encoded] = /filename(?:="(.*)"|\*=utf-8''(.*))/.exec(disposition) ?? [];
+  const content = await response.blob();
+  return new File([content], plain ?? decodeURIComponent(encoded ?? ""), { type: content.type });
+}
+
 /** Paths are relative to /api/v1/, such as `datasets/ID`. Failures reject with `ApiError`. */
 export const api = {
   get: <P extends string>(path: Known<"GET", P>, query?: Query<"GET", P>, signal?: AbortSignal) =>
     request<Answer<"GET", P>>("GET", urlOf(path, query), undefined, signal),
   getFile: async <P extends string>(path: Known<"GET", P>, query?: Query<"GET", P>) =>
-    (await send("GET", urlOf(path, query))).blob(),
+    fileOf(await send("GET", urlOf(path, query))),
   post: <P extends string>(path: Known<"POST", P>, body?: Body<"POST", P>, signal?: AbortSignal) =>
     request<Answer<"POST", P>>("POST", urlOf(path), body, signal),
   upload: <P extends string>(
@@ -107,7 +115,7 @@ export const api = {
     signal?: AbortSignal,
   ) => request<Answer<"POST", P>>("POST", urlOf(path, query), file, signal),
   postForFile: async <P extends string>(path: Known<"POST", P>, body: Body<"POST", P>) =>
-    (await send("POST", urlOf(path), body)).blob(),
+    fileOf(await send("POST", urlOf(path), body)),
   put: <P extends string>(path: Known<"PUT", P>, body: Body<"PUT", P>) =>
     request<Answer<"PUT", P>>("PUT", urlOf(path), body),
   patch: <P extends string>(path: Known<"PATCH", P>, body: Body<"PATCH", P>) =>

@@ -86,8 +86,12 @@ export function FormDialog({
         )}
         <div class="dialog-actions">
           <Button onClick={cancel}>Cancel</Button>
-{other}
-          <Button type="submit" variant={danger ? "danger" : "primary"} aria-disabled={submit.busy || isStale}>
+          {other}
+          <Button
+            type="submit"
+            variant={danger ? "danger" : "primary"}
+            aria-disabled={submit.busy || isStale}
+          >
             {action}
           </Button>
         </div>

@@ -55,7 +55,14 @@ function NewComputeDialog({ workspace, onClose }: { workspace?: Ref; onClose: ()
       }),
     );
   return (
-    <FormDialog title="New compute" action="Add compute" draft={`new-compute:${workspace?.id ?? ""}`} wide onSubmit={add} onClose={onClose}>
+    <FormDialog
+      title="New compute"
+      action="Add compute"
+      draft={`new-compute:${workspace?.id ?? ""}`}
+      wide
+      onSubmit={add}
+      onClose={onClose}
+    >
       <NameField placeholder="The cluster's name" />
       <label class="field">
         Workspace

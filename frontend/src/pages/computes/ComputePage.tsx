@@ -1,7 +1,3 @@
-import { useEdit } from "../../ui/useEdit";
-import { propertiesWithoutSecrets } from "../../ui/secrets";
-import { ConflictNotice } from "../parts/ConflictNotice";
-import { mergeProperties } from "./mergeProperties";
 import { TriangleAlert } from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -15,15 +11,19 @@ import { CodeBlock } from "../../ui/CodeBlock";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
 import { Loaded } from "../../ui/States";
+import { propertiesWithoutSecrets } from "../../ui/secrets";
 import { type Tab, Tabs } from "../../ui/Tabs";
 import { counted } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
+import { useEdit } from "../../ui/useEdit";
 import { Card } from "../parts/Card";
+import { ConflictNotice } from "../parts/ConflictNotice";
 import { type Fact, Facts } from "../parts/Facts";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { RunList } from "../workflows/RunList";
 import { ComputeActions } from "./ComputeActions";
+import { mergeProperties } from "./mergeProperties";
 import { AdvancedOptions, CaptureBadge } from "./parts";
 
 type Scala = NonNullable<Query<"GET", "computes/{}/settings">["scala"]>;
@@ -61,13 +61,25 @@ function Configuration(props: { compute: ComputeDetail; onSaved: (saved: Compute
       toast("Configuration saved");
     },
     (error) => {
-const { conflict, detail } = toApiError(error);
-setProblem(conflict ? undefined : detail);
-},
+      const { conflict, detail } = toApiError(error);
+      setProblem(conflict ? undefined : detail);
+    },
   );
   return (
-    <Card title="Configuration" tools={edit.isEdited && <><span class="badge badge-accent">Unsaved changes</span><Button small onClick={edit.discard}>Discard changes</Button></>}>
-<ConflictNotice edit={edit} what="This configuration" merge={mergeProperties} />
+    <Card
+      title="Configuration"
+      tools={
+        edit.isEdited && (
+          <>
+            <span class="badge badge-accent">Unsaved changes</span>
+            <Button small onClick={edit.discard}>
+              Discard changes
+            </Button>
+          </>
+        )
+      }
+    >
+      <ConflictNotice edit={edit} what="This configuration" merge={mergeProperties} />
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -10,7 +10,10 @@ function propertiesOf(text: string): Map<string, string> {
 export function mergeProperties(mine: string, before: string, after: string): string {
   const [own, old, now] = [propertiesOf(mine), propertiesOf(before), propertiesOf(after)];
   const isTheirs = (key: string) => own.get(key) === old.get(key) && now.get(key) !== old.get(key);
-  const kept = mine.trimEnd().split("\n").filter((line) => !isTheirs(keyOf(line)));
+  const kept = mine
+    .trimEnd()
+    .split("\n")
+    .filter((line) => !isTheirs(keyOf(line)));
   const taken = [...now].filter(([key]) => isTheirs(key)).map(([, line]) => line);
   return `${[...kept, ...taken].join("\n").trim()}\n`;
 }

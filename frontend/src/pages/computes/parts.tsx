@@ -1,8 +1,8 @@
 import "./computes.css";
-import type { Edit } from "../../ui/useEdit";
 import type { ComponentChildren } from "preact";
 import { classes } from "../../ui/classes";
 import { SecretDialog } from "../../ui/SecretDialog";
+import type { Edit } from "../../ui/useEdit";
 
 export const SWITCH = "spark.aidp.lineage.enabled";
 
@@ -35,7 +35,7 @@ export function AdvancedOptions({ edit, open, readOnly, children }: AdvancedOpti
             name="spark_conf"
             rows={5}
             value={edit?.text}
-onInput={(event) => edit?.type(event.currentTarget.value)}
+            onInput={(event) => edit?.type(event.currentTarget.value)}
             readOnly={readOnly}
             spellcheck={false}
           />

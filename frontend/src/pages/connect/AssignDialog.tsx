@@ -28,7 +28,10 @@ export function AssignDialog({ connection, onDone, onClose }: AssignDialogProps)
   const totals = preview.data;
   const assign = async () => {
     if (!target) throw new Error("Choose one from the list.");
-    const { matched_count, asset_count } = await api.post(`${path}/assignments`, { ...request, version: connection.version });
+    const { matched_count, asset_count } = await api.post(`${path}/assignments`, {
+      ...request,
+      version: connection.version,
+    });
     toast(`Assigned ${connection.label}: ${matchedOf(matched_count, asset_count)}`);
     onDone();
   };

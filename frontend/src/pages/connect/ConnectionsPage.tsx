@@ -1,6 +1,7 @@
 import { Cable } from "lucide";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client";
+import { shortName } from "../../api/sources";
 import type { Connection, ConnectionAssignment } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { catalogPath, schemaPath, sourcePath } from "../../paths";
@@ -43,7 +44,7 @@ function AssignmentRow({
           href={PATHS[target.kind](target.id)}
           kind={target.kind}
           label={target.name}
-          context={target.kind === "source" ? undefined : target.source}
+          context={target.kind === "source" ? undefined : shortName(target.source)}
         />
       ) : (
         "Something hidden from you"

@@ -1,4 +1,3 @@
-import { ABSENT } from "../../ui/useEdit";
 import { FolderOpen, Plus } from "lucide";
 import { useState } from "preact/hooks";
 import { api, toApiError } from "../../api/client";
@@ -10,6 +9,7 @@ import { FormDialog, textOf } from "../../ui/FormDialog";
 import { EmptyState } from "../../ui/States";
 import { counted, formatCount } from "../../ui/text";
 import { toast } from "../../ui/toast";
+import { ABSENT } from "../../ui/useEdit";
 import { Card } from "../parts/Card";
 import { DatasetLink } from "../parts/links";
 import { PageBody } from "../parts/Page";
@@ -42,10 +42,22 @@ function RegisterDialog({ onDone, onClose }: Outcomes) {
   // The agreement was for one volume, and not for the next name that is typed.
   const forget = () => setTaken(undefined);
   return (
-    <FormDialog title="Register a volume" action="Register" draft="new-volume" onSubmit={register} onClose={onClose}>
+    <FormDialog
+      title="Register a volume"
+      action="Register"
+      draft="new-volume"
+      onSubmit={register}
+      onClose={onClose}
+    >
       <label class="field">
         Name
-        <input class="input" name="name" placeholder="catalog.schema.volume" required onInput={forget} />
+        <input
+          class="input"
+          name="name"
+          placeholder="catalog.schema.volume"
+          required
+          onInput={forget}
+        />
       </label>
       <label class="field">
         Location
@@ -58,14 +70,26 @@ function RegisterDialog({ onDone, onClose }: Outcomes) {
       {taken && (
         <label class="check" key={taken.version}>
           <input type="checkbox" name="move" />
-          <span>Move it{taken.current && <> from <code>{taken.current}</code></>}</span>
+          <span>
+            Move it
+            {taken.current && (
+              <>
+                {" "}
+                from <code>{taken.current}</code>
+              </>
+            )}
+          </span>
         </label>
       )}
     </FormDialog>
   );
 }
 
-function DropDialog({ volume: { dataset, version }, onDone, onClose }: Outcomes & { volume: Volume }) {
+function DropDialog({
+  volume: { dataset, version },
+  onDone,
+  onClose,
+}: Outcomes & { volume: Volume }) {
   const drop = async () => {
     await api.delete(`volumes/${dataset.id}`, { version });
     onDone();

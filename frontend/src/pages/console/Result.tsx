@@ -3,7 +3,7 @@ import { api } from "../../api/client";
 import type { ConsoleRequest, QueryResult } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
-import { EmptyState } from "../../ui/States";
+import { NoneFound } from "../../ui/NoneFound";
 import { saveFile } from "../../ui/saveFile";
 import { counted } from "../../ui/text";
 import { useAction } from "../../ui/useAction";
@@ -22,7 +22,8 @@ const isRepeatable = ({ columns }: QueryResult) => !columns.includes("upsert_cou
 export function Result({ sent, result, seconds }: ResultProps) {
   const { rows } = result;
   const download = useAction(async () => {
-    saveFile(await api.postForFile("query", { ...sent, format: "csv" }), "query.csv");
+    const file = await api.postForFile("query", { ...sent, format: "csv" });
+    saveFile(file, file.name);
   });
   const tools = (
     <>
@@ -44,9 +45,9 @@ export function Result({ sent, result, seconds }: ResultProps) {
         {rows.length > 0 ? (
           <ResultGrid result={result} />
         ) : (
-          <EmptyState title="No rows" icon={SearchX}>
+          <NoneFound answer={result} none="No rows" whether="there are any rows" icon={SearchX}>
             The statement ran, and found nothing to list.
-          </EmptyState>
+          </NoneFound>
         )}
       </Card>
     </>

@@ -1,4 +1,3 @@
-import { toastError } from "../../ui/toast";
 import { CircleAlert } from "lucide";
 import { useState } from "preact/hooks";
 import { api, toApiError } from "../../api/client";
@@ -8,6 +7,7 @@ import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Loading } from "../../ui/States";
 import { counted } from "../../ui/text";
+import { toastError } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
 import { useDebounced } from "../../ui/useDebounced";
 import { Card } from "../parts/Card";
@@ -80,7 +80,8 @@ export function Upload({ file, onApplied, onClose }: UploadProps) {
         {wasStale && (
           <p class="notice" role="alert">
             <Icon icon={CircleAlert} />
-            Not applied: the imported file of this name changed after your preview. This preview is new.
+            Not applied: the imported file of this name changed after your preview. This preview is
+            new.
           </p>
         )}
         {!data && !error && <Loading label="Reading the file" />}

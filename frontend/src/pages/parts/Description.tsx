@@ -1,6 +1,6 @@
-import { toApiError } from "../../api/client";
 import { Pencil } from "lucide";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { toApiError } from "../../api/client";
 import type { DatasetDetail, Process } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { toast, toastError } from "../../ui/toast";
@@ -40,7 +40,11 @@ function Editor({ edit, onSave, onCancel }: EditorProps) {
       />
       <span class="muted">Leave it empty to use the description that its producer reports.</span>
       <Button onClick={onCancel}>Cancel</Button>
-      <Button variant="primary" aria-disabled={save.busy || !!edit.conflict} onClick={() => save.run()}>
+      <Button
+        variant="primary"
+        aria-disabled={save.busy || !!edit.conflict}
+        onClick={() => save.run()}
+      >
         Save
       </Button>
     </div>
@@ -49,7 +53,7 @@ function Editor({ edit, onSave, onCancel }: EditorProps) {
 
 interface DescriptionProps {
   asset: DatasetDetail | Process;
-  onSave: (change: { description: string | null; version: string }) => Promise<void>;
+  onSave: (description: string | null, version: string) => Promise<void>;
 }
 
 export function Description({ asset, onSave }: DescriptionProps) {
@@ -59,8 +63,8 @@ export function Description({ asset, onSave }: DescriptionProps) {
   const editing = isOpened || (edit.isEdited && asset.can_modify);
   // A restored draft keeps the editor open, also once its text is what was saved.
   useLayoutEffect(() => {
-if (editing) setEditing(true);
-}, [editing]);
+    if (editing) setEditing(true);
+  }, [editing]);
   const editButton = useRef<HTMLElement | null>(null);
 
   const stopEditing = () => {
@@ -69,7 +73,7 @@ if (editing) setEditing(true);
     editButton.current?.focus();
   };
   const save = async () => {
-    await onSave({ description: edit.text.trim() || null, version: edit.version });
+    await onSave(edit.text.trim() || null, edit.version);
     stopEditing();
     toast("Description saved");
   };
@@ -92,7 +96,7 @@ if (editing) setEditing(true);
 
   return (
     <Card title="Description" tools={tools}>
-{editing && <ConflictNotice edit={edit} what="This description" />}
+      {editing && <ConflictNotice edit={edit} what="This description" />}
       {editing ? (
         <Editor edit={edit} onSave={save} onCancel={stopEditing} />
       ) : (

@@ -6,6 +6,7 @@ import { useResource } from "../../api/useResource";
 import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { Gaps } from "../../ui/Gaps";
+import { noneFound } from "../../ui/NoneFound";
 import { EmptyState, Loaded } from "../../ui/States";
 import { Card } from "../parts/Card";
 import { ColumnTreeCard } from "./ColumnTreeCard";
@@ -98,7 +99,11 @@ function Answer({ tree }: { tree: ColumnTree }) {
       <Gaps gaps={tree.gaps} />
       {tree.nodes.length === 1 && (
         <p class="notice" role="status">
-          Nothing is known {tree.direction} of {tree.column}.
+          {noneFound(
+            tree,
+            `Nothing is known ${tree.direction} of ${tree.column}.`,
+            `anything is ${tree.direction} of ${tree.column}`,
+          )}
         </p>
       )}
       <div class="column-answer">

@@ -2,6 +2,7 @@ import { useId, useState } from "preact/hooks";
 import type { DatasetSummary } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { KindIcon } from "../../ui/KindIcon";
+import { SourceName } from "../../ui/SourceName";
 import { formatCount } from "../../ui/text";
 import { useDebounced } from "../../ui/useDebounced";
 
@@ -88,7 +89,9 @@ export function DatasetField({ name, onChoose }: DatasetFieldProps) {
               >
                 <KindIcon kind={dataset.kind} />
                 <span class="truncate">{dataset.name}</span>{" "}
-                <small class="truncate">{dataset.source.name}</small>
+                <small class="truncate">
+                  <SourceName name={dataset.source.name} />
+                </small>
               </div>
             ))}
           </div>

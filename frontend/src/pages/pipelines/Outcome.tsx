@@ -1,5 +1,6 @@
 import { CircleAlert, TriangleAlert } from "lucide";
 import type { PipelineDataset, PipelineDetail } from "../../api/types";
+import { usePolling } from "../../api/usePolling";
 import { useResource } from "../../api/useResource";
 import { datasetPath, lineagePath } from "../../paths";
 import { Gaps } from "../../ui/Gaps";
@@ -8,7 +9,6 @@ import { Moment } from "../../ui/Moment";
 import { Card } from "../parts/Card";
 import { type Fact, Facts } from "../parts/Facts";
 import { ExplorerLink } from "../parts/links";
-import { usePolling } from "../../api/usePolling";
 
 function Progress({ task }: { task: string | undefined }) {
   const followed = useResource(task ? `background-tasks/${task}` : null);

@@ -6,6 +6,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { api, toApiError } from "../../api/client";
 import type { PipelineCheck, PipelineDetail, PipelineRefresh } from "../../api/types";
+import { usePolling } from "../../api/usePolling";
 import { type Resource, useLoad } from "../../api/useResource";
 import { pipelinePath } from "../../paths";
 import { Button } from "../../ui/Button";
@@ -15,19 +16,18 @@ import { EmptyState } from "../../ui/States";
 import { toast } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
 import { useDebounced } from "../../ui/useDebounced";
+import { ABSENT, useEdit } from "../../ui/useEdit";
 import { Card } from "../parts/Card";
+import { ConflictNotice } from "../parts/ConflictNotice";
 import { Page, PageBody } from "../parts/Page";
 import { CodeEditor } from "../sql/CodeEditor";
 import type { Fault } from "../sql/faultMark";
 import { draftName } from "./drafts";
-import { ABSENT, useEdit } from "../../ui/useEdit";
-import { ConflictNotice } from "../parts/ConflictNotice";
 import { EXAMPLE } from "./example";
 import { SavedLineage, StateNotice } from "./Outcome";
 import { PipelineMenu } from "./PipelineMenu";
 import { StateBadge } from "./StateBadge";
 import { TaskPicture } from "./TaskPicture";
-import { usePolling } from "../../api/usePolling";
 import { Validation } from "./Validation";
 
 const CHECK_AFTER_MS = 300;
@@ -180,7 +180,7 @@ export function PipelineEditor({
     );
   const discard = async () => {
     edit.discard();
-setRefusal(undefined);
+    setRefusal(undefined);
     setDiscarding(false);
   };
   const hint = pipeline?.may_modify === false ? " · To keep changes of your own, use Save As" : "";
@@ -197,7 +197,10 @@ setRefusal(undefined);
         {resource.error && (
           <p class="notice pipeline-notice pipeline-warning" role="alert">
             <Icon icon={CircleAlert} />
-            <span>This pipeline was deleted, or is now hidden from you. Save keeps your text as a new one.</span>
+            <span>
+              This pipeline was deleted, or is now hidden from you. Save keeps your text as a new
+              one.
+            </span>
           </p>
         )}
         {pipeline && <ConflictNotice edit={edit} what="This pipeline" />}

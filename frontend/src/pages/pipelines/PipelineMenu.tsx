@@ -12,12 +12,12 @@ import { useLocation } from "preact-iso/router";
 import { api, apiUrl } from "../../api/client";
 import type { PipelineDetail } from "../../api/types";
 import { pipelinePath } from "../../paths";
+import { keepDraft } from "../../ui/drafts";
 import { FormDialog, textOf } from "../../ui/FormDialog";
 import { Icon } from "../../ui/Icon";
 import { Menu, type MenuItem } from "../../ui/Menu";
 import { download } from "../../ui/saveFile";
 import { toast } from "../../ui/toast";
-import { keepDraft } from "../../ui/drafts";
 import { draftName } from "./drafts";
 
 interface PipelineMenuProps {

@@ -1,6 +1,7 @@
 import { Plus, Route } from "lucide";
 import type { PipelineSummary } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
+import { usePolling } from "../../api/usePolling";
 import { lineagePath, pipelinePath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
 import { Moment } from "../../ui/Moment";
@@ -13,7 +14,6 @@ import { NoMatch, PagedTable, type TableColumn } from "../parts/Table";
 import { hasDraft, NEW } from "./drafts";
 import { PipelinesSection } from "./PipelinesSection";
 import { StateBadge } from "./StateBadge";
-import { usePolling } from "../../api/usePolling";
 
 const COLUMNS: TableColumn<PipelineSummary>[] = [
   {

@@ -25,15 +25,19 @@ export const replacesAny = (answer: SqlAnswer) =>
 
 export function Replacement({ answer, sql }: { answer: SqlAnswer; sql: string }) {
   const { replaces, ended_edges, ended_edge_count: count } = answer;
-  const earlier = useResource(replaces && `processes/${replaces.process.id}`).data?.sql;
+  const earlier = useResource(replaces?.process ? `processes/${replaces.process.id}` : null).data
+    ?.sql;
   const rest = count > ended_edges.length ? `, of which these are ${ended_edges.length}` : "";
   return (
     <div class="sql-replacement">
-      {replaces && (
+      {replaces && !replaces.process && (
+        <p>Recording replaces an earlier script of this name, which is hidden from you.</p>
+      )}
+      {replaces?.process && (
         <p>
           Recording replaces <a href={processPath(replaces.process.id)}>{replaces.process.name}</a>,
           which {replaces.recorded_by ?? "a local command"} recorded{" "}
-          <Moment at={replaces.recorded_at} />.
+          {replaces.recorded_at && <Moment at={replaces.recorded_at} />}.
         </p>
       )}
       {earlier && <SideBySide before={earlier} after={sql} />}
@@ -70,7 +74,7 @@ export function ReplaceDialog() {
   };
   return (
     <FormDialog
-      title={`Replace ${preview.replaces?.process.name ?? "the earlier lineage"}?`}
+      title={`Replace ${preview.replaces?.process?.name ?? "the earlier lineage"}?`}
       action="Replace"
       danger
       wide

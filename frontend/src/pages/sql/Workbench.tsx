@@ -81,7 +81,7 @@ export function Workbench() {
       <div class="page-body sql-outcome">
         <Outcome />
       </div>
-<ReplaceDialog />
+      <ReplaceDialog />
     </Page>
   );
 }

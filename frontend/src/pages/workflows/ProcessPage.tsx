@@ -83,7 +83,9 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
       {process.type === "pipeline" && <DefinitionLink process={process} />}
       <Description
         asset={process}
-        onSave={(description) => api.patch(`processes/${id}`, { description }).then(onSaved)}
+        onSave={(description, version) =>
+          api.patch(`processes/${id}`, { description, version }).then(onSaved)
+        }
       />
       {process.task_count > 0 && <ProcessList title="Tasks" scope={{ parent: id }} />}
       {sql && (
