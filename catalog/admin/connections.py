@@ -67,7 +67,7 @@ class Fit(NamedTuple):
 
 def _assets() -> QuerySet[Dataset]:
     retired = Absence.objects.filter(dataset=OuterRef("pk"), valid_to=FOREVER)
-    return Dataset.objects.exclude(Exists(retired))
+    return Dataset.objects.filter(removed_at=None).exclude(Exists(retired))
 
 
 def references(access: Access) -> QuerySet[Source]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError
+from catalog.graph.descriptions import set_description
 from catalog.ingest.context import importing
 from catalog.models import Alias, Dataset, Process, bulk
 from catalog.models.versions import require_version
@@ -27,8 +28,11 @@ def describe(
         if version is not None:
             entity.refresh_from_db(fields=["edited_description"])
             require_version(version, shown(), "The description")
-        entity.edited_description = description
-        entity.save(update_fields=["edited_description"])
+        if isinstance(entity, Dataset):
+            set_description(entity, description)
+        else:
+            entity.edited_description = description
+            entity.save(update_fields=["edited_description"])
 
 
 def alias(access: Access, first: Dataset, second: Dataset, *, removed: bool = False) -> Alias:

@@ -8,6 +8,7 @@ import msgspec
 from catalog.facts import Origin, ProcessType, RunState, TraitKey, to_time
 from catalog.graph import shapes, summaries, visible_text
 from catalog.graph.columns import known_columns
+from catalog.graph.descriptions import edited_description
 from catalog.graph.identifiers import all_names
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction
@@ -56,7 +57,7 @@ def detail(lineage: Lineage, dataset: Dataset) -> shapes.Dataset:
     } - {(summary["source"]["name"], summary["name"])}
     writers = {link.process for link in lineage.links([pk], Direction.UPSTREAM)}
     processes = summaries.processes(lineage, writers).values()
-    edited = dataset.edited_description
+    edited = edited_description(pk)
     return {
         **summary,
         "description": traits.get(TraitKey.DESCRIPTION) if edited is None else edited,

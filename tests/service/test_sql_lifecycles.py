@@ -57,7 +57,7 @@ def test_a_scratch_table_of_two_files_joins_nothing_wrongly(api):
 
 def test_a_statement_that_breaks_keeps_its_lineage_with_a_gap(api):
     api.sql("INSERT INTO t (x) SELECT x FROM a; INSERT INTO u (x) SELECT x FROM a", process="p")
-    api.sql("INSERT INTO t (x) SELEC x FRM a (", process="p")
+    api.sql("CREATE TABLE v (x INT); INSERT INTO t (x) SELEC x FRM a (", process="p")
     assert (api.downstream("a"), api.flows("t")) == ({"t": 1}, ["a.x > x IDENTITY"])
     gaps = api.get("impact", anchor="t")["gaps"]
     assert [gap["kind"] for gap in gaps] == ["earlier_lineage", "syntax"]

@@ -8,7 +8,7 @@ import { computePath, workspacePath } from "../../paths";
 import { Button } from "../../ui/Button";
 import { FormDialog, textOf } from "../../ui/FormDialog";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { formatCount } from "../../ui/text";
 import { NameField } from "../access/principals";
 import { Card } from "../parts/Card";
@@ -96,9 +96,9 @@ export function ComputeList({ workspace }: { workspace?: Ref }) {
     </Button>
   );
   const empty = (
-    <EmptyState title="No computes" icon={Cpu}>
+    <NoneListed things="computes" title="No computes" icon={Cpu}>
       Add one for each Spark cluster, and lineage appears as its work runs.
-    </EmptyState>
+    </NoneListed>
   );
   const columns = workspace ? [NAME, ...STATE] : [NAME, WORKSPACE, ...STATE];
   return (

@@ -7,7 +7,7 @@ import { usePaged } from "../../api/usePaged";
 import { catalogPath, schemaPath, sourcePath } from "../../paths";
 import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { toast } from "../../ui/toast";
 import { useAction } from "../../ui/useAction";
 import { Card } from "../parts/Card";
@@ -111,10 +111,10 @@ function ConnectionCard({ connection, onChange }: Editable) {
 export function ConnectionsPage() {
   const list = usePaged("connections", {}, 10);
   const empty = (
-    <EmptyState title="No reference sources" icon={Cable}>
+    <NoneListed things="reference sources" title="No reference sources" icon={Cable}>
       They appear when a custom source, a view, a foreign table or a dbt source mentions objects of
       another system.
-    </EmptyState>
+    </NoneListed>
   );
   return (
     <ConnectPage>

@@ -6,7 +6,7 @@ import { usePaged } from "../../api/usePaged";
 import { refresh } from "../../tree/store";
 import { Button } from "../../ui/Button";
 import { FormDialog, textOf } from "../../ui/FormDialog";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { counted, formatCount } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { ABSENT } from "../../ui/useEdit";
@@ -146,7 +146,10 @@ export function VolumesPage() {
           are that volume in the graph. A table that lives there stays a table.
         </p>
         <Card title="Volumes" count={list.data?.count} tools={add} flush>
-          <PagedList list={list} empty={<EmptyState title="No volumes" icon={FolderOpen} />}>
+          <PagedList
+            list={list}
+            empty={<NoneListed things="volumes" title="No volumes" icon={FolderOpen} />}
+          >
             {(rows) => <Table columns={columns} rows={rows} rowKey={(x) => x.dataset.id} />}
           </PagedList>
         </Card>

@@ -7,7 +7,7 @@ import { sourcePath } from "../../paths";
 import { IconButton } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { counted, formatCount } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { Card } from "../parts/Card";
@@ -67,7 +67,7 @@ export function ImportedFiles({
       <PagedTable
         list={list}
         columns={[...COLUMNS, removal]}
-        empty={<EmptyState title="No file has been imported" />}
+        empty={<NoneListed things="imported files" title="No file has been imported" />}
       />
       {doomed && (
         <FormDialog

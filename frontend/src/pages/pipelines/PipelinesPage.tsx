@@ -5,7 +5,7 @@ import { usePolling } from "../../api/usePolling";
 import { lineagePath, pipelinePath } from "../../paths";
 import { LinkButton } from "../../ui/Button";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { formatCount } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { useTextFilter } from "../parts/filters";
@@ -56,10 +56,10 @@ export function PipelinesPage() {
   const empty = text ? (
     <NoMatch />
   ) : (
-    <EmptyState title="No pipelines" icon={Route}>
+    <NoneListed things="pipelines" title="No pipelines" icon={Route}>
       Describe a pipeline's tasks in YAML or JSON, and its column lineage is calculated without
       running it.
-    </EmptyState>
+    </NoneListed>
   );
   return (
     <PipelinesSection>

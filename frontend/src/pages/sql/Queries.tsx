@@ -3,10 +3,9 @@ import { SquareTerminal } from "lucide";
 import type { QueryRecord, Ref } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { datasetPath, processPath } from "../../paths";
-import { LinkButton } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { Moment } from "../../ui/Moment";
-import { EmptyState } from "../../ui/States";
+import { NoneListed } from "../../ui/NoneFound";
 import { Card } from "../parts/Card";
 import { type Fact, Facts } from "../parts/Facts";
 import { useTextFilter } from "../parts/filters";
@@ -52,13 +51,10 @@ export function Queries({ of }: { of: { dataset: string } | { process: string } 
   const { text, field } = useTextFilter("Find in SQL");
   const list = usePaged("queries", { ...of, q: text }, 20);
   const nothing = (
-    <EmptyState
-      title="No queries recorded"
-      icon={SquareTerminal}
-      action={<LinkButton href="/sql">Record SQL</LinkButton>}
-    >
-      Statements appear here once they are recorded, or imported from files or a query log.
-    </EmptyState>
+    <NoneListed things="queries" title="No queries recorded" icon={SquareTerminal}>
+      Statements appear here once they are recorded, or imported from files or a query log.{" "}
+      <a href="/sql">Record SQL</a>
+    </NoneListed>
   );
   return (
     <PageBody>
