@@ -53,7 +53,13 @@ function StopDialog({ of, onChanged, onClose }: ChangeProps<Tagged> & Closable) 
     onClose();
   };
   return (
-    <FormDialog title={`Stop ${tag} at ${column}`} action="Stop" onSubmit={stop} onClose={onClose}>
+    <FormDialog
+      title={`Stop ${tag} at ${column}`}
+      action="Stop"
+      draft={`stop:${id}:${column}:${tag}`}
+      onSubmit={stop}
+      onClose={onClose}
+    >
       <TagPath path={of.path} />
       <label class="field">
         Reason
