@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from catalog.api.routes import ROUTERS
@@ -35,7 +35,7 @@ urlpatterns = [
     path("api/v1/openapi.json", pages.OpenApiDocument.as_view()),
     path("api/docs", pages.api_reference),
     *url_patterns([metrics.router]),
-    path("sign-in", LoginView.as_view(template_name="sign_in.html")),
+    path("sign-in", accounts.SignIn.as_view()),
     path("sign-in/<int:user_id>/<signature>", accounts.sign_in_by_link),
     path("sign-out", LogoutView.as_view()),
     path("account/password", accounts.password),
