@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from django.db.models import TextField, Value
-from django.db.models.functions import Concat, Lower
+from django.db.models.functions import Lower
 from msgspec import Meta, Struct
 
 from catalog.admin import edits, grants
@@ -14,6 +13,7 @@ from catalog.models.versions import Version
 from catalog.names import lookup
 from catalog.questions import aliases, browse, properties, search
 from catalog.questions.properties import CatalogDetail, DatasetDetail, SchemaDetail, SourceDetail
+from catalog.questions.search import with_path
 from catalog.routing.parameters import Dated, Name, Page, Paged, Words, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
 
@@ -110,10 +110,7 @@ def list_schemas(call: Call, query: SchemaQuery) -> Page[SchemaDetail]:
     rows = browse.schemas(call.access)
     rows = rows.filter(catalog__uid=query.catalog) if query.catalog else rows
     if query.q:
-        rows = rows.alias(
-            path=Concat("catalog__name", Value("."), "name", output_field=TextField())
-        )
-        rows = rows.filter(path__icontains=query.q.strip())
+        rows = with_path(rows, query.q)
     return page(call, query, rows, partial(properties.present_schemas, call.access))
 
 
