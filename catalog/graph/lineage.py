@@ -10,7 +10,7 @@ from catalog.facts import Origin
 from catalog.graph.column_names import ColumnNames
 from catalog.graph.shapes import Direction
 from catalog.graph.unread import Unread, UnreadStatements
-from catalog.models import Absence, Dataset, Schema, bulk
+from catalog.models import Absence, Dataset, Schema, bulk, renames
 from catalog.models.base import NOW, in_force
 from catalog.models.lineage import Claim, decode_claim
 
@@ -137,6 +137,11 @@ class Lineage:
         """The dataset that a name's table now is."""
         self._check([dataset])
         return self._moved.get(dataset, dataset)
+
+    def as_named_then(self, dataset: int) -> int:
+        """The dataset that a name's table was, if it got that name only later."""
+        is_past = self.moment != NOW and self._has_absences
+        return renames.name_at(dataset, self.moment) if is_past else dataset
 
     def dropped(self, datasets: Collection[int]) -> set[int]:
         self._check(datasets)

@@ -10,17 +10,7 @@ from django.db.models.functions import Lower
 
 from catalog.access import Access
 from catalog.facts import BadInputError, DatasetName
-from catalog.models import (
-    Catalog,
-    Dataset,
-    Merge,
-    Process,
-    Schema,
-    Source,
-    Workspace,
-    bulk,
-    renames,
-)
+from catalog.models import Catalog, Dataset, Merge, Process, Schema, Source, Workspace, bulk
 from catalog.models.base import NOW
 from catalog.models.links import ExternalId
 from catalog.names.entries import Entry, lowered, parts_of
@@ -42,6 +32,8 @@ class Viewpoint(Protocol):
     moment: int
 
     def current(self, dataset: int) -> int: ...
+
+    def as_named_then(self, dataset: int) -> int: ...
 
 
 class Candidate(TypedDict):
@@ -201,10 +193,8 @@ class _DatasetSearch:
 
     def _as_named_then(self, entry: Entry) -> Entry:
         """A table's present name also finds it in the time before it was renamed."""
-        if self._viewpoint.moment == NOW:
-            return entry
-        then = renames.name_at(entry.dataset, self._viewpoint.moment)
-        is_visible = self._viewpoint.access.visible_datasets([then])
+        then = self._viewpoint.as_named_then(entry.dataset)
+        is_visible = then != entry.dataset and self._viewpoint.access.visible_datasets([then])
         return replace(entry, dataset=then) if is_visible else entry
 
     def _best(self, whole: list[Entry], longer: list[Entry]) -> list[Dataset]:

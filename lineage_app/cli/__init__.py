@@ -20,6 +20,8 @@ COMMANDS = {
     "preflight": "preflight:preflight",
     "prune": "backups:prune",
     "query": "console:query",
+    "removals": "removals:removal_commands",
+    "remove": "removals:remove",
     "reread": "backups:reread",
     "restore": "backups:restore",
     "revoke": "users:revoke",
