@@ -150,6 +150,8 @@ class TraitKey(StrEnum):
     NAME = "name"
     #: As reported, a list of `Assertion`. In force, those that have failed and not passed since.
     ASSERTIONS = "assertions"
+    #: The moment at which the last file or pipeline that named it was withdrawn.
+    WITHDRAWN = "withdrawn"
 
 
 class Value(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

@@ -27,7 +27,9 @@ class Incident(NamedTuple):
 def _ended(lineage: Lineage) -> QuerySet[Run]:
     """A process's actions count only where no whole run of it is reported."""
     whole = Run.objects.filter(process=OuterRef("process"), action=None)
-    return Run.objects.filter(Q(action=None) | ~Exists(whole), ended__lte=lineage.moment)
+    return Run.objects.filter(
+        Q(action=None) | ~Exists(whole), ended__lte=lineage.moment, process__removed=None
+    )
 
 
 def incidents(lineage: Lineage, processes: Collection[int] | None) -> list[Incident]:
@@ -106,5 +108,7 @@ def skipped_tasks(lineage: Lineage, job: Run) -> set[int]:
     since = Run.objects.filter(
         process=OuterRef("pk"), started__gte=job.started, started__lte=lineage.moment
     )
-    tasks = Process.objects.filter(parent=job.process_id, runs__parent_key=Subquery(before))
+    tasks = Process.objects.filter(
+        parent=job.process_id, runs__parent_key=Subquery(before), removed=None
+    )
     return set(tasks.exclude(Exists(since)).values_list("pk", flat=True))

@@ -8,12 +8,20 @@ import msgspec
 
 from catalog.facts import DatasetKind, DatasetName, TraitKey
 from catalog.ingest.identity import Containers
+from catalog.ingest.withdrawn import is_still_withdrawn
 from catalog.models import Absence, Dataset, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.readers import names
 
 LISTED_TRAITS = frozenset(
-    {TraitKey.KIND, TraitKey.HIERARCHY, TraitKey.STORAGE, TraitKey.LOCATION, TraitKey.NAME}
+    {
+        TraitKey.KIND,
+        TraitKey.HIERARCHY,
+        TraitKey.STORAGE,
+        TraitKey.LOCATION,
+        TraitKey.NAME,
+        TraitKey.WITHDRAWN,
+    }
 )
 
 
@@ -22,9 +30,15 @@ def relist(identifiers: Collection[int]) -> None:
         return
     rows = Dataset.objects.filter(pk__in=bulk.among(identifiers))
     standing = {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+    # A removed dataset keeps its kind and its place, which decides who may see its removal.
+    removed = Dataset.objects.filter(pk__in=bulk.among(standing), removed_at__gt=0)
+    unlisted = set(identifiers).difference(standing).union(removed.values_list("pk", flat=True))
+    standing -= unlisted
     traits = _traits(standing)
     current = Absence.objects.filter(dataset__in=bulk.among(standing), valid_to=FOREVER)
     absent = set(current.values_list("dataset", flat=True))
+    marks = {pk: at for pk in standing if (at := traits[pk].get(TraitKey.WITHDRAWN))}
+    absent.update(pk for pk, at in marks.items() if is_still_withdrawn(pk, at))
     containers = Containers()
     parts = Dataset.objects.filter(follows__in=bulk.among(standing), role=Dataset.Role.PART)
     holders = set(parts.filter(key__startswith="/").values_list("follows", flat=True))
@@ -35,8 +49,7 @@ def relist(identifiers: Collection[int]) -> None:
         location = None if pk in absent else _location(name, traits[pk])
         listings[pk] = (*_listing(containers, name, kind, traits[pk]), location, pk not in absent)
     bulk.update(Dataset, "schema_id name label kind format location listed", listings)
-    merged = set(identifiers) - standing
-    bulk.update(Dataset, "location listed", dict.fromkeys(merged, (None, False)))
+    bulk.update(Dataset, "location listed", dict.fromkeys(unlisted, (None, False)))
 
 
 def _best_names(

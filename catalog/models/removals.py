@@ -88,7 +88,7 @@ class RemovedObservation(models.Model):
 
 
 class RemovedRow(models.Model):
-    """A row that a removed script gave: a query, one of its uses, or a routine."""
+    """A row that a removed script gave: a query or its use, a routine or an unread name."""
 
     removal = models.ForeignKey(Removal, related_name="+", **UNCHECKED)
     script = models.ForeignKey(Script, null=True, related_name="+", **UNCHECKED)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from catalog.facts import Change, RunState, TraitKey
+from catalog.ingest import withdrawn
 from catalog.ingest.derive import store
 from catalog.ingest.derive.descriptions import Version, described, stale_after
 from catalog.ingest.derive.evidence import Evidence, with_merged
@@ -83,13 +84,15 @@ class Derivation:
         self._mark_outputs()
         self._mark_described()
         self._load_all_that_bears()
+        named = {pk for report, _ in self._sighted for pk in self.evidence.datasets(report)}
+        revived = withdrawn.marked(named) if named else set()
         if not self._since:
-            return set()
+            return revived
         fold = Fold(self._since, self.evidence, stale_after())
         replayed = store.Replayed(self._since)
         replayed.seed(fold)
         fold.apply([*self._steps(), *self._descriptions()])
-        return replayed.save(fold)
+        return replayed.save(fold) | revived
 
     def _steps(self) -> Iterator[ReplayStep]:
         for executions in self.evidence.executions.values():

@@ -72,6 +72,9 @@ class Evidence:
     def report(self, pk: int) -> Report[int]:
         return self._reports[pk][1].report
 
+    def datasets(self, report: int) -> tuple[int, ...]:
+        return self._reports[report][1].datasets
+
     def traits(self, report: int) -> Iterator[StoredTrait]:
         for trait in self._reports[report][1].traits:
             into = self.standing.get(trait.dataset)

@@ -21,7 +21,7 @@ from catalog.models.removals import (
     RemovedReport,
     RemovedRow,
 )
-from catalog.models.scripts import RoutineVersion
+from catalog.models.scripts import RoutineVersion, UnreadName
 
 COLUMNS = " ".join(Seen._fields[1:])
 
@@ -170,6 +170,7 @@ def set_aside_queries(
         gone.update(only.values_list("query", flat=True))
     _move(removal, uses.filter(cut | Q(query__in=bulk.among(gone))), "query__script")
     _move(removal, Query.objects.filter(pk__in=bulk.among(gone)), "script")
+    _move(removal, UnreadName.objects.filter(script__in=bulk.among(set(scripts) - left)), "script")
 
 
 def set_aside_routines(removal: Removal, processes: Collection[int]) -> None:

@@ -1,7 +1,7 @@
 """Loads the tags and stops that users and producers set, on datasets the caller may see."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 
 from catalog.facts import TraitKey
 from catalog.graph.lineage import Lineage
-from catalog.models import Absence, Trait, bulk
+from catalog.models import Dataset, Trait, bulk, renames
 from catalog.models.base import in_force
 from catalog.models.tags import ColumnTag, TagStop
 from catalog.questions.tags import words
@@ -34,23 +34,32 @@ def _standing(field: str) -> Coalesce:
     return Coalesce(f"{field}__merged_into", field)
 
 
+def _homes(lineage: Lineage, datasets: Collection[int]) -> Callable[[int, int], set[int]]:
+    """Gives the datasets that have what a name was given at some moment.
+
+    A table that is renamed takes it along, even if another then takes its name.
+    """
+    moves = defaultdict(list)
+    for rename in renames.of(datasets):
+        moves[rename.old].append(rename)
+
+    def homes(dataset: int, made: int) -> set[int]:
+        names = {dataset, *(x.new for x in moves[dataset] if x.takes(made))}
+        return set(map(lineage.current, names))
+
+    return homes
+
+
 def _by_hand(lineage: Lineage) -> list[OwnTag]:
     rows = list(ColumnTag.objects.annotate(standing=_standing("dataset")).order_by("pk"))
-    moves = Absence.objects.filter(dataset__in=bulk.among({row.standing for row in rows}))
-    renames = defaultdict(list)
-    for old, new, until in moves.exclude(moved_to=None).values_list(
-        "dataset", "moved_to", "valid_to"
-    ):
-        renames[old].append((new, until))
-    found = []
-    for row in rows:
-        # A table that is renamed takes the tag along, even if another then takes its name.
-        homes = {
-            row.standing,
-            *(new for new, until in renames[row.standing] if until > row.created),
-        }
-        found += [OwnTag(row.tag, x, row.column, row) for x in set(map(lineage.current, homes))]
-    return found
+    homes = _homes(lineage, {row.standing for row in rows})
+    found = [OwnTag(x.tag, pk, x.column, x) for x in rows for pk in homes(x.standing, x.created)]
+    removed = _removed()
+    return [own for own in found if own.dataset not in removed]
+
+
+def _removed() -> set[int]:
+    return set(Dataset.objects.filter(removed_at__gt=0).values_list("pk", flat=True))
 
 
 def _reported(lineage: Lineage, among: Collection[int] | None) -> list[OwnTag]:
@@ -79,6 +88,12 @@ def own_tags(lineage: Lineage, among: Collection[int] | None = None) -> list[Own
 
 def stops(lineage: Lineage) -> list[Stop]:
     rows = TagStop.objects.annotate(at=_standing("dataset"), after=_standing("source"))
-    found = [Stop(lineage.current(x.at), lineage.current(x.after), x) for x in rows.order_by("pk")]
+    homes, removed = _homes(lineage, {pk for x in rows for pk in (x.at, x.after)}), _removed()
+    found = [
+        Stop(dataset, source, x)
+        for x in rows.order_by("pk")
+        for dataset in sorted(homes(x.at, x.created) - removed)
+        for source in sorted(homes(x.after, x.created) - removed)
+    ]
     visible = lineage.access.visible_datasets({stop.dataset for stop in found})
     return [stop for stop in found if stop.dataset in visible]

@@ -9,6 +9,7 @@ from catalog.facts import DatasetName, Origin, ProcessName, ProcessType
 from catalog.ingest.context import ImportContext
 from catalog.ingest.identity import ensure_named, unreferenced
 from catalog.ingest.processes import next_moment
+from catalog.ingest.withdrawn import left_behind
 from catalog.models import Mention, Process, Workspace, bulk
 from catalog.models.pipelines import WORKSPACE, Pipeline, PipelineCalculation
 
@@ -39,7 +40,7 @@ def record(observed: facts.Observation, context: ImportContext) -> Process:
 
 
 def withdraw(process: Process, context: ImportContext) -> None:
-    """Ends a deleted pipeline's lineage, and drops outputs that nothing else refers to."""
+    """Ends a deleted pipeline's lineage, and unlists what nothing else refers to."""
     live = Pipeline.objects.exclude(calculation=None).values("calculation__process")
     ended = PipelineCalculation.objects.exclude(process__in=live).values_list("process", flat=True)
     named = set(Mention.objects.filter(process=process).values_list("dataset", flat=True))
@@ -51,5 +52,7 @@ def withdraw(process: Process, context: ImportContext) -> None:
         for name in sorted(alone.values_list("source__name", "reported_name"))
     )
     ending = observation(process.name)
-    ending = replace(ending, report=replace(ending.report, changes=drops))
-    context.record([ending], exempt={drop.dataset for drop in drops})
+    dropped = {drop.dataset for drop in drops}
+    read = tuple(x for x in left_behind(set(ended), ending.moment) if x.dataset not in dropped)
+    ending = replace(ending, report=replace(ending.report, changes=drops), traits=read)
+    context.record([ending], exempt=dropped)

@@ -83,7 +83,9 @@ function Overview({
       {dataset.reference && <ReferenceNotice />}
       <Description
         asset={dataset}
-        onSave={(description) => api.patch(`datasets/${dataset.id}`, { description }).then(onSaved)}
+        onSave={(description, version) =>
+          api.patch(`datasets/${dataset.id}`, { description, version }).then(onSaved)
+        }
       />
       {isBareDashboard ? (
         <Neighbours id={dataset.id} direction="upstream" />

@@ -4,7 +4,7 @@ import type { Revision } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { LinkButton } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
-import { EmptyState } from "../../ui/States";
+import { NoneFound } from "../../ui/NoneFound";
 import { Switch } from "../../ui/Switch";
 import { Card } from "../parts/Card";
 import { PageBody } from "../parts/Page";
@@ -24,10 +24,15 @@ export function DatasetHistory({ id }: { id: string }) {
   const [withUpstream, setWithUpstream] = useState(true);
   const list = usePaged(`datasets/${id}/history`, withUpstream ? {} : { depth: 0 }, 20);
   const gaps = list.data?.gaps ?? [];
-  const nothing = (
-    <EmptyState title="No changes recorded" icon={HistoryIcon}>
+  const nothing = list.data && (
+    <NoneFound
+      answer={list.data}
+      none="No changes recorded"
+      whether="anything changed"
+      icon={HistoryIcon}
+    >
       Changes to columns, inputs and expressions appear here, each with the run that made it.
-    </EmptyState>
+    </NoneFound>
   );
   const tools = <Switch small label="Upstream too" on={withUpstream} onChange={setWithUpstream} />;
   return (
