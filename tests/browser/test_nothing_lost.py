@@ -213,7 +213,7 @@ def test_a_volume_is_moved_only_by_consent(page, server):
 
 
 def test_a_file_of_links_is_previewed_again_if_another_came_first(page, server):
-    mine, theirs = (links_csv(f"dw.l.{x},dw.l.out,{TABLES}") for x in ("mine", "theirs"))
+    mine, theirs = (links_csv(f"files.{x},files.linked,{TABLES}") for x in ("budget", "ledger"))
     page.goto("/links")
     file = {"name": "links.csv", "mimeType": "text/csv", "buffer": mine}
     page.get_by_label("File of links").set_input_files(file)
@@ -222,8 +222,8 @@ def test_a_file_of_links_is_previewed_again_if_another_came_first(page, server):
     wait_until(lambda: server.get("links/files")["count"], "the other file")
     press(page, "Apply")
     expect(page.get_by_role("alert")).to_contain_text("changed after your preview")
-    expect(page.get_by_role("region", name="Links to remove")).to_contain_text("theirs")
-    assert sources(server, "dw.l.out") == ["theirs"]
+    expect(page.get_by_role("region", name="Links to remove")).to_contain_text("ledger")
+    assert sources(server, "files.linked") == ["ledger"]
 
 
 def test_a_double_click_or_a_held_key_passes_no_confirmation(page):

@@ -111,3 +111,18 @@ def test_a_file_of_links_replaces_only_what_its_preview_showed(api):
     links.load(api, file("fourth"))
     api.call("DELETE", f"links/files/{stale['id']}?version={stale['version']}", status=409)
     assert api.downstream("dw.s.a") == {"dw.s.fourth": 1}
+
+
+def test_a_stop_and_a_member_from_a_stale_page_overwrite_nothing(api, new_user):
+    api.sql("CREATE TABLE dw.s.a (x INT); CREATE TABLE dw.s.b AS SELECT x FROM dw.s.a")
+    tag = {"tag": "pii", "column": "x"}
+    api.call("POST", "tags", tag | {"dataset": "dw.s.a"}, 201)
+    api.call("POST", "tags/stops", tag | {"dataset": "dw.s.b", "reason": "Theirs"}, 201)
+    api.request("POST", "tags/stops", tag | {"dataset": "dw.s.b", "reason": "Mine"})
+    assert "Theirs" in [x["reason"] for x in api.get("tags/columns", dataset="dw.s.b")["stops"]]
+
+    names = [new_user().user.username for _ in range(2)]
+    api.call("POST", "groups", {"name": "team"}, 201)
+    api.call("POST", "groups/team/members", {"user": names[0]})
+    api.call("POST", "groups", {"name": "team"}, 400)
+    assert api.call("POST", "groups/team/members", {"user": names[1]})["members"] == names

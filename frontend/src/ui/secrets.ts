@@ -24,9 +24,9 @@ const RULES: Rule[] = [
   rule(String.raw`[;?&'"](?:[\w.-]{0,99}${WORD}|sig)=`, String.raw`\{[^}]*\}|[^\s&;'"]+`),
   rule(String.raw`--[\w-]{0,99}${WORD}[ =]+|-D[\w.-]{0,99}${WORD}=`, String.raw`[^\s'"-][^\s'"]*`),
   rule(String.raw`\bBearer `, String.raw`[\w.~+/=-]{8,}`),
-  rule(String.raw`${KEY}(?:['"]\]?\s*[=:,]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
+  rule(String.raw`${KEY}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
   rule(String.raw`${KEY}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`, DOUBLE, `"${MASK}"`),
-  rule(String.raw`\.(?:option|set|config)\(\s*"[\w.-]{0,99}${KEY}"\s*,\s*`, DOUBLE, `"${MASK}"`),
+  rule(String.raw`\.(?:option|set|config)\(\s*['"][\w.-]{0,99}${KEY}['"]\s*,\s*`, `${SINGLE}|${DOUBLE}`, `"${MASK}"`),
   rule(
     String.raw`\bidentified\s+(?:with\s+\w+\s+)?by\s+`,
     `${SINGLE}|${DOUBLE}|[\\w$#]+`,
@@ -67,3 +67,14 @@ export const withoutSecrets = (text: string): string => RULES.reduce(masked, tex
 /** For lines of `key value`, such as a Spark configuration. */
 export const propertiesWithoutSecrets = (text: string): string =>
   masked(withoutSecrets(text), PROPERTY);
+
+/** Restores the lines that the server has kept as they are, such as that of a column named `token`. */
+export function exceptSaved(text: string, maskedText: string, saved: string): string {
+  const [lines, hidden, known] = [
+    text.split("\n"),
+    maskedText.split("\n"),
+    new Set(saved.split("\n")),
+  ];
+  if (lines.length !== hidden.length) return maskedText;
+  return lines.map((line, at) => (known.has(line) ? line : hidden[at])).join("\n");
+}

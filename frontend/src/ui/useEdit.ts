@@ -1,6 +1,7 @@
 /** An edit of a saved text: its draft, and its conflict with what someone else saved meanwhile. */
 import { useEffect } from "preact/hooks";
 import { keepDraft, type Mask, readDraft } from "./drafts";
+import { exceptSaved, withoutSecrets } from "./secrets";
 
 /** The version of what does not exist. */
 export const ABSENT = "none";
@@ -32,7 +33,8 @@ export interface Edit {
 }
 
 /** `name` is the draft's. A refused save reloads the page's data, and so brings a newer `saved`. */
-export function useEdit(name: string, saved: Saved, mask?: Mask): Edit {
+export function useEdit(name: string, saved: Saved, hide: Mask = withoutSecrets): Edit {
+  const mask = (typed: string) => exceptSaved(typed, hide(typed), saved.text);
   const stored = readDraft<EditDraft>(name);
   const draft = stored?.text === saved.text ? undefined : stored;
   const { text, base } = draft ?? { text: saved.text, base: saved };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { propertiesWithoutSecrets, withoutSecrets } from "../../src/ui/secrets";
+import { exceptSaved, propertiesWithoutSecrets, withoutSecrets } from "../../src/ui/secrets";
 
 const WITH_SECRETS = [
   "CREATE USER ana PASSWORD 'hunter2'",
@@ -34,7 +34,7 @@ test("a secret is masked, and masking again changes nothing", () => {
 });
 
 test("columns that are named like secrets stay", () => {
-  const sql = `SELECT "token", "b", password, secret AS s, 'token' AS kind, token::text
+  const sql = `SELECT "token", "b", password, secret AS s, 'token' AS kind, token::text, ['token', 'id']
     FROM a JOIN b ON a.token=b.token AND
     a.password = b.password;
     UPDATE a SET a.token = b.token`;
@@ -45,4 +45,12 @@ test("a property with a secret's name loses its value", () => {
   const text = "a.keyPassword hunter2\nfs.azure.account.key.x.net = a b\nspark.cores 4\n";
   const masked = "a.keyPassword ***\nfs.azure.account.key.x.net = ***\nspark.cores 4\n";
   assert.equal(propertiesWithoutSecrets(text), masked);
+});
+
+test("a line that is already saved stays", () => {
+  const text = "token: mean\npassword: hunter2";
+  assert.equal(
+    exceptSaved(text, withoutSecrets(text), "token: mean"),
+    'token: mean\npassword: "***"',
+  );
 });

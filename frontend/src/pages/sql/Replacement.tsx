@@ -1,5 +1,6 @@
 /** What recording a script takes the place of, in a preview and in the question before it. */
 import "../history/history.css";
+import { useEffect } from "preact/hooks";
 import type { EndedEdge, SqlAnswer } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { processPath } from "../../paths";
@@ -56,13 +57,16 @@ export function Replacement({ answer, sql }: { answer: SqlAnswer; sql: string })
   );
 }
 
+function close(): void {
+  question.value = null;
+}
+
 export function ReplaceDialog() {
+  // Leaving the page, as by the link to the process, is no answer.
+  useEffect(() => close, []);
   const asked = question.value;
   if (!asked) return null;
   const { preview, sent } = asked;
-  const close = () => {
-    question.value = null;
-  };
   const replace = async () => {
     close();
     await record(sent, preview);
