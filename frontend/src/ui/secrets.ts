@@ -26,7 +26,11 @@ const RULES: Rule[] = [
   rule(String.raw`\bBearer `, String.raw`[\w.~+/=-]{8,}`),
   rule(String.raw`${KEY}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
   rule(String.raw`${KEY}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`, DOUBLE, `"${MASK}"`),
-  rule(String.raw`\.(?:option|set|config)\(\s*['"][\w.-]{0,99}${KEY}['"]\s*,\s*`, `${SINGLE}|${DOUBLE}`, `"${MASK}"`),
+  rule(
+    String.raw`\.(?:option|set|config)\(\s*['"][\w.-]{0,99}${KEY}['"]\s*,\s*`,
+    `${SINGLE}|${DOUBLE}`,
+    `"${MASK}"`,
+  ),
   rule(
     String.raw`\bidentified\s+(?:with\s+\w+\s+)?by\s+`,
     `${SINGLE}|${DOUBLE}|[\\w$#]+`,
