@@ -112,7 +112,8 @@ def test_other_values_affect_and_break_nothing(shop, old, new, changed, affected
 @pytest.mark.parametrize(
     ("sql", "changes", "breaking"),
     [
-        ("ALTER TABLE dw.s.clean DROP COLUMN note", "clean.note dropped", "log.said"),
+        # PostgreSQL will not drop a column that a view takes through `*`.
+        ("ALTER TABLE dw.s.clean DROP COLUMN note", "clean.note dropped", "log.said starred.note"),
         ("ALTER TABLE dw.s.clean RENAME COLUMN note TO n", "clean.note renamed", "log.said"),
         ("ALTER TABLE dw.s.clean ALTER COLUMN id TYPE text", "clean.id retyped", ""),
         ("ALTER TABLE dw.s.clean ALTER COLUMN id TYPE int4", "", ""),

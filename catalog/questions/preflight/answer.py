@@ -1,19 +1,26 @@
 """Builds a preflight's answer from its findings, as far as the caller may see them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 
 from catalog.facts import FlowType, Origin, ProcessType, TraitKey
 from catalog.graph import gaps, summaries, visible_text
-from catalog.graph.shapes import Gap
 from catalog.models import Process, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.questions.preflight.definitions import Definition
-from catalog.questions.preflight.downstream import ChangeWalk, Consequence, Hit, Place
+from catalog.questions.preflight.doubts import Doubts
+from catalog.questions.preflight.downstream import (
+    ChangeWalk,
+    Consequence,
+    Hit,
+    Place,
+    PropagatedChange,
+)
 from catalog.questions.preflight.proposal import Change, Proposal
-from catalog.questions.preflight.shapes import Finding, Preflight, Stop, Subject
-from catalog.questions.preflight.uses import MISSING
+from catalog.questions.preflight.rebuild import Failure, Rebuild
+from catalog.questions.preflight.shapes import Difference, Finding, Preflight, Stop, Subject
+from catalog.questions.preflight.uses import Use, Uses
 from catalog.text.plurals import counted
 
 CLAUSES = {
@@ -22,6 +29,7 @@ CLAUSES = {
     FlowType.GROUP_BY: "A grouping",
     FlowType.SORT: "The sort order",
 }
+FAILS = Difference.RECOMPUTED, "can no longer be built"
 PASTED = "The proposed SQL"
 
 
@@ -38,13 +46,24 @@ def _dataset_owners(datasets: Collection[int]) -> dict[int, list[str]]:
     return {pk: msgspec.json.decode(body, type=list[str]) for pk, body in bodies}
 
 
-class _Answer:
-    def __init__(self, proposal: Proposal, changes: list[Change]) -> None:
-        self._proposal, self._changes = proposal, changes
+class Answer:
+    def __init__(self, uses: Uses, rebuild: Rebuild, changes: list[Change]) -> None:
+        proposal = self._proposal = uses.consumers.proposal
+        self._uses, self._changes = uses, changes
         lineage = self._lineage = proposal.tables.lineage
-        found = self._found = ChangeWalk(proposal, changes)
-        consumers = {*found.visited, *(hit.consumer for hit in found.hits)}
+        walk = self.walk = ChangeWalk(uses, changes)
+        self._failures = list(self._unexplained(rebuild.failures()))
+        failing = {x.target for x, _ in self._failures if x.target}
+        walk.follow(
+            PropagatedChange(Change(x, None, *FAILS), ((x, None),), Consequence.STALE)
+            for x in sorted(failing)
+        )
+        rebuild.note_gaps()
+        doubtful = (uses.consumers.definition_of(sql, None) for sql, _, _ in uses.doubts)
+        consumers = {*walk.visited, *doubtful, *(x for x, _ in self._failures)}
         datasets = {x.dataset for x in changes} | {x.target for x in consumers if x.target}
+        datasets |= {y for _, x in self._failures for y in x.step.touches}
+        datasets = lineage.access.visible_datasets(datasets)
         self._datasets = summaries.datasets(lineage, {x for x in datasets if x > 0})
         processes = {pk for x in consumers if (pk := _process_of(proposal, x))}
         self._processes = summaries.processes(lineage, processes)
@@ -52,6 +71,17 @@ class _Answer:
         rows = Process.objects.filter(pk__in=bulk.among(self._processes))
         self._process_owners = {row.pk: row.trait("owners") for row in rows}
         self._hidden_readers: set[int | None] = set()
+        self._is_admin = lineage.access.is_admin
+        self._changed = {x.dataset: x for x in changes if x.is_lost}
+
+    def _unexplained(self, failures: Iterable[Failure]) -> Iterator[tuple[Definition, Failure]]:
+        """A missing column that the walk has found needs no second finding."""
+        hits = (x for x in self.walk.hits if x.breaks)
+        found = {(x.use.sql, (x.propagated.path[-1][1] or "").lower()) for x in hits}
+        for failure in failures:
+            if not failure.fault.column or (failure.sql, failure.fault.column.lower()) not in found:
+                target = next(iter(failure.step.targets), None)
+                yield self._uses.consumers.definition_of(failure.sql, target), failure
 
     def _stop(self, place: Place) -> Stop:
         dataset, column = place
@@ -77,10 +107,12 @@ class _Answer:
         (change, path, consequence), use = hit.propagated, hit.use
         used, origin = self._spelled(path[-1]), self._spelled(path[0])
         clause = CLAUSES.get(use.flow.type, "") if use.flow else ""
-        if hit.is_writer:
+        if use.is_writer:
             action = f"Writes {used}"
         elif path[-1][1] is None:
             action = f"Reads {used}"
+        elif use.is_bound:
+            action = f"PostgreSQL binds the * of this view to {used}"
         elif not use.is_named:
             action = f"Takes {used} only through *"
         else:
@@ -88,69 +120,99 @@ class _Answer:
             action = f"{clause} {verb} {used}" if clause else f"{verb.title()} {used}"
         if len(path) == 1:
             return f"{action}, which {change.description}."
-        result = {
-            Consequence.LOST: "came through * and goes",
-            Consequence.STALE: "is no longer brought up to date",
-            Consequence.DIFFERS: "changes",
-        }[consequence]
-        return f"{action}, which {result} because {origin} {change.description}."
+        return f"{action}, which {consequence.words} because {origin} {change.description}."
 
     def _expression(self, hit: Hit) -> str | None:
         claim, flow = hit.consumer.claim, hit.use.flow
         if not flow or flow.type is FlowType.IDENTITY:
             return None
-        if claim and not gaps.sees_sources(self._lineage, claim):
+        if not hit.use.is_open or (claim and not gaps.sees_sources(self._lineage, claim)):
             return None
         return visible_text.shown(self._lineage.access, flow.expression)
 
-    def _finding(self, hit: Hit) -> Finding | None:
-        consumer, use, places = hit.consumer, hit.use, hit.propagated.path
+    def _name_of(self, consumer: Definition) -> str | None:
+        if consumer.target:
+            return self._spelled((consumer.target, None))
+        if not (process := self._process(consumer)):
+            self._hidden_readers.add(consumer.process)
+        return process["name"] if process else None
+
+    def _finding(
+        self, consumer: Definition, use: Use, places: Sequence[Place], reason: str
+    ) -> Finding | None:
         process, path = self._process(consumer), list(map(self._stop, places))
+        sql = use.sql or consumer.script
+        file = sql.file if sql and (sql.is_proposed or process or self._is_admin) else None
         if consumer.target:
             subject: Subject = self._stop((consumer.target, None))
             known = self._datasets.get(consumer.target)
             kind = known["kind"].value if known else "table"
-        elif process:
-            subject, kind = process, "process"
+        elif process or file:
+            subject, kind = process or {"id": None, "name": file or ""}, "process"
         else:
             self._hidden_readers.add(consumer.process)
             return None
         column = use.target if consumer.target else None
-        if not hit.is_writer:
+        if not use.is_writer:
             path.append({"id": subject["id"], "name": subject["name"], "column": column})
         owners = self._process_owners.get(_process_of(self._proposal, consumer) or 0)
         return {
             "id": subject["id"],
             "name": subject["name"],
             "kind": kind,
-            "column": column or places[-1][1],
-            "reason": self._reason(hit),
+            "column": column or (places[-1][1] if places else None),
+            "reason": reason,
             "path": path,
             "process": process,
+            "file": file or None,
             "line": use.line,
-            "expression": self._expression(hit),
+            "expression": None,
             "owner": ", ".join(owners or self._owners.get(consumer.target or 0, ())) or None,
         }
+
+    def _of_hit(self, hit: Hit) -> Finding | None:
+        found = self._finding(hit.consumer, hit.use, hit.propagated.path, self._reason(hit))
+        return found and {**found, "expression": self._expression(hit)}
+
+    def _of_failure(self, consumer: Definition, failure: Failure) -> Finding | None:
+        sql, step, fault, cause = failure
+        if consumer.target in self.walk.hidden:
+            return None
+        having = (x for x, name in step.named if name == (fault.column or "").lower())
+        source = cause or next(having, None) or next(iter(step.changed), None)
+        places = [(source, fault.column)] if source and source != consumer.target else []
+        reason = fault.message
+        if not sql.is_proposed and any(x < 0 for x in step.touches):
+            reason = "It no longer fits the columns of its tables."
+        if cause and (changed := self._changed.get(cause)):
+            reason = f"{self._spelled((cause, changed.column))} {changed.description}. {reason}"
+        elif cause:
+            reason = f"{self._spelled((cause, None))} gets other columns. {reason}"
+        return self._finding(consumer, Use(None, None, fault.line, sql=sql), places, reason)
 
     def _findings(self) -> tuple[list[Finding], list[Finding]]:
         """One finding for each column of a consumer and, if it breaks, for each name to fix."""
         breaking: dict[object, Finding] = {}
         affected: dict[object, Finding] = {}
-        broken = set()
-        whole = {x.consumer for x in self._found.hits if x.propagated.path[-1][1] is None}
+        broken: set[object] = set()
+        failed = {consumer.key for consumer, _ in self._failures}
+        for consumer, failure in self._failures:
+            if finding := self._of_failure(consumer, failure):
+                breaking.setdefault((consumer.key, failure.fault.message), finding)
+        whole = {x.consumer.key for x in self.walk.hits if x.propagated.path[-1][1] is None}
         # If a whole consumer is affected, its columns that only go stale are not listed.
         hits = (
             x
-            for x in self._found.hits
+            for x in self.walk.hits
             if not (
                 x.propagated.consequence is Consequence.STALE
                 and x.propagated.path[-1][1]
-                and x.consumer in whole
+                and x.consumer.key in whole
             )
         )
         for hit in sorted(hits, key=lambda x: (not x.breaks, x.use.target is None)):
             consumer, (source, used) = hit.consumer, hit.propagated.path[-1]
-            who = consumer.target, consumer.process or consumer.file
+            who = consumer.key
             fed = (hit.use.target or "").lower() if consumer.target else ""
             if hit.breaks:
                 found, key = breaking, (who, fed, source, used)
@@ -158,38 +220,16 @@ class _Answer:
                 broken |= {(who, source, used), (who, fed)}
             else:
                 found, key = affected, (who, fed, 0, None)
-                is_reported = (who, fed) in broken or (who, source, used) in broken
-            if not is_reported and key not in found and (finding := self._finding(hit)):
+                is_reported = who in failed or (who, fed) in broken or (who, source, used) in broken
+            if not is_reported and key not in found and (finding := self._of_hit(hit)):
                 found[key] = finding
         return _in_reading_order(breaking.values()), _in_reading_order(affected.values())
 
-    def _gaps(self) -> Iterator[Gap]:
-        for consumer, source in self._found.blind:
-            process = self._process(consumer)
-            name = self._spelled((consumer.target, None)) if consumer.target else None
-            if name := name or (process["name"] if process else None):
-                message = f"{name} reads {self._spelled((source, None))} through unknown columns"
-                yield gaps.gap("no_column_lineage", f"{message}, so it may be hit too.")
-            else:
-                self._hidden_readers.add(consumer.process)
-        # Skips a gap about a missing column that is already a finding, or that a `*` will bring.
-        broken = {hit.propagated.path[-1][1] for hit in self._found.hits if hit.breaks}
-        reported_prefixes = tuple(
-            f"{column.lower()} is " for column in broken | self._proposal.passed_by_star if column
-        )
-        for gap in self._proposal.gaps:
-            message = gap["message"].rpartition(": ")[2].lower()
-            if gap["kind"] not in MISSING or not message.startswith(reported_prefixes):
-                yield gap
-        for consumer in self._found.visited:
-            if consumer.claim and consumer.target:
-                subject = self._spelled((consumer.target, None))
-                yield from gaps.of_claim(self._lineage, consumer.claim, subject)
-
     def whole(self) -> Preflight:
         breaking, affected = self._findings()
-        lacking = gaps.capped(list(self._gaps()))
-        limits = list(gaps.of_omissions(self._found.omissions))
+        doubts = Doubts(self._uses, self.walk, self._spelled, self._name_of)
+        lacking = gaps.capped([*doubts.of_consumers(), *self._proposal.gaps])
+        limits = list(doubts.of_walk())
         if self._hidden_readers:
             readers = counted(len(self._hidden_readers), "process", "processes")
             limits.append(gaps.gap("hidden", f"You may not see {readers} that this reaches."))
@@ -211,7 +251,3 @@ class _Answer:
 
 def _in_reading_order(findings: Collection[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda x: (len(x["path"]), x["name"], x["column"] or ""))
-
-
-def answer(proposal: Proposal, changes: list[Change]) -> Preflight:
-    return _Answer(proposal, changes).whole()

@@ -1,17 +1,19 @@
 """Finds the changes that a proposal makes to datasets and columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from operator import eq
 
 from catalog.facts import Column, Gap, Origin
 from catalog.graph import summaries
-from catalog.questions.preflight.definitions import Definition, script_of
+from catalog.questions.preflight.definitions import Definition
 from catalog.questions.preflight.downstream import ChangeWalk
-from catalog.questions.preflight.outline import Table, outline
+from catalog.questions.preflight.outline import Outliner
 from catalog.questions.preflight.proposal import Change, Feeds, Proposal, merged_feeds, words
 from catalog.questions.preflight.shapes import Difference
-from catalog.questions.preflight.tables import Columns
-from catalog.questions.preflight.versions import Side, Source, Versions
+from catalog.questions.preflight.uses import Uses
+from catalog.questions.preflight.versions import Side, Versions
 from catalog.readers.column_types import restates
 
 BY_FLOWS = Gap(
@@ -23,15 +25,43 @@ HIDDEN_INPUTS = Gap("hidden", "It reads datasets that you may not see, which wer
 Found = tuple[str | None, Difference, str]
 
 
+def _visible_feeds(
+    proposal: Proposal, earlier: list[Definition], later: list[Definition], moved: dict[int, int]
+) -> tuple[Feeds, Feeds]:
+    """The old and new feeds, without hidden inputs, which the proposal cannot resolve."""
+    old, new = merged_feeds(earlier), merged_feeds(later)
+    visible = proposal.tables.lineage.access.visible_datasets(old)
+    if len(visible) < len(old):
+        proposal.note(later[0].file or "", [HIDDEN_INPUTS])
+        new = {x: flows for x, flows in new.items() if x > 0 or x in moved.values()}
+    return {moved.get(x, x): old[x] for x in visible}, new
+
+
+def drop_unchanged(proposal: Proposal) -> None:
+    """Removes proposed definitions whose SQL is unchanged, so the recorded ones are used."""
+    for new, earlier in list(proposal.definitions.items()):
+        same = [x for x in earlier if new.sql and words(x.sql) == words(new.sql)]
+        if same and eq(*map(set, _visible_feeds(proposal, same[:1], [new], {}))):
+            del proposal.definitions[new]
+            proposal.ended.discard(same[0].statement)
+            if new.script and new.script.definition:
+                new.script.definition = same[0]
+            if new.gives_schema and new.target not in proposal.altered:
+                proposal.stated.pop(new.target or 0, None)
+
+
 class _Comparison:
-    def __init__(self, proposal: Proposal) -> None:
-        self._proposal, self._tables = proposal, proposal.tables
-        self._renamed: dict[Source, str] = {}
+    def __init__(self, uses: Uses) -> None:
+        self._uses, self._later = uses, uses.consumers.proposed_writers
+        proposal = self._proposal = uses.consumers.proposal
+        self._tables, self._renamed = proposal.tables, proposal.renamed
         self._moved = {old: new for old, new in proposal.gone.items() if new}
+        self._outliner = Outliner(proposal, self._moved)
+        #: The new names of each dataset's columns.
+        self._renames: dict[int, dict[str, str]] = defaultdict(dict)
 
     def changes(self) -> Iterator[Change]:
         proposal = self._proposal
-        self._drop_unchanged()
         for dataset in [x for x in proposal.gone if x > 0]:
             if new := self._moved.get(dataset) or self._successor(dataset):
                 self._moved[dataset] = new
@@ -41,6 +71,7 @@ class _Comparison:
             yield Change(dataset, None, kind, description, proposal.stated.get(dataset) or None)
         # A consumer may be compared before the rename that it follows is found.
         while True:
+            self._outliner = Outliner(proposal, self._moved)
             renames, found = len(self._renamed), list(self._stated_changes())
             if len(self._renamed) == renames:
                 yield from found
@@ -56,66 +87,40 @@ class _Comparison:
         known = summaries.datasets(self._tables.lineage, [dataset]) if dataset > 0 else {}
         return known[dataset]["name"] if known else self._tables.unrecorded[dataset].name
 
-    def _drop_unchanged(self) -> None:
-        """Removes proposed definitions whose SQL is unchanged, so the recorded ones are used."""
-        proposal = self._proposal
-        for new, earlier in list(proposal.definitions.items()):
-            same = [x for x in earlier if new.sql and words(x.sql) == words(new.sql)]
-            if same and eq(*map(set, self._feeds(same[:1], [new]))):
-                del proposal.definitions[new]
-                proposal.ended.discard(same[0].statement)
-                if new.gives_schema and new.target not in proposal.altered:
-                    proposal.stated.pop(new.target or 0, None)
+    @cached_property
+    def _new_tables(self) -> dict[frozenset[int], list[Definition]]:
+        """By their inputs."""
+        found = defaultdict(list)
+        for new in self._proposal.definitions:
+            if new.target and new.target < 0 and new.feeds:
+                found[frozenset(new.feeds)].append(new)
+        return found
 
     def _successor(self, dataset: int) -> int | None:
         """A new table that is defined exactly as this one was, and so is its new name."""
-        columns = [column.name.lower() for column in self._tables.seen_columns(dataset)]
         writers = self._proposal.writers(dataset)
-        for new in self._proposal.definitions:
-            if new.target and new.target < 0 and writers and new.feeds:
-                versions = self._versions(writers, [new])
-                if not (versions.rows_differ() or any(versions.differ(x, x) for x in columns)):
-                    return new.target
+        inputs = frozenset(self._moved.get(x, x) for x in merged_feeds(writers))
+        for new in self._new_tables.get(inputs, ()):
+            columns = [column.name.lower() for column in self._tables.seen_columns(dataset)]
+            versions = self._versions(writers, [new])
+            if not (versions.rows_differ() or any(versions.differ(x, x) for x in columns)):
+                return new.target
         return None
 
-    def _feeds(self, earlier: list[Definition], later: list[Definition]) -> tuple[Feeds, Feeds]:
-        """The old and new feeds, without hidden inputs, which the proposal cannot resolve."""
-        old, new = merged_feeds(earlier), merged_feeds(later)
-        visible = self._tables.lineage.access.visible_datasets(old)
-        if len(visible) < len(old):
-            self._proposal.note(later[0].file or "", [HIDDEN_INPUTS])
-            new = {x: flows for x, flows in new.items() if x > 0 or x in self._moved.values()}
-        return {self._moved.get(x, x): old[x] for x in visible}, new
-
-    def _table(self, definition: Definition, columns: Columns | None) -> Table:
-        label = self._tables.label
-        inputs = {label(source).lower() for source in definition.feeds}
-        return Table(label(definition.target or 0), [x.name for x in columns or ()], inputs)
-
     def _versions(self, earlier: list[Definition], later: list[Definition]) -> Versions:
-        script, old = later[0].script, earlier[0]
-        dialect = script and script.options.dialect
-        feeds, new_feeds = self._feeds(earlier, later)
-        renamed = {source: new for source, new in self._renamed.items() if source[0] in feeds}
+        feeds, new_feeds = _visible_feeds(self._proposal, earlier, later, self._moved)
+        renamed = {(x, old): new for x in feeds for old, new in self._renames[x].items()}
         names = {name: new for (_, name), new in renamed.items()}
         # Texts are compared by bare names, and another input may still have the old one.
         kept_names = {name: new for name, new in names.items() if name not in names.values()}
-        was = now = None
-        if old.target and len(later) == 1 and len({x.process for x in earlier}) == 1:
-            kept = None if old.sql else script_of(self._tables.lineage, old)
-            sql = kept.sql if kept else old.sql
-            had, has = self._tables.recorded_columns(old.target), self._tables.columns(old.target)
-            for each in dict.fromkeys([dialect or None, self._tables.dialect([old.target])]):
-                if not (was and now):
-                    was = outline(sql, each, self._table(old, had), names)
-                    now = outline(later[0].sql, each, self._table(later[0], has), kept_names)
+        was, now = self._outliner.of(earlier), self._outliner.of(later)
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
         sides = Side(feeds, was, renamed, names), Side(new_feeds, now, {}, kept_names)
         return Versions(*sides, is_exact=is_exact)
 
     def _differences(self, dataset: int) -> Iterator[Found]:
         proposal = self._proposal
-        later = [x for x in proposal.definitions if x.target == dataset]
+        later = self._later[dataset]
         earlier = {x.statement: x for new in later for x in proposal.definitions[new]}
         versions = self._versions(list(earlier.values()), later) if earlier else None
         if versions and not versions.is_outlined and later[0].sql:
@@ -189,15 +194,11 @@ class _Comparison:
         """
         if self._renamed.get((dataset, old)) == new.lower():
             return
-        self._renamed[dataset, old] = new.lower()
-        if any(x.target != dataset for x in self._proposal.definitions):
-            for hit in ChangeWalk(
-                self._proposal, [Change(dataset, old, Difference.RENAMED, "")]
-            ).hits:
-                if hit.use.is_inherited and hit.consumer.target:
-                    self._renamed[hit.consumer.target, old] = new.lower()
-                    self._proposal.passed_by_star.add(new)
+        walk = ChangeWalk(self._uses, [Change(dataset, old, Difference.RENAMED, "")])
+        heirs = (x.consumer.target for x in walk.hits if x.use.is_inherited)
+        for each in (dataset, *filter(None, heirs)):
+            self._renamed[each, old] = self._renames[each][old] = new.lower()
 
 
-def changes_of(proposal: Proposal) -> list[Change]:
-    return list(_Comparison(proposal).changes())
+def changes_of(uses: Uses) -> list[Change]:
+    return list(_Comparison(uses).changes())

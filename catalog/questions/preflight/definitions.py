@@ -1,8 +1,7 @@
-"""Definitions: how one process makes one output, as recorded or as proposed."""
+"""Definitions: how one process makes one output, as recorded or as proposed; and their SQL."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import msgspec
 from django.db.models import Q
@@ -10,14 +9,33 @@ from django.db.models import Q
 from catalog.facts import Flow, Origin
 from catalog.graph.identifiers import all_names
 from catalog.graph.lineage import Lineage, Link
-from catalog.ingest.scripts.options import Options
+from catalog.ingest.scripts.options import Options, Pins
 from catalog.models import Observation, Statement, bulk
 from catalog.models.lineage import Claim
+from catalog.readers.scripts.run_order import is_migration
 
 
-class Text(NamedTuple):
-    sql: str
+@dataclass(eq=False)
+class Sql:
+    """A file, or the SQL of one definition, with all that is needed to read it."""
+
+    text: str
     options: Options
+    pins: Pins = field(default_factory=lambda: Pins(by_ending=True))
+    #: Empty for pasted SQL, and None where it is no file's.
+    file: str | None = None
+    #: Those that were recorded from it, or from its last version: its own, and its views'.
+    processes: frozenset[int] = frozenset()
+    process: int | None = None
+    is_proposed: bool = False
+    #: Set if only this definition's statements count.
+    definition: "Definition | None" = None
+
+    @property
+    def runs_once(self) -> bool:
+        """Flyway runs a migration whose name starts with `R__` again."""
+        file = self.file or ""
+        return is_migration(file) and not file.rpartition("/")[2].startswith("R__")
 
 
 @dataclass(eq=False)
@@ -35,11 +53,14 @@ class Definition:
     claim: Claim | None = None
     #: Set if it is proposed: its file or dbt model, and all the SQL there.
     file: str | None = None
-    script: Text | None = None
+    script: Sql | None = None
     #: Its query determines the target's columns.
     gives_schema: bool = False
-    #: Datasets that its file alters or drops only after it has run.
-    outlives: set[int] = field(default_factory=set)
+
+    @property
+    def key(self) -> tuple[int | None, int | str | None]:
+        """Alike for all the objects that stand for one consumer."""
+        return self.target, self.process or self.file
 
 
 def recorded(lineage: Lineage, links: Iterable[Link]) -> list[Definition]:
@@ -61,12 +82,15 @@ def recorded(lineage: Lineage, links: Iterable[Link]) -> list[Definition]:
     return found
 
 
-def script_of(lineage: Lineage, definition: Definition, source: int | None = None) -> Text | None:
-    """The whole script that the definition was read from, in which its lines are counted."""
-    subject = definition.target or source
-    if definition.statement is None or subject is None:
-        return definition.script
-    if definition.origin not in (Origin.SQL, Origin.EVENT, Origin.DBT):
+def pins_of(stored: str) -> Pins:
+    """Only those of names: the others tell how the catalog stood when the script was recorded."""
+    return msgspec.json.decode(stored, type=Pins).of_names()
+
+
+def script_of(lineage: Lineage, definition: Definition) -> Sql | None:
+    """The whole script that a recorded definition was read from, in which its lines are counted."""
+    subject = definition.target or next(iter(definition.feeds), None)
+    if subject is None or definition.origin not in (Origin.SQL, Origin.EVENT, Origin.DBT):
         return None
     of_file = Q(script__isnull=False, script__process=None)
     rows = Observation.objects.filter(
@@ -74,10 +98,10 @@ def script_of(lineage: Lineage, definition: Definition, source: int | None = Non
         process=definition.process,
         report__mentions__dataset__in=[x.pk for x in all_names(lineage, subject)],
     )
-    newest = rows.order_by("-moment").values_list("script__text", "script__options", "sql__body")
-    if (found := newest.first()) is None:
-        return None
-    text, options, body = found
-    if text is None:
-        return Text(msgspec.json.decode(body, type=str), Options())
-    return Text(text, msgspec.json.decode(options, type=Options))
+    wanted = ("script__text", "script__options", "script__pins", "sql__body")
+    text, options, pins, body = rows.order_by("-moment").values_list(*wanted).first() or [None] * 4
+    if text is not None and options and pins:
+        given = msgspec.json.decode(options, type=Options)
+        return Sql(text, given, pins_of(pins), definition=definition)
+    text = msgspec.json.decode(body, type=str) if body else definition.sql
+    return Sql(text, Options(), definition=definition) if text else None

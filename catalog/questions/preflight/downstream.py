@@ -1,16 +1,15 @@
 """Follows changes downstream, to the definitions that they break or alter."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
 from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Traversal
-from catalog.questions.preflight import definitions
 from catalog.questions.preflight.definitions import Definition
-from catalog.questions.preflight.proposal import Change, Proposal
+from catalog.questions.preflight.proposal import Change
 from catalog.questions.preflight.uses import Use, Uses
 
 #: A dataset and its column or, with None, the whole dataset.
@@ -25,6 +24,11 @@ class Consequence(IntEnum):
     STALE = 1
     LOST = 2
 
+    @property
+    def words(self) -> str:
+        """For something downstream of the change."""
+        return ("changes", "is no longer brought up to date", "came through * and goes")[self]
+
 
 class PropagatedChange(NamedTuple):
     """A change, with the path along which it has spread and its effect at the end."""
@@ -38,11 +42,11 @@ class Hit(NamedTuple):
     consumer: Definition
     propagated: PropagatedChange
     use: Use
-    is_writer: bool = False
 
     @property
     def breaks(self) -> bool:
-        return self.propagated.consequence is Consequence.LOST and self.use.is_named
+        is_needed = self.use.is_named or self.use.is_bound
+        return self.propagated.consequence is Consequence.LOST and is_needed
 
 
 #: A dataset, a column in lower case or none, and what happens to it.
@@ -52,39 +56,46 @@ Impacted = tuple[int, str | None, Consequence]
 class ChangeWalk(Traversal[Impacted]):
     """Walks the recorded definitions that the proposal keeps, and the ones that it adds."""
 
-    def __init__(self, proposal: Proposal, changes: Iterable[Change]) -> None:
-        super().__init__(proposal.tables.lineage, Direction.DOWNSTREAM, itemgetter(0))
-        self._proposal = proposal
-        self._uses, self._consumers = Uses(proposal.tables), cache(self._consumers_of)
+    def __init__(self, uses: Uses, changes: Iterable[Change]) -> None:
+        self._uses, self._consumers = uses, uses.consumers
+        super().__init__(
+            self._consumers.proposal.tables.lineage, Direction.DOWNSTREAM, itemgetter(0)
+        )
         self.hits: list[Hit] = []
-        #: Every consumer that was visited, and those with no column lineage.
-        self.visited: dict[Definition, None] = {}
+        #: Each consumer, with the columns that reached it.
+        self.visited: dict[Definition, set[Place]] = defaultdict(set)
+        #: The consumers with no column lineage, each with the dataset that it may be hit by.
         self.blind: dict[tuple[Definition, int], None] = {}
         #: The first change to reach each dataset or column.
-        self._propagated: dict[Impacted, PropagatedChange] = {}
-        for change in changes:
-            consequence = Consequence.LOST if change.is_lost else Consequence.DIFFERS
-            self._add(PropagatedChange(change, ((change.dataset, change.column),), consequence))
-        for propagated in self._propagated.values():
-            if propagated.consequence is Consequence.LOST:
-                self.hits += self._writers(propagated)
-        self._walk_from(self._propagated)
+        self.propagated: dict[Impacted, PropagatedChange] = {}
+        self.follow(
+            PropagatedChange(
+                x, ((x.dataset, x.column),), Consequence.LOST if x.is_lost else Consequence.DIFFERS
+            )
+            for x in changes
+        )
+
+    def follow(self, starts: Iterable[PropagatedChange]) -> None:
+        added = list(map(self._add, starts))
+        self._enter({dataset for dataset, _, _ in added} - self._may_see({x[0] for x in added}))
+        self._walk_from(x for x in added if x not in self._visited and x[0] not in self.hidden)
 
     def _add(self, propagated: PropagatedChange) -> Impacted:
         dataset, column = propagated.path[-1]
         key = dataset, column and column.lower(), propagated.consequence
-        self._propagated.setdefault(key, propagated)
+        self.propagated.setdefault(key, propagated)
         return key
 
     def _step(self, frontier: list[Impacted]) -> list[Impacted]:
-        datasets = {dataset for dataset, _, _ in frontier}
-        # One query for the level's links, and one for who may see their ends.
-        self._lineage.links(datasets, self.direction)
-        self._may_see({x.target for pk in datasets for x in self._consumers(pk) if x.target})
+        datasets, consumers = {dataset for dataset, _, _ in frontier}, self._consumers
+        # One query for the level's links, one for its files, and one for who may see their ends.
+        consumers.prepare(datasets, with_files=False)
+        consumers.prepare({x for x, _, effect in frontier if effect is Consequence.LOST})
+        self._may_see({x.target for pk in datasets for x in consumers.readers(pk) if x.target})
         return [
             self._add(propagated)
             for key in frontier
-            for propagated in self._spread(self._propagated[key])
+            for propagated in self._spread(self.propagated[key])
         ]
 
     def _may_see(self, datasets: set[int]) -> set[int]:
@@ -93,56 +104,27 @@ class ChangeWalk(Traversal[Impacted]):
         return proposed | super()._may_see(datasets - proposed)
 
     def _with_more_beyond(self, datasets: set[int]) -> set[int]:
-        read = {pk for x in self._proposal.definitions if x.target for pk in x.feeds}
-        return super()._with_more_beyond(datasets) | (datasets & read)
-
-    def _consumers_of(self, dataset: int) -> list[Definition]:
-        proposal, lineage = self._proposal, self._lineage
-        links = lineage.links([dataset], Direction.DOWNSTREAM)
-        held = definitions.recorded(
-            lineage, (x for x in links if x.statement not in proposal.ended)
-        )
-        return [
-            consumer
-            for consumer in (*proposal.definitions, *held)
-            if dataset in consumer.feeds
-            and consumer.target not in proposal.gone
-            and dataset not in consumer.outlives
-        ]
-
-    def _writers(self, propagated: PropagatedChange) -> Iterator[Hit]:
-        proposal, (dataset, column) = self._proposal, propagated.path[-1]
-        held = (x for x in proposal.writers(dataset) if x.statement not in proposal.ended)
-        proposed = (x for x in proposal.definitions if x.target == dataset and column)
-        for writer in (*held, *proposed):
-            is_bound = not writer.is_whole and dataset not in writer.outlives
-            if is_bound and (use := self._uses.written(writer, column)):
-                yield Hit(writer, propagated, use, is_writer=True)
-
-    def _uses_by(self, consumer: Definition, propagated: PropagatedChange) -> list[Use] | None:
-        (dataset, column), is_lost = propagated.path[-1], propagated.consequence is Consequence.LOST
-        if column is None:
-            return [Use(None, None, self._uses.line_of_table(consumer, dataset))]
-        return self._uses.of(consumer, dataset, column, is_lost=is_lost)
+        read = set(filter(self._consumers.has_proposed_reader, datasets))
+        return super()._with_more_beyond(datasets) | read
 
     def _spread(self, propagated: PropagatedChange) -> Iterator[PropagatedChange]:
-        dataset, _ = propagated.path[-1]
-        for consumer in self._consumers(dataset):
+        place, is_lost = propagated.path[-1], propagated.consequence is Consequence.LOST
+        dataset, _ = place
+        for consumer, uses in (self._uses.of_lost if is_lost else self._uses.of_changed)(*place):
             target = consumer.target
-            if target == dataset and propagated.consequence is not Consequence.LOST:
+            if target == dataset and not is_lost:
                 continue
-            uses = self._uses_by(consumer, propagated)
             if target and not self._may_see({target}):
                 if uses != []:
                     self._enter({target})
                 continue
-            self.visited[consumer] = None
+            self.visited[consumer].add(place)
             if uses is None:
                 self.blind[consumer, dataset] = None
             for use in uses or ():
                 hit = Hit(consumer, propagated, use)
                 self.hits.append(hit)
-                if target:
+                if target and not use.is_writer:
                     yield PropagatedChange(
                         propagated.change,
                         (*propagated.path, (target, use.target)),
@@ -151,8 +133,8 @@ class ChangeWalk(Traversal[Impacted]):
 
 
 def _consequence(hit: Hit) -> Consequence:
-    if hit.breaks:
+    if hit.propagated.consequence is not Consequence.LOST:
+        return hit.propagated.consequence
+    if hit.use.is_named:
         return Consequence.STALE
-    if hit.propagated.consequence is Consequence.LOST:
-        return Consequence.LOST if hit.use.is_inherited else Consequence.DIFFERS
-    return hit.propagated.consequence
+    return Consequence.LOST if hit.use.is_inherited else Consequence.DIFFERS

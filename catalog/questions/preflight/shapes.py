@@ -1,7 +1,7 @@
 """The shapes of a preflight's answer."""
 
 from enum import StrEnum
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from catalog.graph.shapes import Completeness
 
@@ -38,12 +38,47 @@ class Finding(Subject):
     reason: str
     path: list[Stop]
     process: Subject | None
+    #: The file that `line` is in, if it is known.
+    file: str | None
     line: int | None
     expression: str | None
     owner: str | None
+
+
+class ReachedPart(TypedDict):
+    #: None for the whole dataset.
+    column: str | None
+    kind: Difference
+    description: str
+    new_name: str | None
+    #: The change is to this dataset, and did not spread to it.
+    is_direct: bool
+
+
+class ReachedTable(TypedDict):
+    namespace: str
+    name: str
+    #: The `unique_id` of the dbt model that builds it.
+    model: str | None
+    parts: list[ReachedPart]
+    #: Its new columns.
+    added: list[str]
+    #: The repository's own SQL makes it, and that was checked.
+    is_made: bool
+
+
+class Reach(TypedDict):
+    """All that a change does inside a repository, for a server to follow further."""
+
+    repository: str
+    workspace: str | None
+    covers: list[str]
+    tables: list[ReachedTable]
 
 
 class Preflight(Completeness):
     changes: list[ProposedChange]
     breaking: list[Finding]
     affected: list[Finding]
+    #: Only for a `repository`.
+    reach: NotRequired[Reach]

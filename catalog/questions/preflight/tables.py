@@ -19,15 +19,21 @@ def whole(schema: Iterable[Column]) -> Columns | None:
     return found if found and not any(column.is_partial for column in found) else None
 
 
+def lowered(columns: Columns | None) -> list[str]:
+    return [column.name.lower() for column in columns or ()]
+
+
 class Tables:
     def __init__(self, lineage: Lineage) -> None:
         self.lineage = lineage
         #: The columns that the proposal leaves a dataset with; None where they are not known.
         self.proposed: dict[int, Columns | None] = {}
         self.unrecorded: dict[int, DatasetName] = {}
+        #: The real numbers of the hidden ones among those. Only a walk may use them, to count.
+        self.hidden: dict[int, int] = {}
         self._numbers: dict[tuple[str, str], int] = {}
         self.recorded_columns = cache(self._recorded_columns)
-        self.names = cache(self._names)
+        self.names, self.seen_columns = cache(self._names), cache(self._seen_columns)
 
     def number(self, name: DatasetName) -> int:
         """A hidden dataset counts as one that is not recorded."""
@@ -38,6 +44,7 @@ class Tables:
             number = self._numbers[identity] = min(visible, default=-1 - len(self.unrecorded))
             if not visible:
                 self.unrecorded[number] = name
+                self.hidden.update((number, pk) for pk in standing)
         return self._numbers[identity]
 
     def _names(self, dataset: int) -> list[DatasetName]:
@@ -45,10 +52,19 @@ class Tables:
             return [self.unrecorded[dataset]]
         return [row.identifier for row in all_names(self.lineage, dataset)]
 
+    def best_name(self, dataset: int) -> DatasetName:
+        return min(self.names(dataset), key=names.display_rank)
+
+    def name(self, dataset: int) -> str:
+        return self.best_name(dataset).name
+
     def label(self, dataset: int) -> str:
         """The last part of its name, as SQL writes it."""
-        best = min(self.names(dataset), key=names.display_rank)
-        return names.name_parts(best.name)[-1]
+        return names.name_parts(self.name(dataset))[-1]
+
+    def labels(self, dataset: int) -> set[str]:
+        """Those of all its names."""
+        return {names.name_parts(x.name)[-1] for x in self.names(dataset)}
 
     def _recorded_columns(self, dataset: int) -> Columns | None:
         return whole(columns.schemas(self.lineage, [dataset]).get(dataset, ()))
@@ -56,11 +72,11 @@ class Tables:
     def columns(self, dataset: int) -> Columns | None:
         return self.proposed.get(dataset, self.recorded_columns(dataset))
 
-    def seen_columns(self, dataset: int) -> Columns:
+    def _seen_columns(self, dataset: int) -> Columns:
         """Its recorded schema or, lacking one, the columns that lineage names."""
         if declared := self.recorded_columns(dataset):
             return declared
-        known = columns.known_columns(self.lineage, [dataset])[dataset]
+        known = columns.known_columns(self.lineage, [dataset])[dataset] if dataset > 0 else []
         return tuple(Column(column["name"], column["type"]) for column in known)
 
     def dialect(self, datasets: Iterable[int]) -> str | None:

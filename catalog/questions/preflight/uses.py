@@ -1,37 +1,21 @@
-"""How a consumer uses a column. Flows do not tell `*` from a name, so its SQL is read again."""
+"""How consumers use a dataset or a column: by name, which breaks, or only through `*`."""
 
 import re
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from catalog.facts import Column, DatasetName, Flow, FlowType, Gap, Origin
-from catalog.ingest.scripts.options import Options
-from catalog.ingest.scripts.reader import analysed
+from catalog.facts import Column, Flow, FlowType, Gap, Origin
 from catalog.questions.preflight import pipeline_uses
-from catalog.questions.preflight.definitions import Definition, Text, script_of
-from catalog.questions.preflight.tables import Columns, Tables
-from catalog.readers import names
-from catalog.readers.scripts import table_names
-from catalog.readers.scripts.effects import Container, Effects
-from catalog.readers.sql.model import (
-    Alter,
-    ColumnTypes,
-    Create,
-    GapKind,
-    Statement,
-    StoredTable,
-    TableRef,
-)
+from catalog.questions.preflight.consumers import Consumers
+from catalog.questions.preflight.definitions import Definition, Sql
+from catalog.questions.preflight.reading import Reading, Schemas, Step, line_of_word
+from catalog.questions.preflight.rebuild import Rebuild
+from catalog.questions.preflight.tables import Columns, lowered
 
-#: A stand-in name for the column. Any flow that still reads it came through a `*`.
-PROBE = "headwater_probed_column"
-#: The namespace of the datasets that a definition is known to touch. Their names are numbers.
-NUMBERED = "#"
-MISSING = {GapKind.ASSUMPTION.value, GapKind.UNKNOWN_COLUMN.value}
-CHANGES_ROWS = re.compile(r"\b(?:insert|update|merge)\b", re.IGNORECASE)
+#: After these, a statement may use anything that its text holds.
+UNREAD = {"syntax", "unsupported", "dynamic_sql", "limit", "internal"}
+STAR = re.compile(r"(?:\bselect|\bdistinct|[.,])\s*\*", re.IGNORECASE)
 
 
 class Use(NamedTuple):
@@ -43,105 +27,127 @@ class Use(NamedTuple):
     is_named: bool = True
     #: A `*` gives the consumer a column of this name, which is lost together with the source's.
     is_inherited: bool = False
+    is_writer: bool = False
+    #: It is taken through `*`, by a view that the database will not let it be dropped from.
+    is_bound: bool = False
+    #: The SQL in which it was found, and whether that reads only what the caller may see.
+    sql: Sql | None = None
+    is_open: bool = True
 
 
-class _Reading(NamedTuple):
-    flows: list[Flow]
-    gaps: list[Gap]
-
-
-def line_of_word(word: str, text: str) -> int | None:
-    found = re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", text, re.IGNORECASE)
-    return text.count("\n", 0, found.start()) + 1 if found else None
-
-
-class _Names:
-    """Resolves each table in the SQL to the definition's dataset whose name ends most alike."""
-
-    def __init__(self, tables: Tables, own: Iterable[int], schemas: Mapping[int, Columns]) -> None:
-        self._tables, self._schemas = tables, schemas
-        self._known = [(name, number) for number in own for name in tables.names(number)]
-
-    def number(self, ref: TableRef) -> int | None:
-        if ref.uri:
-            return next(
-                (n for name, n in self._known if name == table_names.path_of(ref.uri)), None
-            )
-        wanted, best = [part.lower() for part in reversed(ref.link[1:] or ref.parts)], (0, 0)
-        for name, number in self._known:
-            pairs = list(zip(wanted, reversed(names.name_parts(name.name.lower())), strict=False))
-            if len(pairs) > best[0] and all(first == second for first, second in pairs):
-                best = len(pairs), number
-        return best[1] or None
-
-    def dataset(self, ref: TableRef) -> DatasetName:
-        number = self.number(ref)
-        return DatasetName(NUMBERED, str(number)) if number else DatasetName("", ref.name)
-
-    def columns(self, parts: tuple[str, ...]) -> ColumnTypes | None:
-        if (number := self.number(TableRef(parts))) is None:
-            return None
-        found = self._schemas.get(number) or self._tables.recorded_columns(number)
-        return StoredTable(found) if found else None
-
-    def backing(self, name: DatasetName) -> None:
-        return None
-
-    def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
-        return False
-
-    def has_other_writers(self, name: DatasetName) -> bool:
-        return name.namespace != NUMBERED
-
-    def contents(self, container: Container) -> list[DatasetName]:
-        return []
-
-    def holds(self, container: Container, name: DatasetName) -> bool:
-        return False
+#: None if it is not known which columns the consumer uses.
+Found = Iterator[tuple[Definition, list[Use] | None]]
 
 
 class Uses:
     """Caches what it reads, so make one for each question."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self._read = cache(self._read_uncached)
-        self.texts = cache(self._texts)
+    def __init__(self, consumers: Consumers, rebuild: Rebuild) -> None:
+        self.consumers, self._proposal = consumers, consumers.proposal
+        self._tables, self._after = consumers.proposal.tables, rebuild.columns
+        self._readings: dict[tuple[Sql, object], Reading] = {}
+        self._restored = self._with_lost_columns()
+        #: SQL that holds the name of something lost, in a statement that was not understood.
+        self.doubts: dict[tuple[Sql, int, str | None], Gap] = {}
 
-    def _texts(self, consumer: Definition, source: int) -> list[Text]:
-        script = script_of(self._tables.lineage, consumer, source)
-        options = script.options if script else Options()
-        if not options.dialect and consumer.origin is not Origin.SQL:
-            dialect = self._tables.dialect(filter(None, (consumer.target, source)))
-            options = replace(options, dialect=dialect)
-        found = dict.fromkeys(filter(None, (script and script.sql, consumer.sql)))
-        return [Text(sql, options) for sql in found]
+    def _with_lost_columns(self) -> dict[int, Columns | None]:
+        """Against these, the reader resolves a name that is about to mean nothing."""
+        restored = {}
+        for dataset, columns in self._tables.proposed.items():
+            had, kept = self._tables.recorded_columns(dataset), set(lowered(columns))
+            lost = [x for x in had or () if x.name.lower() not in kept]
+            is_narrowed = had and kept <= set(lowered(had))
+            restored[dataset] = had if is_narrowed or not columns else (*columns, *lost)
+        return restored
 
-    def of(
-        self, consumer: Definition, source: int, column: str, *, is_lost: bool
-    ) -> list[Use] | None:
-        """The consumer's uses of the column. None if it has no column lineage or readable SQL.
+    def _read(self, sql: Sql, dataset: int, column: str | None) -> Reading:
+        known, key = self._restored.get(dataset, self._tables.recorded_columns(dataset)), None
+        schemas: Schemas = self._restored
+        if column and column.lower() not in lowered(known):
+            # With no schema, a `*` still has the columns that lineage names.
+            seen = known or self._tables.seen_columns(dataset)
+            more = () if column.lower() in lowered(seen) else (Column(column),)
+            schemas, key = ChainMap({dataset: (*seen, *more)}, self._restored), (dataset, more)
+        if (sql, key) not in self._readings:
+            self._readings[sql, key] = self._proposal.reader.read(sql, schemas)
+        return self._readings[sql, key]
 
-        Uses through `*` are told from uses by name only if the column `is_lost`.
-        """
-        flows = consumer.feeds[source]
-        stated = _from(column, flows)
-        if is_lost and flows and consumer.origin is Origin.PIPELINE:
-            return self._in_pipeline(consumer, source, column, stated)
-        if flows and not is_lost and all(flow.line for flow in stated):
-            return _named(stated)
-        for text in self.texts(consumer, source):
-            if flows and not (stated or "*" in text.sql or line_of_word(column, text.sql)):
-                continue
-            found = self._in_text(consumer, text, source, column, is_lost=is_lost)
-            if found or (found is not None and not stated):
-                # A producer may report more flows than its SQL shows.
-                fed = {None, *(use.target and use.target.lower() for use in found)}
-                more = (
-                    x for x in stated if (x.target_column and x.target_column.lower()) not in fed
+    def of_changed(self, dataset: int, column: str | None) -> Found:
+        """The consumers of something that stays, and gets other values."""
+        for consumer in self.consumers.readers(dataset):
+            flows = consumer.feeds[dataset]
+            if column is None:
+                yield (
+                    consumer,
+                    [Use(None, None, min(filter(None, (x.line for x in flows)), default=None))],
                 )
-                return found + _named(more)
-        return _named(stated) if flows else None
+            elif flows:
+                yield consumer, _named(_from(column, flows))
+            elif (steps := self._steps_of(consumer, dataset, column)) is None:
+                yield consumer, None
+            else:
+                found = (
+                    y for x in steps for y in x.flows.get(dataset, {}).get(consumer.target, ())
+                )
+                yield consumer, _named(_from(column, found))
+
+    def of_lost(self, dataset: int, column: str | None) -> Found:
+        consumers, read = self.consumers, set[tuple[int | None, object]]()
+        for sql in consumers.files(dataset):
+            if _may_use(sql, column):
+                reading = self._read(sql, dataset, column)
+                steps = reading.by_dataset.get(dataset, [])
+                yield from self._in_steps(reading, steps, dataset, column)
+                targets = {y for x in steps for y in x.targets or [0]}
+                read |= {(x or None, process) for x in targets for process in sql.processes}
+        readers = {x.statement or x: x for x in consumers.readers(dataset)}
+        writers = {x.statement: x for x in consumers.writers(dataset)}
+        for consumer in (writers | readers).values():
+            is_file = consumer.script and not consumer.script.definition
+            if not (is_file or (consumer.origin is Origin.SQL and consumer.key in read)):
+                yield from self._of_definition(consumer, dataset, column)
+
+    def _steps_of(
+        self, consumer: Definition, dataset: int, column: str | None
+    ) -> list[Step] | None:
+        """None if it has no SQL that is seen to touch the dataset."""
+        if not (sql := self._proposal.sql_of(consumer)):
+            return None
+        labels = self._tables.labels(dataset)
+        if not _may_use(sql, column) and any(line_of_word(x, sql.text) for x in labels):
+            return []
+        reading = self._read(sql, dataset, column)
+        return list(reading.own_steps(reading.by_dataset.get(dataset, ()))) or None
+
+    def _of_definition(self, consumer: Definition, dataset: int, column: str | None) -> Found:
+        flows = consumer.feeds.get(dataset, ())
+        stated = _from(column, flows) if column else []
+        steps, sql = self._steps_of(consumer, dataset, column), self._proposal.sql_of(consumer)
+        if steps and sql:
+            reading = self._read(sql, dataset, column)
+            uses = [y for _, x in self._in_steps(reading, steps, dataset, column) for y in x or ()]
+            # A producer may report more flows than its SQL shows.
+            fed = {None, *(use.target and use.target.lower() for use in uses)} if uses else set()
+            more = (x for x in stated if (x.target_column and x.target_column.lower()) not in fed)
+            is_reported = consumer.origin is Origin.EVENT
+            yield consumer, [*_with_lines(uses, stated, sql), *_named(more if is_reported else ())]
+            return
+        if consumer.target == dataset and steps is None and not self._makes(consumer, dataset):
+            yield consumer, _written(consumer, column)
+        if dataset not in consumer.feeds:
+            return
+        if column is None:
+            yield consumer, [Use(None, None, None)]
+        elif flows and consumer.origin is Origin.PIPELINE:
+            yield consumer, self._in_pipeline(consumer, dataset, column, stated)
+        else:
+            yield consumer, _named(stated) if flows or steps is not None else None
+
+    def _makes(self, writer: Definition, dataset: int) -> bool:
+        """Whether it gives the table its columns, and so needs none of them."""
+        if writer.origin is Origin.PIPELINE:
+            return pipeline_uses.shapes(self._tables, dataset)
+        return writer.is_whole
 
     def _in_pipeline(
         self, consumer: Definition, source: int, column: str, stated: list[Flow]
@@ -155,86 +161,133 @@ class Uses:
             self._tables, consumer.target
         )
         return [
-            Use(x.target_column, x, x.line, False, is_shaped)
-            if x.type is FlowType.IDENTITY and (x.target_column or "").lower() == column.lower()
-            else Use(x.target_column, x, x.line)
+            Use(x.target_column, x, x.line, not _is_copy(x), is_shaped and _is_copy(x))
             for x in stated
         ]
 
-    def _in_text(
-        self, consumer: Definition, text: Text, source: int, column: str, *, is_lost: bool
-    ) -> list[Use] | None:
-        proposed = self._tables.columns(source) if consumer.statement is None else None
-        schema = proposed or self._tables.seen_columns(source)
-        if column.lower() not in (x.name.lower() for x in schema):
-            schema = (*schema, Column(column))
-        before = self._read(consumer, text, source, schema)
-        if before is None or not is_lost:
-            return None if before is None else _named(_from(column, before.flows))
-        probed = (replace(x, name=PROBE) if x.name.lower() == column.lower() else x for x in schema)
-        after = self._read(consumer, text, source, tuple(probed))
-        line = line_of_word(column, text.sql)
-        return None if after is None else _named_and_star_uses(column, before, after, line)
+    def _in_steps(
+        self, reading: Reading, steps: Iterable[Step], dataset: int, column: str | None
+    ) -> Found:
+        sql, breaks = reading.sql, False
+        steps = [x for x in steps if self.consumers.counts(sql, x, dataset)]
+        found = self._of_column(steps, sql, dataset, column) if column else None
+        for step, target, uses in found or self._of_table(steps, reading, dataset):
+            is_open = sql.is_proposed or all(x > 0 for x in step.reads)
+            breaks |= any(x.is_named for x in uses)
+            uses = [x._replace(sql=sql, is_open=is_open) for x in uses]
+            yield self.consumers.definition_of(sql, target), uses
+        if not breaks and (gap := self._unread_use(reading, dataset, column)):
+            self.doubts[sql, dataset, column] = gap
 
-    def line_of_table(self, consumer: Definition, source: int) -> int | None:
-        texts = self.texts(consumer, source)
-        if not texts:
-            return None
-        # A script may name the table in several statements, of which one is this consumer's.
-        script, own = texts[0].sql, texts[-1].sql
-        start = max(script.find(own), 0)
-        line = line_of_word(self._tables.label(source), script[start:])
-        return line and line + script.count("\n", 0, start)
+    def _of_table(
+        self, steps: list[Step], reading: Reading, dataset: int
+    ) -> Iterator[tuple[Step, int | None, list[Use]]]:
+        for step in steps:
+            line = reading.line_of(self._tables.label(dataset), step)
+            if dataset in step.targets:
+                # A script that makes the table would only make it again.
+                if dataset not in reading.made:
+                    yield step, dataset, [Use(None, None, line, is_writer=True)]
+            elif dataset in step.reads:
+                targets: list[int | None] = [*step.targets] or [None]
+                yield from ((step, x, [Use(None, None, line)]) for x in targets)
 
-    def written(self, writer: Definition, column: str | None) -> Use | None:
-        """Where an INSERT, UPDATE or MERGE names its target table, or this column of it."""
-        assert writer.target is not None
-        statements = writer.sql or next((x.sql for x in self.texts(writer, writer.target)), "")
-        if not CHANGES_ROWS.search(statements):
-            return None
-        if column is None:
-            return Use(None, None, self.line_of_table(writer, writer.target))
-        if line_of_word(column, statements) is None:
-            return None
-        flows = (flow for each in writer.feeds.values() for flow in each)
-        fed = next((x for x in flows if (x.target_column or "").lower() == column.lower()), None)
-        return Use(column, None, fed.line) if fed else None
+    def _of_column(
+        self, steps: list[Step], sql: Sql, dataset: int, column: str
+    ) -> Iterator[tuple[Step, int | None, list[Use]]]:
+        # Where it is named on its way into a temporary table or a variable.
+        held: tuple[Step, int] | None = None
+        is_passed_on = False
+        for step in steps:
+            line, is_written = step.named.get((dataset, column.lower()), (None, False))
+            flows = {x: _from(column, y) for x, y in step.flows.get(dataset, {}).items()}
+            flows = {target: found for target, found in flows.items() if found}
+            if is_written and dataset not in step.made:
+                yield step, dataset, [Use(column, None, line, is_writer=True)]
+                flows.pop(dataset, None)
+            elif line and not (flows or step.targets):
+                held = held or (step, line)
+            elif line and not flows and dataset not in step.made:
+                yield from ((step, x, [Use(None, None, line)]) for x in step.targets)
+            for target, found in flows.items():
+                is_passed_on |= bool(held)
+                is_named = line or held
+                uses = (
+                    _named(found) if is_named else self._starred(step, sql, dataset, target, found)
+                )
+                yield step, target, uses
+        if held and not is_passed_on:
+            yield held[0], None, [Use(None, None, held[1])]
 
-    def _read_uncached(
-        self, consumer: Definition, text: Text, source: int, schema: Columns
-    ) -> _Reading | None:
-        """The consumer's flows from `source`, given this schema. None if the SQL has none."""
-        own = [source, *consumer.feeds, *filter(None, [consumer.target])]
-        schemas = {source: schema}
-        if consumer.statement is None:
-            schemas = {x: found for x in own if (found := self._tables.columns(x))} | schemas
-        known = _Names(self._tables, own, schemas)
-        statements = analysed(text.sql, text.options, known.columns).statements
-        # A script that creates or alters the source itself would never ask for its columns.
-        if shaping := [x.text for x in statements if _shapes(x, source, known)]:
-            sql = text.sql
-            for statement in shaping:
-                sql = sql.replace(statement, "\n" * statement.count("\n"), 1)
-            statements = analysed(sql, text.options, known.columns).statements
-        effects, name = Effects(statements, known), DatasetName(NUMBERED, str(source))
-        written = effects.outputs.get(DatasetName(NUMBERED, str(consumer.target)))
-        if consumer.target and (written := written or effects.result):
-            if name not in written.feeds:
-                return None
-            return _Reading(list(written.feeds[name]), [*written.gaps, *effects.loose_gaps])
-        selects = [x for x in effects.touched if name in x.reads and not x.writes]
-        flows = [
-            Flow(x.source_column, x.target_column, x.type, x.expression, x.line)
-            for touched in selects
-            for x in touched.statement.result
-            if known.number(x.source) == source
+    def _starred(
+        self, step: Step, sql: Sql, dataset: int, target: int | None, flows: list[Flow]
+    ) -> list[Use]:
+        column = flows[0].source_column.lower()
+        is_shaped = target is not None and target in step.shaped
+        if is_shaped and target and self._tables.recorded_columns(dataset):
+            left = self._after.get(target, self._tables.recorded_columns(target))
+            is_shaped = column not in lowered(left)
+        is_bound = step.is_view and self._is_bound(sql, step, dataset, column)
+        return [
+            Use(x.target_column, x, x.line, False, is_shaped and _is_copy(x), is_bound=is_bound)
+            for x in flows
         ]
-        return _Reading(flows, [gap for x in selects for gap in x.gaps]) if selects else None
+
+    def _is_bound(self, sql: Sql, view: Step, dataset: int, column: str) -> bool:
+        """PostgreSQL fixes a view's `*` when it makes the view, and will not drop those columns."""
+        proposal = self._proposal
+        if proposal.altered.get(dataset, {}).get(column, column) is not None:
+            return False
+        changer, index = proposal.last_changed[dataset]
+        dialect = sql.options.dialect or changer.options.dialect or self._tables.dialect([dataset])
+        own, its = proposal.scripts.get(sql), proposal.scripts[changer]
+        is_made_later = own is not None and (own.turn, view.index) > (its.turn, index)
+        return dialect == "postgres" and not is_made_later
+
+    def _unread_use(self, reading: Reading, dataset: int, column: str | None) -> Gap | None:
+        sql, labels = reading.sql, self._tables.labels(dataset)
+        for step in reading.own_steps(reading.steps):
+            for gap in step.gaps:
+                # A string may have been built anywhere in the script.
+                is_built = gap.kind == "dynamic_sql"
+                text = sql.text if is_built or not step.statement.text else step.statement.text
+                may_use = gap.kind in UNREAD and _holds(text, labels, column)
+                if may_use and self.consumers.counts(sql, step, dataset):
+                    return gap
+        return None
 
 
-def _shapes(statement: Statement, dataset: int, known: _Names) -> bool:
-    changes = (x for x in statement.changes if isinstance(x, Create | Alter))
-    return any(known.number(change.table) == dataset for change in changes)
+def _holds(text: str, labels: Iterable[str], column: str | None) -> bool:
+    has_column = column is None or line_of_word(column, text) or STAR.search(text)
+    return bool(has_column) and any(line_of_word(x, text) for x in labels)
+
+
+def _may_use(sql: Sql, column: str | None) -> bool:
+    words = (column or "", "natural", "insert")
+    return column is None or "*" in sql.text or any(line_of_word(x, sql.text) for x in words)
+
+
+def _written(writer: Definition, column: str | None) -> list[Use] | None:
+    """Of a writer with no SQL. It may also fill columns for which it has no flow."""
+    if column is None:
+        return [Use(None, None, None, is_writer=True)] if writer.origin is not Origin.SQL else []
+    flows = (flow for each in writer.feeds.values() for flow in each)
+    if fed := next((x for x in flows if (x.target_column or "").lower() == column.lower()), None):
+        return [Use(column, None, fed.line, is_writer=True)]
+    return None if writer.origin is Origin.EVENT else []
+
+
+def _with_lines(uses: list[Use], stated: list[Flow], sql: Sql) -> list[Use]:
+    """A recorded model's SQL is rendered, and only its flows have the lines of its file."""
+    if sql.options.found or not (sql.definition and sql.definition.origin is Origin.DBT):
+        return uses
+    lines = {x.target_column: x.line for x in stated}
+    return [x._replace(line=lines.get(x.target) or x.line) for x in uses]
+
+
+def _is_copy(flow: Flow) -> bool:
+    is_namesake = (flow.target_column or "").lower() == flow.source_column.lower()
+    return is_namesake and flow.type is FlowType.IDENTITY
 
 
 def _from(column: str, flows: Iterable[Flow]) -> list[Flow]:
@@ -243,32 +296,3 @@ def _from(column: str, flows: Iterable[Flow]) -> list[Flow]:
 
 def _named(flows: Iterable[Flow]) -> list[Use]:
     return [Use(flow.target_column, flow, flow.line) for flow in flows]
-
-
-def _named_and_star_uses(
-    column: str, before: _Reading, after: _Reading, line: int | None
-) -> list[Use]:
-    def place(flow: Flow) -> tuple[str, str]:
-        target = (flow.target_column or "").lower()
-        return column.lower() if target == PROBE else target, flow.type
-
-    starred = {place(flow): flow for flow in _from(PROBE, after.flows)}
-    flows = _from(column, before.flows)
-    uses = [
-        Use(x.target_column, x, x.line, False, (star.target_column or "").lower() == PROBE)
-        if (star := starred.get(place(x)))
-        else Use(x.target_column, x, x.line)
-        for x in flows
-    ]
-    if any(use.is_named for use in uses):
-        return uses
-    missing = (
-        gap.line
-        for gap in after.gaps
-        if gap.kind in MISSING
-        and gap not in before.gaps
-        and gap.message.lower().startswith(f"{column.lower()} ")
-    )
-    # A `*` that now reaches the column had left it out by name.
-    excepted = [line] if starred and not flows else []
-    return [*(Use(None, None, at) for at in [*missing, *excepted][:1]), *uses]

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from catalog.facts import Flow, FlowType
-from catalog.questions.preflight.outline import Outline, copied
+from catalog.questions.preflight.outline import Outline
+from catalog.questions.preflight.proposal import Source
 from catalog.readers.scripts.observations import QUOTED
 
 TOKEN = re.compile(rf"({QUOTED})|[\w\"`]+\.(?=[^\W\d]|[\"`])|(\w+|[^\s\"`])")
 INDIRECT = (FlowType.CONDITIONAL, FlowType.WINDOW)
-#: A source's number, and a column's name in lower case.
-Source = tuple[int, str]
 
 
 class Side:
@@ -41,10 +40,6 @@ class Side:
         flows = self.flows.get(None, ())
         return {source for source, flow in flows if flow.type is not FlowType.SORT}
 
-    def computation(self, column: str) -> str:
-        assert self.outline is not None
-        return self.outline.columns.get(column) or copied(self._renamed.get(column, column))
-
     def expressions(self, column: str | None) -> set[tuple[str, ...]]:
         flows = (flow for _, flow in self.flows.get(column, ()) if flow.type is not FlowType.SORT)
         return {self._plain(x.expression) for x in flows if x.expression}
@@ -65,8 +60,19 @@ class Versions:
         sources = old.sources(was, direct=True)
         if not sources <= new.sources(now):
             return True
-        if self.is_outlined:
-            return old.computation(was) != new.computation(now)
+        if old.outline and new.outline:
+            had, has = old.outline.columns.get(was), new.outline.columns.get(now)
+            if had and has:
+                return had != has
+            if not (old.outline.has_star or new.outline.has_star):
+                return had != has
+            # A `*` over unknown columns gives the other side: a plain copy.
+            flows = [
+                x for side, name in ((old, was), (new, now)) for _, x in side.flows.get(name, ())
+            ]
+            return bool(had or has) and (
+                not flows or any(x.type is not FlowType.IDENTITY for x in flows)
+            )
         if self._is_exact:
             same_sources = old.sources(was) == new.sources(now)
             return not same_sources or old.expressions(was) != new.expressions(now)

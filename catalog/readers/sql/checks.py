@@ -85,10 +85,9 @@ class Checks:
     def sides(self, operation: exp.SetOperation, first: Relation, other: Relation) -> None:
         is_known = first.entries and other.entries and not (first.wildcards or other.wildcards)
         if is_known and len(first.entries) != len(other.entries):
-            has = f"has {counted(len(first.entries), 'column')}, but the other has {len(other.entries)}"
-            self.fault(
-                f"The first side of the {operation.key.upper()} {has}.", operation.expression
-            )
+            side, has = operation.key.upper(), counted(len(first.entries), "column")
+            message = f"The first side of the {side} has {has}, but the other has"
+            self.fault(f"{message} {len(other.entries)}.", operation.expression)
 
     def unique(self, table: TableRef, names: Iterable[str]) -> None:
         for name, count in Counter(names).items():

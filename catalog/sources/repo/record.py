@@ -113,6 +113,11 @@ def _by_name(scripts: Iterable[FoundScript]) -> dict[str, FoundScript]:
     return found
 
 
+def scripts_of(request: RepoRequest) -> dict[str, FoundScript]:
+    """By their names, as they would be recorded."""
+    return _by_name(map(_redacted, request.scripts))
+
+
 class _Import:
     def __init__(
         self, request: RepoRequest, context: ImportContext, user: str | None, progress: Progress
