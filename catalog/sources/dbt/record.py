@@ -23,6 +23,7 @@ from catalog.facts import (
     TraitKey,
 )
 from catalog.ingest.context import ImportContext, importing
+from catalog.ingest.permissions import LEFT_OUT
 from catalog.ingest.reports import report_digest
 from catalog.models import Alias
 from catalog.names.rows import stored_rows
@@ -146,6 +147,8 @@ class _Import:
                 gaps = [
                     NodeGap(kind=x.kind, message=x.message, line=x.line) for x in built.output.gaps
                 ]
+                notes = observations[-1].notes
+                gaps += (NodeGap(kind=LEFT_OUT, message=f"{x}.", line=None) for x in notes)
                 nodes[built.key] = {
                     "gaps": gaps,
                     "refused": None,
@@ -199,6 +202,11 @@ class _Import:
         vetted = self._context.vet(observation)
         earlier = self._earlier.get(observation.process.name)
         receipt = msgspec.convert(observation.process.traits[RECEIPT], Receipt)
+        if vetted.notes:
+            # Something was left out for lack of a grant, which the next import may have.
+            unfinished = msgspec.to_builtins(replace(receipt, digest="", basis=None))
+            traits = vetted.process.traits | {RECEIPT: unfinished}
+            return replace(vetted, process=replace(vetted.process, traits=traits))
         if earlier and earlier.holds and earlier.receipt.digest == receipt.digest:
             return replace(vetted, report=Report(Origin.DBT), sql=None)
         return vetted

@@ -15,6 +15,7 @@ from catalog.access import Access, ForbiddenError
 from catalog.facts import MICROSECOND, BadInputError, Gap, ProcessName
 from catalog.graph.gaps import gap
 from catalog.ingest.context import ImportContext, importing
+from catalog.ingest.permissions import LEFT_OUT
 from catalog.ingest.reports import digest_of, encode
 from catalog.ingest.scripts.new import checked, cleaned, new_script, ordered
 from catalog.ingest.scripts.options import Options, Pins
@@ -227,6 +228,9 @@ class _Import:
         receipt = self._before.get(name)
         # An import that was stopped may not have reached the scripts that its changes bear on.
         if receipt is None or self._unfinished or receipt.script in self._removed:
+            return True
+        # The sender may since have been given the grant that it lacked.
+        if any(x.kind == LEFT_OUT for x in receipt.gaps):
             return True
         return self._last.get(name, 0) > receipt.moment or receipt.digest != self._digest(name)
 
