@@ -82,6 +82,10 @@ def _id(lineage: Lineage, link: Link, source: str | None) -> str:
 
 
 def find(lineage: Lineage, wanted: str) -> EdgeDetail:
+    return details(lineage, [link_of(lineage, wanted)])[0]
+
+
+def link_of(lineage: Lineage, wanted: str) -> Link:
     number = wanted.partition("-")[0]
     is_number = number.isascii() and number.isdecimal() and len(number) < 18
     links = lineage.links_of_statement(int(number)) if is_number else []
@@ -90,7 +94,7 @@ def find(lineage: Lineage, wanted: str) -> EdgeDetail:
         source = ends.get(link.source or 0)
         is_seen = source is not None or link.target in ends
         if is_seen and _id(lineage, link, source["id"] if source else None) == wanted:
-            return details(lineage, [link])[0]
+            return link
     raise NotFoundError("No edge has this ID. Its lineage may have changed since it was drawn.")
 
 

@@ -1,5 +1,6 @@
 """Impact analysis: everything upstream or downstream of an anchor, as rows."""
 
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -70,6 +71,12 @@ def _rows(
     return (_row(entity, direction, distances[pk]) for pk, entity in named.items())
 
 
+def anchor_row(lineage: Lineage, anchor: Anchor, side: Direction, column: str | None) -> ImpactRow:
+    found = (_datasets if isinstance(anchor, Dataset) else _processes)(lineage, [anchor.pk])
+    unlisted = Named(anchor.uid, anchor.name, anchor.name, "process", "")
+    return _row(found.get(anchor.pk, unlisted), side, 0, column)
+
+
 def impact(
     lineage: Lineage,
     anchor: Anchor,
@@ -125,14 +132,18 @@ def _reading_order(row: ImpactRow) -> tuple[bool, int, bool, str, str, str]:
     return is_downstream, row["distance"], is_process, row["name"], row["namespace"], column
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
 def narrowed(answer: Impact, words: str, kind: str | None) -> Impact:
-    wanted = words.lower().split()
+    wanted = _folded(words).split()
     if not wanted and not kind:
         return answer
     rows = [
         row
         for row in answer["results"]
         if kind in (None, row["kind"])
-        and all(word in f"{row['name']}.{row['column'] or ''}".lower() for word in wanted)
+        and all(word in _folded(f"{row['name']}.{row['column'] or ''}") for word in wanted)
     ]
     return {**answer, "results": rows, "count": len(rows)}

@@ -212,12 +212,15 @@ class Project:
             return query
         ctes = ", ".join(f"{name} as (\n{text}\n)" for name, text in missing.items())
         start = f"with {ctes} select * from (\n"
-        # The lines of an ephemeral model stand where the first one is read.
+        # An ephemeral model's lines stand where it is read or, failing that, where its reader is.
         lines = query.lines or tuple(range(1, sql.count("\n") + 2))
-        first = lines[sql.count("\n", 0, max(0, sql.find(EPHEMERAL_PREFIX)))]
+        line, before = lines[0], list[int]()
+        for name, text in reversed(missing.items()):
+            if read := re.search(rf"{re.escape(name)}\b", sql, re.IGNORECASE):
+                line = lines[sql.count("\n", 0, read.start())]
+            before[:0] = [line] * (text.count("\n") + 2)
         return spec.RenderedSql(
-            f"{start}{sql.rstrip().removesuffix(';')}\n) as model",
-            (first,) * start.count("\n") + lines,
+            f"{start}{sql.rstrip().removesuffix(';')}\n) as model", (line, *before, *lines)
         )
 
     def _missing_ephemerals(self, key: str, sql: str, seen: set[str], way: int) -> dict[str, str]:

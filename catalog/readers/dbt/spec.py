@@ -85,6 +85,8 @@ class Rendering(Part):
     #: A seed's header.
     columns: list[str] = []
     gaps: list[Gap] = []
+    #: The file as it was written, if it is one of SQL.
+    text: str = ""
 
 
 class GenericTestArguments(Part):

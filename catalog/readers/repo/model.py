@@ -71,6 +71,8 @@ class FoundScript(Struct, frozen=True, omit_defaults=True):
     definitions: Definitions | None = None
     #: Of a program's SQL: the lines where the branch changes, each with numbers for what must hold.
     conditions: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    #: If `sql` is not the file's own text: the parts that gave it, each with its first line.
+    written: tuple[tuple[int, str], ...] = ()
 
 
 class Skipped(Struct, frozen=True):

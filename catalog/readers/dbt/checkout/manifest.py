@@ -81,6 +81,7 @@ def _node(node: Node, needs: list[str]) -> spec.Node:
         built.owner = _owner(found.get("owner"))
     elif node.kind != "source":
         built.language, built.rendering = "python" if node.is_python else "sql", node.rendering
+        node.rendering.text = node.text if node.path.endswith(".sql") else ""
         built.checksum = spec.Checksum(forms=node.checksums)
         if relation and relation.is_cte:
             built.alias = str(relation.identifier).removeprefix(EPHEMERAL_PREFIX)
