@@ -8,6 +8,7 @@ from catalog.views import accounts, metrics, pages
 APP_PAGES = [
     "",
     "lineage",
+    "overview",
     "workflows",
     "events",
     "sql",

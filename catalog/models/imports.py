@@ -19,6 +19,8 @@ class ImportRecord(Entity):
     #: JSON, compressed with Zstandard: its `StoredGap`s, and its `Excerpt`s by file.
     gaps = models.BinaryField()
     excerpts = models.BinaryField()
+    #: Likewise, the row numbers of the datasets that it names. Null if an older version kept it.
+    datasets = models.BinaryField(null=True)
 
     class Meta(Entity.Meta):
         verbose_name = "import"

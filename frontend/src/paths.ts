@@ -1,5 +1,5 @@
 /** The addresses of the app's pages. */
-import type { GrantLevel, Principal, SearchHit } from "./api/types";
+import type { GrantLevel, OverviewSubject, Principal, SearchHit } from "./api/types";
 
 const page = (section: string) => (id: string) => `/${section}/${encodeURIComponent(id)}`;
 
@@ -21,6 +21,15 @@ export const principalPath = ({ kind, name }: Principal) =>
   `/access?${new URLSearchParams({ [kind === "group" ? "group" : "user"]: name })}`;
 
 export const lineagePath = (anchor: string) => `/lineage?${new URLSearchParams({ anchor })}`;
+
+/** What an overview is of. */
+export type Subject = Pick<OverviewSubject, "kind" | "id">;
+
+export const overviewPath = (of?: Subject) =>
+  of ? `/overview?${new URLSearchParams({ of: `${of.kind}:${of.id}` })}` : "/overview";
+
+export const subjectPath = ({ kind, id }: Subject) =>
+  kind === "tag" ? `/tags?${new URLSearchParams({ tag: id })}` : page(`${kind}s`)(id);
 
 /** The explorer, with a column's whole path traced. Dots separate the parts of `path`. */
 export function tracePath(anchor: string, column: string): string {

@@ -77,13 +77,12 @@ def _links(access: "Access", port: int) -> list[str]:
     from django.conf import settings
 
     from catalog.admin import accounts
-    from catalog.questions.starting_point import starting_point
+    from catalog.questions import browse
 
     # Browsers share cookies between ports, so this would sign the user out of `headwater serve`.
     settings.SESSION_COOKIE_NAME = f"headwater-explore-{port}"
     user = accounts.add_user(accounts.FIRST_ADMINISTRATOR, is_admin=True)
-    anchor = starting_point(access)
-    page = f"/lineage?anchor={anchor}" if anchor else "/imports"
+    page = "/overview" if browse.datasets(access).exists() else "/imports"
     signers = accounts.LinkSigner, accounts.OpenedLinkSigner
     return [f"{accounts.link_path(user, x)}?{urlencode({'next': page})}" for x in signers]
 

@@ -3,7 +3,7 @@
 import re
 
 SECTIONS = {
-    "Explore": ["Explorer", "Column Lineage", "Console"],
+    "Explore": ["Overview", "Explorer", "Column Lineage", "Console"],
     "Monitor": ["Workflows", "Computes", "Events"],
     "Check": ["Health", "Preflight", "Tags", "Unused"],
     "Connect": [

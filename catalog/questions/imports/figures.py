@@ -70,6 +70,8 @@ class Tally:
     def __init__(self, access: Access) -> None:
         self._access, self._figures, self._columns = access, ImportFigures(), TracedColumns()
         self._datasets = set[int]()
+        #: The datasets that its figures count.
+        self.visible = set[int]()
         self._most_feeds = 0
         #: The output with the most inputs.
         self.anchor: int | None = None
@@ -89,6 +91,7 @@ class Tally:
         access, figures = self._access, self._figures
         rows = {row.dataset for row in stored_rows(declared).values()}
         visible = access.visible_datasets(self._datasets | (rows - Lineage(access).dropped(rows)))
+        self.visible = visible
         placeholders = Dataset.objects.filter(source__name__startswith=PLACEHOLDER_MARK)
         figures.tables, figures.hidden = len(visible), len(self._datasets - visible)
         figures.placeholders = len(visible.intersection(placeholders.values_list("pk", flat=True)))

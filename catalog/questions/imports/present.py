@@ -61,7 +61,7 @@ class GapInFile(TypedDict):
 
 
 def _rows(access: Access) -> QuerySet[ImportRecord]:
-    return access.imports().defer("gaps", "excerpts").order_by("-pk")
+    return access.imports().defer("gaps", "excerpts", "datasets").order_by("-pk")
 
 
 def newest(access: Access) -> QuerySet[ImportRecord]:

@@ -67,6 +67,7 @@ def keep(report: ImportReport, access: Access, login: str | None) -> SummarisedI
     summary.imported_by = access.user.username if access.user else login
     row.summary = bulk.to_json(_cleaned(msgspec.to_builtins(summary)))
     row.gaps, row.excerpts = _packed(list(_kept(gaps))), _packed(dict(_excerpts(report)))
+    row.datasets = _packed(sorted(tally.visible))
     with bulk.write_lock():
         row.save()
         history = ImportRecord.objects.filter(kind=row.kind, name=row.name, owner=row.owner)
@@ -81,6 +82,12 @@ def summary_of(row: ImportRecord) -> ImportSummary:
 
 def gaps_of(row: ImportRecord) -> list[StoredGap]:
     return msgspec.json.decode(zstandard.decompress(bytes(row.gaps)), type=list[StoredGap])
+
+
+def datasets_of(row: ImportRecord) -> list[int] | None:
+    if row.datasets is None:
+        return None
+    return msgspec.json.decode(zstandard.decompress(bytes(row.datasets)), type=list[int])
 
 
 def excerpts_of(row: ImportRecord) -> dict[str, list[Excerpt]]:

@@ -12,6 +12,7 @@ import {
   ListChecks,
   ListTree,
   Merge,
+  Network,
   Plug,
   Route,
   ShieldCheck,
@@ -38,6 +39,7 @@ import { ImportPage } from "../pages/imports/ImportPage";
 import { ImportsPage } from "../pages/imports/ImportsPage";
 import { LineagePage } from "../pages/LineagePage";
 import { LinksPage } from "../pages/links/LinksPage";
+import { OverviewPage } from "../pages/OverviewPage";
 import { ColumnLineagePage } from "../pages/pipelines/ColumnLineagePage";
 import { PipelinePage } from "../pages/pipelines/PipelinePage";
 import { PipelinesPage } from "../pages/pipelines/PipelinesPage";
@@ -84,6 +86,13 @@ export const SECTIONS: { label: string; destinations: Destination[] }[] = [
   {
     label: "Explore",
     destinations: [
+      {
+        label: "Overview",
+        icon: Network,
+        hint: "All your lineage at a glance",
+        href: "/overview",
+        pages: { "/overview": OverviewPage },
+      },
       {
         label: "Explorer",
         icon: Waypoints,

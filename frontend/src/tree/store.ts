@@ -2,8 +2,7 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api } from "../api/client";
-import { isReference } from "../api/references";
-import { catalogLabel } from "../api/sources";
+import { catalogLabel, sourceLook } from "../api/sources";
 import type { CatalogDetail, Page } from "../api/types";
 import {
   type Branch,
@@ -28,8 +27,12 @@ const requests = new Map<string, AbortController>();
 
 /** The server sorts by full names, which may start with a scheme that is not shown. */
 function byLabel(a: CatalogDetail, b: CatalogDetail): number {
-  const referencesLast = Number(isReference(a.source)) - Number(isReference(b.source));
-  return referencesLast || catalogLabel(a, a.source).localeCompare(catalogLabel(b, b.source), "en");
+  const standsIn = ({ source }: CatalogDetail) =>
+    Number(["reference", "placeholder"].includes(sourceLook(source.name).platform));
+  return (
+    standsIn(a) - standsIn(b) ||
+    catalogLabel(a, a.source).localeCompare(catalogLabel(b, b.source), "en")
+  );
 }
 
 async function fetchChildren(

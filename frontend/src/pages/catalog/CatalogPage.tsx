@@ -14,6 +14,7 @@ import { counted } from "../../ui/text";
 import { useAction } from "../../ui/useAction";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { KindInSource } from "../parts/links";
+import { OverviewButton } from "../parts/OverviewButton";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ReferenceBadge } from "../parts/Reference";
 import { PagedList } from "../parts/Table";
@@ -74,14 +75,17 @@ export function CatalogPage({ id }: { id: string }) {
           }
           subtitle={<KindInSource kind="catalog" source={source} />}
           actions={
-            is_admin && (
-              <Switch
-                label="External catalog"
-                hint="Lineage stops at the datasets of an external catalog"
-                on={external}
-                onChange={mark.run}
-              />
-            )
+            <>
+              {is_admin && (
+                <Switch
+                  label="External catalog"
+                  hint="Lineage stops at the datasets of an external catalog"
+                  on={external}
+                  onChange={mark.run}
+                />
+              )}
+              <OverviewButton of={{ kind: "catalog", id }} />
+            </>
           }
         >
           <SecuredTabs

@@ -4,6 +4,7 @@ import { catalogNode, schemaNode } from "../../tree/rows";
 import { useRevealInTree } from "../../tree/store";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { KindInSource } from "../parts/links";
+import { OverviewButton } from "../parts/OverviewButton";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ReferenceBadge } from "../parts/Reference";
 import { DatasetList } from "./DatasetList";
@@ -27,6 +28,7 @@ export function SchemaPage({ id }: { id: string }) {
           crumbs={[{ label: catalog.name, href: catalogPath(catalog.id) }]}
           badges={<ReferenceBadge source={source} />}
           subtitle={<KindInSource kind="schema" source={source} />}
+          actions={<OverviewButton of={{ kind: "schema", id }} />}
         >
           <SecuredTabs
             level="schema"

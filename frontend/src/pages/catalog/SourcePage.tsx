@@ -2,6 +2,7 @@ import { shortName } from "../../api/sources";
 import { useResource } from "../../api/useResource";
 import { PlatformIcon } from "../../ui/SourceName";
 import { SecuredTabs } from "../access/SecuredTabs";
+import { OverviewButton } from "../parts/OverviewButton";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ReferenceBadge } from "../parts/Reference";
 import { CatalogTiles } from "./CatalogTiles";
@@ -20,6 +21,7 @@ export function SourcePage({ id }: { id: string }) {
         <Page
           title={shortName(source.name)}
           kind="source"
+          actions={<OverviewButton of={{ kind: "source", id }} />}
           badges={<ReferenceBadge source={source} />}
           subtitle={
             <span class="source-name">

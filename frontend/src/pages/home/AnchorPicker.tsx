@@ -1,6 +1,7 @@
 import type { SearchHit } from "../../api/types";
 import { assetPath, lineagePath, tracePath } from "../../paths";
 import { useTitle } from "../../ui/useTitle";
+import { OverviewButton } from "../parts/OverviewButton";
 import { SearchHero } from "./SearchHero";
 
 function hrefOf(hit: SearchHit): string {
@@ -15,6 +16,10 @@ export function AnchorPicker() {
       title="Choose where to start"
       lead="Search for a dataset or a process, or pick one in the master catalog, to see its lineage."
       hrefOf={hrefOf}
-    />
+    >
+      <p class="home-overview">
+        <OverviewButton />
+      </p>
+    </SearchHero>
   );
 }

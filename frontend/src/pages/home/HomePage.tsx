@@ -2,6 +2,7 @@ import { useOverview } from "../../api/overview";
 import { assetPath } from "../../paths";
 import { useTitle } from "../../ui/useTitle";
 import { CatalogTiles } from "../catalog/CatalogTiles";
+import { OverviewButton } from "../parts/OverviewButton";
 import { RunList } from "../workflows/RunList";
 import { FirstEvent } from "./FirstEvent";
 import { SearchHero } from "./SearchHero";
@@ -15,6 +16,9 @@ export function HomePage() {
       lead="Find where a column comes from, and what breaks if it changes."
       hrefOf={assetPath}
     >
+      <p class="home-overview">
+        <OverviewButton />
+      </p>
       <CatalogTiles />
       <RunList title="Latest runs" query={{ top_level: true }} pageSize={6} />
     </SearchHero>

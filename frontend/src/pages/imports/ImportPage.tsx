@@ -11,6 +11,7 @@ import { FormDialog } from "../../ui/FormDialog";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
 import { counted, formatCount } from "../../ui/text";
+import { OverviewButton } from "../parts/OverviewButton";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { Causes } from "./Causes";
 import { Choices, EarlierImports, Files, Refusals } from "./cards";
@@ -124,6 +125,7 @@ function Import({ id, detail: { summary, history } }: { id: string; detail: Impo
       actions={
         <>
           <Forget id={id} summary={summary} />
+          {summary.anchor && <OverviewButton of={{ kind: "import", id }} />}
           {summary.anchor && (
             <LinkButton variant="primary" icon={Waypoints} href={lineagePath(summary.anchor)}>
               Lineage

@@ -13,6 +13,7 @@ import { formatCount } from "../../ui/text";
 import { Card } from "../parts/Card";
 import { useTextFilter } from "../parts/filters";
 import { InsightsPage } from "../parts/InsightsPage";
+import { OverviewButton } from "../parts/OverviewButton";
 import { PageBody } from "../parts/Page";
 import { SlicedTable } from "../parts/SlicedTable";
 import { NoMatch, type TableColumn } from "../parts/Table";
@@ -65,6 +66,7 @@ function Reach({ report: { tag, results }, onChanged }: SectionProps) {
   const tools = (
     <>
       {field}
+      <OverviewButton of={{ kind: "tag", id: tag }} />
       <a class={buttonClass({})} href={apiUrl("tags/report", { tag, format: "csv" })} download>
         <Icon icon={Download} size={15} />
         Download CSV

@@ -2,6 +2,7 @@ import { useResource } from "../../api/useResource";
 import { counted } from "../../ui/text";
 import { SecuredTabs } from "../access/SecuredTabs";
 import { ComputeList } from "../computes/ComputeList";
+import { OverviewButton } from "../parts/OverviewButton";
 import { LoadedPage, Page, PageBody } from "../parts/Page";
 import { ProcessList } from "./ProcessList";
 
@@ -19,6 +20,7 @@ export function WorkspacePage({ id }: { id: string }) {
         <Page
           title={name}
           kind="workspace"
+          actions={<OverviewButton of={{ kind: "workspace", id }} />}
           crumbs={[{ label: "Workflows", href: "/workflows" }]}
           subtitle={`Workspace · ${counted(process_count, "process", "processes")}`}
         >

@@ -1,0 +1,54 @@
+import "../explorer/explorer.css";
+import "./overview.css";
+import { useRef } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
+import { useFileEdits } from "../api/overview";
+import type { OverviewGraph } from "../api/types";
+import { useLoad } from "../api/useResource";
+import { loadFontsFor } from "../explorer/canvas/fonts";
+import { keyOf } from "../explorer/collections";
+import { ErrorState, Loading } from "../ui/States";
+import { isServerGroup, type Opened, readOpened, writeOpened } from "./address";
+import { Overview } from "./Overview";
+import { type Requests, SERVER } from "./requests";
+
+export function OverviewPage({ requests = SERVER }: { requests?: Requests }) {
+  const of = useLocation().query.of || null;
+  return <Subject key={of} of={of} requests={requests} />;
+}
+
+/** Each change is a step in the browser's history, so Back closes what was last opened. */
+function Subject({ of, requests }: { of: string | null; requests: Requests }) {
+  const { query, route } = useLocation();
+  const opened = readOpened(query);
+  const latest = useRef<OverviewGraph>(undefined);
+  const asked = useRef<string[]>([]);
+  const wanted = opened.open.filter(isServerGroup);
+  const isLoaded = (id: string) => latest.current?.datasets.some(({ group }) => group === id);
+  if (!wanted.every(isLoaded)) asked.current = wanted;
+
+  const { data, error, loading, reload } = useLoad(keyOf(...asked.current), async (signal) => {
+    const [graph] = await Promise.all([
+      requests.graph(of, asked.current, signal),
+      loadFontsFor([]),
+    ]);
+    await loadFontsFor([
+      ...graph.datasets.map((x) => x.label),
+      ...graph.groups.map((x) => x.schema.name + x.catalog.name),
+    ]);
+    return graph;
+  });
+  useFileEdits(reload);
+  // A failed request leaves what is already drawn on screen.
+  latest.current = data ?? latest.current;
+  if (!latest.current) {
+    return error ? (
+      <ErrorState error={error} onRetry={reload} />
+    ) : (
+      <Loading label="Loading the overview" />
+    );
+  }
+  const onChange = (next: Opened) => route(writeOpened(of, next));
+  const failure = error && { error, retry: reload };
+  return <Overview answer={latest.current} {...{ opened, onChange, requests, loading, failure }} />;
+}
