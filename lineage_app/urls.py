@@ -21,6 +21,7 @@ APP_PAGES = [
     "connections",
     "duplicates",
     "volumes",
+    "removed",
     "pipelines",
     "column-lineage",
     "health",

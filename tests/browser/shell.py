@@ -14,6 +14,7 @@ SECTIONS = {
         "Connection Assignment",
         "Volumes",
         "Duplicate sources",
+        "Removed",
     ],
 }
 

@@ -67,7 +67,7 @@ def test_the_top_bar_leads_to_every_page(page):
 
     bar.get_by_role("button", name="Connect").press("ArrowDown")
     expect(bar.get_by_role("menuitem", name="Sources", exact=True)).to_be_focused()
-    expect(bar.locator("[role=menuitem][aria-current]")).to_contain_text("Duplicate sources")
+    expect(bar.locator("[role=menuitem][aria-current]")).to_contain_text("Removed")
     assert violations_in_both_themes(page) == []
 
 

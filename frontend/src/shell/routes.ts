@@ -18,6 +18,7 @@ import {
   ShieldCheck,
   SquareTerminal,
   Tag,
+  Trash2,
   Waypoints,
   Workflow,
 } from "lucide";
@@ -44,6 +45,7 @@ import { ColumnLineagePage } from "../pages/pipelines/ColumnLineagePage";
 import { PipelinePage } from "../pages/pipelines/PipelinePage";
 import { PipelinesPage } from "../pages/pipelines/PipelinesPage";
 import { PreflightPage } from "../pages/preflight/PreflightPage";
+import { RemovedPage } from "../pages/removals/RemovedPage";
 import { SqlPage } from "../pages/sql/SqlPage";
 import { TagsPage } from "../pages/tags/TagsPage";
 import { HealthPage } from "../pages/upkeep/HealthPage";
@@ -232,6 +234,13 @@ export const SECTIONS: { label: string; destinations: Destination[] }[] = [
         href: "/duplicates",
         adminOnly: true,
         pages: { "/duplicates": DuplicatesPage },
+      },
+      {
+        label: "Removed",
+        icon: Trash2,
+        hint: "Junk that was removed, and how to undo that",
+        href: "/removed",
+        pages: { "/removed": RemovedPage },
       },
     ],
   },

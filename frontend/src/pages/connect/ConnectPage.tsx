@@ -12,6 +12,7 @@ const FRAME: SectionFrame = {
     { id: "/connections", label: "Connection Assignment" },
     { id: "/volumes", label: "Volumes" },
     { id: "/duplicates", label: "Duplicate sources", adminOnly: true },
+    { id: "/removed", label: "Removed" },
   ],
 };
 

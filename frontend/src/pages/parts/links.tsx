@@ -10,7 +10,8 @@ import { LongName } from "./LongName";
 import { placeOf } from "./place";
 
 interface AssetLinkProps {
-  href: string;
+  /** With none, it has no page. */
+  href: string | undefined;
   kind: Kind;
   label: string;
   /** Where it lives, shown beneath the label. */
@@ -22,9 +23,13 @@ export function AssetLink({ href, kind, label, context }: AssetLinkProps) {
     <div class="asset">
       <KindTile kind={kind} />
       <div>
-        <a href={href}>
+        {href ? (
+          <a href={href}>
+            <LongName name={label} />
+          </a>
+        ) : (
           <LongName name={label} />
-        </a>
+        )}
         {context && (
           <small>
             <LongName name={context} />
