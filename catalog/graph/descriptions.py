@@ -1,5 +1,7 @@
 """The descriptions that users edit. One belongs to a table, under whatever name it has since."""
 
+from itertools import chain
+
 from django.db.models import Q
 
 from catalog.graph.edit_targets import shown_identifier
@@ -15,14 +17,14 @@ def _edited(dataset: int) -> Dataset | None:
 
 
 def edited_description(dataset: int) -> str | None:
-    """Its own, or else that of the name that it had before, or before that."""
-    if own := _edited(dataset):
-        return own.edited_description
-    for rename in renames.to(dataset):
+    """The last edit of the table, under this name or under one that it had before."""
+    edits = [own] if (own := _edited(dataset)) else []
+    returns = (x for x in renames.to(dataset)[:1] if renames.is_return(x))
+    for rename in returns if own else chain(returns, renames.origins(dataset)):
         earlier = _edited(rename.old)
         if earlier and rename.takes(earlier.described_at):
-            return earlier.edited_description
-    return None
+            edits.append(earlier)
+    return max(edits, key=lambda x: x.described_at or 0).edited_description if edits else None
 
 
 def set_description(dataset: Dataset, description: str | None) -> None:

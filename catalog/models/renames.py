@@ -1,6 +1,7 @@
 """Renames, for what users attach to a name and expect to stay with its table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -79,7 +80,20 @@ def _steps(datasets: Collection[int]) -> list[Rename]:
             steps[-1] = steps[-1]._replace(until=x.until)
         else:
             steps.append(x)
-    return list(filter(_made_its_name, steps))
+    # A nightly swap leaves a rename a night, each to a name that was used before or is dropped.
+    firsts = {(x.old, x.new): x for x in reversed(steps)}.values()
+    gone = Absence.objects.filter(
+        dataset__in=bulk.among(x.new for x in firsts), valid_to=FOREVER, moved_to=None
+    )
+    dropped = set(gone.values_list("dataset", flat=True)) if firsts else set()
+    shown = (x for x in firsts if x.until == FOREVER or x.new not in dropped)
+    return [x for x in shown if _made_its_name(x) or is_return(x)]
+
+
+def is_return(rename: Rename) -> bool:
+    """Whether it gives a table back a name that it had, and that no other table has had since."""
+    has_left = any((x.new, x.until) == (rename.old, rename.since) for x in of([rename.new]))
+    return has_left and any(x.old == rename.new for x in origins(rename.old, trusts_times=False))
 
 
 def with_new_names(granted: Collection[tuple[int, int | None]]) -> set[int]:
@@ -116,12 +130,18 @@ def granted_now(dataset: int) -> int:
     return current if current in with_new_names([(dataset, None)]) else dataset
 
 
+def origins(dataset: int, *, trusts_times: bool = True) -> Iterator[Rename]:
+    """The rename that made this name, if one did, then the one that made the name before."""
+    until = FOREVER
+    while earlier := [x for x in to(dataset) if x.since <= until]:
+        first = min(earlier, key=lambda x: x.since)
+        if not _made_its_name(first, trusts_times=trusts_times):
+            return
+        yield first
+        dataset, until = first.old, first.since - 1
+
+
 def name_at(dataset: int, moment: int) -> int:
     """The name that its table had then, if a later rename gave it this one."""
-    until = FOREVER
-    while later := [x for x in to(dataset) if moment < x.since <= until]:
-        first = min(later, key=lambda x: x.since)
-        if not _made_its_name(first, trusts_times=True):
-            break
-        dataset, until = first.old, first.since - 1
-    return dataset
+    later = list(takewhile(lambda x: moment < x.since, origins(dataset)))
+    return later[-1].old if later else dataset
