@@ -65,7 +65,8 @@ def neighbour_ids(lineage: Lineage, anchor: Anchor, side: Direction, words: str)
     """The neighbours that the caller may see, ordered by name."""
     ends = DatasetWalk(lineage, anchor, side, depth=1).distances
     found = lineage.access.datasets().filter(pk__in=bulk.among(ends))
-    found = search.named(found, words)
+    if words.strip():
+        found = search.named(found, words)
     return list(found.order_by("name", "pk").values_list("pk", flat=True))
 
 
@@ -110,9 +111,9 @@ def graph_columns(
 
 
 def traced_columns(
-    lineage: Lineage, walk: ColumnWalk, distances: Mapping[ColumnKey, int]
+    lineage: Lineage, found: Mapping[ColumnWalk, Mapping[ColumnKey, int]]
 ) -> list[shapes.TracedColumn]:
-    cards = summaries.datasets(lineage, {dataset for dataset, _ in distances})
+    cards = summaries.datasets(lineage, {key[0] for keys in found.values() for key in keys})
     spell = columns.Spelling(lineage, cards)
     return [
         {
@@ -121,6 +122,7 @@ def traced_columns(
             "direction": walk.direction,
             "distance": distance,
         }
+        for walk, distances in found.items()
         for key, distance in distances.items()
     ]
 
@@ -142,8 +144,7 @@ def trace(
         diagram.links.update(flow.link for flow in walk.flows)
     nodes, edges = diagram.present()
     traced: list[shapes.TracedColumn] = [{"dataset": dataset.uid, "column": column, **CENTRE}]
-    for walk in walks:
-        traced += traced_columns(lineage, walk, walk.distances)
+    traced += traced_columns(lineage, {walk: walk.distances for walk in walks})
     omissions = walks[0].omissions | walks[1].omissions
     return {
         "anchor": dataset.uid,

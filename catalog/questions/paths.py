@@ -129,7 +129,7 @@ class _Paths:
             diagram.place(diagram.datasets, side, {x[0]: far for x, far in reversed(on.items())})
             diagram.links.update(flow.link for flow in flows)
             self.flows |= flows
-            self.columns += traced_columns(lineage, out, on)
+            self.columns += traced_columns(lineage, {out: on})
         for side in self._sides_in_doubt():
             self.gaps += upstream_walks[side].gaps()
 

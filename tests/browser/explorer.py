@@ -1,6 +1,7 @@
 """Drives the explorer with the mouse, and reads what it has drawn."""
 
 import base64
+import re
 from urllib.parse import urlencode
 
 from playwright.sync_api import Locator, Page, expect
@@ -78,8 +79,17 @@ class Explorer:
 
     def click(self, target: Locator, **options):
         self.settle()
+        self.bring_into_sight(target)
         target.click(**options)
         self.settle()
+
+    def bring_into_sight(self, target: Locator):
+        """The first view keeps its text readable, and so may leave cards off the screen."""
+        if "hotspot" not in (target.get_attribute("class") or ""):
+            return
+        while not self.is_in_sight(target):
+            ways = (a - b for a, b in zip(middle(self.stage), middle(target), strict=True))
+            self.drag(*(max(-300, min(way, 300)) for way in ways))
 
     def press(self, name, role="button"):
         self.click(self.page.get_by_role(role, name=name, exact=True))
@@ -93,6 +103,10 @@ class Explorer:
         self.click(self.part(name, column), click_count=2)
         expect(self.column_bar).to_contain_text("Tracing")
         self.settle()
+
+    def show_rest(self, name):
+        """The columns of a card that a trace has cut down."""
+        self.click(self.part(name, re.compile(r"\d+ more columns?")))
 
     def show_details(self, name):
         self.click(self.node(name), click_count=2)

@@ -21,7 +21,7 @@ def test_from_the_toolbar_to_a_trace_an_edge_and_a_new_anchor_by_keyboard(page):
     expect(explorer.stage).to_be_focused()
     keys("ArrowDown")
     expect(explorer.node(REVENUE)).to_be_focused()
-    keys("ArrowDown", "Enter", *["ArrowUp"] * 4)
+    keys("ArrowDown", "Enter", *["ArrowDown"] * 5)
     expect(explorer.part(REVENUE, "net_revenue")).to_be_focused()
     keys("Space")
     assert explorer.path() == {"customer_revenue.net_revenue"}
@@ -75,6 +75,7 @@ def test_axe_finds_nothing_serious(new_page, server, theme, surface):
     explorer.untick("Catalog", "marketing")
     explorer.expand(REVENUE)
     explorer.trace(REVENUE, "net_revenue")
+    explorer.show_rest(REVENUE)
     # The trace moves the cards, so the pointer may have come to rest on this row, and tint it.
     page.mouse.move(0, 0)
     box = explorer.part(REVENUE, "region").bounding_box()

@@ -60,11 +60,13 @@ def test_a_double_click_traces_both_ways_and_brings_the_path_into_sight(page):
     page.get_by_text("3 gaps").click()
     expect(page.get_by_role("list", name="Gaps")).to_contain_text("through unknown columns")
 
-    explorer.press("Only traced path", role="switch")
     assert set(explorer.columns()) == WHOLE
     assert len(explorer.names()) == 5
-    explorer.press("Clear")
+    explorer.press("Only traced path", role="switch")
+    assert set(explorer.columns()) == WHOLE
     assert "retail.silver.customers" in explorer.names()
+    explorer.press("Clear")
+    assert explorer.names() == {REVENUE, ORDERS, "retail.silver.customers"}
     expect(page.get_by_text("3 gaps")).to_be_hidden()
 
 

@@ -45,7 +45,7 @@ def test_dragging_the_wheel_and_the_camera_controls(page):
 
     page.get_by_role("button", name=re.compile(r"Zoom \d+%")).click()
     explorer.press("200%", role="menuitemradio")
-    assert anchor.bounding_box()["height"] == pytest.approx(116, abs=1)
+    assert anchor.bounding_box()["height"] == pytest.approx(92, abs=1)
     explorer.press("Zoom out")
     expect(page.get_by_role("button", name="Zoom 160%")).to_be_visible()
     explorer.press("Zoom in")

@@ -102,7 +102,7 @@ def test_a_comparison_leads_to_the_faulty_change(new_page, server):
     added = re.compile(r"build_audience \(edge added\)")
     expect(explorer.node("marketing.crm.opt_outs")).to_have_accessible_description(added)
     drawing = explorer.export("Export whole graph (.svg)").path().read_text()
-    assert all(f">{word}" in drawing for word in ("Changes from", "CHANGED", "Removed", "added"))
+    assert all(f">{word}" in drawing for word in ("Changes from", "Changed", "Removed", "added"))
 
 
 def test_health_marks_a_failure_and_what_it_left_stale(page):
@@ -115,6 +115,11 @@ def test_health_marks_a_failure_and_what_it_left_stale(page):
     assert query_of(page.url)["health"] == "1"
 
     explorer.press("Show why")
+    why = page.get_by_role("dialog", name="Health of this diagram")
+    expect(why).to_contain_text("CAST_INVALID_INPUT")
+    expect(why).to_contain_text("open_differences")
+    page.keyboard.press("Escape")
+    explorer.show_details(stale)
     health = explorer.drawer.get_by_role("region", name="Health")
     expect(health).to_contain_text("CAST_INVALID_INPUT")
     expect(health.get_by_role("list", name="Order to run again")).to_contain_text("reconcile")

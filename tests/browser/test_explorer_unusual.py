@@ -133,6 +133,7 @@ def test_a_card_of_a_thousand_columns_pages_and_searches(page):
     assert explorer.columns(WIDE) == [f"c_77{digit}" for digit in range(10)]
     explorer.trace(WIDE, "c_777")
     assert explorer.path() == {"features.c_777", "scores.score"}
+    explorer.show_rest(WIDE)
     explorer.part(WIDE, "Find column").clear()
     assert explorer.columns(WIDE)[11:] == ["c_011", "c_777"]
 
@@ -156,6 +157,7 @@ def test_hostile_names_stay_text_on_the_page_in_links_and_in_exports(page):
     expect(explorer.heading).to_have_text(MARKUP)
     explorer.expand(HOSTILE)
     explorer.trace(HOSTILE, MARKUP)
+    explorer.show_rest(HOSTILE)
     explorer.click(explorer.part(HOSTILE, "a%2E_b"), modifiers=["Shift"])
     path = explorer.path()
     assert len(path) == 3
@@ -182,6 +184,7 @@ def test_a_hidden_neighbour_is_masked_and_reported_as_a_gap(new_page, server):
     open_link(page, link)
     explorer = Explorer(page, PAY)
     assert (explorer.names(), explorer.names("restricted")) == ({PAY}, {"Restricted"})
+    page.get_by_text("1 gap").click()
     expect(page.get_by_role("list", name="Gaps")).to_contain_text("You may not see 1 dataset")
 
     explorer.click(explorer.node("Restricted"), click_count=2)
@@ -252,6 +255,7 @@ def test_a_switch_goes_on_through_an_external_catalog(page, server):
     partner = next(catalog["id"] for catalog in catalogs if catalog["name"] == "partner")
     server.request("PATCH", f"catalogs/{partner}", json={"external": True})
     page.reload()
+    page.get_by_text("1 gap").click()
     expect(page.get_by_text("in external catalogs")).to_be_visible()
     assert "dw.back.shipments" not in explorer.names()
 
