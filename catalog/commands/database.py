@@ -1,8 +1,11 @@
 """Opens this machine's database for a command."""
 
 import gc
+import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -15,8 +18,25 @@ if TYPE_CHECKING:
 
 # A command would rather wait for a busy server than fail.
 PATIENCE_MILLISECONDS = 600_000
+#: These would lead to the user's real installation.
+OF_INSTALLATION = (
+    *("URL", "TOKEN", "DATABASE_URL", "BROKER_URL"),
+    *("PUBLIC_URL", "ALLOWED_HOSTS", "SECRET_KEY"),
+)
 
 as_user = click.option("--as", "user", metavar="USER", help="Act with this user's privileges.")
+
+
+@contextmanager
+def scratch_home() -> Iterator[None]:
+    """An installation for this process alone, which is then removed. Enter it before Django."""
+    for name in OF_INSTALLATION:
+        os.environ.pop(f"HEADWATER_{name}", None)
+    # So that the folder is removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with TemporaryDirectory(prefix="headwater-", ignore_cleanup_errors=True) as home:
+        os.environ["HEADWATER_HOME"] = home
+        yield
 
 
 @contextmanager

@@ -48,12 +48,15 @@ class DbtProjects:
         }
         return list(self._client.post("dbt/retire", request)["retired"])
 
-    def _send(self, project: DbtProject) -> None:
+    def request(self, project: DbtProject) -> dict[str, Any]:
         file = self._checkout.name_of(posixpath.normpath(f"{project.folder}/dbt_project.yml"))
         request = msgspec.json.decode(project.request, type=dict[str, msgspec.Raw])
         around = {"home": [self._repository, file], "named": sorted(self._words & project.tables)}
+        return {**request, **around}
+
+    def _send(self, project: DbtProject) -> None:
         try:
-            outcome = self._client.post("dbt", {**request, **around})
+            outcome = self._client.post("dbt", self.request(project))
         except RefusedError as error:
             self.outcomes[project.folder] = error.message
             return

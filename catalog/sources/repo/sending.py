@@ -86,6 +86,38 @@ def reader_limits() -> Limits:
     )
 
 
+def _read(
+    checkout: Checkout, listing: Listing, outside: _Outside, workspace: str | None
+) -> tuple[Findings, dict[str, Any]]:
+    """With the `RepoRequest` for them."""
+    findings = read_folder(listing, outside, reader_limits())
+    findings.skipped |= checkout.skipped
+    findings.failed |= {path: Gap("unreadable", why) for path, why in checkout.unreadable.items()}
+    return findings, {
+        "workspace": workspace or checkout.workspace,
+        "repository": workspace or checkout.repository,
+        "scripts": [_as_sent(script, checkout) for script in findings.scripts],
+        "covers": checkout.covered,
+        "keeps": list(map(checkout.name_of, findings.failed)),
+    }
+
+
+def propose_checkout(
+    checkout: Checkout,
+    client: Client,
+    progress: Progress,
+    *,
+    workspace: str | None = None,
+    environment: Mapping[str, str] = {},
+) -> tuple[Findings, dict[str, Any]]:
+    """What an import would send, as a request for a preflight. Nothing is recorded."""
+    listing = Listing(checkout.place, checkout.files, dict(environment))
+    findings, request = _read(checkout, listing, _Outside(checkout, client, progress), workspace)
+    projects = DbtProjects(findings, checkout, client, request["repository"])
+    requests = list(map(projects.request, findings.dbt_projects))
+    return findings, {"repository": request, "projects": requests}
+
+
 def import_checkout(
     checkout: Checkout,
     client: Client,
@@ -96,22 +128,12 @@ def import_checkout(
 ) -> Imported:
     listing = Listing(checkout.place, checkout.files, dict(environment))
     outside = _Outside(checkout, client, progress)
-    findings = read_folder(listing, outside, reader_limits())
-    findings.skipped |= checkout.skipped
-    findings.failed |= {path: Gap("unreadable", why) for path, why in checkout.unreadable.items()}
-    repository = workspace or checkout.repository
-    request = {
-        "workspace": workspace or checkout.workspace,
-        "repository": repository,
-        "scripts": [_as_sent(script, checkout) for script in findings.scripts],
-        "covers": checkout.covered,
-        "keeps": list(map(checkout.name_of, findings.failed)),
-    }
+    findings, request = _read(checkout, listing, outside, workspace)
 
     def recording(stage: str, fraction: float) -> None:
         progress(stage, READING_SHARE + (1 - READING_SHARE) * fraction)
 
-    projects = DbtProjects(findings, checkout, client, repository)
+    projects = DbtProjects(findings, checkout, client, request["repository"])
     retired = projects.retire_others()
     projects.before_scripts()
     outcome = client.result_of(client.post("repositories/import", request), recording)
