@@ -50,6 +50,7 @@ from catalog.sources.repo.shapes import (
 )
 from catalog.sources.sql.record import SQL_WORKSPACE
 from catalog.summary.shapes import Recorded
+from catalog.summary.written import redacted_written
 
 MAX_BATCH_SCRIPTS = 100
 # Scripts that widen each other's tables with `*` would otherwise be read for ever.
@@ -67,6 +68,7 @@ def columns_of(request: TableRequest, access: Access) -> KnownColumns:
 
 
 def _redacted(script: FoundScript) -> FoundScript:
+    script = redacted_written(script)
     gaps = tuple(replace(x, message=redact_text(x.message)) for x in script.gaps)
     if found := script.definitions:
         routines = tuple(replace(x, sql=cleaned(x.sql)) for x in found.routines)
