@@ -191,3 +191,16 @@ def test_a_producer_needs_grants_only_on_its_sources(new_user, file):
     assert [note for one in events for note in notes(sender, one)] == [
         y for x in read for y in x.notes
     ]
+
+
+@pytest.mark.parametrize("route", ["sql", "repositories/import", "dbt", "database-scans"])
+def test_importing_again_after_a_grant_adds_the_input(api, ana, route):
+    body = (with_sql(f"INSERT INTO dw.box.v {QUERY}") | with_view("box", QUERY))[route]
+    for expected in ({}, {"dw.team.junk": 1}):
+        answer = ana.request("POST", route, body).json()
+        tasks.run_background_tasks()
+        if route == "repositories/import":
+            answer = ana.get(f"background-tasks/{answer['id']}")
+        assert api.upstream("dw.box.v") == expected
+        assert ("Adding it needs BROWSE" in str(answer)) == (not expected)
+        ana.grant("BROWSE", "dw.team")
