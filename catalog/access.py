@@ -302,6 +302,10 @@ class Access:
             return False
         return self.is_admin or self._covers(self._modified, name)
 
+    def has_own_grant(self, dataset: int) -> bool:
+        """Whether a grant on the dataset itself covers it, wherever it is listed."""
+        return not self.is_admin and dataset in self._seen.single_datasets
+
     def may_add_input(self, name: DatasetName) -> bool:
         """Whether reading a dataset that is not known yet may add it to the catalog."""
         return self.is_admin or self._covers(self._seen, name)

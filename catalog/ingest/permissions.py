@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
 from catalog.facts import DatasetName, Gap, Observation, Output, Trait, TraitKey
+from catalog.ingest.alias_audience import shows_to_others
 from catalog.ingest.alias_rules.leaders import Rules
 from catalog.ingest.job_owners import JobOwners
 from catalog.ingest.reports import written_names
@@ -15,7 +16,8 @@ from catalog.readers.names import default_kind, full_name, is_placeholder, is_re
 
 UNLINKED = Gap(
     "alias_refused",
-    "The event gave a dataset another name, which its sender may not modify. They stay apart.",
+    "The event gave a dataset another name, which its sender may not modify, or which would show "
+    "it to others. They stay apart.",
 )
 LEFT_OUT = "no_grant"
 UNKNOWN_INPUT = Gap(
@@ -30,6 +32,7 @@ class Permissions:
     def __init__(self, access: Access) -> None:
         self._access, self._rules = access, Rules()
         self._datasets: dict[DatasetName, bool] = {}
+        self._joins: dict[tuple[DatasetName, DatasetName], bool] = {}
         self._schemas: dict[tuple[object, str, str, str], bool] = {}
         self._rows: dict[DatasetName, Row | None] = {}
         self._jobs = JobOwners(access)
@@ -60,7 +63,7 @@ class Permissions:
                 f"Recording the job {process.name.name} needs MODIFY on its workspace, "
                 "or on every dataset that it writes, itself or through its tasks."
             )
-        aliases = tuple(pair for pair in observation.aliases if all(map(self._may_modify, pair)))
+        aliases = tuple(pair for pair in observation.aliases if self._may_join(*pair))
         if len(aliases) < len(observation.aliases):
             outputs = tuple(replace(x, gaps=(*x.gaps, UNLINKED)) for x in report.outputs)
             report = replace(report, outputs=outputs)
@@ -96,6 +99,12 @@ class Permissions:
     def _may_modify(self, name: DatasetName) -> bool:
         return bool(self.modifiable([name]))
 
+    def _may_join(self, first: DatasetName, second: DatasetName) -> bool:
+        if (first, second) not in self._joins:
+            is_own = self._may_modify(first) and self._may_modify(second)
+            self._joins[first, second] = is_own and not shows_to_others(self._access, first, second)
+        return self._joins[first, second]
+
     def _may_create(self, name: DatasetName) -> bool:
         return self._in_place(self._access.may_create, name)
 
@@ -118,7 +127,8 @@ class Permissions:
             folder = msgspec.json.decode(trait.value, type=DatasetName)
             if not self._access.may_modify_source(folder.namespace):
                 return False
-        return self._may_modify(trait.dataset)
+        # A withdrawal only takes back the sender's own mention.
+        return trait.key is TraitKey.WITHDRAWN or self._may_modify(trait.dataset)
 
     def _without_unknown_inputs(self, observation: Observation) -> Observation:
         """Naming an input makes it, so a new one needs a grant on its place. Any grant will do."""

@@ -109,7 +109,9 @@ CAUSES = {
         "Left out for lack of a grant", "Ask for a grant on the place that it names."
     ),
     "alias_refused": Cause(
-        "Second name that you may not modify", "Ask for MODIFY on both names.", Effect.APART
+        "Second name that you may not modify",
+        "Ask for MODIFY on both names, or ask an administrator to join them.",
+        Effect.APART,
     ),
     "hidden": Cause("Gap that you may not read", "Ask an administrator to look at it."),
     "assumption": Cause(

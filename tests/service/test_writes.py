@@ -56,6 +56,7 @@ def theirs(api):
     others = [dataset("dw.team.h", namespace=x) for x in ("hive://a", "hive://b", "reference:c")]
     api.send(
         event("setup", others, [*tables, "dw.box.t"]),
+        event("junk", [], "dw.team.junk"),
         event("dag", run=1),
         event(
             "dag.load",
@@ -91,6 +92,7 @@ def theirs(api):
     # So that refreshing the pipeline changes it.
     api.sql("ALTER TABLE dw.team.a ADD COLUMN y int", **IN_WAREHOUSE)
     return SimpleNamespace(
+        removal=api.call("POST", "removals", {"name": "process:junk"})["removal"]["id"],
         column=column,
         table=api.id_of("dw.team.a"),
         catalog=api.dataset("dw.team.a")["catalog"]["id"],
@@ -175,6 +177,9 @@ def attempts(x):
     yield "PATCH processes/{}", [x.dag], {"description": "Mine"}
     yield "POST aliases", [], ends("dw.box.t", "dw.team.a", ("first", "second"))
     yield "DELETE aliases/{}", [x.alias], None
+    for name in ("dw.team.b", "process:dag", "process:dag.notify", "process:ddl.sql"):
+        yield "POST removals", [], {"name": name}
+    yield "DELETE removals/{}", [x.removal], None
     yield "POST computes", [], {"name": "mine", "workspace": "etl"}
     yield "PATCH computes/{}", [x.compute], {"spark_conf": {"spark.a": "b"}}
     yield "POST computes/{}/token", [x.compute], {}
