@@ -5,6 +5,7 @@ from collections.abc import Callable
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError
 from catalog.graph.descriptions import set_description
+from catalog.ingest.alias_audience import shows_to_others
 from catalog.ingest.context import importing
 from catalog.models import Alias, Dataset, Process, bulk
 from catalog.models.versions import require_version
@@ -43,5 +44,9 @@ def alias(access: Access, first: Dataset, second: Dataset, *, removed: bool = Fa
     ends = {end.merged_into_id or end.pk for end in (first, second)}
     if access.modifiable(ends) != ends:
         raise ForbiddenError("An alias needs MODIFY on both of its ends.")
+    if not removed and shows_to_others(access, first.identifier, second.identifier):
+        raise ForbiddenError(
+            "This alias would show a table to someone who cannot see it now, so it needs SUPER."
+        )
     with importing(access) as context:
         return context.set_alias(first.pk, second.pk, removed=removed)

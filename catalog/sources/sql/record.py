@@ -16,6 +16,7 @@ from catalog.models.base import now
 from catalog.models.versions import Version, require_version, version_of
 from catalog.sources.sql import present, replaced, understanding
 from catalog.sources.sql.files import Templates, files_in, record_scripts, scripts_of_files
+from catalog.sources.sql.pruning import unlist_leftovers
 
 SQL_WORKSPACE = "sql"
 
@@ -109,5 +110,7 @@ def record_files(request: FilesRequest, access: Access, user: str | None = None)
     may_read = access.has_scope(Token.Scope.READ)
     authors = replaced.other_authors(scripts, access) if may_read else {}
     outcomes = {name: outcome_of(x) for name, x in record_scripts(scripts, access).items()}
+    pruned = {x for x in files.keys() - request.files.keys() if not outcomes[x]["refused"]}
+    unlist_leftovers(pruned, request.workspace or SQL_WORKSPACE, access)
     done = {name: author for name, author in authors.items() if outcomes[name]["statements"]}
     return {"files": outcomes, "replaced": done}
