@@ -17,6 +17,7 @@ from catalog.models import Script, Statement, bulk
 from catalog.models.base import FOREVER
 from catalog.readers.repo.model import FoundScript
 from catalog.sources.sql.understanding import refusal_of, would_end_lineage
+from catalog.summary.written import with_written
 
 SKIPPED = Gap("earlier_lineage", "Nothing of it was understood, so its earlier lineage stays.")
 
@@ -39,6 +40,7 @@ def scripts_of_files(
     """In running order, a microsecond apart, the last at `moment`. Pasted SQL has no name."""
     options = checked(options, access)
     rendered = templates.rendered if templates else {}
+    written = files
     files = {x: cleaned(rendered[x].sql if x in rendered else sql) for x, sql in files.items()}
     scripts = {}
     for index, (name, pins) in enumerate(in_order(files, options).items(), 1 - len(files)):
@@ -46,7 +48,8 @@ def scripts_of_files(
         part = (name, bulk.to_json([owner, moment])) if process and len(files) > 1 else None
         own = replace(options, process=owner, part=part)
         if templates and name in rendered:
-            found = replace(rendered[name], file=name, sql="")
+            found = with_written(replace(rendered[name], file=name, written=()), written[name])
+            found = replace(found, sql="")
             own = replace(own, found=found, repository=templates.scope)
         key = [owner, part, moment]
         scripts[name] = new_script(key, moment + index, files[name], own, access)
