@@ -60,7 +60,8 @@ def test_a_statement_that_breaks_keeps_its_lineage_with_a_gap(api):
     api.sql("CREATE TABLE v (x INT); INSERT INTO t (x) SELEC x FRM a (", process="p")
     assert (api.downstream("a"), api.flows("t")) == ({"t": 1}, ["a.x > x IDENTITY"])
     gaps = api.get("impact", anchor="t")["gaps"]
-    assert [gap["kind"] for gap in gaps] == ["earlier_lineage", "syntax"]
+    kinds = ["unread_mention", "unread_mention", "earlier_lineage", "syntax"]
+    assert [gap["kind"] for gap in gaps] == kinds
 
 
 @pytest.mark.parametrize(
