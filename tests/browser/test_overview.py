@@ -70,8 +70,8 @@ def test_one_schema_opens_down_to_columns_and_its_address_restores_that(new_page
     assert overview.names("group") == {
         "raw_shop__thing_*, 45 datasets",
         "stg_shop__thing_*, 45 datasets",
+        "mart_shop__subscription_item_balance_report_*, 10 datasets",
     }
-    assert len(overview.names()) == 10
     assert_readable(overview)
 
     overview.node("stg_shop__thing_*, 45 datasets").click()
@@ -81,6 +81,8 @@ def test_one_schema_opens_down_to_columns_and_its_address_restores_that(new_page
     assert violations_in_both_themes(page) == []
     overview.drawer.get_by_role("button", name="Open here").click()
     expect(overview.node("shop.dbt.stg_shop__thing_0")).to_be_attached()
+    overview.stage.get_by_role("button", name="Open mart_shop").press("Enter")
+    expect(overview.node(REPORT)).to_be_attached()
     assert titles(overview) == {"raw_shop__thing_*", "+33 more"}
 
     for name in ("shop.dbt.stg_shop__thing_0", REPORT):

@@ -104,6 +104,8 @@ def test_sources_have_an_icon_and_a_short_name_of_their_own(new_page, twins):
     expect(page.locator("body")).not_to_contain_text("://")
     page.get_by_role("searchbox", name="Search tables").fill("orders")
     expect(page.locator(".hit small")).to_have_text(["acme-lake/raw"])
+    page.get_by_role("searchbox", name="Search tables").fill(LONG)
+    expect(page.locator(".hit small")).to_have_text(["dw.sales · db.eu", "dw.sales · db.us"])
 
     page.get_by_role("treeitem", name="dw in db.us").click()
     source = page.get_by_title(f"PostgreSQL: {US}")

@@ -28,18 +28,20 @@ import { Switch } from "../ui/Switch";
 import { useTheme } from "../ui/session";
 import { counted } from "../ui/text";
 import { cssToken } from "../ui/theme";
+import { useDebounced } from "../ui/useDebounced";
 import { AT_FIRST, type Opened, writeOpened } from "./address";
 import { cameraOn } from "./camera";
 import { withCounts } from "./counts";
 import { Details, EVERYTHING } from "./Details";
 import { Header } from "./Header";
 import { buildTree, type Item, type Tree } from "./items";
-import { fit, GUTTER, pictureOf, ranksOnceOpened } from "./picture";
+import { fit, GUTTER, pictureOf, stretchOf, unfold } from "./picture";
 import type { Requests } from "./requests";
-import { closing, opening, show } from "./shown";
+import { closing, opening } from "./shown";
 import { useColumns } from "./useColumns";
 
 const NO_MARKS = noMarks();
+const DOUBLE_CLICK_MS = 300;
 
 interface OverviewProps {
   answer: OverviewGraph;
@@ -89,8 +91,7 @@ function Drawing({
 
   const fitted = useMemo(() => fit(tree, room), [tree]);
   const { first } = fitted;
-  const shown = useMemo(() => show(tree, first, opened, fitted.cards), [tree, groups]);
-  const ranks = opened.open.length > 0 ? ranksOnceOpened(shown) : fitted.ranks;
+  const { shown, ranks } = useMemo(() => unfold(tree, fitted, opened), [tree, groups]);
   const { graph, faint } = useMemo(
     () => pictureOf(shown, ranks, opened.allLinks),
     [shown, opened.allLinks],
@@ -102,9 +103,13 @@ function Drawing({
     withRows,
     column,
   );
+  const stretch = useMemo(
+    () => (withRows.length > 0 ? 1 : stretchOf(graph, room)),
+    [graph, withRows.length > 0],
+  );
   const drawn = useScene({
     ...{ graph, rows, flows, highlight, selected, influences: false, marks: NO_MARKS },
-    ...{ unroll: "downstream", leastGutter: GUTTER, room: widthIn(room) },
+    ...{ unroll: "downstream", leastGutter: GUTTER, stretch, room: widthIn(room) },
   });
   const scene = useMemo(
     () =>
@@ -146,6 +151,9 @@ function Drawing({
     (selected === EVERYTHING ||
       shown.cards.has(selected) ||
       shown.links.some(({ id }) => id === selected));
+  // The drawer moves the cards, so it waits for the second half of a double click.
+  const hasWaited = useDebounced(isSelected, DOUBLE_CLICK_MS);
+  const hasDrawer = isSelected && (hasWaited || selected === EVERYTHING);
   const select = (id: string | null) => {
     setSelected(id);
     setColumn(null);
@@ -164,7 +172,7 @@ function Drawing({
       selected,
       own.flatMap(({ source, target }) => [source, target]),
     );
-  }, [isSelected]);
+  }, [hasDrawer]);
   useLayoutEffect(() => keepInSight([...rows.keys()].at(-1) ?? null), [stage, rows.size]);
 
   const open = (path: Item[]) => {
@@ -231,7 +239,7 @@ function Drawing({
               Data flow, with its number of edges
             </li>
             {tree.outside.count > 0 && (
-              <li>“Outside” datasets only touch this {answer.subject?.kind}</li>
+              <li>Outside: direct neighbours</li>
             )}
             {faint.length > 0 && (
               <li>
@@ -267,7 +275,7 @@ function Drawing({
           onClose={() => setMenu(null)}
         />
       )}
-      {isSelected && (
+      {hasDrawer && (
         <Details
           {...{ selected, shown, tree }}
           column={column?.column ?? null}

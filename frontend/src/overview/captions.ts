@@ -37,7 +37,7 @@ export const iconOfItem = ({ type }: Item): IconNode | undefined => ICONS[type];
 /** Its place, as far out as it takes to tell it from a card of the same title. */
 function placeOf({ item, within }: Card, namesakes: Card[]): string {
   const { group } = item;
-  const parent = within.findLast(({ type }) => type !== "name")?.title ?? "";
+  const parent = item.place ?? within.findLast(({ type }) => type !== "name")?.title ?? "";
   if (!group || namesakes.length < 2) return parent;
   const places = (of: typeof group) => [
     ...(item.dataset ? [of.schema.name] : []),

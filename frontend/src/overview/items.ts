@@ -26,6 +26,8 @@ export interface Item {
   group?: OverviewGroup;
   dataset?: OverviewDataset;
   folder?: string | null;
+  /** The schema of a dataset that stands in its place. */
+  place?: string;
 }
 
 export interface Tree {
@@ -101,6 +103,7 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
     });
 
   const loaded = groupBy(datasets, ({ group }) => group);
+  const isWhole = groups.every(({ id }) => loaded.has(id));
   const schemaItem = (group: OverviewGroup): Item => {
     const { id, outside, dataset_count: count } = group;
     const own = { id, type: "schema" as const, title: schemaTitle(group), group };
@@ -117,6 +120,8 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
         folder,
       });
     });
+    // A group of one would only hide a name. If schemas come on request, they must stay to be asked for.
+    if (isWhole && members?.[0] && !members[1]) return Object.assign(members[0], { place: own.title });
     return members ? container(own, members) : leaf({ ...own, count, outside });
   };
 
@@ -137,7 +142,7 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
     return outside ? root : withoutOnlyChildren(root);
   };
   const [inside, outside] = [side("inside", false), side("outside", true)];
-  return { inside, outside, links, leaves, isWhole: groups.every(({ id }) => loaded.has(id)) };
+  return { inside, outside, links, leaves, isWhole };
 }
 
 /** A level with one group in it shows nothing, so the tree starts below it. */

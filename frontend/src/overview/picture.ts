@@ -4,13 +4,13 @@ import { isReference } from "../api/references";
 import type { DatasetNode, GraphEdge } from "../api/types";
 import { fitting, ZOOM } from "../explorer/canvas/camera";
 import { append, groupBy, lookUp, reach } from "../explorer/collections";
-import { boundsOf, grow } from "../explorer/geometry";
+import { type Box, boundsOf, grow } from "../explorer/geometry";
 import { layOut } from "../explorer/layout/layout";
 import type { VisibleGraph, VisibleLink, VisibleNode } from "../explorer/model/visible";
 import { BADGE } from "../explorer/scene/marks";
 import { sizeNode } from "../explorer/scene/metrics";
 import { type Room, widthIn } from "../explorer/state/folding";
-import { AT_FIRST } from "./address";
+import { AT_FIRST, type Opened } from "./address";
 import { captionOfCard } from "./captions";
 import type { Item, Tree } from "./items";
 import { type Card, type Link, openAtFirst, type Shown, show } from "./shown";
@@ -24,7 +24,9 @@ const LEAST_LINES = 16;
 const ROOMS = [18, 15, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4];
 const RANKS = [Infinity, 7, 6, 5, 4, 3];
 const SPARSE = 6;
-const TANGLED_RANKS = 6;
+const STRETCHES = [1.7, 1.5, 1.3, 1.15];
+/** With more `links` for each card, a view has fewer `cards`, and fewer `around` what is opened. */
+const TANGLED = { links: 3.2, cards: 12, around: 6, ranks: 6 };
 
 export interface Picture {
   graph: VisibleGraph;
@@ -68,7 +70,8 @@ function mainLinks({ cards, links }: Shown, ranks: number): Set<Link> {
     [source, target].map((id) => lookUp(cards, id).item.type);
   const tier = (link: Link) => {
     if (types(link).every((type) => type === "dataset")) return 0;
-    return types(link).includes("rest") ? 2 : 1;
+    if (types(link).includes("rest")) return 4;
+    return 3 - [link.source, link.target].filter((id) => lookUp(cards, id).asked).length;
   };
   const main = new Set<Link>();
   const [after, before] = [new Map<string, string[]>(), new Map<string, string[]>()];
@@ -86,7 +89,7 @@ function mainLinks({ cards, links }: Shown, ranks: number): Set<Link> {
     const { source, target } = link;
     const isRefused = () =>
       reach([target], (id) => after.get(id) ?? []).has(source) ||
-      longest(source, before) + longest(target, after) > ranks;
+      (tier(link) > 1 && longest(source, before) + longest(target, after) > ranks);
     if (main.has(link) || (tier(link) > 0 && isRefused())) return;
     main.add(link);
     append(after, source, target);
@@ -115,19 +118,53 @@ export function pictureOf(shown: Shown, ranks: number, allLinks: boolean): Pictu
   return { graph: { centre, nodes, links }, faint: shown.links.filter((link) => !main.has(link)) };
 }
 
-/** What the user opens may grow beyond the screen. A tangle is kept narrow, as it has no order to show. */
-export function ranksOnceOpened({ cards, links }: Shown): number {
-  return links.length > 2 * LINES * cards.size ? TANGLED_RANKS : Infinity;
+const isTangled = ({ cards, links }: Shown) => links.length > TANGLED.links * cards.size;
+
+/**
+ * What the user opens may grow beyond the screen. In a tangle it would be lost, so there the rest
+ * is folded further and kept narrow.
+ */
+export function unfold(tree: Tree, { first, cards, ranks }: Fit, opened: Opened): { shown: Shown; ranks: number } {
+  const shown = show(tree, first, opened, cards);
+  if (opened.open.length === 0) return { shown, ranks };
+  if (!isTangled(shown)) return { shown, ranks: Infinity };
+  return { shown: show(tree, first, opened, Math.min(cards, TANGLED.around)), ranks: TANGLED.ranks };
 }
 
-function fits(shown: Shown, ranks: number, room: Room): boolean {
-  const { nodes, links, centre } = pictureOf(shown, ranks, false).graph;
+function boundsOfGraph({ nodes, links, centre }: VisibleGraph, room: Room, stretch = 1): Box {
   const { boxes, routes } = layOut({
     nodes: [...nodes.values()].map((node) => sizeNode(node, null, room.measure)),
-    ...{ links, anchor: centre, unroll: "downstream", leastGutter: GUTTER, room: widthIn(room) },
+    ...{
+      links,
+      anchor: centre,
+      unroll: "downstream",
+      leastGutter: GUTTER,
+      stretch,
+      room: widthIn(room),
+    },
   });
-  const bounds = boundsOf([...boxes.values(), ...[...routes.values()].flatMap((x) => x.points)]);
-  return fitting(grow(bounds, BADGE / 2), room.screen, room.margins).zoom >= ZOOM.readable;
+  return grow(
+    boundsOf([...boxes.values(), ...[...routes.values()].flatMap((x) => x.points)]),
+    BADGE / 2,
+  );
+}
+
+const zoomOf = (graph: VisibleGraph, room: Room, stretch = 1) =>
+  fitting(boundsOfGraph(graph, room, stretch), room.screen, room.margins).zoom;
+
+function fits(shown: Shown, ranks: number, room: Room): boolean {
+  return zoomOf(pictureOf(shown, ranks, false).graph, room) >= ZOOM.readable;
+}
+
+/** Lines and their counts are easier to tell apart when the rows use all the height that there is. */
+export function stretchOf(graph: VisibleGraph, room: Room): number {
+  const zoom = zoomOf(graph, room);
+  if (zoom < ZOOM.readable) return 1;
+  return (
+    STRETCHES.find(
+      (stretch) => zoomOf(graph, room, stretch) >= Math.max(0.95 * zoom, ZOOM.readable),
+    ) ?? 1
+  );
 }
 
 /** Folds the first view until all of it can be read. */
@@ -135,11 +172,13 @@ export function fit(tree: Tree, room: Room): Fit {
   const first = openAtFirst(tree);
   for (const cards of ROOMS) {
     const shown = show(tree, first, AT_FIRST, cards);
+    if (cards > TANGLED.cards && isTangled(shown)) continue;
     const ranks = RANKS.find((most) => fits(shown, most, room));
     if (ranks === Infinity && shown.cards.size <= SPARSE) return withEnds(tree, first, shown, room);
     if (ranks) return { first, cards, ranks };
   }
-  return { first, cards: Math.min(...ROOMS), ranks: Math.min(...RANKS) };
+  // Nothing fits a phone, and there it is better to pan than to see almost nothing.
+  return { first, cards: TANGLED.cards, ranks: TANGLED.ranks };
 }
 
 /** A sparse view opens the group in which most lineage ends, if there is room for all of it. */

@@ -18,6 +18,8 @@ export interface Card {
   item: Item;
   /** The open groups that it is in, outermost first. */
   within: Item[];
+  /** It is on screen because the user opened something. */
+  asked?: boolean;
 }
 
 export interface Link {
@@ -70,14 +72,13 @@ export function show(tree: Tree, first: ReadonlySet<string>, opened: Opened, roo
     (chosen.has(item.id) || (first.has(item.id) && !closed.has(item.id))) &&
     item.children().length > 0;
   const holdsKept = (item: Item): boolean =>
-    kept.has(item) || (first.has(item.id) && item.children().some(holdsKept));
+    kept.has(item) || chosen.has(item.id) || (first.has(item.id) && item.children().some(holdsKept));
 
   const visit = (parent: Item, within: Item[]) => {
     const children = parent.children();
-    const isFirst = parent.type === "root" || first.has(parent.id);
+    const isFirst = parent.type === "root" || (first.has(parent.id) && !chosen.has(parent.id));
     const stays = (item: Item, index: number) =>
-      chosen.has(item.id) ||
-      (isFirst ? holdsKept(item) : index < PAGE || children.length <= UNFOLDED);
+isFirst ? holdsKept(item) : chosen.has(item.id) || index < PAGE || children.length <= UNFOLDED;
     const visible = children.filter(stays);
     let rest = children.filter((item, index) => !stays(item, index));
     let page = 0;
@@ -89,10 +90,10 @@ export function show(tree: Tree, first: ReadonlySet<string>, opened: Opened, roo
     // One card is no larger than the fold that would hide it.
     visible.push(...(rest.length > 1 ? [restOf(parent, page, rest)] : rest));
     for (const item of visible) {
-      if (item.type !== "rest" && isOpen(item) && (chosen.has(item.id) || holdsKept(item))) {
+      if (item.type !== "rest" && isOpen(item) && holdsKept(item)) {
         shown.open.push({ item, within });
         visit(item, [...within, item]);
-      } else shown.cards.set(item.id, { item, within });
+      } else shown.cards.set(item.id, { item, within, asked: !isFirst });
     }
   };
   visit(tree.inside, []);

@@ -34,6 +34,12 @@ interface SearchHeroProps {
   children?: ComponentChildren;
 }
 
+/** Two hits that would look alike are told apart by their sources. */
+function placeOf(hit: SearchHit, all: SearchHit[]): string {
+  const hasTwin = all.some((x) => x.name === hit.name && x.context === hit.context && x.source !== hit.source);
+  return shortPlace(hit.context) + (hasTwin && hit.source ? ` · ${shortName(hit.source)}` : "");
+}
+
 function Results({ text, hrefOf }: Pick<SearchHeroProps, "hrefOf"> & { text: string }) {
   const { kind, menu } = useKindFilter(HIT_KINDS);
   const hits = usePaged("search", { q: text, kind }, 25);
@@ -55,7 +61,7 @@ function Results({ text, hrefOf }: Pick<SearchHeroProps, "hrefOf"> & { text: str
                       />
                     </strong>
                     <small>
-                      <LongName name={shortPlace(hit.context)} />
+                      <LongName name={placeOf(hit, results)} />
                     </small>
                   </span>
                   <span class="muted">{KINDS[hit.kind].label}</span>
