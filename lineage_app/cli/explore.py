@@ -1,20 +1,17 @@
 """`headwater explore`."""
 
-import os
-import signal
 import threading
 import time
 import webbrowser
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import click
 
 from catalog.commands.client import connect_locally
-from catalog.commands.database import database
+from catalog.commands.database import database, scratch_home
 from catalog.commands.sql import reading_options
 from catalog.commands.summary_output import Output, one_line, print_summary
 from catalog.facts import BadInputError
@@ -27,8 +24,6 @@ if TYPE_CHECKING:
     from catalog.access import Access
 
 HOST = "127.0.0.1"
-#: These would lead to the user's real installation.
-UNSET = ("URL", "TOKEN", "DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "ALLOWED_HOSTS", "SECRET_KEY")
 POLL_SECONDS = 0.5
 
 
@@ -41,11 +36,6 @@ POLL_SECONDS = 0.5
 def explore(paths: tuple[Path, ...], port: int, no_browser: bool, **options: Any) -> None:
     """Show a folder's lineage in the browser, and follow edits to its files. Nothing is kept."""
     paths = paths or (Path(),)
-    for name in UNSET:
-        os.environ.pop(f"HEADWATER_{name}", None)
-    use_server_settings()
-    # So that the scratch home is removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def read() -> None:
         with connect_locally(None) as client:
@@ -56,9 +46,8 @@ def explore(paths: tuple[Path, ...], port: int, no_browser: bool, **options: Any
             print_summary(result, Output())
         watching.readings = (watching.readings or 0) + 1
 
-    scratch = TemporaryDirectory(prefix="headwater-", ignore_cleanup_errors=True)
-    with listen(HOST, port) as listener, scratch as home:
-        os.environ["HEADWATER_HOME"] = home
+    with listen(HOST, port) as listener, scratch_home():
+        use_server_settings()
         port, state = listener.getsockname()[1], _state(paths)
         read()
         url = f"http://{HOST}:{port}"

@@ -21,7 +21,7 @@ PHONE_FAULTS = """() => {
     const { left, right } = part.getBoundingClientRect();
     if (left < 0 || right > innerWidth) faults.push(`off the screen: ${part.textContent}`);
   }
-  const page = document.querySelector(".page");
+  const page = document.querySelector("main > *");
   if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
   const texts = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
   for (let text; (text = texts.nextNode()); ) {

@@ -180,7 +180,7 @@ function pathsTo(text: string, item: Item, above: Item[]): Item[][] {
   return item.children().flatMap((child) => {
     const path = [...above, child];
     const below = text ? pathsTo(text, child, path) : [];
-    return includesText(child.title, text) ? [path, ...below] : below;
+    return includesText(`${child.place ?? ""}.${child.title}`, text) ? [path, ...below] : below;
   });
 }
 
@@ -209,7 +209,10 @@ function Contents({ item, onOpen }: { item: Item; onOpen: (path: Item[]) => void
             <Row
               item={member}
               figure={member.dataset ? undefined : formatCount(member.count)}
-              place={text ? path.findLast((x) => x !== member && x.group)?.title : undefined}
+              place={
+                member.place ??
+                (text ? path.findLast((x) => x !== member && x.group)?.title : undefined)
+              }
               onClick={() => onOpen(path)}
             />
           );

@@ -238,9 +238,7 @@ function Drawing({
               <span class="legend-line legend-flow" />
               Data flow, with its number of edges
             </li>
-            {tree.outside.count > 0 && (
-              <li>Outside: direct neighbours</li>
-            )}
+            {tree.outside.count > 0 && <li>Outside: direct neighbours</li>}
             {faint.length > 0 && (
               <li>
                 <span class="legend-line legend-faint" />

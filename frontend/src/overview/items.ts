@@ -85,9 +85,17 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
     return made;
   };
 
+  const loaded = groupBy(datasets, ({ group }) => group);
+  const isWhole = groups.every(({ id }) => loaded.has(id));
+  // A schema of one dataset would only hide its name. One that is loaded on request must stay.
+  const unwrapped = (item: Item): Item => {
+    const [only] = isWhole && item.type === "schema" && item.count === 1 ? item.children() : [];
+    return only ? { ...only, place: item.title } : item;
+  };
+
   const container = (own: Parameters<typeof holding>[0], members: Item[]): Item =>
     holding(own, members, () => {
-      if (members.length <= FEW) return members;
+      if (members.length <= FEW) return members.map(unwrapped);
       const stages =
         members.length > FEW_FOR_STAGES && members[0]?.dataset && own.type !== "stage"
           ? () => stagesOf(members, links)
@@ -98,12 +106,10 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
         ...families.map(({ basis: type, title, members: alike }) =>
           container({ id: idWithin(own.id, title), type, title }, alike),
         ),
-        ...members.filter((member) => !taken.has(member)),
+        ...members.filter((member) => !taken.has(member)).map(unwrapped),
       ];
     });
 
-  const loaded = groupBy(datasets, ({ group }) => group);
-  const isWhole = groups.every(({ id }) => loaded.has(id));
   const schemaItem = (group: OverviewGroup): Item => {
     const { id, outside, dataset_count: count } = group;
     const own = { id, type: "schema" as const, title: schemaTitle(group), group };
@@ -120,8 +126,6 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
         folder,
       });
     });
-    // A group of one would only hide a name. If schemas come on request, they must stay to be asked for.
-    if (isWhole && members?.[0] && !members[1]) return Object.assign(members[0], { place: own.title });
     return members ? container(own, members) : leaf({ ...own, count, outside });
   };
 
@@ -138,7 +142,7 @@ export function buildTree({ groups, datasets, links }: OverviewGraph): Tree {
         alike.map(schemaItem),
       );
     });
-    const root = holding({ id, type: "root", title: "" }, catalogs);
+    const root = holding({ id, type: "root", title: "" }, catalogs.map(unwrapped));
     return outside ? root : withoutOnlyChildren(root);
   };
   const [inside, outside] = [side("inside", false), side("outside", true)];

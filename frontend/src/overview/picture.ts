@@ -124,11 +124,18 @@ const isTangled = ({ cards, links }: Shown) => links.length > TANGLED.links * ca
  * What the user opens may grow beyond the screen. In a tangle it would be lost, so there the rest
  * is folded further and kept narrow.
  */
-export function unfold(tree: Tree, { first, cards, ranks }: Fit, opened: Opened): { shown: Shown; ranks: number } {
+export function unfold(
+  tree: Tree,
+  { first, cards, ranks }: Fit,
+  opened: Opened,
+): { shown: Shown; ranks: number } {
   const shown = show(tree, first, opened, cards);
   if (opened.open.length === 0) return { shown, ranks };
   if (!isTangled(shown)) return { shown, ranks: Infinity };
-  return { shown: show(tree, first, opened, Math.min(cards, TANGLED.around)), ranks: TANGLED.ranks };
+  return {
+    shown: show(tree, first, opened, Math.min(cards, TANGLED.around)),
+    ranks: TANGLED.ranks,
+  };
 }
 
 function boundsOfGraph({ nodes, links, centre }: VisibleGraph, room: Room, stretch = 1): Box {

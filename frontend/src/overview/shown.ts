@@ -72,13 +72,17 @@ export function show(tree: Tree, first: ReadonlySet<string>, opened: Opened, roo
     (chosen.has(item.id) || (first.has(item.id) && !closed.has(item.id))) &&
     item.children().length > 0;
   const holdsKept = (item: Item): boolean =>
-    kept.has(item) || chosen.has(item.id) || (first.has(item.id) && item.children().some(holdsKept));
+    kept.has(item) ||
+    chosen.has(item.id) ||
+    (first.has(item.id) && item.children().some(holdsKept));
 
   const visit = (parent: Item, within: Item[]) => {
     const children = parent.children();
     const isFirst = parent.type === "root" || (first.has(parent.id) && !chosen.has(parent.id));
     const stays = (item: Item, index: number) =>
-isFirst ? holdsKept(item) : chosen.has(item.id) || index < PAGE || children.length <= UNFOLDED;
+      isFirst
+        ? holdsKept(item)
+        : chosen.has(item.id) || index < PAGE || children.length <= UNFOLDED;
     const visible = children.filter(stays);
     let rest = children.filter((item, index) => !stays(item, index));
     let page = 0;

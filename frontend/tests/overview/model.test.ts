@@ -112,6 +112,16 @@ test("whatever is open, each dataset is in one card and each edge is counted onc
   fc.assert(holds, { seed: 1, numRuns: 100 });
 });
 
+test("a schema of one dataset shows that dataset, but is sorted by its own name", () => {
+  const names = [..."abcdefg"].flatMap((x) => [`dw.${x}_raw.one`, `dw.${x}_mart.one`]);
+  const families = buildTree(answerOf(names, [])).inside.children();
+  assert.deepEqual(
+    families.map(({ title, count }) => `${title} ${count}`),
+    ["*_mart 7", "*_raw 7"],
+  );
+  assert.ok(families[0]?.children().every(({ dataset, place }) => dataset && place));
+});
+
 test("the address restores what is open", () => {
   const opened = { open: ["a", "b"], closed: ["c"], columns: ["d"], allLinks: true };
   const query = new URL(writeOpened("tag:a=b&c", opened), "http://localhost").searchParams;

@@ -36,7 +36,9 @@ interface SearchHeroProps {
 
 /** Two hits that would look alike are told apart by their sources. */
 function placeOf(hit: SearchHit, all: SearchHit[]): string {
-  const hasTwin = all.some((x) => x.name === hit.name && x.context === hit.context && x.source !== hit.source);
+  const hasTwin = all.some(
+    (x) => x.name === hit.name && x.context === hit.context && x.source !== hit.source,
+  );
   return shortPlace(hit.context) + (hasTwin && hit.source ? ` · ${shortName(hit.source)}` : "");
 }
 
