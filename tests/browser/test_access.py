@@ -125,7 +125,7 @@ def test_a_catalog_is_marked_external_and_leads_to_its_source(page, server, fina
     assert server.get(f"catalogs/{finance['id']}")["external"]
     assert serious_violations(page) == []
 
-    page.get_by_role("main").get_by_role("link", name=finance["source"]["name"]).click()
+    page.get_by_role("main").get_by_role("link", name="lakehouse").click()
     expect(card(page, "Catalogs").get_by_role("link", name="finance")).to_contain_text("External")
     page.get_by_role("tab", name="Permissions").click()
     press(page, "Grant")

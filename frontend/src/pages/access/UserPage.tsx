@@ -25,10 +25,7 @@ export function UserPage({ name }: { name: string }) {
           title={name}
           kind={user.kind}
           crumbs={[USERS_CRUMB]}
-          badges={[
-            <UserStatus user={user} />,
-            <Super user={user} />,
-          ]}
+          badges={[<UserStatus user={user} />, <Super user={user} />]}
           subtitle={subtitleOf(user)}
           actions={<UserActions user={user} onChanged={resource.reload} />}
         >
