@@ -175,11 +175,28 @@ def test_no_route_shows_an_outsider_a_planted_name(api, new_user, planted):
     assert leaks == []
     assert answered >= {
         "v1/graph",
+        "v1/graph/overview",
         "v1/edges/<id>",
         "v1/query",
         "2.0/lineage-tracking/table-lineage",
     }
     assert PLANTED in api.request("GET", "graph?anchor=dw.open.b").content
+
+
+def test_no_overview_shows_an_outsider_a_planted_name(api, new_user, planted):
+    outsider = new_user("BROWSE dw.open", "BROWSE workspace:public")
+    kinds = ("source", "catalog", "schema", "workspace", "import")
+    subjects = [f"{kind}:{row['id']}" for kind in kinds for row in api.rows(f"{kind}s")]
+    everything = ",".join(x["id"] for x in api.get("graph/overview")["groups"])
+    queries = [{"of": of, "open": everything} for of in ["", "tag:pii", *subjects]]
+    seen, whole = (
+        b"".join(caller.request("GET", "graph/overview", query_params=x).content for x in queries)
+        for caller in (outsider, api)
+    )
+    assert b"dw.open.b" in seen
+    assert PLANTED not in seen.lower()
+    assert PLANTED in whole
+    assert PLANTED in api.request("GET", "source-labels").content
 
 
 def test_lists_and_walks_hide_the_same_processes(new_user, planted):
