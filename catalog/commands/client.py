@@ -65,6 +65,12 @@ class Client:
     def delete(self, path: str, query: Query | None = None) -> None:
         self._call("DELETE", path, None, query)
 
+    def get_file(self, path: str, query: Query | None = None) -> bytes:
+        status, body = response = self.transport.send("GET", _target(path, query), None)
+        if status != 200:
+            _answer(response)
+        return body
+
     def get_all(self, path: str, query: Query | None = None) -> Any:
         """A paged list with every row in `results`, and without its links to other pages."""
         rows: list[object] = []

@@ -37,14 +37,15 @@ def sql_behind(lineage: Lineage, statement: Statement, moment: int) -> str | Non
     return runs.latest_sql(observations)
 
 
+def shown_sql(lineage: Lineage, statement: Statement) -> str | None:
+    return visible_text.shown(lineage.access, sql_behind(lineage, statement, lineage.moment))
+
+
 def details(lineage: Lineage, links: Sequence[Link]) -> list[EdgeDetail]:
     ends = summaries.datasets(lineage, {end for link in links for end in link[1:3] if end})
     processes = summaries.processes(lineage, {link.process for link in links})
     statements = Statement.objects.filter(pk__in=bulk.among(x.statement for x in links)).in_bulk()
-    sql = {
-        pk: visible_text.shown(lineage.access, sql_behind(lineage, statement, lineage.moment))
-        for pk, statement in statements.items()
-    }
+    sql = {pk: shown_sql(lineage, statement) for pk, statement in statements.items()}
     found: list[EdgeDetail] = []
     for link in links:
         if (statement := statements.get(link.statement)) is None:

@@ -22,7 +22,7 @@ const common = {
 
 const app = {
   ...common,
-  entryPoints: { app: "src/main.tsx" },
+  entryPoints: { app: "src/main.tsx", export: "src/export/main.tsx" },
   format: "esm",
   splitting: true,
   metafile: true,
@@ -43,16 +43,32 @@ const standalone = await build({
   entryPoints: {
     theme: "src/firstPaint.ts",
     reference: "src/reference/main.ts",
+    unpack: "src/export/unpack.ts",
     logo: "src/logo.svg",
   },
   loader: { ".svg": "copy" },
 });
 
 // app.css already holds the styles of lazily loaded code.
-const isUnused = (name) => name in libraries.outputs || /^chunks\/.*\.css$/.test(name);
+const isUnused = (name) => name in libraries.outputs || /^(chunks\/.*|export)\.css$/.test(name);
+
+/** An exported file packs the pages' own chunks: these, each after those that it imports. */
+function modulesOf(path, found = new Set()) {
+  const { imports } = bundled.metafile.outputs[path];
+  for (const other of imports) if (other.kind === "import-statement") modulesOf(other.path, found);
+  return found.add(relative(outdir, resolve(root, path)).replaceAll("\\", "/"));
+}
+const exported = modulesOf(relative(root, resolve(outdir, "export.js")).replaceAll("\\", "/"));
 
 const files = [...bundled.outputFiles, ...standalone.outputFiles]
   .map((file) => [relative(outdir, file.path).replaceAll("\\", "/"), file.contents])
   .filter(([name]) => !isUnused(name));
 
-await publish(outdir, new Map([...files, ["LICENSES.txt", licenceText(metafile, root)]]));
+await publish(
+  outdir,
+  new Map([
+    ...files,
+    ["export-modules.json", JSON.stringify([...exported])],
+    ["LICENSES.txt", licenceText(metafile, root)],
+  ]),
+);

@@ -12,6 +12,7 @@ COMMANDS = {
     "compute": "computes:compute_commands",
     "diff": "diff:diff",
     "explore": "explore:explore",
+    "export": "export:export_commands",
     "grant": "users:grant",
     "group": "users:group_commands",
     "health": "health:health",

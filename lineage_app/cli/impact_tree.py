@@ -8,6 +8,7 @@ import click
 
 from catalog.commands.terminal import printable
 from catalog.text.plurals import counted
+from catalog.text.process_names import repeats_name
 
 Branch = Mapping[str, Any]
 #: A branch, the last branch, and the line that passes them.
@@ -60,9 +61,8 @@ def _name(branch: Branch) -> str:
 
 
 def _process(step: Branch, written: Branch) -> str | None:
-    """None if it is named after the table that it writes, as a dbt model or a file may be."""
     name: str | None = step["process"]
-    return None if name and name.removesuffix(".sql").split(".")[-1] == written["label"] else name
+    return None if name and repeats_name(name, written["label"]) else name
 
 
 def _is_copy(step: Branch) -> bool:

@@ -44,7 +44,7 @@ export async function embeddedFonts(): Promise<string> {
   const loaded = [...document.fonts].filter((face) => face.status === "loaded");
   const ranges = new Set(loaded.map((face) => face.unicodeRange));
   const rules = [...document.styleSheets]
-    .filter((sheet) => sheet.href?.startsWith(location.origin))
+    .filter((sheet) => !sheet.href || sheet.href.startsWith(location.origin))
     .flatMap((sheet) => [...sheet.cssRules])
     .filter((rule) => rule instanceof CSSFontFaceRule)
     .filter((rule) => ranges.has(rule.style.getPropertyValue("unicode-range")));

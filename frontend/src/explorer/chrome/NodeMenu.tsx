@@ -1,5 +1,6 @@
 import { Anchor, ListTree, PanelRight, PenLine, Route, Unplug, Waypoints } from "lucide";
 import type { DatasetNode } from "../../api/types";
+import { hasServer } from "../../export/mode";
 import { ContextMenu, type MenuItem } from "../../ui/Menu";
 import type { Artifact } from "../details/selection";
 import type { Point } from "../geometry";
@@ -39,8 +40,8 @@ export function NodeMenu({ target: { artifact, column, at }, isAnchor, ...on }: 
       column,
       ...(asOf && { as_of: asOf }),
     });
-    items.push(
-      { label: "Trace column", icon: Route, onSelect: () => on.onTrace(column) },
+    items.push({ label: "Trace column", icon: Route, onSelect: () => on.onTrace(column) });
+    const ofServer: MenuItem[] = [
       { label: "Column lineage tree", icon: ListTree, href: `/column-lineage?${tree}` },
       {
         label: "What if I drop this?",
@@ -49,7 +50,8 @@ export function NodeMenu({ target: { artifact, column, at }, isAnchor, ...on }: 
         disabled: !editable,
         onSelect: () => on.onDrop(artifact),
       },
-    );
+    ];
+    if (hasServer()) items.push(...ofServer);
     if (on.onPathsTo) {
       items.push({
         label: "Only paths to here",

@@ -1,6 +1,8 @@
-import { Route } from "lucide";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { CodeXml, Route } from "lucide";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Column, Flow } from "../../api/types";
+import { hasCode } from "../../export/mode";
+import { ColumnCode } from "../../pages/code/CodeDialog";
 import { flowLabel } from "../../pages/parts/flows";
 import { ColumnTags } from "../../pages/tags/ColumnTags";
 import { Button } from "../../ui/Button";
@@ -8,7 +10,7 @@ import { CodeBlock } from "../../ui/CodeBlock";
 import { type Completeness, noneFound } from "../../ui/NoneFound";
 import { counted } from "../../ui/text";
 import { groupBy } from "../collections";
-import { useEditable } from "../state/asOf";
+import { useAsOf, useEditable } from "../state/asOf";
 import { typesAmong } from "./flowTypes";
 
 const MAX_NAMED = 5;
@@ -23,6 +25,8 @@ interface ColumnCardProps {
   labels: Map<string, string>;
   /** Whether all that feeds its dataset is known. */
   sources: Completeness;
+  /** Whether anything is known to write its dataset. */
+  isWritten: boolean;
   onTrace: () => void;
 }
 
@@ -33,6 +37,8 @@ export function ColumnCard(props: ColumnCardProps) {
   useLayoutEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
   // Tags have no history, so they are shown only for the present.
   const isPresent = useEditable();
+  const [showsCode, showCode] = useState(false);
+  const asOf = useAsOf();
   const expressions = new Set(flows.flatMap(({ expression }) => expression || []));
   return (
     <div ref={card} class="column-card" role="group" aria-label={`Column ${column.name}`}>
@@ -47,6 +53,11 @@ export function ColumnCard(props: ColumnCardProps) {
         <Button small icon={Route} onClick={onTrace}>
           Trace
         </Button>
+        {props.isWritten && hasCode() && (
+          <Button small icon={CodeXml} onClick={() => showCode(true)}>
+            Code
+          </Button>
+        )}
       </div>
       {column.description && <p>{column.description}</p>}
       {[...expressions].map((text) => (
@@ -59,6 +70,9 @@ export function ColumnCard(props: ColumnCardProps) {
         </p>
       )}
       <Ends lead="Feeds" ends={feeds.map(({ target }) => target)} labels={labels} />
+      {showsCode && (
+        <ColumnCode {...{ dataset, asOf }} column={column.name} onClose={() => showCode(false)} />
+      )}
       {isPresent && <ColumnTags dataset={dataset} column={column.name} />}
     </div>
   );

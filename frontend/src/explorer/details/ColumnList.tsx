@@ -38,6 +38,7 @@ interface ColumnOrigins {
   labels: Map<string, string>;
   /** Whether all that feeds the dataset is known. */
   sources: Completeness;
+  isWritten: boolean;
 }
 
 async function loadOrigins(
@@ -61,7 +62,8 @@ async function loadOrigins(
     flows.filter((flow) => flow.source.dataset === id && !isInfluence(flow)),
     ({ source }) => source.column,
   );
-  return { columns: columns[id] ?? [], incoming, outgoing, labels, sources };
+  const isWritten = sources.edges.length > 0;
+  return { columns: columns[id] ?? [], incoming, outgoing, labels, sources, isWritten };
 }
 
 /** `decimal(18,2)` and `DECIMAL(9,0)` are one type to filter by. */
@@ -93,6 +95,7 @@ function Rows({
   outgoing,
   labels,
   sources,
+  isWritten,
   column: chosen,
   ...on
 }: ColumnListProps & ColumnOrigins) {
@@ -152,7 +155,7 @@ function Rows({
               </button>
               {name === chosen && (
                 <ColumnCard
-                  {...{ column, flows, labels, sources }}
+                  {...{ column, flows, labels, sources, isWritten }}
                   dataset={on.id}
                   feeds={outgoing.get(name) ?? []}
                   onTrace={() => on.onTrace(name)}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { DatasetDetail } from "../../api/types";
 import { useResource } from "../../api/useResource";
+import { hasServer } from "../../export/mode";
 import { chips, Facts, tagChips } from "../../pages/parts/Facts";
 import { ReferenceNotice } from "../../pages/parts/Reference";
 import { catalogPath, datasetPath } from "../../paths";
@@ -48,7 +49,10 @@ function DatasetFacts({ dataset }: { dataset: DatasetDetail }) {
   return (
     <Facts
       facts={[
-        ["Asset", <AssetLink href={datasetPath(dataset.id)}>Open in catalog</AssetLink>],
+        [
+          "Asset",
+          hasServer() && <AssetLink href={datasetPath(dataset.id)}>Open in catalog</AssetLink>,
+        ],
         ["Status", dataset.dropped && <span class="badge badge-danger">Dropped</span>],
         ["Format", dataset.format && formatLabel(dataset.format)],
         ["Updated", updated_at && <Moment at={updated_at} />],

@@ -1,8 +1,11 @@
+import { CodeXml } from "lucide";
 import { useState } from "preact/hooks";
 import type { EdgeDetail, GraphEdge, Origin, RunSummary } from "../../api/types";
 import { useResource } from "../../api/useResource";
+import { EdgeCode } from "../../pages/code/CodeDialog";
 import { Facts } from "../../pages/parts/Facts";
 import { runPath } from "../../paths";
+import { Button } from "../../ui/Button";
 import { CodeBlock } from "../../ui/CodeBlock";
 import { Gaps } from "../../ui/Gaps";
 import { Moment } from "../../ui/Moment";
@@ -78,6 +81,8 @@ function LastRun({ run }: { run: RunSummary }) {
 
 function Edge({ edge, onUnlinked }: { edge: EdgeDetail; onUnlinked: () => void }) {
   const { process, flows, sql, file, manual_links: links } = edge;
+  const [showsCode, showCode] = useState(false);
+  const asOf = useAsOf();
   const maker = process ? <ProcessLink process={{ ...process, latest_run: null }} /> : "Restricted";
   return (
     <>
@@ -110,7 +115,19 @@ function Edge({ edge, onUnlinked }: { edge: EdgeDetail; onUnlinked: () => void }
       )}
       {sql && (
         <Section title="SQL">
+          <Button small icon={CodeXml} onClick={() => showCode(true)}>
+            Show its lines in the code
+          </Button>
           <CodeBlock label="Statement" text={sql} sql />
+          {showsCode && (
+            <EdgeCode
+              edge={edge.id}
+              source={edge.source?.label}
+              target={edge.target?.label}
+              asOf={asOf}
+              onClose={() => showCode(false)}
+            />
+          )}
         </Section>
       )}
       <Section title="Column mappings" count={flows.length}>

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import type { Flow, FlowType, Process } from "../../api/types";
 import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
+import { hasServer } from "../../export/mode";
 import { chips, Facts } from "../../pages/parts/Facts";
 import { flowLabel } from "../../pages/parts/flows";
 import { processPath, runPath } from "../../paths";
@@ -38,7 +39,7 @@ export function ProcessDetails({ id, children }: { id: string; children: Compone
             {data.error && <p class="explorer-failure">{data.error}</p>}
             <ProcessFacts process={data} />
           </div>
-          {data.latest_run && <RecentRuns id={id} />}
+          {data.latest_run && hasServer() && <RecentRuns id={id} />}
           <SourcesAndTargets id={id} />
           {children}
         </>
@@ -55,7 +56,10 @@ function ProcessFacts({ process }: { process: Process }) {
   return (
     <Facts
       facts={[
-        ["Asset", <AssetLink href={processPath(process.id)}>Open in workflows</AssetLink>],
+        [
+          "Asset",
+          hasServer() && <AssetLink href={processPath(process.id)}>Open in workflows</AssetLink>,
+        ],
         [`${parent ? "Task" : noun} status`, run ? <Status state={run.state} /> : "No runs"],
         ["Job status", parent_run && <Status state={parent_run.state} />],
         ["Started", run && <Moment at={run.started_at} />],

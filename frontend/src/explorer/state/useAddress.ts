@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
+import { hasServer } from "../../export/mode";
 import type { Stage } from "../canvas/Stage";
 import { writeLink } from "../model/link";
 import type { View } from "../model/view";
@@ -26,11 +27,13 @@ export function useNavigations(): number {
  */
 export function useAddress(view: View, stage: Stage | null): () => string {
   const write = useRef((): string => "");
-  const { url, route } = useLocation();
+  const { url, path, route } = useLocation();
   write.current = () => {
     const link = stage && writeLink(view, stage.camera);
+    // An exported file has one path for all its pages.
+    const isCurrent = url === (hasServer() ? location.pathname : path) + location.search;
     // The router must know, or it would ignore a link to the address that it last saw.
-    if (link && link !== url && url === location.pathname + location.search) {
+    if (link && link !== url && isCurrent) {
       written = link;
       route(link, true);
     }

@@ -1,4 +1,13 @@
-import { ArrowRight, Columns3, type IconNode, ListTree, Sigma, SquareFunction, Tag } from "lucide";
+import {
+  ArrowRight,
+  CodeXml,
+  Columns3,
+  type IconNode,
+  ListTree,
+  Sigma,
+  SquareFunction,
+  Tag,
+} from "lucide";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
@@ -12,6 +21,7 @@ import { Pager } from "../../ui/Pager";
 import { SearchField } from "../../ui/SearchField";
 import { EmptyState, ErrorState } from "../../ui/States";
 import { counted } from "../../ui/text";
+import { ColumnCode } from "../code/CodeDialog";
 import { Card } from "../parts/Card";
 import { flowLabel } from "../parts/flows";
 import { ExplorerLink } from "../parts/links";
@@ -144,6 +154,7 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
   );
   const tags = useDatasetTags(columns.length > 0 ? id : null);
   const [opened, open] = useState<string>();
+  const [coded, showCode] = useState<string>();
 
   if (columns.length === 0) {
     return (
@@ -177,6 +188,7 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
     };
     layout.push({ heading: "Comes from", cell });
   }
+  const isWritten = dataset.written_by.length > 0 || Boolean(sources.data?.sources.size);
   layout.push({
     heading: "Actions",
     layout: "end",
@@ -184,6 +196,14 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
       <>
         {dataset.can_modify && (
           <IconButton small icon={Tag} label={`Tags of ${name}`} onClick={() => open(name)} />
+        )}
+        {isWritten && (
+          <IconButton
+            small
+            icon={CodeXml}
+            label={`Code of ${name}`}
+            onClick={() => showCode(name)}
+          />
         )}
         <TreeLink dataset={id} column={name} />
         <ExplorerLink href={tracePath(id, name)} label={`Trace ${name}`} />
@@ -212,6 +232,9 @@ export function Columns({ dataset }: { dataset: DatasetDetail }) {
       <Gaps gaps={hiddenSources} />
       {sources.error && <ErrorState error={sources.error} onRetry={sources.reload} />}
       {tags.error && <ErrorState error={tags.error} onRetry={tags.reload} />}
+      {coded !== undefined && (
+        <ColumnCode dataset={id} column={coded} onClose={() => showCode(undefined)} />
+      )}
       {opened !== undefined && tags.data && (
         <TagsDialog
           dataset={id}

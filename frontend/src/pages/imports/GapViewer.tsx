@@ -1,13 +1,11 @@
 import { ChevronLeft, ChevronRight, Copy, TriangleAlert } from "lucide";
-import { useEffect, useRef } from "preact/hooks";
 import type { Excerpt, GapCause, GapInFile } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { datasetPath } from "../../paths";
 import { Button, IconButton } from "../../ui/Button";
-import { highlighted } from "../../ui/CodeBlock";
-import { classes } from "../../ui/classes";
 import { copyWithToast } from "../../ui/clipboard";
 import { Dialog } from "../../ui/Dialog";
+import { FileLines } from "../../ui/FileLines";
 import { Icon } from "../../ui/Icon";
 import { KindIcon } from "../../ui/KindIcon";
 import { Loaded } from "../../ui/States";
@@ -16,34 +14,20 @@ import { Sentence } from "./parts";
 
 /** On each side of the gap. A file with many gaps is kept whole. */
 const SHOWN_LINES = 200;
-const NOT_SQL = /\.(py|ipynb|ya?ml|json|js|toml)$/i;
 
 function Lines({ found, excerpt }: { found: GapInFile; excerpt: Excerpt }) {
   const { gap, other_lines } = found;
-  const frame = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const box = frame.current;
-    const lit = box?.querySelector<HTMLElement>("[aria-current]");
-    box?.scrollTo(0, lit ? lit.offsetTop - (box.clientHeight - lit.offsetHeight) / 2 : 0);
-  }, [gap.number]);
   const start = Math.max(0, (gap.line ?? 0) - excerpt.first_line - SHOWN_LINES);
+  const lines = excerpt.lines.slice(start, start + 2 * SHOWN_LINES);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section ref={frame} class="code-block file-lines" aria-label="The file" tabIndex={0}>
-      {excerpt.lines.slice(start, start + 2 * SHOWN_LINES).map((text, index) => {
-        const line = excerpt.first_line + start + index;
-        return (
-          <div
-            key={line}
-            class={classes(other_lines.includes(line) && "file-line-gap")}
-            aria-current={line === gap.line ? "location" : undefined}
-          >
-            <span class="file-line-number">{line}</span>
-            <code>{NOT_SQL.test(gap.file) ? text : highlighted(text)}</code>
-          </div>
-        );
-      })}
-    </section>
+    <FileLines
+      file={gap.file}
+      excerpts={[{ first_line: excerpt.first_line + start, lines }]}
+      isLit={(line) => line === gap.line}
+      isMarked={(line) => other_lines.includes(line)}
+      shown={gap.line}
+      subject={gap.number}
+    />
   );
 }
 

@@ -1,0 +1,1 @@
+"""Lineage to take away: the explorer in one file (`page.py`), and Mermaid (`chart.py`)."""
