@@ -76,15 +76,19 @@ def serving(browser: Browser, cards: int) -> Iterator[dict]:
             server.stop()
 
 
-def open_diagram(page: Page, link: str, cards: int) -> float:
+def open_diagram(page: Page, link: str, cards: int) -> tuple[float, float]:
+    """The milliseconds until it is usable, and how many of them the page spent computing."""
     # A new window keeps Chromium itself busy for a while, which is no part of the page's cost.
     page.wait_for_timeout(2500)
     page.add_init_script(NOTE_WHEN_USABLE)
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.goto(link, wait_until="commit")
     milliseconds = page.evaluate("window.usableAt")
+    metrics = {x["name"]: x["value"] for x in session.send("Performance.getMetrics")["metrics"]}
     shown = page.locator(".explorer-counts").inner_text()
     assert shown == f"{2 * cards - 1:,} shown", f"{shown}: not {cards} cards and their jobs."
-    return milliseconds
+    return milliseconds, 1000 * metrics["TaskDuration"]
 
 
 def pan(page: Page) -> str:
@@ -102,12 +106,14 @@ def pan(page: Page) -> str:
 
 
 def time_opening(browser: Browser, options: dict, cards: int) -> None:
-    times = []
+    runs = []
     for _ in range(REPEATS):
         with browser.new_context(**options) as context:
-            times.append(open_diagram(context.new_page(), LINK, cards))
+            runs.append(open_diagram(context.new_page(), LINK, cards))
+    times, computing = zip(*runs, strict=True)
     spread = f"{min(times):.0f} to {max(times):.0f}"
     print(f"{cards} cards are usable after {statistics.median(times):.0f} ms ({spread})")
+    print(f"  of which the page computes for {statistics.median(computing):.0f} ms")
 
 
 def time_panning(browser: Browser, options: dict, cards: int) -> None:

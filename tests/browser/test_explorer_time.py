@@ -12,7 +12,7 @@ from tests.browser.explorer import ORDERS, REVENUE, Explorer, middle
 AMBER_SOFT = (253, 242, 223)
 #: What the shell asks for. Its tree finds the anchor with a graph of no depth.
 TIMELESS = re.compile(
-    r"/api/v1/(me|overview|catalogs|schemas|datasets(\?|$))|upstream=0&downstream=0$"
+    r"/api/v1/(me|overview|source-labels|catalogs|schemas|datasets(\?|$))|upstream=0&downstream=0$"
 )
 
 
@@ -61,13 +61,14 @@ def test_the_past_is_asked_for_everywhere_cannot_be_edited_and_has_a_way_back(pa
     expect(explorer.drawer.get_by_role("region", name="Recent runs")).to_contain_text("UTC")
     explorer.act("Impact analysis")
     explorer.drawer.get_by_role("button", name="Export impact analysis").click()
-    with page.expect_download() as download:
+    with page.expect_download():
         page.get_by_role("menuitem", name="All").click()
     explorer.set_anchor(ORDERS)
 
     asked = [x for x in requests if "/api/" in x.url and not TIMELESS.search(x.url)]
     moments = {x.url: (x.post_data_json or query_of(x.url)).get("as_of") for x in asked}
-    moments |= {url: query_of(url).get("as_of") for url in (download.value.url, page.url)}
+    moments[page.url] = query_of(page.url).get("as_of")
+    assert any("format=csv" in url for url in moments)
     assert [url for url, as_of in moments.items() if as_of != f"{then}:00Z"] == []
     assert len(moments) > 10
 

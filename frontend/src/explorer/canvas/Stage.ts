@@ -74,7 +74,8 @@ export class Stage {
   /** Draws a scene. The node `steady`, or else the one nearest the middle, stays where it is. */
   show(scene: Scene, steady: string | null): void {
     const shift = (this.scene && shiftBetween(this.scene, scene, steady, this.camera)) ?? NO_SHIFT;
-    const shifted = ({ x, y, zoom }: Camera) => ({ x: x + shift.x, y: y + shift.y, zoom });
+    const down = shift.y + this.takeUpTop();
+    const shifted = ({ x, y, zoom }: Camera) => ({ x: x + shift.x, y: y + down, zoom });
     const { destination } = this;
     this.scene = scene;
     this.jumpTo(shifted(this.camera));
@@ -95,7 +96,7 @@ export class Stage {
     const seen = camera && regionOf(camera, this.screen);
     const seesAny = seen && [...figures.values()].some(({ box }) => overlaps(box, seen));
     this.scene = scene;
-    this.lastTop = this.top;
+    this.takeUpTop();
     this.jumpTo(seesAny ? camera : opening(focus, this.screen, this.options.margins));
   }
 
@@ -174,20 +175,20 @@ export class Stage {
     return this.destination ?? this.camera;
   }
 
-  private get top(): number {
-    return this.container.parentElement?.offsetTop ?? 0;
-  }
-
   private get screen(): Size {
     return { width: this.container.clientWidth, height: this.container.clientHeight };
   }
 
-  /** A notice that comes or goes moves the canvas's top, but must not move the diagram. */
   private resize(): void {
-    const { x, y, zoom } = this.camera;
-    const moved = (this.top - this.lastTop) / zoom;
-    this.lastTop = this.top;
-    this.point({ x, y: y + moved, zoom }, this.destination !== null);
+    const { camera } = this;
+    this.point({ ...camera, y: camera.y + this.takeUpTop() }, this.destination !== null);
+  }
+
+  /** A notice that comes or goes moves the canvas's top. The camera must follow by this much. */
+  private takeUpTop(): number {
+    const [before, now] = [this.lastTop, this.container.parentElement?.offsetTop ?? 0];
+    this.lastTop = now;
+    return (now - before) / this.zoom.peek();
   }
 
   private drag(from: Point, to: Point, scale: number): void {

@@ -3,7 +3,7 @@ import { type Box, boundsOf, centreOf, clamp, type Size } from "../geometry";
 import type { Camera } from "../model/view";
 
 /** At `readable`, the smallest font is 11 pixels. A path is worth seeing whole down to `path`. */
-export const ZOOM = { least: 0.01, path: 0.55, readable: 0.85, most: 2.5 };
+export const ZOOM = { least: 0.01, path: 0.45, readable: 0.85, most: 2.5 };
 
 /** Room around a diagram that is fitted, in screen pixels. */
 export interface Margins {

@@ -37,6 +37,9 @@ const FACET_LABELS = {
   tag: "Tag",
 };
 
+/** On a screen this narrow, the filters would take a third of the canvas. */
+const PHONE = 480;
+
 interface ToolbarProps {
   exploration: Exploration;
   diagram: Diagram;
@@ -44,7 +47,7 @@ interface ToolbarProps {
 }
 
 export function Toolbar({ exploration: { view, change }, diagram, children }: ToolbarProps) {
-  const [filtersShown, setFiltersShown] = useState(true);
+  const [filtersShown, setFiltersShown] = useState(innerWidth > PHONE);
   const filtering = FACETS.some((facet) => view.hidden[facet].length > 0);
   const [moreShown, setMoreShown] = useState(
     view.colour !== null || TRAITS.some((trait) => view.hidden[trait].length > 0),

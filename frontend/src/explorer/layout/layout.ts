@@ -22,7 +22,7 @@ export function layOut(input: LayoutInput): Layout {
   assignHeights(layers);
   removeJogs(layers);
   const anchorHeight = lookUp(slots, anchor).y;
-  for (const slot of layers.flat()) slot.y -= anchorHeight;
+  for (const slot of layers.flat()) slot.y = (slot.y - anchorHeight) * (input.stretch ?? 1);
 
   const { boxes, ranks, corners } = placeRanks(layers, anchor.rank, input);
   const routes = new Map<string, Route>();
@@ -46,13 +46,17 @@ export function layOut(input: LayoutInput): Layout {
   return { boxes, routes, ranks };
 }
 
-function placeRanks(layers: Slot[][], anchorRank: number, { leastGutter = 0, room }: LayoutInput) {
+function placeRanks(
+  layers: Slot[][],
+  anchorRank: number,
+  { leastGutter = 0, room, framed }: LayoutInput,
+) {
   const plans = layers.map((layer) => ({
     layer,
     width: layer.reduce((widest, slot) => Math.max(widest, slot.node?.width ?? 0), 0),
     gutter: planGutter(layer, leastGutter),
   }));
-  const share = shareOfExtra(plans, room);
+  const share = shareOfExtra(plans, room, framed);
   const widthOf = ({ width, extra }: Gutter) => width + Math.floor(extra * share);
   const boxes = new Map<string, PlacedBox>();
   const corners = new Map<Segment, Point[]>();
@@ -83,13 +87,17 @@ function placeRanks(layers: Slot[][], anchorRank: number, { leastGutter = 0, roo
 }
 
 /** Gutters give up their extra width only if that brings the diagram into its room, or nearly. */
-function shareOfExtra(plans: { width: number; gutter: Gutter }[], room = Infinity): number {
+function shareOfExtra(
+  plans: { width: number; gutter: Gutter }[],
+  room = Infinity,
+  framed = false,
+): number {
   let [least, extra] = [-(plans.at(-1)?.gutter.width ?? 0), 0];
   for (const { width, gutter } of plans) {
     least += width + gutter.width;
     extra += gutter.extra;
   }
-  return least > room * NEARLY ? 1 : clamp((room - least) / (extra || 1), 0, 1);
+  return least > room * NEARLY && !framed ? 1 : clamp((room - least) / (extra || 1), 0, 1);
 }
 
 /** Round the bottom right corner, clear of the edges that leave the node. */

@@ -28,8 +28,12 @@ export interface LayoutInput {
   unroll: "upstream" | "downstream";
   /** The least room between two ranks, for labels on the links. */
   leastGutter?: number;
+  /** Above 1, it moves rows apart, to use a screen that has height to spare. */
+  stretch?: number;
   /** The width that the diagram should keep within, if it can. */
   room?: number;
+  /** It will be framed whole, so gutters stay narrow however wide it is. */
+  framed?: boolean;
 }
 
 export interface PlacedBox extends Box {

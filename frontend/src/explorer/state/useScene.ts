@@ -11,12 +11,12 @@ import type { StrokeInput } from "../scene/strokes";
 import type { Scene } from "../scene/types";
 
 export type Picture = Omit<StrokeInput, "layout" | "palette" | "measure"> &
-  Pick<LayoutInput, "unroll" | "leastGutter" | "room">;
+  Pick<LayoutInput, "unroll" | "leastGutter" | "stretch" | "room">;
 
 /** Sizes, places and draws a visible graph. The layout runs again only if a size has changed. */
 export function useScene(picture: Picture): { scene: Scene; layout: Layout } {
   const { graph, rows, flows, influences, highlight, marks, selected, onlyPath } = picture;
-  const { unroll, leastGutter, room } = picture;
+  const { unroll, leastGutter, stretch, room } = picture;
   const theme = useTheme();
   const palette = useMemo(() => makePalette(cssToken), [theme]);
   const measure = useMemo(makeMeasure, []);
@@ -37,8 +37,17 @@ export function useScene(picture: Picture): { scene: Scene; layout: Layout } {
         ({ source, target }) => rows.has(source ?? "") && rows.has(target ?? ""),
       ),
     }));
-    return layOut({ nodes, links, anchor: graph.centre, unroll, leastGutter, room });
-  }, [graph, sizes, unroll, leastGutter, room]);
+    return layOut({
+      nodes,
+      links,
+      anchor: graph.centre,
+      unroll,
+      leastGutter,
+      stretch,
+      room,
+      framed: onlyPath,
+    });
+  }, [graph, sizes, unroll, leastGutter, stretch, room, onlyPath]);
 
   const scene = useMemo(
     () => composeScene({ ...picture, layout, palette, measure }),
