@@ -5,6 +5,7 @@ import { UnfoldHorizontal } from "lucide";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import type { Change, DatasetNode, ManualLink, Revision } from "../api/types";
+import { hasServer } from "../export/mode";
 import { DropDialog } from "../pages/preflight/DropDialog";
 import { Button } from "../ui/Button";
 import { noneFound } from "../ui/NoneFound";
@@ -233,16 +234,20 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
               Unfold
             </Button>
           )}
-          <Switch
-            small
-            label="Health"
-            hint="Mark failed processes, and the datasets that are stale because of them"
-            on={view.health}
-            onChange={exploration.setHealth}
-          />
-          <TimeControl moments={view} onChange={setMoments} />
+          {hasServer() && (
+            <>
+              <Switch
+                small
+                label="Health"
+                hint="Mark failed processes, and the datasets that are stale because of them"
+                on={view.health}
+                onChange={exploration.setHealth}
+              />
+              <TimeControl moments={view} onChange={setMoments} />
+            </>
+          )}
           <ActionsMenu
-            {...{ exploration, scene, stage, writeAddress, showAnchor }}
+            {...{ exploration, diagram, stage, writeAddress, showAnchor }}
             choosePaths={() => setPathsFrom(anchor)}
             name={anchor.label}
             caption={captionOfMoments(moments)}

@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   FileCode,
   Image,
   Link,
@@ -8,8 +9,13 @@ import {
   Scan,
   Settings2,
   Waypoints,
+  Workflow,
 } from "lucide";
 import { useState } from "preact/hooks";
+import type { Gap } from "../../api/types";
+import { ExportDialog } from "../../export/ExportDialog";
+import { mermaidFile } from "../../export/mermaid";
+import { hasServer } from "../../export/mode";
 import { lineagePath } from "../../paths";
 import { copyWithToast } from "../../ui/clipboard";
 import { Menu, type MenuItem } from "../../ui/Menu";
@@ -17,6 +23,7 @@ import { saveFile } from "../../ui/saveFile";
 import { useAction } from "../../ui/useAction";
 import { pageOf, pngFile, svgFile, wholeOf } from "../canvas/exports";
 import type { Stage } from "../canvas/Stage";
+import type { VisibleGraph } from "../model/visible";
 import type { Scene } from "../scene/types";
 import { shortenLink } from "../state/requests";
 import type { Exploration } from "../state/useExploration";
@@ -26,7 +33,7 @@ interface ActionsMenuProps {
   /** The anchor's name. */
   name: string;
   exploration: Exploration;
-  scene: Scene;
+  diagram: { scene: Scene; graph: VisibleGraph; gaps: Gap[] };
   /** The caption that tells what time an export shows. */
   caption: string | null;
   stage: Stage | null;
@@ -38,25 +45,34 @@ interface ActionsMenuProps {
 export function ActionsMenu({
   name,
   exploration,
-  scene,
+  diagram: { scene, graph, gaps },
   caption,
   stage,
   ...page
 }: ActionsMenuProps) {
   const [settingsOpen, setSettingsOpen] = useState(false);
+  const [exportOpen, setExportOpen] = useState(false);
   const { run: exportAs, busy } = useAction(async (ending: string, file: Promise<Blob>) =>
     saveFile(await file, `${name}-lineage${ending}`),
   );
   const { run: copyLink } = useAction(async () =>
-    copyWithToast(await shortenLink(page.writeAddress()), "Link"),
+    copyWithToast(
+      hasServer() ? await shortenLink(page.writeAddress()) : page.writeAddress(),
+      "Link",
+    ),
   );
   const sheet = (region = wholeOf(scene)) => pageOf(scene, region, caption);
+  const withServer = (...items: MenuItem[]) => (hasServer() ? items : []);
   const items: MenuItem[] = [
     { label: "Anchor details", icon: PanelRight, onSelect: () => page.showAnchor("details") },
     { label: "Impact analysis", icon: Radar, onSelect: () => page.showAnchor("impact") },
     { label: "All paths to…", icon: Waypoints, onSelect: page.choosePaths },
     "separator",
-    { label: "Lineage settings", icon: Settings2, onSelect: () => setSettingsOpen(true) },
+    ...withServer({
+      label: "Lineage settings",
+      icon: Settings2,
+      onSelect: () => setSettingsOpen(true),
+    }),
     { label: "Reset view", icon: RotateCcw, href: lineagePath(exploration.view.anchor) },
     { label: "Copy link", icon: Link, onSelect: copyLink },
     "separator",
@@ -79,10 +95,30 @@ export function ActionsMenu({
       disabled: busy,
       onSelect: () => exportAs(".svg", svgFile(scene, sheet(), `Lineage of ${name}`)),
     },
+    ...withServer(
+      {
+        label: "Export whole graph (Mermaid)",
+        icon: Workflow,
+        disabled: busy,
+        onSelect: () => exportAs(".mmd", mermaidFile(graph, gaps.length)),
+      },
+      {
+        label: "Export the explorer (.html)…",
+        icon: AppWindow,
+        onSelect: () => setExportOpen(true),
+      },
+    ),
   ];
   return (
     <>
       <Menu label="Actions" variant="primary" items={items} />
+      {exportOpen && (
+        <ExportDialog
+          anchor={exploration.view.anchor}
+          name={name}
+          onClose={() => setExportOpen(false)}
+        />
+      )}
       {settingsOpen && (
         <SettingsDialog
           depths={exploration.view.unfolded ?? exploration.view.depths}
