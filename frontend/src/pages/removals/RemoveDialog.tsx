@@ -84,6 +84,7 @@ function Preview({ effects }: { effects: RemovalEffects }) {
 /** Shows what would go with a dataset or a process, and then removes it. */
 export function RemoveDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const { route } = useLocation();
+  const [wasOutdated, setOutdated] = useState(false);
   const title = "Remove from Headwater?";
   const preview = useLoad(id, (signal) =>
     api.post("removals", { name: id, dry_run: true }, signal),
@@ -104,12 +105,16 @@ export function RemoveDialog({ id, onClose }: { id: string; onClose: () => void 
       </Dialog>
     );
   }
+  const { subject, version } = preview.data;
   const remove = async (fields: FormData) => {
-    const request = { name: id, reason: textOf(fields, "reason"), version: preview.data?.version };
-    const { subject } = await api.post("removals", request).catch((error: unknown) => {
-      if (toApiError(error).status === 409) preview.reload();
-      throw error;
-    });
+    try {
+      await api.post("removals", { name: id, reason: textOf(fields, "reason"), version });
+    } catch (error) {
+      if (toApiError(error).status !== 409) throw error;
+      setOutdated(true);
+      preview.reload();
+      return;
+    }
     toast(`Removed ${subject.name}`);
     void refresh();
     route(REMOVED_PATH);
@@ -121,6 +126,11 @@ export function RemoveDialog({ id, onClose }: { id: string; onClose: () => void 
         Reason, for the audit log
         <input class="input" name="reason" maxLength={2000} />
       </label>
+      {wasOutdated && (
+        <p class="form-error" role="alert">
+          Nothing was removed, as this has changed since the preview. Look at it again.
+        </p>
+      )}
     </FormDialog>
   );
 }
