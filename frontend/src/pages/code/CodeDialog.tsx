@@ -105,7 +105,10 @@ function ListingView({ listing, name }: { listing: Listing; name: string }) {
   const marked = excerpts.flatMap(({ first_line, lines }) =>
     lines.flatMap((text, index) => (isMarked(0, text) ? first_line + index : [])),
   );
-  const shown = lit[0]?.first_line ?? marked.at(-1) ?? null;
+  // Of several places, the last that names it is likely to be the one that gives the result.
+  const naming = marked.findLast(isLit) ?? 0;
+  const main = lit.findLast(({ first_line }) => (first_line ?? 0) <= naming) ?? lit[0];
+  const shown = main?.first_line ?? marked.at(-1) ?? null;
   const place = form === "written" && shown ? `${nameOf(listing)}:${shown}` : nameOf(listing);
   return (
     <>
