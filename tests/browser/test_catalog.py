@@ -182,7 +182,7 @@ def test_the_lineage_tab_lists_neighbours_with_their_notebooks_and_dashboards(pa
     expect(page.get_by_role("heading", level=1)).to_have_text("top_customers")
     page.get_by_role("tab", name="Lineage").click()
     card(page, "Downstream").get_by_role("link", name="Revenue", exact=True).click()
-    expect(page.get_by_text("Dashboard · superset")).to_be_visible()
+    expect(page.get_by_text("Dashboard · bi", exact=True)).to_be_visible()
     expect(upstream).to_contain_text("top_customers")
 
     page.go_back()

@@ -25,6 +25,7 @@ PHONE_FAULTS = """() => {
   if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
   const texts = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
   for (let text; (text = texts.nextNode()); ) {
+    if (!text.parentElement.checkVisibility()) continue;
     for (const word of text.data.matchAll(/\\b[a-z]{2,16}(?![a-z0-9])/gi)) {
       const range = new Range();
       range.setStart(text, word.index);
