@@ -40,7 +40,7 @@ def _short(text: str) -> str:
 def _graph(answer: Json) -> Iterator[str]:
     """The datasets on the way to the first findings, with those that break before the others."""
     styles = {x["name"]: key for key in reversed(SECTIONS) for x in answer[key]}
-    styles |= {x["name"]: "changed" for x in answer["changes"] if x["name"] not in styles}
+    styles |= {x["name"]: "changed" for x in answer["changes"]}
     columns: dict[str, dict[str, None]] = {}
     edges, names = [], set[str]()
     for key, path in ((each, x["path"]) for each in SECTIONS for x in answer[each]):

@@ -11,15 +11,18 @@ from catalog.ingest.scripts.new import cleaned, in_order, normalised, ordered
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.ingest.scripts.reader import analysed
 from catalog.questions.preflight.definitions import Sql
-from catalog.questions.preflight.files import Version
+from catalog.questions.preflight.files import Version, words_of
 from catalog.questions.preflight.proposal import Proposal, words
 from catalog.questions.preflight.reading import Reading
 from catalog.readers.repo.paths import SQL_SUFFIXES, is_under
 from catalog.readers.scripts.short_names import for_ordering
+from catalog.readers.sql.model import ScriptLineage
+from catalog.sources.repo.receipts import Labels
 from catalog.sources.repo.record import scripts_of
 from catalog.sources.repo.shapes import RepoRequest
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")
+MAKING = {"create", "rename"}
 
 
 class Edit(NamedTuple):
@@ -72,16 +75,31 @@ class _Edits:
         taken = (*self.removed, *(self.versions[x] for x in changed if x in self.versions))
         self._proposal.replaced.update(x.script for x in taken)
         if changed and order is None:
-            read = {x: for_ordering(analysed(y.text, y.options)) for x, y in self.new.items()}
-            order = ordered(read)
+            order = self._ordered(changed)
         found = []
         for name, pins in (x for x in (order or {}).items() if x[0] in changed):
             new, old = self.new[name], olds.get(name)
-            new.pins = replace(pins, names=new.pins.names)
+            new.pins = pins
             if old:
+                pins.apart_from = old.pins.apart_from | pins.apart_from
                 new.processes, new.process = old.processes, old.process
             found.append(Edit(new.file or "", new, old))
         return [*removals, *found]
+
+    def _ordered(self, changed: set[str]) -> dict[str, Pins]:
+        """The files that create what these name settle what their short names mean."""
+
+        def lineage(name: str) -> ScriptLineage:
+            return for_ordering(analysed(self.new[name].text, self.new[name].options))
+
+        read = {name: lineage(name) for name in changed}
+        named = words_of(" ".join(y for x in read.values() for y in Labels.of(x.statements).named))
+        for name, sql in ((x, y) for x, y in self.new.items() if x not in changed):
+            own, makes = words_of(sql.text), sql.options.found and sql.options.found.makes
+            made = words_of(makes.parts[-1]) if makes else own if own & MAKING else set()
+            if not made.isdisjoint(named):
+                read[name] = lineage(name)
+        return ordered(read)
 
     def _defining_with(self, edits: list[Edit]) -> Iterator[Version]:
         """The scripts that create and alter one table must be read again together."""

@@ -27,8 +27,8 @@ from catalog.sources.repo.shapes import RepoRequest
 from catalog.text.plurals import counted
 
 
-def add_project(proposal: Proposal, request: DbtRequest) -> str:
-    """Returns the project's name."""
+def add_project(proposal: Proposal, request: DbtRequest, folder: str) -> str:
+    """Returns the project's name. The paths of its files are relative to `folder`."""
     tables, manifest, catalog = proposal.tables, request.manifest, request.catalog
     access, built_last = tables.lineage.access, Project(manifest, catalog)
     # The catalog shows a model as it was last built, which may be before the change.
@@ -39,7 +39,6 @@ def add_project(proposal: Proposal, request: DbtRequest) -> str:
     owner = ProcessName(workspace, project.name)
     placement = Placement(project, access, owner, request.named) if manifest.checked_out else None
     lineage = proposed_lineage(project, access, request.namespace, workspace, placement)
-    folder = posixpath.dirname(request.home[1]) if request.home else ""
     models = [_Model(proposal, project, x, folder) for x in lineage.built]
     for model in models:
         model.add(built_last)
@@ -58,7 +57,7 @@ class _Model:
         self._proposal, self._project, self._built = proposal, project, built
         node = self._node = project.built.get(built.key)
         path = node and node.original_file_path
-        self._file = posixpath.join(folder, path) if path else built.key
+        self._file = posixpath.normpath(posixpath.join(folder, path)) if path else built.key
         self._dataset = proposal.tables.number(built.output.dataset)
         writers = proposal.writers(self._dataset)
         self._own = [x for x in writers if x.origin is Origin.DBT] or writers

@@ -24,7 +24,7 @@ from catalog.readers.dbt.working_tables import with_permanent_working_tables
 from catalog.readers.scripts.as_found import HARMLESS_GAPS
 from catalog.readers.scripts.effects import Container, Effects, UnresolvedError
 from catalog.readers.scripts.placeholders import known_ending
-from catalog.readers.scripts.table_names import ending_alike
+from catalog.readers.scripts.table_names import Place, ending_alike
 from catalog.readers.sql import model
 from catalog.readers.sql.model import Checked, Fault, Outline, ScriptLineage, TableRef
 from catalog.readers.unknowns import readable, unknown
@@ -63,6 +63,14 @@ class _Catalog(ScriptCatalog):
             return super()._columns(name) if number > 0 else None
         columns = self.given[number] = self._instead[number]
         return msgspec.json.encode(columns) if columns else None
+
+    def place(self, container: Container) -> Place:
+        """With no dialect, a database is a schema, unless only a catalog has that name."""
+        found = super().place(container)
+        is_open = container.kind is model.ContainerKind.DATABASE and not self._options.dialect
+        if is_open and not self._listed_in(found).exists():
+            return super().place(type(container)(model.ContainerKind.CATALOG, container.parts))
+        return found
 
     def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
         if (number := self._tables.number(name)) in self._instead:

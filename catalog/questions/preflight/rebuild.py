@@ -134,14 +134,23 @@ class Rebuild:
             is_filled = target not in new.made
             # A table that a query makes takes its names along, unless a union pairs them.
             is_paired = is_filled or not moved.keys() <= sources.keys()
-            is_same = {self._proposal.renamed.get(x, x[1]) for x in sources} == {
-                x for _, x in moved
-            }
+            is_same = {self._new_name(*x) for x in sources} == {x for _, x in moved}
             if is_kept and is_paired and not is_same and (moved or is_filled):
                 had, has = (", ".join(sorted(set(x.values()))) for x in (sources, moved))
                 gets = f"{has} in place of {had}" if moved else f"no value in place of {had}"
                 yield Fault(f"Columns are matched by position, so {column} gets {gets}.", new.line)
                 return
+
+    def _new_name(self, dataset: int, column: str) -> str:
+        """A new column in the very place of a lost one is taken to be that one, renamed."""
+        if renamed := self._proposal.renamed.get((dataset, column)):
+            return renamed
+        was, now = (
+            lowered(self._tables.recorded_columns(dataset)),
+            lowered(self.columns.get(dataset)),
+        )
+        in_place = dict(zip(was, now, strict=False)).get(column, column)
+        return column if column in now or in_place in was else in_place
 
     @staticmethod
     def _copies(step: Step) -> dict[tuple[int, str], dict[tuple[int, str], str]]:

@@ -1,5 +1,6 @@
 """Handles preflight requests, from the API and from the local command."""
 
+import posixpath
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -61,7 +62,9 @@ def check(request: PreflightRequest, lineage: Lineage) -> Preflight:
     if request.manifest:
         artifacts = {"manifest": request.manifest, "catalog": request.catalog}
         projects.append(DbtRequest(**artifacts, namespace=options.namespace))
-    kept = [add_project(proposal, project) for project in projects]
+    covers = [x.lstrip("/") for x in repository.covers] if repository else []
+    folder = posixpath.commonpath(covers or [""])
+    kept = [add_project(proposal, project, folder) for project in projects]
     if repository:
         drop_projects(proposal, repository, kept)
     known = list(add_reach(proposal, request.reach)) if request.reach else []

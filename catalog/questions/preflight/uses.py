@@ -263,7 +263,7 @@ def _holds(text: str, labels: Iterable[str], column: str | None) -> bool:
 
 
 def _may_use(sql: Sql, column: str | None) -> bool:
-    words = (column or "", "natural", "insert")
+    words = (column or "", "natural")
     return column is None or "*" in sql.text or any(line_of_word(x, sql.text) for x in words)
 
 

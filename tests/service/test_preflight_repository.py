@@ -1,0 +1,132 @@
+"""A changed repository against its last version, for each kind of code that `import repo` reads."""
+
+import json
+
+import pytest
+
+from tests.support.events import WAREHOUSE, dataset, event
+from tests.support.preflight import Repository, verdict
+
+pytestmark = pytest.mark.slow
+
+A = "CREATE TABLE dw.a AS SELECT id, amount FROM raw.orders;"
+B = "CREATE TABLE dw.b AS\nSELECT sum(amount) AS total FROM dw.a;"
+WITHOUT_AMOUNT = {"a.sql": A.replace(", amount", "")}
+
+
+def test_files_that_are_deleted_moved_or_misspelt(db, tmp_path):
+    repository = Repository(tmp_path, {"a.sql": A, "b.sql": B})
+    cases = [
+        ({"a.sql": None}, "b.sql:2"),
+        ({"a.sql": "-- Later."}, "b.sql:2"),
+        ({"a.sql": None, "b.sql": None}, "safe"),
+        ({"a.sql": None, "moved/c.sql": A}, "safe"),
+        ({"b.sql": B.replace("amount", "amuont")}, "b.sql:2"),
+        ({"drop.sql": "DROP TABLE dw.a"}, "b.sql:2"),
+        ({"a.sql": A.replace("SELECT", "SELEKT ,")}, "cannot tell"),
+        ({"a.sql": A.replace("id,", "id, unseen,")}, "cannot tell"),
+    ]
+    assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
+
+
+def test_a_bare_select_makes_the_table_of_its_name(api, tmp_path):
+    totals = "SELECT id, price * quantity AS total FROM raw.orders"
+    files = {"mart/totals.sql": totals, "mart/revenue.sql": "SELECT sum(total) t FROM mart.totals"}
+    repository = Repository(tmp_path, files)
+    narrower = {"mart/totals.sql": "SELECT id FROM raw.orders"}
+    assert verdict(repository.check(narrower)) == "mart/revenue.sql:1"
+    moved = repository.check({"mart/totals.sql": None, "mart/sums.sql": totals})
+    assert verdict(moved) == "mart/revenue.sql:1"
+    alone = api.call("POST", "preflight", {"files": narrower, "workspace": "shop"})
+    assert verdict(alone) == "mart/revenue.sql:1"
+
+
+def test_templates_notebooks_and_python(db, tmp_path):
+    cell = {
+        "cell_type": "code",
+        "source": ['spark.sql("CREATE TABLE dw.n AS SELECT amount FROM dw.a")'],
+    }
+    files = {
+        "a.sql": A,
+        "t.sql": "{% set c = 'amount' %}\nCREATE TABLE dw.t AS\nSELECT {{ c }} FROM dw.a",
+        "n.ipynb": json.dumps({"cells": [cell], "nbformat": 4, "metadata": {}}),
+        "job.py": """
+            from pyspark.sql import SparkSession
+            spark = SparkSession.builder.getOrCreate()
+            frame = spark.table("dw.a").select("amount")
+            frame.write.mode("overwrite").saveAsTable("dw.p")
+        """,
+        "after.sql": "CREATE VIEW dw.after AS SELECT amount FROM dw.p",
+    }
+    repository = Repository(tmp_path, files)
+    found = verdict(repository.check(WITHOUT_AMOUNT))
+    assert {x.partition(":")[0] for x in found.split()} == {"job.py", "n.ipynb", "t.sql"}
+    assert {"job.py:3", "t.sql:3"} <= set(found.split())
+    other = files["job.py"].replace('"amount"', '"id"')
+    assert verdict(repository.check({"job.py": other})) == "after.sql:1"
+
+
+def test_a_dbt_project_that_was_never_compiled(db, tmp_path):
+    base = "select id, price from {{ source('raw', 'orders') }}"
+    total = "{{ config(materialized='table') }}\nwith w as (select * from {{ ref('wide') }})\n"
+    total += "select sum(price) as t from w"
+    files = {
+        "dbt/dbt_project.yml": "name: shop\nprofile: shop",
+        "dbt/models/sources.yml": "sources: [{name: raw, tables: [{name: orders}]}]",
+        "dbt/models/base.sql": base,
+        "dbt/models/wide.sql": "select * from {{ ref('base') }}",
+        "dbt/models/total.sql": total,
+    }
+    repository, renamed = Repository(tmp_path, files), base.replace("price", "price as cost")
+    cases = [
+        ({"README.md": "Shop"}, "safe"),
+        ({"dbt/models/base.sql": renamed}, "dbt/models/total.sql:3"),
+        (
+            {
+                "dbt/models/base.sql": renamed,
+                "dbt/models/total.sql": total.replace("price", "cost"),
+            },
+            "safe",
+        ),
+        ({"dbt/models/total.sql": total.replace("price", "prize")}, "dbt/models/total.sql:3"),
+        ({"dbt/models/wide.sql": None}, "dbt/models/total.sql:2"),
+        ({"dbt/models/total.sql": None}, "safe"),
+        ({"dbt/models/new.sql": "select id from {{ ref('wide') }}"}, "safe"),
+    ]
+    assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
+
+
+def test_migrations_have_run_and_what_they_left_stands(db, tmp_path):
+    view = "CREATE OR REPLACE VIEW v AS SELECT {} FROM t"
+    first = "CREATE TABLE t (id INT, a INT, b INT, c INT, old INT)"
+    files = {
+        "V1__make.sql": first,
+        "V2__fill.sql": "UPDATE t SET b = a;\nALTER TABLE t DROP COLUMN old;\n" + view.format("b"),
+        "V3__view.sql": "ALTER TABLE t ADD COLUMN d INT;\n" + view.format("c, d"),
+    }
+    repository = Repository(tmp_path, files)
+    cases = [
+        ({"V4__x.sql": "ALTER TABLE t DROP COLUMN a, DROP COLUMN b"}, "safe"),
+        ({"V4__x.sql": "ALTER TABLE t DROP COLUMN c"}, "V3__view.sql:2"),
+        ({"V1__make.sql": first.replace("id INT", "id INT, more INT")}, "safe"),
+        ({"V1__make.sql": first.replace(" a INT,", "")}, "V2__fill.sql:1"),
+        ({"V1__make.sql": first.replace(", old INT", "")}, "V2__fill.sql:2"),
+    ]
+    assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
+
+
+def test_a_removed_procedure_that_another_file_calls(db, tmp_path):
+    body = "CREATE PROCEDURE tidy() LANGUAGE sql AS $$ DELETE FROM dw.a $$"
+    files = {"a.sql": A, "p.sql": body, "run.sql": "CALL tidy()"}
+    answer = Repository(tmp_path, files, dialect="postgres").check({"p.sql": None})
+    assert "p.sql: It no longer defines tidy, which run.sql names." in str(answer["gaps"])
+
+
+def test_a_server_adds_only_what_is_outside_the_repository(api, tmp_path):
+    files = {"a.sql": A, "b.sql": B, "wide.sql": "CREATE TABLE dw.wide AS SELECT * FROM dw.a"}
+    repository = Repository(tmp_path, files, namespace=WAREHOUSE)
+    api.send(event("train", "dw.wide", [dataset("ml.f", flows={"f": "dw.wide.amount"})]))
+    reach = repository.check(WITHOUT_AMOUNT | {"b.sql": B.replace("amount", "id")})["reach"]
+    (found,) = api.call("POST", "preflight", {"reach": reach})["breaking"]
+    assert found["name"] == "ml.f"
+    assert found["reason"].endswith("came through * and goes because dw.a.amount is dropped.")
