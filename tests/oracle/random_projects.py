@@ -67,14 +67,16 @@ class Project:
                 f"WITH c AS (SELECT * FROM {a})\nSELECT\n  {listed}\nFROM c",
                 f"WITH idle AS (SELECT {z} FROM {b})\nSELECT\n  {listed}\nFROM {a}",
                 f"WITH c (k, v) AS (SELECT * FROM {a})\nSELECT\n  k AS id,\n  v AS {new}\nFROM c",
-                f"SELECT\n  l.id,\n  l.{x},\n  r.{z} AS {new}\nFROM {a} l JOIN {b} r ON r.id = l.id",
+                f"SELECT\n  l.id,\n  l.{x},\n  r.{z} AS {new}\n"
+                f"FROM {a} l JOIN {b} r ON r.id = l.id",
                 f"SELECT\n  l.id,\n  {x},\n  {z}\nFROM {a} l LEFT JOIN {b} r ON r.id = l.id",
                 f"SELECT * FROM {a} l JOIN {b} r USING (id)",
                 f"SELECT\n  id,\n  {z}\nFROM (SELECT * FROM {a} l JOIN {b} r USING (id)) s",
                 f"SELECT * FROM {a}\nUNION ALL SELECT * FROM {alike}",
                 f"SELECT * FROM {a}\nEXCEPT SELECT * FROM {alike} WHERE id < 0",
                 f"SELECT id, {x} FROM {a}\nUNION SELECT id, {z} FROM {b}",
-                f"SELECT\n  {listed}\nFROM {a} l WHERE EXISTS (SELECT 1 FROM {b} r WHERE r.{z} > 0)",
+                f"SELECT\n  {listed}\nFROM {a} l "
+                f"WHERE EXISTS (SELECT 1 FROM {b} r WHERE r.{z} > 0)",
                 f"SELECT\n  id,\n  (SELECT max({z}) FROM {b} r) AS {new}\nFROM {a} l",
                 f"SELECT\n  id,\n  count(*) AS {new}\nFROM {a} GROUP BY 1 HAVING min({x}) > 0",
                 f"SELECT\n  id,\n  rank() OVER (PARTITION BY {x} ORDER BY {y}) AS {new}\nFROM {a}",

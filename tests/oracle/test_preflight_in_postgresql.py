@@ -103,7 +103,7 @@ def test_postgresql_rejects_nothing_that_preflight_passes(db, tmp_path):
     accepted = counts.total() - counts["caught"] - counts["missed"]
     rate = counts["false alarm"] / accepted
     summary = "\n".join([*reports, f"{dict(counts)}; false alarms: {rate:.2%} of {accepted}"])
-    print(summary)  # noqa: T201
+    print(summary)
     assert not counts["missed"], summary
     assert rate < 0.02, summary
     assert min(counts["caught"], counts["passed"]) > counts.total() / 5, summary

@@ -125,7 +125,7 @@ def test_only_the_gaps_that_bear_on_the_change_are_listed(api):
     }
     api.files(files)
     assert check(api, DROP)["gaps"] == []
-    api.files({"odd.sql": "SELECT 1;\nSELEKT x FROM dw.s.a"})
+    api.files({"odd.sql": "SELECT id FROM dw.s.b;\nSELEKT x FROM dw.s.a"})
     (gap,) = check(api, DROP)["gaps"]
     assert gap["message"] == "odd.sql may use dw.s.a.x, in SQL that was not understood."
     assert gap["line"] == 2
@@ -135,7 +135,13 @@ def test_a_hidden_consumer_that_would_fail_is_a_gap_with_no_name(api, new_user):
     secret = (
         "CREATE TABLE hr.p.secret (id INT, x INT);\nINSERT INTO hr.p.secret SELECT * FROM dw.s.a"
     )
-    api.files({"t.sql": TABLES, "secret.sql": secret, "secret_odd.sql": "SELEKT x FROM dw.s.a"})
+    api.files(
+        {
+            "t.sql": TABLES,
+            "secret.sql": secret,
+            "secret_odd.sql": "SELECT id FROM hr.p.secret; SELEKT x FROM dw.s.a",
+        }
+    )
     reader = new_user("BROWSE dw.s")
     for sql in (DROP, "ALTER TABLE dw.s.a ADD COLUMN y INT"):
         answer = check(reader, sql)

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from catalog.names import lookup
 from catalog.questions.preflight.requests import PreflightRequest, check, check_drop
-from catalog.questions.preflight.shapes import Preflight
+from catalog.questions.preflight.shapes import Preflight, PreflightWithReach
 from catalog.routing.parameters import Name
 from catalog.routing.router import Call, Router, Scope
 
@@ -20,7 +20,7 @@ class DropQuery(Struct):
 
 
 @router.route("POST", "v1/preflight", Scope.READ)
-def check_proposal(call: Call, body: PreflightRequest) -> Preflight:
+def check_proposal(call: Call, body: PreflightRequest) -> PreflightWithReach:
     """What proposed SQL files, or a dbt project, would break or change. Nothing is recorded."""
     return check(body, call.lineage)
 

@@ -67,8 +67,8 @@ class _Edits:
         for version in self._defining_with(edits):
             name = names.get(version.script, version.place.name)
             if version.script not in names:
-                old = olds[name] = files.sql(version)
-                self.new[name] = Sql(old.text, old.options, old.pins, old.file, is_proposed=True)
+                own = olds[name] = files.sql(version)
+                self.new[name] = Sql(own.text, own.options, own.pins, own.file, is_proposed=True)
                 self.versions[name], order = version, None
             changed.add(name)
         removals = [x for x in edits if x.new is None]

@@ -9,7 +9,8 @@ from catalog.facts import Gap, Origin, ProcessName, TraitKey
 from catalog.ingest.scripts.options import Options
 from catalog.models.evidence import decode_columns
 from catalog.questions.preflight.definitions import Definition, Sql
-from catalog.questions.preflight.proposal import Proposal, Proposed, words
+from catalog.questions.preflight.proposal import Proposal, Proposed, merged_feeds, words
+from catalog.questions.preflight.reading import line_of_word
 from catalog.questions.preflight.rebuild import OF_COLUMNS
 from catalog.questions.preflight.tables import Columns, whole
 from catalog.readers.dbt import traits
@@ -42,13 +43,14 @@ def add_project(proposal: Proposal, request: DbtRequest, folder: str) -> str:
     models = [_Model(proposal, project, x, folder) for x in lineage.built]
     for model in models:
         model.add(built_last)
+    _drop_removed(proposal, project, lineage)
     for model in models:
+        model.keep_dangling_refs()
         model.check()
     if uncompiled := sum(NOT_COMPILED in x.output.gaps for x in lineage.built):
         message = f"The manifest has no compiled SQL for {counted(uncompiled, 'model')}, so no"
         message += " change in them was checked. Run `dbt compile`, or use `--base`."
         proposal.note(None, [Gap(NOT_COMPILED.kind, message)])
-    _drop_removed(proposal, project, lineage)
     return project.name
 
 
@@ -111,6 +113,14 @@ class _Model:
             if is_news and gap != NOT_COMPILED and gap.kind not in OF_COLUMNS:
                 yield gap
 
+    def keep_dangling_refs(self) -> None:
+        """A `ref` to a model that is gone gives only a gap, and still needs that model."""
+        proposal, said = self._proposal, " ".join(x.message for x in self._built.output.gaps)
+        feeds = merged_feeds(self._own) if self._new and said else {}
+        for source in (x for x in feeds if x in proposal.gone):
+            if self._new and line_of_word(proposal.tables.label(source), said):
+                self._new.feeds.setdefault(source, feeds[source])
+
     def check(self) -> None:
         """Once the columns of all the models are known."""
         proposal, new = self._proposal, self._new
@@ -121,7 +131,7 @@ class _Model:
             reading = proposal.reader.read(new.script, proposal.tables.proposed)
             # An unedited model is compared in all the ways that it can be built.
             earlier = old if self._is_edited() else new.script
-            before = earlier and proposal.reader.as_recorded(earlier)
+            before = proposal.reader.as_recorded(earlier) if earlier else None
             proposal.scripts[new.script] = Proposed(reading, before, len(proposal.scripts))
             proposal.last_made[self._dataset] = new.script, 0
 
@@ -140,7 +150,11 @@ def _columns(built: Built, project: Project) -> Columns | None:
 
 def _drop_removed(proposal: Proposal, project: Project, lineage: ProjectLineage) -> None:
     number = proposal.tables.number
-    kept = {*map(number, lineage.tables), *(number(x.output.dataset) for x in lineage.built)}
+    # A `ref` to a model that is gone stands among the tables too, and keeps nothing.
+    sources = (lineage.names[key] for key in project.manifest.sources)
+    kept = {*map(number, sources), *(number(x.output.dataset) for x in lineage.built)}
+    if project.manifest.checked_out is None:
+        kept.update(map(number, lineage.tables))
     for receipt, holds, _ in earlier_imports().values():
         is_own = (receipt.project.name, receipt.namespace) == (project.name, lineage.namespace)
         if is_own and holds and receipt.output and number(receipt.output) not in kept:

@@ -57,7 +57,7 @@ class Outliner:
         if reading and definition.target in reading.by_dataset:
             return reading
         sql = proposal.recorded_sql(definition)
-        return sql and proposal.reader.as_recorded(sql)
+        return proposal.reader.as_recorded(sql) if sql else None
 
     def _keys_of(self, reading: Reading, *, is_old: bool) -> list[int]:
         if reading not in self._of_terms:

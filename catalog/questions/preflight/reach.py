@@ -76,7 +76,7 @@ def reach_of(proposal: Proposal, walk: ChangeWalk, rebuild: Rebuild, request: Re
 def _find(proposal: Proposal, table: ReachedTable, models: dict[str, list[DatasetName]]) -> int:
     """A name that the repository gave no source means the one dataset that it can."""
     tables, name = proposal.tables, DatasetName(table["namespace"], table["name"])
-    if len(built := models.get(table["model"] or "", ())) == 1:
+    if len(built := models.get(table["model"] or "", [])) == 1:
         return tables.number(built[0])
     if name.namespace == names.DEFAULT or (is_stand_in(name.namespace) and tables.number(name) < 0):
         found = proposal.reader.resolver.resolve(DatasetName(names.DEFAULT, name.name))

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, cast
 
 from msgspec import Meta
 
@@ -20,7 +20,7 @@ from catalog.questions.preflight.from_sql import add_edits
 from catalog.questions.preflight.proposal import Change, Proposal
 from catalog.questions.preflight.reach import add_reach, reach_of
 from catalog.questions.preflight.rebuild import Rebuild
-from catalog.questions.preflight.shapes import Difference, Preflight, Reach
+from catalog.questions.preflight.shapes import Difference, Preflight, PreflightWithReach, Reach
 from catalog.questions.preflight.tables import Tables
 from catalog.questions.preflight.uses import Uses
 from catalog.readers.dbt import spec
@@ -47,7 +47,7 @@ class PreflightRequest(SqlContext, kw_only=True):
     ) = None
 
 
-def check(request: PreflightRequest, lineage: Lineage) -> Preflight:
+def check(request: PreflightRequest, lineage: Lineage) -> PreflightWithReach:
     repository = request.repository
     if not (request.files or request.covers or request.manifest or repository or request.reach):
         raise BadInputError("Nothing is proposed: give `files` or `manifest`.")
@@ -60,8 +60,8 @@ def check(request: PreflightRequest, lineage: Lineage) -> Preflight:
         add_edits(proposal, edits.of_repository(proposal, repository, workspace))
     projects = list(request.projects)
     if request.manifest:
-        artifacts = {"manifest": request.manifest, "catalog": request.catalog}
-        projects.append(DbtRequest(**artifacts, namespace=options.namespace))
+        manifest, catalog = request.manifest, request.catalog
+        projects.append(DbtRequest(manifest=manifest, catalog=catalog, namespace=options.namespace))
     covers = [x.lstrip("/") for x in repository.covers] if repository else []
     folder = posixpath.commonpath(covers or [""])
     kept = [add_project(proposal, project, folder) for project in projects]
@@ -81,13 +81,13 @@ def check_drop(lineage: Lineage, dataset: Dataset, column: str | None) -> Prefli
 
 def _answer(
     proposal: Proposal, known: Iterable[Change], repository: RepoRequest | None = None
-) -> Preflight:
+) -> PreflightWithReach:
     drop_unchanged(proposal)
     consumers = Consumers(proposal)
     rebuild = Rebuild(consumers)
     uses = Uses(consumers, rebuild)
     answer = Answer(uses, rebuild, [*known, *changes_of(uses)])
-    found = answer.whole()
+    found = cast(PreflightWithReach, answer.whole())
     if repository:
         found["reach"] = reach_of(proposal, answer.walk, rebuild, repository)
     return found

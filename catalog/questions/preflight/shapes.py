@@ -1,7 +1,7 @@
 """The shapes of a preflight's answer."""
 
 from enum import StrEnum
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from catalog.graph.shapes import Completeness
 
@@ -80,5 +80,8 @@ class Preflight(Completeness):
     changes: list[ProposedChange]
     breaking: list[Finding]
     affected: list[Finding]
+
+
+class PreflightWithReach(Preflight, total=False):
     #: Only for a `repository`.
-    reach: NotRequired[Reach]
+    reach: Reach

@@ -77,10 +77,7 @@ class Uses:
         for consumer in self.consumers.readers(dataset):
             flows = consumer.feeds[dataset]
             if column is None:
-                yield (
-                    consumer,
-                    [Use(None, None, min(filter(None, (x.line for x in flows)), default=None))],
-                )
+                yield consumer, [_whole(flows)]
             elif flows:
                 yield consumer, _named(_from(column, flows))
             elif (steps := self._steps_of(consumer, dataset, column)) is None:
@@ -137,7 +134,7 @@ class Uses:
         if dataset not in consumer.feeds:
             return
         if column is None:
-            yield consumer, [Use(None, None, None)]
+            yield consumer, [_whole(flows)]
         elif flows and consumer.origin is Origin.PIPELINE:
             yield consumer, self._in_pipeline(consumer, dataset, column, stated)
         else:
@@ -283,6 +280,11 @@ def _with_lines(uses: list[Use], stated: list[Flow], sql: Sql) -> list[Use]:
         return uses
     lines = {x.target_column: x.line for x in stated}
     return [x._replace(line=lines.get(x.target) or x.line) for x in uses]
+
+
+def _whole(flows: Iterable[Flow]) -> Use:
+    """The use of a whole dataset, at the first line that takes something from it."""
+    return Use(None, None, min(filter(None, (x.line for x in flows)), default=None))
 
 
 def _is_copy(flow: Flow) -> bool:
