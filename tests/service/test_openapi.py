@@ -78,6 +78,11 @@ def test_every_read_answers_in_its_documented_shape(api):
     query = {"anchor": anchor, "column": "net_revenue", "direction": "upstream", "q": "revenue"}
     query |= {"table_name": anchor, "column_name": "net_revenue", "include_entity_lineage": "true"}
     query |= {"name": "etl-shared", "tag": "pii", "dataset": anchor, "from": "2020-01-01"}
+    unlisted = {
+        "edges": api.get("graph", anchor=anchor)["edges"],
+        "short-links": [api.call("POST", "short-links", {"query": f"anchor={anchor}"})],
+    }
+    own_queries = {"paths": {"to": "retail.silver.orders", "to_column": "quantity"}}
     for path, operations in document["paths"].items():
         if "get" not in operations:
             continue
@@ -85,11 +90,13 @@ def test_every_read_answers_in_its_documented_shape(api):
         path = path.replace("users/{name}", "users/analyst").replace("{name}", "analysts")
         if "{id}" in path:
             kind = path.partition("/")[0]
-            rows = api.get("graph", anchor=anchor)["edges"] if kind == "edges" else api.rows(kind)
+            rows = unlisted[kind] if kind in unlisted else api.rows(kind)
             path = path.replace("{id}", str(rows[0]["id"]))
         if "application/json" not in operations["get"]["responses"]["200"]["content"]:
-            assert api.request("GET", path)["Content-Type"].startswith("text/csv")
+            media_type = "text/html" if path == "export/html" else "text/csv"
+            assert api.request("GET", path)["Content-Type"].startswith(media_type)
             continue
         schema = operations["get"]["responses"]["200"]["content"]["application/json"]["schema"]
         validator = Draft202012Validator(schema | {"components": document["components"]})
-        assert [error.message for error in validator.iter_errors(api.get(path, **query))] == []
+        answer = api.get(path, **query, **own_queries.get(path, {}))
+        assert [error.message for error in validator.iter_errors(answer)] == []
