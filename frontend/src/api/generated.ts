@@ -11,9 +11,6 @@ export type ProcessName = unknown[];
  * @minItems 2
  */
 export type DatasetName = unknown[];
-export type Direction = "downstream" | "upstream";
-export type DatasetKind = "dashboard" | "stream" | "table" | "view" | "volume";
-export type ProcessType = "definition" | "job" | "notebook" | "pipeline" | "query" | "task";
 /**
  * How a source column affects a target column or, for the last four, the target's rows.
  */
@@ -27,6 +24,9 @@ export type FlowType =
   | "SORT"
   | "TRANSFORMATION"
   | "WINDOW";
+export type ProcessType = "definition" | "job" | "notebook" | "pipeline" | "query" | "task";
+export type Direction = "downstream" | "upstream";
+export type DatasetKind = "dashboard" | "stream" | "table" | "view" | "volume";
 export type DifferenceKind =
   | "column_added"
   | "column_removed"
@@ -78,7 +78,9 @@ export interface Routes {
     answer: undefined;
   };
   "DELETE computes/{}": {
-    query: Record<string, never>;
+    query: {
+      version?: string;
+    };
     body: undefined;
     answer: undefined;
   };
@@ -108,7 +110,9 @@ export interface Routes {
     answer: undefined;
   };
   "DELETE links/files/{}": {
-    query: Record<string, never>;
+    query: {
+      version?: string;
+    };
     body: undefined;
     answer: undefined;
   };
@@ -118,6 +122,13 @@ export interface Routes {
     answer: undefined;
   };
   "DELETE pipelines/{}": {
+    query: {
+      version?: string;
+    };
+    body: undefined;
+    answer: undefined;
+  };
+  "DELETE removals/{}": {
     query: Record<string, never>;
     body: undefined;
     answer: undefined;
@@ -153,7 +164,9 @@ export interface Routes {
     answer: undefined;
   };
   "DELETE volumes/{}": {
-    query: Record<string, never>;
+    query: {
+      version?: string;
+    };
     body: undefined;
     answer: undefined;
   };
@@ -201,6 +214,17 @@ export interface Routes {
     query: Record<string, never>;
     body: undefined;
     answer: CatalogDetail;
+  };
+  "GET code": {
+    query: {
+      as_of?: string;
+      anchor: string;
+      namespace?: string;
+      external?: boolean;
+      column: string;
+    };
+    body: undefined;
+    answer: Code;
   };
   "GET column-tree": {
     query: {
@@ -321,6 +345,13 @@ export interface Routes {
     body: undefined;
     answer: EdgeDetail;
   };
+  "GET edges/{}/code": {
+    query: {
+      as_of?: string;
+    };
+    body: undefined;
+    answer: Code;
+  };
   "GET events": {
     query: {
       state?: "done" | "failed" | "pending";
@@ -334,6 +365,29 @@ export interface Routes {
     query: Record<string, never>;
     body: undefined;
     answer: InboxEventDetail;
+  };
+  "GET export/html": {
+    query: {
+      anchor?: string;
+      namespace?: string;
+      depth?: number;
+      sql?: boolean;
+    };
+    body: undefined;
+    answer: Blob;
+  };
+  "GET export/mermaid": {
+    query: {
+      column?: string;
+      direction?: "both" | "downstream" | "upstream";
+      depth?: number;
+      as_of?: string;
+      anchor: string;
+      namespace?: string;
+      external?: boolean;
+    };
+    body: undefined;
+    answer: Chart;
   };
   "GET failures": {
     query: {
@@ -368,6 +422,14 @@ export interface Routes {
     body: undefined;
     answer: Graph;
   };
+  "GET graph/overview": {
+    query: {
+      of?: string;
+      open?: string;
+    };
+    body: undefined;
+    answer: OverviewGraph;
+  };
   "GET groups": {
     query: {
       q?: string;
@@ -393,6 +455,8 @@ export interface Routes {
       direction?: "both" | "downstream" | "upstream";
       depth?: number;
       influences?: boolean;
+      to?: string;
+      to_column?: string;
       q?: string;
       kind?: "dashboard" | "process" | "stream" | "table" | "view" | "volume";
       limit?: number;
@@ -405,6 +469,22 @@ export interface Routes {
     };
     body: undefined;
     answer: Impact;
+  };
+  "GET impact/tree": {
+    query: {
+      column?: string;
+      direction?: "both" | "downstream" | "upstream";
+      depth?: number;
+      influences?: boolean;
+      to?: string;
+      to_column?: string;
+      as_of?: string;
+      anchor: string;
+      namespace?: string;
+      external?: boolean;
+    };
+    body: undefined;
+    answer: ImpactTrees;
   };
   "GET imports": {
     query: {
@@ -490,6 +570,20 @@ export interface Routes {
     query: Record<string, never>;
     body: undefined;
     answer: Overview;
+  };
+  "GET paths": {
+    query: {
+      as_of?: string;
+      anchor: string;
+      namespace?: string;
+      external?: boolean;
+      to: string;
+      column?: string;
+      to_column?: string;
+      influences?: boolean;
+    };
+    body: undefined;
+    answer: Trace;
   };
   "GET pipelines": {
     query: {
@@ -585,6 +679,15 @@ export interface Routes {
     body: undefined;
     answer: PageQueryRecord;
   };
+  "GET removals": {
+    query: {
+      subject?: string;
+      limit?: number;
+      offset?: number;
+    };
+    body: undefined;
+    answer: PageRemoval;
+  };
   "GET runs": {
     query: {
       process?: string;
@@ -636,6 +739,16 @@ export interface Routes {
     };
     body: undefined;
     answer: PageSearchHit;
+  };
+  "GET short-links/{}": {
+    query: Record<string, never>;
+    body: undefined;
+    answer: SharedView;
+  };
+  "GET source-labels": {
+    query: Record<string, never>;
+    body: undefined;
+    answer: SourceLabel[];
   };
   "GET source-merges": {
     query: {
@@ -834,6 +947,11 @@ export interface Routes {
     body: undefined;
     answer: Replayed;
   };
+  "POST export/mermaid": {
+    query: Record<string, never>;
+    body: ChartRequest;
+    answer: Blob;
+  };
   "POST grants": {
     query: Record<string, never>;
     body: GrantRequest;
@@ -848,6 +966,11 @@ export interface Routes {
     query: Record<string, never>;
     body: FailureRequest;
     answer: Recovery;
+  };
+  "POST graph/labels": {
+    query: Record<string, never>;
+    body: LabelsRequest;
+    answer: GraphLabels;
   };
   "POST groups": {
     query: Record<string, never>;
@@ -925,7 +1048,7 @@ export interface Routes {
   };
   "POST pipelines/import": {
     query: Record<string, never>;
-    body: PipelineText;
+    body: PipelineEdit;
     answer: BackgroundTaskPipelineResult;
   };
   "POST pipelines/validate": {
@@ -951,7 +1074,7 @@ export interface Routes {
   "POST preflight": {
     query: Record<string, never>;
     body: PreflightRequest;
-    answer: Preflight;
+    answer: PreflightWithReach;
   };
   "POST queries": {
     query: Record<string, never>;
@@ -963,6 +1086,11 @@ export interface Routes {
     body: ConsoleRequest;
     answer: QueryResult;
   };
+  "POST removals": {
+    query: Record<string, never>;
+    body: RemovalRequest;
+    answer: RemovalEffects;
+  };
   "POST repositories/columns": {
     query: Record<string, never>;
     body: TableRequest;
@@ -973,6 +1101,11 @@ export interface Routes {
     body: RepoRequest;
     answer: BackgroundTaskRepoOutcome;
   };
+  "POST short-links": {
+    query: Record<string, never>;
+    body: ViewRequest;
+    answer: SharedView;
+  };
   "POST source-merges": {
     query: Record<string, never>;
     body: MergeRequest;
@@ -981,7 +1114,7 @@ export interface Routes {
   "POST sql": {
     query: Record<string, never>;
     body: SqlRequest;
-    answer: SqlResult;
+    answer: SqlAnswer;
   };
   "POST sql/files": {
     query: Record<string, never>;
@@ -1023,11 +1156,11 @@ export interface Routes {
   "POST volumes": {
     query: Record<string, never>;
     body: VolumeRequest;
-    answer: Volume;
+    answer: RegisteredVolume;
   };
   "PUT pipelines/{}": {
     query: Record<string, never>;
-    body: PipelineText;
+    body: PipelineEdit;
     answer: PipelineDetail;
   };
 }
@@ -1135,6 +1268,7 @@ export interface LinkFile {
   object_count: number;
   process: Ref | null;
   source: Ref | null;
+  version: string;
 }
 export interface Ref {
   id: string;
@@ -1233,6 +1367,71 @@ export interface CatalogDetail {
   reference_id: string;
   source: Ref;
 }
+export interface Code {
+  complete: boolean;
+  gaps: Gap[];
+  listings: Listing[];
+}
+/**
+ * One file or query. `excerpts` are all of it, unless it is long or partly withheld.
+ */
+export interface Listing {
+  excerpts: Excerpt[];
+  file: string | null;
+  flows: LitFlow[];
+  form: "compiled" | "written";
+  process: ProcessSummary | null;
+}
+export interface Excerpt {
+  first_line: number;
+  lines: string[];
+}
+/**
+ * The lines of a flow's expression. They are null if its place in this text is not known.
+ */
+export interface LitFlow {
+  first_line: number | null;
+  flow: Flow;
+  last_line: number | null;
+}
+/**
+ * A column flow or, with no target column, a row influence.
+ */
+export interface Flow {
+  expression: string | null;
+  line: number | null;
+  manual: boolean;
+  masking: boolean;
+  process: string | null;
+  source: FlowSource;
+  target: FlowTarget;
+  type: FlowType;
+}
+export interface FlowSource {
+  column: string;
+  dataset: string;
+}
+export interface FlowTarget {
+  column: string | null;
+  dataset: string;
+}
+export interface ProcessSummary {
+  id: string;
+  kind: "process";
+  label: string;
+  latest_run: RunSummary | null;
+  name: string;
+  parent: Ref | null;
+  type: ProcessType;
+  workspace: Ref;
+}
+export interface RunSummary {
+  duration_seconds: number | null;
+  ended_at: string | null;
+  id: string;
+  started_at: string;
+  state: "aborted" | "failed" | "running" | "succeeded";
+}
 export interface ColumnTree {
   column: string;
   complete: boolean;
@@ -1295,6 +1494,7 @@ export interface ComputeDetail {
   };
   spark_conf_text: string;
   turned_away: number;
+  version: string;
   withheld: string[];
   workspace: Ref;
 }
@@ -1331,6 +1531,7 @@ export interface Connection {
   label: string;
   matched_count: number;
   name: string;
+  version: string;
 }
 export interface ConnectionAssignment {
   author: string | null;
@@ -1382,6 +1583,7 @@ export interface DatasetDetail {
   catalog: Ref;
   columns: ColumnDetail[];
   description: string | null;
+  description_version: string;
   dropped: boolean;
   format: string | null;
   id: string;
@@ -1419,23 +1621,6 @@ export interface Tag {
   column: string | null;
   key: string;
   value: string;
-}
-export interface ProcessSummary {
-  id: string;
-  kind: "process";
-  label: string;
-  latest_run: RunSummary | null;
-  name: string;
-  parent: Ref | null;
-  type: ProcessType;
-  workspace: Ref;
-}
-export interface RunSummary {
-  duration_seconds: number | null;
-  ended_at: string | null;
-  id: string;
-  started_at: string;
-  state: "aborted" | "failed" | "running" | "succeeded";
 }
 export interface History {
   complete: boolean;
@@ -1476,27 +1661,6 @@ export interface Change {
   removed_flows: Flow[];
   summary: string;
 }
-/**
- * A column flow or, with no target column, a row influence.
- */
-export interface Flow {
-  expression: string | null;
-  line: number | null;
-  manual: boolean;
-  masking: boolean;
-  process: string | null;
-  source: FlowSource;
-  target: FlowTarget;
-  type: FlowType;
-}
-export interface FlowSource {
-  column: string;
-  dataset: string;
-}
-export interface FlowTarget {
-  column: string | null;
-  dataset: string;
-}
 export interface Diff {
   anchor: string;
   complete: boolean;
@@ -1524,6 +1688,7 @@ export interface EdgeDetail {
   file: string | null;
   flows: Flow[];
   gaps: Gap[];
+  hidden: number;
   id: string;
   manual_links: ManualLink[];
   origin: Origin;
@@ -1572,6 +1737,11 @@ export interface InboxEventDetail {
   sender: string | null;
   state: "done" | "failed" | "pending";
   subject: string;
+}
+export interface Chart {
+  complete: boolean;
+  gaps: Gap[];
+  text: string;
 }
 export interface Recovery {
   assertions: FailedAssertion[];
@@ -1702,6 +1872,55 @@ export interface RestrictedNode {
   id: string;
   kind: "restricted";
 }
+/**
+ * `datasets` are those of the open groups. With no `subject`, it is of everything.
+ */
+export interface OverviewGraph {
+  complete: boolean;
+  datasets: OverviewDataset[];
+  gaps: Gap[];
+  groups: OverviewGroup[];
+  links: OverviewLink[];
+  subject: OverviewSubject | null;
+}
+/**
+ * `folder` is that of the file that writes it.
+ */
+export interface OverviewDataset {
+  dropped: boolean;
+  folder: string | null;
+  group: string;
+  id: string;
+  kind: DatasetKind;
+  label: string;
+  name: string;
+}
+/**
+ * The datasets of one schema that belong to the subject or, if `outside`, only touch it.
+ */
+export interface OverviewGroup {
+  catalog: Ref;
+  dataset_count: number;
+  id: string;
+  outside: boolean;
+  schema: Ref;
+  source: Ref;
+}
+/**
+ * `count` pairs of datasets, of which the first feeds the second.
+ *
+ * An end is a dataset if its group is open, and otherwise the group.
+ */
+export interface OverviewLink {
+  count: number;
+  source: string;
+  target: string;
+}
+export interface OverviewSubject {
+  id: string;
+  kind: "catalog" | "import" | "schema" | "source" | "tag" | "workspace";
+  name: string;
+}
 export interface PageGroup {
   count: number;
   next: string | null;
@@ -1744,6 +1963,36 @@ export interface ImpactRow {
 export interface ImpactTotals {
   downstream: number;
   upstream: number;
+}
+export interface ImpactTrees {
+  complete: boolean;
+  downstream: ImpactBranch[];
+  gaps: Gap[];
+  upstream: ImpactBranch[];
+}
+/**
+ * It is a child of the last branch before it that has a lower `level`. The anchor's is 0.
+ */
+export interface ImpactBranch {
+  column: string | null;
+  dropped: boolean;
+  hidden: number;
+  id: string | null;
+  kind: ("dashboard" | "process" | "stream" | "table" | "view" | "volume") | null;
+  label: string | null;
+  level: number;
+  name: string | null;
+  repeats: ("cycle" | "earlier" | "later") | null;
+  steps: ImpactStep[];
+}
+/**
+ * How a branch is joined to its parent. Only columns have a `type`.
+ */
+export interface ImpactStep {
+  expression: string | null;
+  line: number | null;
+  process: string | null;
+  type: FlowType | null;
 }
 export interface PageImportBrief {
   count: number;
@@ -1844,10 +2093,6 @@ export interface GapInFile {
   other_lines: number[];
   previous: number | null;
 }
-export interface Excerpt {
-  first_line: number;
-  lines: string[];
-}
 export interface LinkedGap {
   dataset: DatasetSummary | null;
   file: string;
@@ -1898,11 +2143,29 @@ export interface Neighbour {
   processes: ProcessNode[];
 }
 export interface Overview {
+  catalog_version: string;
   failed: number;
   folder_readings: number | null;
   has_datasets: boolean;
   last_captured_at: string | null;
   pending: number;
+}
+export interface Trace {
+  anchor: string;
+  columns: TracedColumn[];
+  complete: boolean;
+  edges: GraphEdge[];
+  flows: Flow[];
+  gaps: Gap[];
+  hidden: number;
+  nodes: GraphNode[];
+  truncated: boolean;
+}
+export interface TracedColumn {
+  column: string;
+  dataset: string;
+  direction: Direction | null;
+  distance: number;
 }
 export interface PagePipelineSummary {
   count: number;
@@ -1939,6 +2202,7 @@ export interface PipelineDetail {
   saved_at: string;
   state: "calculating" | "not_calculated" | "out_of_date" | "up_to_date";
   task_count: number;
+  version: string;
   writes: PipelineDataset[];
 }
 export interface PipelineDataset {
@@ -1960,6 +2224,7 @@ export interface Preflight {
 export interface Finding {
   column: string | null;
   expression: string | null;
+  file: string | null;
   id: string | null;
   kind: string;
   line: number | null;
@@ -2002,6 +2267,7 @@ export interface Process {
   can_modify: boolean;
   compute: string | null;
   description: string | null;
+  description_version: string;
   error: string | null;
   id: string;
   integration: string | null;
@@ -2043,6 +2309,30 @@ export interface QueryRecord {
   user: string | null;
   writes: Ref[];
 }
+export interface PageRemoval {
+  count: number;
+  next: string | null;
+  previous: string | null;
+  results: Removal[];
+}
+export interface Removal {
+  at: string;
+  author: string | null;
+  can_undo: boolean;
+  ended_at: string | null;
+  ended_by: string | null;
+  has_new_version: boolean;
+  id: string;
+  reason: string | null;
+  state: "in_force" | "lapsed" | "undone";
+  subject: RemovalItem;
+}
+export interface RemovalItem {
+  id: string;
+  kind: "dashboard" | "process" | "stream" | "table" | "view" | "volume";
+  name: string;
+  namespace: string;
+}
 export interface PageRun {
   count: number;
   next: string | null;
@@ -2073,11 +2363,15 @@ export interface ParentRun {
 }
 export interface RunDetail {
   action: string | null;
+  complete: boolean;
   compute: string | null;
   duration_seconds: number | null;
   ended_at: string | null;
   engine: string | null;
   error: string | null;
+  failed_step_count: number;
+  failed_steps: Run[];
+  gaps: Gap[];
   id: string;
   inputs: DatasetSummary[];
   outputs: DatasetSummary[];
@@ -2130,6 +2424,17 @@ export interface SearchHit {
     | "volume";
   label: string;
   name: string;
+  source?: string;
+}
+export interface SharedView {
+  id: string;
+  query: string;
+}
+export interface SourceLabel {
+  label: string;
+  name: string;
+  platform: string;
+  platform_name: string;
 }
 export interface PageSourceMerge {
   count: number;
@@ -2246,23 +2551,6 @@ export interface Token {
   sources: string[];
   user: string;
 }
-export interface Trace {
-  anchor: string;
-  columns: TracedColumn[];
-  complete: boolean;
-  edges: GraphEdge[];
-  flows: Flow[];
-  gaps: Gap[];
-  hidden: number;
-  nodes: GraphNode[];
-  truncated: boolean;
-}
-export interface TracedColumn {
-  column: string;
-  dataset: string;
-  direction: Direction | null;
-  distance: number;
-}
 export interface UnusedList {
   complete: boolean;
   count: number;
@@ -2286,6 +2574,9 @@ export interface PageUser {
   previous: string | null;
   results: User[];
 }
+/**
+ * `is_admin` is SUPER of their own. They also have it through each of `super_groups`.
+ */
 export interface User {
   groups: string[];
   has_password: boolean;
@@ -2294,6 +2585,7 @@ export interface User {
   kind: "group" | "service" | "user";
   last_sign_in_at: string | null;
   name: string;
+  super_groups: string[];
 }
 export interface PageVolume {
   count: number;
@@ -2306,6 +2598,7 @@ export interface Volume {
   dataset: DatasetSummary;
   location: string | null;
   path_count: number;
+  version: string;
 }
 export interface PageWorkspace {
   count: number;
@@ -2333,12 +2626,14 @@ export interface Reconfiguration {
   changes?: {
     [k: string]: string | null;
   };
+  version?: string | null;
 }
 /**
  * Null returns to the reported description.
  */
 export interface Description {
   description: string | null;
+  version?: string | null;
 }
 export interface PreferencesChange {
   downstream_depth?: number;
@@ -2388,6 +2683,7 @@ export interface AddedCompute {
   spark_conf_text: string;
   token: string;
   turned_away: number;
+  version: string;
   withheld: string[];
   workspace: Ref;
 }
@@ -2407,6 +2703,7 @@ export interface AssignmentRequest {
   target: string;
   namespace?: string | null;
   ignore_case?: boolean;
+  version?: string | null;
 }
 export interface Scan {
   namespace: string;
@@ -2647,6 +2944,7 @@ export interface Rendering {
   hooks?: RenderedSql[];
   columns?: string[];
   gaps?: GapFact[];
+  text?: string;
 }
 export interface RenderedSql {
   sql: string;
@@ -2762,6 +3060,27 @@ export interface DbtProjectsOutcome {
 export interface Replayed {
   replayed: number;
 }
+export interface ChartRequest {
+  /**
+   * @maxItems 20000
+   */
+  boxes: ChartBox[];
+  /**
+   * @maxItems 200000
+   */
+  arrows: ChartArrow[];
+  gap_count?: number;
+}
+export interface ChartBox {
+  id: string;
+  lines: string[];
+  style?: ("anchor" | "process" | "unknown") | null;
+}
+export interface ChartArrow {
+  source: string;
+  target: string;
+  dotted?: boolean;
+}
 export interface GrantRequest {
   privilege: "BROWSE" | "MODIFY" | "SELECT" | "SUPER";
   /**
@@ -2797,6 +3116,35 @@ export interface FailureRequest {
    */
   datasets: string[];
   as_of?: string | null;
+  anchor?: string | null;
+  upstream?: number;
+  downstream?: number;
+  /**
+   * Go on through external catalogs.
+   */
+  external?: boolean;
+}
+export interface LabelsRequest {
+  /**
+   * @maxItems 20000
+   */
+  datasets: string[];
+  as_of?: string | null;
+}
+/**
+ * By the dataset's ID. One with neither owners nor tags is left out.
+ */
+export interface GraphLabels {
+  labels: {
+    [k: string]: DatasetLabels;
+  };
+}
+/**
+ * `tags` are those set on the dataset or on its columns, and not those that it inherits.
+ */
+export interface DatasetLabels {
+  owners: string[];
+  tags: string[];
 }
 export interface GroupRequest {
   /**
@@ -2907,9 +3255,11 @@ export interface LinkUpload {
   replaces: boolean;
   source: string | null;
   unchanged: boolean;
+  version: string;
 }
 export interface ApplyRequest {
   skip_bad_rows?: boolean;
+  version?: string | null;
 }
 export interface ManualLinkRequest {
   source: ManualLinkEnd;
@@ -2929,6 +3279,13 @@ export interface PipelineText {
    * YAML or JSON, as text.
    */
   definition: string;
+}
+export interface PipelineEdit {
+  /**
+   * YAML or JSON, as text.
+   */
+  definition: string;
+  version?: string | null;
 }
 export interface PipelineDraft {
   /**
@@ -2986,85 +3343,22 @@ export interface PreflightRequest {
   files?: {
     [k: string]: string;
   };
+  /**
+   * Folders whose other recorded files of SQL are deleted.
+   */
+  covers?: string[];
+  /**
+   * Files there that are only left out.
+   */
+  keeps?: string[];
   manifest?: Manifest | null;
   catalog?: Catalog | null;
-}
-export interface LogRequest {
-  dialect?: string | null;
-  namespace?: string | null;
-  default_catalog?: string | null;
-  default_schema?: string | null;
-  workspace?: string | null;
+  repository?: RepoRequest | null;
   /**
-   * @maxItems 10000
+   * That repository's dbt projects.
    */
-  queries: LoggedQuery[];
-}
-export interface LoggedQuery {
-  text: string;
-  time: string;
-  user?: string | null;
-  database?: string | null;
-  schema?: string | null;
-  /**
-   * Its temporary tables are its own.
-   */
-  session?: string | null;
-  /**
-   * The default catalog or project.
-   */
-  catalog?: string | null;
-  /**
-   * The name's parts of the table that a SELECT filled.
-   */
-  destination?: string[];
-  /**
-   * Used if the request implies none.
-   */
-  dialect?: string | null;
-  /**
-   * The log holds only the start of the text.
-   */
-  is_cut?: boolean;
-}
-export interface LogOutcomes {
-  queries: Outcome[];
-}
-export interface Outcome {
-  gaps: Gap[];
-  recorded: Recorded;
-  refused: string | null;
-  statements: number;
-}
-export interface ConsoleRequest {
-  sql: string;
-  /**
-   * Go on through external catalogs.
-   */
-  external?: boolean;
-  format?: "csv" | "json";
-}
-export interface QueryResult {
-  columns: string[];
-  complete: boolean;
-  gaps: Gap[];
-  rows: unknown[][];
-  truncated: boolean;
-}
-export interface TableRequest {
-  /**
-   * @minItems 1
-   * @maxItems 10
-   */
-  parts: string[];
-  namespace?: string | null;
-}
-export interface KnownColumns {
-  columns: KnownColumn[];
-}
-export interface KnownColumn {
-  name: string;
-  type: string | null;
+  projects?: DbtRequest[];
+  reach?: Reach | null;
 }
 export interface RepoRequest {
   /**
@@ -3100,6 +3394,7 @@ export interface FoundScript {
   makes?: Makes | null;
   gaps?: GapFact[];
   conditions?: never[][];
+  written?: never[][];
   $defs?: Definitions | null;
 }
 /**
@@ -3173,6 +3468,153 @@ export interface Surroundings {
   search?: Part[];
   after?: never[][];
 }
+/**
+ * All that a change does inside a repository, for a server to follow further.
+ */
+export interface Reach {
+  covers: string[];
+  repository: string;
+  tables: ReachedTable[];
+  workspace: string | null;
+}
+export interface ReachedTable {
+  added: string[];
+  is_made: boolean;
+  model: string | null;
+  name: string;
+  namespace: string;
+  parts: ReachedPart[];
+}
+export interface ReachedPart {
+  column: string | null;
+  description: string;
+  is_direct: boolean;
+  kind: Difference;
+  new_name: string | null;
+}
+export interface PreflightWithReach {
+  affected: Finding[];
+  breaking: Finding[];
+  changes: ProposedChange[];
+  complete: boolean;
+  gaps: Gap[];
+  reach?: Reach;
+}
+export interface LogRequest {
+  dialect?: string | null;
+  namespace?: string | null;
+  default_catalog?: string | null;
+  default_schema?: string | null;
+  workspace?: string | null;
+  /**
+   * @maxItems 10000
+   */
+  queries: LoggedQuery[];
+}
+export interface LoggedQuery {
+  text: string;
+  time: string;
+  user?: string | null;
+  database?: string | null;
+  schema?: string | null;
+  /**
+   * Its temporary tables are its own.
+   */
+  session?: string | null;
+  /**
+   * The default catalog or project.
+   */
+  catalog?: string | null;
+  /**
+   * The name's parts of the table that a SELECT filled.
+   */
+  destination?: string[];
+  /**
+   * Used if the request implies none.
+   */
+  dialect?: string | null;
+  /**
+   * The log holds only the start of the text.
+   */
+  is_cut?: boolean;
+}
+export interface LogOutcomes {
+  queries: Outcome[];
+}
+export interface Outcome {
+  gaps: Gap[];
+  recorded: Recorded;
+  refused: string | null;
+  statements: number;
+}
+export interface ConsoleRequest {
+  sql: string;
+  /**
+   * Go on through external catalogs.
+   */
+  external?: boolean;
+  format?: "csv" | "json";
+}
+export interface QueryResult {
+  columns: string[];
+  complete: boolean;
+  gaps: Gap[];
+  rows: unknown[][];
+  truncated: boolean;
+}
+export interface RemovalRequest {
+  version?: string | null;
+  /**
+   * A dataset or a process, by name or ID.
+   */
+  name: string;
+  namespace?: string | null;
+  reason?: string;
+  /**
+   * Answer alike, and remove nothing.
+   */
+  dry_run?: boolean;
+}
+/**
+ * What a removal takes and gives back, as far as the caller may see it.
+ */
+export interface RemovalEffects {
+  also_removed: RemovalItem[];
+  complete: boolean;
+  edges_removed: RemovalEdge[];
+  edges_restored: RemovalEdge[];
+  gaps: Gap[];
+  removal: Removal | null;
+  restored: RemovalItem[];
+  subject: RemovalItem;
+  version: string;
+}
+export interface RemovalEdge {
+  process: string | null;
+  source: string | null;
+  target: string | null;
+}
+export interface TableRequest {
+  /**
+   * @minItems 1
+   * @maxItems 10
+   */
+  parts: string[];
+  namespace?: string | null;
+}
+export interface KnownColumns {
+  columns: KnownColumn[];
+}
+export interface KnownColumn {
+  name: string;
+  type: string | null;
+}
+export interface ViewRequest {
+  /**
+   * The query string of an address of the explorer.
+   */
+  query: string;
+}
 export interface MergeRequest {
   /**
    * A name, or an ID.
@@ -3196,16 +3638,38 @@ export interface SqlRequest {
    * Answer alike, and store nothing.
    */
   dry_run?: boolean;
+  version?: string | null;
 }
-export interface SqlResult {
+export interface SqlAnswer {
   columns: GraphColumns;
+  ended_edge_count: number;
+  ended_edges: EndedEdge[];
   gaps: Gap[];
   graph: Graph | null;
   process: Ref | null;
   reads: DatasetSummary[];
   recorded: boolean;
+  replaces: EarlierScript | null;
   statements: number;
+  version: string;
   writes: DatasetSummary[];
+}
+/**
+ * A name is null if there is no such end, or if the caller may not see it.
+ */
+export interface EndedEdge {
+  process: string | null;
+  source: string | null;
+  target: string | null;
+}
+/**
+ * Whoever may replace a process without seeing it learns only that it exists.
+ */
+export interface EarlierScript {
+  process: Ref | null;
+  recorded_at: string | null;
+  recorded_by: string | null;
+  version: string;
 }
 export interface FilesRequest {
   process?: string | null;
@@ -3236,6 +3700,9 @@ export interface Templates {
 export interface FileOutcomes {
   files: {
     [k: string]: Outcome;
+  };
+  replaced: {
+    [k: string]: string;
   };
 }
 export interface TagRequest {
@@ -3307,6 +3774,7 @@ export interface NewUser {
   last_sign_in_at: string | null;
   link: string | null;
   name: string;
+  super_groups: string[];
 }
 export interface SignInLink {
   link: string;
@@ -3321,10 +3789,20 @@ export interface VolumeRequest {
    */
   location: string;
   namespace?: string | null;
+  version?: string | null;
+}
+export interface RegisteredVolume {
+  can_modify: boolean;
+  dataset: DatasetSummary;
+  location: string | null;
+  moved_from: string | null;
+  path_count: number;
+  version: string;
 }
 export interface Problem {
   candidates?: Candidate[];
   column?: number;
+  conflict?: Conflict;
   detail: string;
   line?: number;
 }
@@ -3332,4 +3810,11 @@ export interface Candidate {
   id: string;
   name: string;
   namespace: string;
+}
+/**
+ * The thing as it is now. `current` is null if it has no text to show.
+ */
+export interface Conflict {
+  current: string | null;
+  version: string;
 }

@@ -1,0 +1,1 @@
+function n(e,t=""){Object.assign(document.createElement("a"),{href:e,download:t}).click()}function c(e,t){let o=URL.createObjectURL(e);n(o,t),setTimeout(()=>URL.revokeObjectURL(o),6e4)}export{n as a,c as b};

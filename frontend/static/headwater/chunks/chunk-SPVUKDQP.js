@@ -1,1 +1,0 @@
-import{l}from"./chunk-CXJWVZ7C.js";import{a as o}from"./chunk-AIYM27DJ.js";function c({label:n,hint:e,small:a,on:t,onChange:s}){return o("button",{type:"button",role:"switch",class:l("toggle",a&&"toggle-small"),title:e,"aria-checked":t,onClick:()=>s(!t),children:[o("span",{class:"toggle-track"}),n]})}export{c as a};
