@@ -16,6 +16,7 @@ from catalog.runtime.repo_reader.isolated import read_folder
 from catalog.runtime.repo_reader.protocol import Limits
 from catalog.sources.repo.checkout import Checkout
 from catalog.sources.repo.dbt_projects import DbtProjects, Outcome
+from catalog.summary.written import with_written
 
 DEFAULT_SECONDS = 30
 DEFAULT_MEMORY_BYTES = 2048 * 1024 * 1024
@@ -69,7 +70,7 @@ class _Outside:
 def _as_sent(script: FoundScript, checkout: Checkout) -> FoundScript:
     given, name = checkout.settings.of(script.file), script.name or script.file
     return replace(
-        script,
+        with_written(script, checkout.text(script.file)),
         file=checkout.name_of(script.file),
         name=checkout.name_of(name) if name.startswith(script.file) else name,
         dialect=given.dialect or script.dialect,
