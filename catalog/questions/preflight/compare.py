@@ -113,7 +113,7 @@ class _Comparison:
         names = {name: new for (_, name), new in renamed.items()}
         # Texts are compared by bare names, and another input may still have the old one.
         kept_names = {name: new for name, new in names.items() if name not in names.values()}
-        was, now = self._outliner.of(earlier), self._outliner.of(later)
+        was, now = (self._outliner.of(x, later[0].script) for x in (earlier, later))
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
         sides = Side(feeds, was, renamed, names), Side(new_feeds, now, {}, kept_names)
         return Versions(*sides, is_exact=is_exact)

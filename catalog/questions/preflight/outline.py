@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from catalog.questions.preflight.definitions import Definition
+from msgspec import structs
+
+from catalog.questions.preflight.definitions import Definition, Sql
 from catalog.questions.preflight.proposal import Proposal
 from catalog.questions.preflight.reading import Reading
 from catalog.readers.sql import model
@@ -29,11 +32,14 @@ class Outliner:
         self._keys: dict[object, int] = {}
         self._of_terms: dict[Reading, list[int]] = {}
 
-    def of(self, definitions: Iterable[Definition]) -> Outline | None:
-        """None unless all of them have SQL that is seen to write their target."""
+    def of(self, definitions: Iterable[Definition], like: Sql | None) -> Outline | None:
+        """None unless all of them have SQL that is seen to write their target.
+
+        Dialects parse one text differently, so recorded SQL is read in that of `like`.
+        """
         columns, rows, has_star, is_listed = defaultdict(set), set[int](), False, True
         for definition in definitions:
-            if not (reading := self._reading(definition)):
+            if not (reading := self._reading(definition, like)):
                 return None
             target, is_old = definition.target or 0, definition.statement is not None
             steps = reading.by_dataset.get(target, ())
@@ -49,7 +55,7 @@ class Outliner:
                 is_listed &= not step.is_positional
         return Outline(dict(columns), rows, has_star, is_listed)
 
-    def _reading(self, definition: Definition) -> Reading | None:
+    def _reading(self, definition: Definition, like: Sql | None) -> Reading | None:
         proposal = self._proposal
         if definition.statement is None:
             return proposal.scripts[definition.script].reading if definition.script else None
@@ -57,6 +63,9 @@ class Outliner:
         if reading and definition.target in reading.by_dataset:
             return reading
         sql = proposal.recorded_sql(definition)
+        if sql and like and sql.options.dialect != like.options.dialect:
+            options = structs.replace(sql.options, dialect=like.options.dialect)
+            return proposal.reader.read(replace(sql, options=options), {})
         return proposal.reader.as_recorded(sql) if sql else None
 
     def _keys_of(self, reading: Reading, *, is_old: bool) -> list[int]:

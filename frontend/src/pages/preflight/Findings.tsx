@@ -1,5 +1,5 @@
 import "./preflight.css";
-import { CircleCheck, CircleX, TriangleAlert } from "lucide";
+import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from "lucide";
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import type { Finding, Preflight, ProposedChange, Stop } from "../../api/types";
@@ -7,6 +7,7 @@ import { assetPath, processPath } from "../../paths";
 import { Button } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
+import { noneFound } from "../../ui/NoneFound";
 import { counted, formatCount } from "../../ui/text";
 import { Card } from "../parts/Card";
 
@@ -17,14 +18,16 @@ function StopLink({ stop: { id, name, column } }: { stop: Stop }) {
   return id ? <a href={assetPath({ id, kind: "table", column })}>{text}</a> : <span>{text}</span>;
 }
 
-function Verdict({ answer: { breaking, affected, gaps } }: { answer: Preflight }) {
-  const isPlain = affected.length + gaps.length === 0;
+function Verdict({ answer }: { answer: Preflight }) {
+  const { breaking, affected, gaps, complete } = answer;
   const [tone, icon] = breaking.length
     ? ["danger", CircleX]
-    : isPlain
-      ? ["success", CircleCheck]
-      : ["warning", TriangleAlert];
-  const clear = gaps.length ? "Nothing is known to break" : "Nothing breaks";
+    : !complete
+      ? ["warning", CircleHelp]
+      : affected.length
+        ? ["warning", TriangleAlert]
+        : ["success", CircleCheck];
+  const clear = noneFound(answer, "Nothing breaks", "anything breaks");
   const rest = [
     affected.length > 0 && `${formatCount(affected.length)} affected`,
     gaps.length > 0 && counted(gaps.length, "gap"),
@@ -39,9 +42,11 @@ function Verdict({ answer: { breaking, affected, gaps } }: { answer: Preflight }
 }
 
 function FindingItem({ finding }: { finding: Finding }) {
-  const { path, process, line, owner, expression } = finding;
+  const { path, process, file, line, owner, expression } = finding;
   const { id, name } = finding;
   const isReader = finding.kind === "process";
+  // A view has a process of its own, and the line is in the file that defines it.
+  const isElsewhere = !!file && file !== process?.name;
   const own = { id, name, column: isReader ? null : (path.at(-1)?.column ?? null) };
   return (
     <li>
@@ -56,8 +61,14 @@ function FindingItem({ finding }: { finding: Finding }) {
             <dt>Process</dt>
             <dd>
               {process.id ? <a href={processPath(process.id)}>{process.name}</a> : process.name}
-              {line && `, line ${line}`}
+              {line && !isElsewhere && `, line ${line}`}
             </dd>
+          </div>
+        )}
+        {isElsewhere && (
+          <div>
+            <dt>File</dt>
+            <dd>{line ? `${file}, line ${line}` : file}</dd>
           </div>
         )}
         {owner && (

@@ -22,6 +22,7 @@ import {
   openFiles,
   outcome,
   PASTED,
+  reopenFile,
   request,
   setFile,
   shownFile,
@@ -51,10 +52,10 @@ function OpenFiles() {
 }
 
 function FileChoices() {
-  if (files.value.size === 1) return null;
+  if (files().size === 1) return null;
   return (
     <div class="proposed-files">
-      {[...files.value].map(([name, sql]) => (
+      {[...files()].map(([name, sql]) => (
         <span key={name}>
           <Button
             small
@@ -85,13 +86,13 @@ function Editor() {
         <OpenedFileNotice
           key={filename}
           opened={opened}
-          current={files.value.get(filename)}
-          onChoose={(encoding) => void openFiles([opened.file], encoding)}
+          current={files().get(filename)}
+          onChoose={(encoding) => void reopenFile(filename, opened.file, encoding)}
         />
       ))}
       <SqlEditor
         key={name}
-        text={files.value.get(name) ?? ""}
+        text={files().get(name) ?? ""}
         placeholder="Paste a migration, or the new definition of a table or a view."
         onChange={(text) => setFile(name, text)}
         onSubmit={send}
