@@ -85,7 +85,9 @@ def test_a_restricted_user_gets_only_the_statements_that_they_may_read(api, new_
 
 def test_a_dbt_model_is_shown_as_it_was_written(api):
     models = {"first": EPHEMERAL % "amount", "second": EPHEMERAL % "amount * 2 as twice"}
-    dbt.check_out(api, dbt.project_files(totals=MODEL, **models))
+    # The second import finds nothing changed, and does not read the models again.
+    for _ in range(2):
+        dbt.check_out(api, dbt.project_files(totals=MODEL, **models))
     place = "models/totals.sql", "written"
     assert lit(api, "totals", "times_2") == [(*place, ["a.amount * {{ n }} as times_{{ n }},"])]
     assert lit(api, "totals", "amount") == [(*place, ["coalesce(a.amount,", "0) as amount,"])]
@@ -124,3 +126,9 @@ def test_lineage_that_came_without_code_says_so(api):
     api.send(event("job", ["a"], [dataset("b", "x", {"x": "a.x"})]))
     answer = api.get("code", anchor="b", column="x")
     assert (answer["listings"], [x["kind"] for x in answer["gaps"]]) == ([], ["no_code"])
+
+
+def test_a_line_that_cannot_hold_the_expression_is_not_lit(api):
+    text = "CREATE TABLE s.t AS SELECT\na + 1 AS b\nFROM s.u"
+    found(api, lines=[1, 1, 3], written=[[1, text]])
+    assert lit(api, "s.t", "b") == [("t.sql", "written", [])]

@@ -21,6 +21,8 @@ from catalog.summary.shapes import Excerpt
 #: Of a longer text, only the lines around the flows are given.
 MAX_WHOLE_LINES = 3000
 NOT_SQL = re.compile(r"\.(?:py|ipynb|ya?ml|json|js)$", re.IGNORECASE)
+#: In a template: a macro or a variable, which may give any expression.
+TAG = re.compile(r"[{@$]")
 WITHHELD = gaps.gap("hidden", "Some of the code names what you may not see, and is not shown.")
 NO_CODE = gaps.gap("no_code", "Some of this lineage was reported without its code.")
 
@@ -41,6 +43,12 @@ class _Placer:
             (range(first, first + part.count("\n") + 1), Extents(part, first))
             for first, part in text.parts
         ]
+        self._tagged = {
+            number
+            for first, part in (text.parts if text.is_template else ())
+            for number, line in enumerate(part.split("\n"), first)
+            if TAG.search(line)
+        }
         self._rendered: dict[int, list[int]] = defaultdict(list)
         for number, origin in enumerate(text.origins, 1):
             self._rendered[origin].append(number)
@@ -52,18 +60,22 @@ class _Placer:
         words = words_of(f"{flow['expression'] or ''} {flow['source']['column']}")
         wanted = words | words_of(flow["target"]["column"] or "")
         found = [
-            (number, extents.around(number, wanted))
+            extents.around(number, wanted)
             for number in (self._rendered[line] if text.origins else [line])
             for lines, extents in self._extents
             if number in lines
         ]
-        if text.is_template:
-            spans = ((x.first, x.last) if x and self._is_sql else (n, n) for n, x in found)
-            return next(spans, None)
-        # The line may be that of a hook, or of another script of the same process.
-        fitting = [x for _, x in found if x and not x.words.isdisjoint({*words, "*"})]
-        best = max(fitting, key=lambda x: len(x.words & wanted), default=None)
-        return (best.first, best.last) if best else None
+        if not self._is_sql:
+            return (line, line) if found else None
+        # The line may be a hook's, or only the statement's first if the parser kept no place.
+        signs = {*(wanted if text.is_template else words), "*"} - {"as"}
+        fitting = [x for x in found if x and (x.words & signs or self._has_tag(x.first, x.last))]
+        if best := max(fitting, key=lambda x: len(x.words & wanted), default=None):
+            return best.first, best.last
+        return (line, line) if self._has_tag(line, line) else None
+
+    def _has_tag(self, first: int, last: int) -> bool:
+        return not self._tagged.isdisjoint(range(first, last + 1))
 
 
 def _excerpts(text: Text, flows: Collection[LitFlow]) -> Iterator[Excerpt]:

@@ -71,7 +71,7 @@ def _of_model(lineage: Lineage, statement: Statement, sql: str) -> Text:
     model = msgspec.convert(dated[1], WrittenModel)
     is_same = dated[0] <= lineage.moment and model.compiled == digest(sql)
     if model.text is None:
-        return Text(model.file, "compiled", [(1, sql)])
+        return Text(model.file, "compiled", [(1, sql)], has_lines=model.compiled == digest(sql))
     # What comes before a snapshot's block is blank.
     if (
         (text := model.text.lstrip("\n"))

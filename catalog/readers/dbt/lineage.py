@@ -27,7 +27,7 @@ from catalog.readers.dbt import spec, traits
 from catalog.readers.dbt.model_sql import NO_SELECT, ModelSql, Selected
 from catalog.readers.dbt.project import Project, job_names, name_in_events, project_source
 from catalog.readers.dbt.tables import Placement, Tables, Warehouse
-from catalog.readers.dbt.written import WRITTEN, written_model
+from catalog.readers.dbt.written import written_trait
 from catalog.readers.openlineage.datasets import check_name
 from catalog.readers.redact import redact_sql, redact_text
 from catalog.readers.scripts.written import Written
@@ -253,7 +253,7 @@ class _Reader:
         check_name(self._workspace, jobs[0])
         process = Process(
             ProcessName(self._workspace, jobs[0]),
-            traits.of_process(self._project, node) | {WRITTEN: written_model(node, outputs[0].sql)},
+            traits.of_process(self._project, node) | written_trait(node, outputs[0].sql),
             (ProcessName(self._workspace, f"dbt-run-{self._project.name}"),),
         )
         report = Report(Origin.DBT, outputs=tuple(outputs), exact=True, whole_file=True)

@@ -23,7 +23,9 @@ def digest(sql: str) -> str:
     return hashlib.sha256(sql.encode(errors="replace")).hexdigest()
 
 
-def written_model(node: spec.Node, sql: str | None) -> object:
-    """As JSON values."""
+def written_trait(node: spec.Node, sql: str | None) -> dict[str, object]:
+    """A model that was not read again has no `sql`, and keeps the trait with its lineage."""
+    if not sql:
+        return {}
     text = redact_code(node.rendering.text.replace("\0", " ")) if node.rendering else None
-    return sql and msgspec.to_builtins(WrittenModel(node.original_file_path, text, digest(sql)))
+    return {WRITTEN: msgspec.to_builtins(WrittenModel(node.original_file_path, text, digest(sql)))}
