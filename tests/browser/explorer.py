@@ -34,7 +34,8 @@ def middle(locator: Locator):
 
 
 class Explorer:
-    def __init__(self, page: Page, anchor=None, **query):
+    def __init__(self, page: Page, anchor=None, *, unfold=True, **query):
+        """With `unfold`, it shows the full depths even if the first view had to fold them."""
         self.page = page
         self.stage = page.get_by_role("application", name="Lineage diagram")
         self.drawer = page.get_by_role("complementary", name="Details")
@@ -44,6 +45,12 @@ class Explorer:
         if anchor:
             page.goto(f"/lineage?{urlencode({'anchor': anchor, **query})}")
         self.settle()
+        if unfold:
+            self.unfold()
+
+    def unfold(self):
+        if self.page.get_by_role("button", name="Unfold", exact=True).count():
+            self.press("Unfold")
 
     def settle(self):
         """Waits until answers have come, the camera is at rest and the picture is painted."""
@@ -118,6 +125,7 @@ class Explorer:
         self.page.get_by_role("menuitem", name="Set as anchor").click()
         expect(self.heading).to_have_attribute("title", name)
         self.settle()
+        self.unfold()
 
     def act(self, label):
         self.page.get_by_role("button", name="Actions", exact=True).click()

@@ -94,7 +94,7 @@ def assert_readable(explorer):
 @pytest.mark.parametrize("screen", [LAPTOP, {"width": 1600, "height": 950}], ids=["1280", "1600"])
 def test_no_name_is_cut_and_no_card_is_under_a_notice(new_page, server, screen):
     page = new_page(server, viewport=screen)
-    explorer = Explorer(page, MART, health=1)
+    explorer = Explorer(page, MART, unfold=False, health=1)
     assert explorer.names() >= {MART, *STAGED, *REPORTS}
     assert explorer.names().isdisjoint(EXTRACTS)
     written = assert_readable(explorer)
@@ -164,7 +164,6 @@ def test_a_view_can_be_reset_and_a_new_anchor_keeps_the_filters(page, server):
     explorer = Explorer(page, server.get("graph", anchor=STAGED[0])["anchor"], upstream=2)
     explorer.untick("Schema", "dw.raw")
     explorer.set_anchor(MART)
-    explorer.press("Unfold")
     assert explorer.names().isdisjoint(RAW)
     expect(page.get_by_role("button", name=re.compile(r"Schema \d of \d"))).to_be_visible()
 
@@ -240,7 +239,7 @@ def test_impact_counts_add_up_and_a_failed_export_says_so(new_page, server):
 
 def test_on_a_phone_the_title_and_actions_are_whole(new_page, server):
     page = new_page(server, viewport={"width": 390, "height": 800})
-    explorer = Explorer(page, MART)
+    explorer = Explorer(page, MART, unfold=False)
     for part in (explorer.heading, page.get_by_role("button", name="Actions"), explorer.node(MART)):
         expect(part).to_be_in_viewport(ratio=0.99)
     assert explorer.heading.evaluate("x => x.scrollWidth <= x.clientWidth")

@@ -37,7 +37,7 @@ import { isDataset } from "./model/fetched";
 import { linkToAnchor } from "./model/link";
 import { captionOfMoments, type Moments } from "./model/moments";
 import type { Match } from "./model/search";
-import { type Camera, columnKey, NOTHING_HIDDEN, withPaths } from "./model/view";
+import { type Camera, columnKey, NOTHING_HIDDEN, type View, withPaths } from "./model/view";
 import { type FoldNode, processOf, type VisibleNode } from "./model/visible";
 import type { Hotspot, Stroke } from "./scene/types";
 import { widthIn } from "./state/folding";
@@ -54,11 +54,16 @@ const STAGE = { margins: { x: 16, top: 14, bottom: 12 }, wheelZooms: true };
 
 /** About what the header and the status bar take of the page's height. */
 const CHROME = 142;
+const STRIP = 39;
 
 /** The canvas as it will be, before it is there to be measured. */
-export function roomOnPage() {
+export function roomOnPage(view?: View) {
   const { clientWidth: width, clientHeight } = document.querySelector("main") ?? document.body;
-  return { screen: { width, height: clientHeight - CHROME }, margins: STAGE.margins };
+  const strips = [view?.health, view?.asOf ?? view?.compare, view?.colour].filter(Boolean).length;
+  return {
+    screen: { width, height: clientHeight - CHROME - strips * STRIP },
+    margins: STAGE.margins,
+  };
 }
 
 interface ExplorerProps {

@@ -32,7 +32,7 @@ async function openLink(usual: View["depths"], loader: Loader): Promise<Link> {
       graph: await loader.grow(growth, link.view),
     })),
   );
-  const room = { ...roomOnPage(), measure: makeMeasure() };
+  const room = { ...roomOnPage(link.view), measure: makeMeasure() };
   return { ...link, view: fitted(link.view, first, rest, room) };
 }
 

@@ -22,6 +22,37 @@ test("a view's definition is an edge with no pill", () => {
   assert.deepEqual(drawn(visible(answer("a", ["a view b"]))), ["a > b"]);
 });
 
+test("a query with one output is a badge on it, and one with two stays a pill", () => {
+  const shapes = (lines: string[]) => {
+    const graph = answer("a", lines);
+    for (const node of graph.nodes) if (node.kind === "process") node.type = "query";
+    return drawn(visible(graph));
+  };
+  assert.deepEqual(shapes(["a file x", "b file x"]), ["a > x", "b > x"]);
+  assert.deepEqual(shapes(["a file x", "a file y"]), ["a > file", "file > x", "file > y"]);
+  assert.deepEqual(shapes(["a one x", "b two x"]), ["a > x", "b > two", "two > x"]);
+});
+
+test("a subtitle leaves out the catalog and the schema that all cards share", () => {
+  const places = (lines: string[], changes = {}) =>
+    [...visible(answer("a1", lines, changes)).nodes.values()].map(
+      (x) => x.shape === "card" && x.place,
+    );
+  assert.deepEqual(places(["a1 view a2"]), ["", ""]);
+  assert.deepEqual(places(["a1 view b1"]), ["a", "b"]);
+  assert.deepEqual(places(["a1 view b1"], { b1: { catalog: { id: "lake", name: "lake" } } }), [
+    "a",
+    "lake.b",
+  ]);
+});
+
+test("search ignores letter case, and how an accent is encoded", () => {
+  const graph = visible(answer("Überführung", []));
+  for (const query of ["überführung", "ÜBERF".normalize("NFD")]) {
+    assert.equal(searchDiagram(graph, new Map(), query).length, 1);
+  }
+});
+
 test("a direction keeps only what lies that way", () => {
   const graph = answer("b", ["a view b", "b view c", "a view sibling"]);
   assert.deepEqual(drawn(visible(graph, "upstream")), ["a > b"]);

@@ -56,7 +56,7 @@ function placeRanks(
     width: layer.reduce((widest, slot) => Math.max(widest, slot.node?.width ?? 0), 0),
     gutter: planGutter(layer, leastGutter),
   }));
-  const share = shareOfExtra(plans, room, framed);
+  const share = room === undefined ? 0 : shareOfExtra(plans, room, framed);
   const widthOf = ({ width, extra }: Gutter) => width + Math.floor(extra * share);
   const boxes = new Map<string, PlacedBox>();
   const corners = new Map<Segment, Point[]>();
@@ -89,7 +89,7 @@ function placeRanks(
 /** Gutters give up their extra width only if that brings the diagram into its room, or nearly. */
 function shareOfExtra(
   plans: { width: number; gutter: Gutter }[],
-  room = Infinity,
+  room: number,
   framed = false,
 ): number {
   let [least, extra] = [-(plans.at(-1)?.gutter.width ?? 0), 0];

@@ -30,7 +30,7 @@ export interface LayoutInput {
   leastGutter?: number;
   /** Above 1, it moves rows apart, to use a screen that has height to spare. */
   stretch?: number;
-  /** The width that the diagram should keep within, if it can. */
+  /** The width that the diagram should keep within, if it can. Without it, gutters stay narrow. */
   room?: number;
   /** It will be framed whole, so gutters stay narrow however wide it is. */
   framed?: boolean;

@@ -14,6 +14,8 @@ export interface Rows {
   offered: Column[];
   /** The card is cut down to the columns of a path. */
   cut: boolean;
+  /** It lies on a long path, and wraps its names early so that the path fits the screen. */
+  narrow?: boolean;
   /** Set when the card has too many columns to show at once. */
   pager: (Paging & { pages: number }) | null;
   total: number;

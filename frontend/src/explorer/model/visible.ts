@@ -94,7 +94,10 @@ export function buildVisible(
   keepsPill: (process: ProcessNode) => boolean = () => false,
 ): VisibleGraph {
   const graph: VisibleGraph = { centre: fetched.anchor.id, nodes: new Map(), links: [] };
-  const place = placesAmong(nodes.filter(isDataset));
+  const place = placesAmong(
+    nodes.filter(isDataset),
+    isDataset(fetched.anchor) ? fetched.anchor : undefined,
+  );
   for (const node of nodes) addCard(graph, fetched, node, sides, place);
 
   const byProcess = new Map<ProcessNode, Step[]>();
@@ -137,12 +140,20 @@ function onlyRepeats(process: ProcessNode, edges: GraphEdge[], output: DatasetNo
   return process.type === "query" || isModel || edges.every(({ origin }) => origin === "dbt");
 }
 
-/** Gives each dataset's place, without the catalog or the schema that all of them are in. */
-export function placesAmong(datasets: DatasetNode[]): (dataset: DatasetNode) => string {
+/**
+ * Gives each dataset's place, without the catalog or the schema that all of them are in. The
+ * catalog of `home`, which the page's heading names, is left out in any case.
+ */
+export function placesAmong(
+  datasets: DatasetNode[],
+  home?: DatasetNode,
+): (dataset: DatasetNode) => string {
   const placed = datasets.filter(({ kind }) => kind !== "dashboard");
   const share = (part: "catalog" | "schema") => new Set(placed.map((x) => x[part].id)).size === 1;
   if (share("schema")) return () => "";
-  return share("catalog") ? ({ schema }) => schema.name : placeOf;
+  if (share("catalog")) return ({ schema }) => schema.name;
+  return (dataset) =>
+    (dataset.catalog.id === home?.catalog.id && dataset.schema.name) || placeOf(dataset);
 }
 
 function addCard(

@@ -28,6 +28,7 @@ const LOWEST_HEADER = 42;
 const CARD_WIDTHS = { least: 132, paged: 244 };
 /** Longer texts wrap, except a type, which is shortened. */
 const WIDEST = { title: 204, pill: 150, column: 250, type: 84 };
+const NARROW = { title: 126, column: 176 };
 
 export interface Caption {
   kind: Kind;
@@ -125,9 +126,10 @@ function cardFace(node: VisibleNode, rows: Rows | null, measure: Measure): Face 
   const caption = captionOf(node);
   const insets = TITLE_INSET + (canOpen(node) ? TOGGLE : PADDING);
   const forRows = rows ? rowsWidth(rows, measure) : 0;
-  const room = Math.max(WIDEST.title, forRows - insets);
-  const title = wrap(caption.title, FONTS.title, room, measure);
-  const subtitle = wrap(caption.subtitle, FONTS.subtitle, room, measure);
+  const widths = rows?.narrow ? NARROW : WIDEST;
+  const room = Math.max(widths.title, forRows - insets);
+  const title = wrap(caption.title, FONTS.title, room, measure, WIDEST.title);
+  const subtitle = wrap(caption.subtitle, FONTS.subtitle, room, measure, WIDEST.title);
   const text = Math.max(
     widest(title, FONTS.title, measure),
     widest(subtitle, FONTS.subtitle, measure),
@@ -138,7 +140,7 @@ function cardFace(node: VisibleNode, rows: Rows | null, measure: Measure): Face 
 
   let y = header + ROWS_MARGIN + (rows.pager ? PAGER : 0);
   const placed = rows.columns.map(({ name }) => {
-    const lines = wrap(name, FONTS.pathColumn, WIDEST.column, measure);
+    const lines = wrap(name, FONTS.pathColumn, widths.column, measure);
     const row = { lines, y, height: ROW + Math.max(lines.length - 1, 0) * LINE };
     y += row.height;
     return row;
@@ -152,7 +154,10 @@ function rowsWidth(rows: Rows, measure: Measure): number {
   let most = measure(noteOf(rows) ?? "", FONTS.subtitle);
   for (const { name, type } of rows.offered) {
     const forType = type && !rows.cut ? 12 + measure(type, FONTS.subtitle) : 0;
-    const forName = Math.min(measure(name, FONTS.pathColumn), WIDEST.column);
+    const forName = Math.min(
+      measure(name, FONTS.pathColumn),
+      (rows.narrow ? NARROW : WIDEST).column,
+    );
     most = Math.max(most, forName + Math.min(forType, WIDEST.type));
   }
   return Math.max(most + 2 * PADDING, rows.pager ? CARD_WIDTHS.paged : 0);

@@ -20,13 +20,22 @@ const LONGEST_MEASURED = 80;
 /** After a run of separators, or where a capital follows a small letter. */
 const BREAKS = /(?<=[_./ :-])(?![_./ :-])|(?<=\p{Ll})(?=\p{Lu})/u;
 
-/** Breaks a name into as few lines as fit, of about equal length. Nothing is left out. */
-export function wrap(name: string, font: Font, width: number, measure: Measure): string[] {
+/**
+ * Breaks a name into as few lines as fit, of about equal length. Nothing is left out.
+ * One word may overrun `width`, up to `widestWord`, before it is broken.
+ */
+export function wrap(
+  name: string,
+  font: Font,
+  width: number,
+  measure: Measure,
+  widestWord = width,
+): string[] {
   const text = name.replace(/\s+/g, " ");
   if (measure(text, font) <= width) return text ? [text] : [];
   const pieces = text
     .split(BREAKS)
-    .flatMap((word) => (measure(word, font) <= width ? word : [...word]));
+    .flatMap((word) => (measure(word, font) <= Math.max(width, widestWord) ? word : [...word]));
   const fill = (room: number) => {
     const lines: string[] = [];
     for (const piece of pieces) {

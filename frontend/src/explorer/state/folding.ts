@@ -12,8 +12,8 @@ import { sizeNode } from "../scene/metrics";
 import type { Measure } from "../scene/text";
 import { FAN_OUT } from "./requests";
 
-/** Up to `always` cards are followed easily by panning. More than `never` fit on no screen. */
-const SHOWN_WHOLE = { always: 20, never: 120 };
+/** More cards than this fit on no screen. */
+const MAX_FITTED = 120;
 /** The (+) buttons reach beyond the outer cards. */
 const BUTTONS = 60;
 
@@ -50,8 +50,7 @@ export function fitted(view: View, first: Graph, rest: Answer[], room: Room): Vi
   for (const answer of rest) if (fitsAt(depths, [...later, answer])) later.push(answer);
   const grown = { ...view, growth: [...view.growth, ...later.map(({ growth }) => growth)] };
 
-  const isSmall = later.length === 0 && first.nodes.filter(isDataset).length <= SHOWN_WHOLE.always;
-  if (isSmall) return grown;
+  if (fitsAt(view.depths, later)) return grown;
   for (let depth = 2; depth <= Math.max(upstream, downstream); depth++) {
     for (const side of DIRECTIONS) {
       if (depths[side] !== depth - 1 || depth > view.depths[side]) continue;
@@ -83,7 +82,7 @@ function within(graph: Graph, depths: View["depths"]): Graph {
 function fits(view: View, fetched: FetchedGraph, { screen, margins, measure }: Room): boolean {
   const scoped = inScope(fetched, view.scope, null, view.depths);
   const shown = applyFilters(scoped, view.hidden, fetched);
-  if (shown.nodes.filter(isDataset).length > SHOWN_WHOLE.never) return false;
+  if (shown.nodes.filter(isDataset).length > MAX_FITTED) return false;
   const { nodes, links, centre } = buildVisible(fetched, shown, DIRECTIONS, () => view.processes);
   const sized = [...nodes.values()].map((node) => sizeNode(node, null, measure));
   const { boxes, routes } = layOut({

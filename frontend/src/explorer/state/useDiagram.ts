@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Gap, GraphNode } from "../../api/types";
+import type { Direction, Gap, GraphNode, Trace } from "../../api/types";
 import { keyOf } from "../collections";
 import { datasetsOn, type FetchedGraph } from "../model/fetched";
 import { applyFilters } from "../model/filters";
@@ -30,6 +30,16 @@ export interface Diagram {
   hint: Hint | null;
   gaps: Gap[];
   scene: Scene;
+}
+
+/** About how much width a card of a trace takes, with the gutter beside it. */
+const CARD_PITCH = 290;
+
+/** How many datasets its longest path has, at the least. */
+function lengthOf({ nodes }: Trace): number {
+  const reach = (side: Direction) =>
+    nodes.reduce((most, x) => (x.direction === side ? Math.max(most, x.distance) : most), 0);
+  return reach("upstream") + 1 + reach("downstream");
 }
 
 /** Runs the stages from answers to a scene, each only when its own input has changed. */
@@ -80,15 +90,17 @@ export function useDiagram(
     };
   }, [fetched, scope, only, hidden, growable, processes, marked, colour]);
 
+  const isLong = onlyPath && arrived.some((trace) => lengthOf(trace) * CARD_PITCH > room);
   const rows = useMemo(() => {
     const chosen = new Map<string, Rows>();
     for (const id of open) {
       if (!graph.nodes.has(id)) continue;
       const cut = (onlyPath || onTrace.has(id)) && !uncut.includes(id);
-      chosen.set(id, chooseRows(id, columns.get(id) ?? [], paging.get(id), highlight, cut));
+      const own = chooseRows(id, columns.get(id) ?? [], paging.get(id), highlight, cut);
+      chosen.set(id, { ...own, narrow: cut && isLong });
     }
     return chosen;
-  }, [graph, open, columns, paging, highlight, onlyPath, onTrace, uncut]);
+  }, [graph, open, columns, paging, highlight, onlyPath, onTrace, uncut, isLong]);
 
   const unroll = scope === "upstream" ? "upstream" : "downstream";
   const { scene } = useScene({
