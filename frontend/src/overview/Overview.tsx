@@ -1,3 +1,5 @@
+import "../explorer/explorer.css";
+import "./overview.css";
 import { Network, PanelRight, UnfoldVertical, Waypoints } from "lucide";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";

@@ -1,5 +1,3 @@
-import "../explorer/explorer.css";
-import "./overview.css";
 import { useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { useFileEdits } from "../api/overview";
@@ -8,11 +6,11 @@ import { useLoad } from "../api/useResource";
 import { loadFontsFor } from "../explorer/canvas/fonts";
 import { keyOf } from "../explorer/collections";
 import { ErrorState, Loading } from "../ui/States";
+import { useModule } from "../ui/useModule";
 import { isServerGroup, type Opened, readOpened, writeOpened } from "./address";
-import { Overview } from "./Overview";
 import { type Requests, SERVER } from "./requests";
 
-export function OverviewPage({ requests = SERVER }: { requests?: Requests }) {
+export function OverviewPage({ requests = SERVER }: { id?: string; requests?: Requests }) {
   const of = useLocation().query.of || null;
   return <Subject key={of} of={of} requests={requests} />;
 }
@@ -20,6 +18,8 @@ export function OverviewPage({ requests = SERVER }: { requests?: Requests }) {
 /** Each change is a step in the browser's history, so Back closes what was last opened. */
 function Subject({ of, requests }: { of: string | null; requests: Requests }) {
   const { query, route } = useLocation();
+  // The drawing outweighs the rest of the app, so it loads while the server counts.
+  const drawing = useModule(() => import("./Overview"));
   const opened = readOpened(query);
   const latest = useRef<OverviewGraph>(undefined);
   const asked = useRef<string[]>([]);
@@ -41,13 +41,15 @@ function Subject({ of, requests }: { of: string | null; requests: Requests }) {
   useFileEdits(reload);
   // A failed request leaves what is already drawn on screen.
   latest.current = data ?? latest.current;
-  if (!latest.current) {
+  if (drawing.error) return <ErrorState error={drawing.error} onRetry={drawing.reload} />;
+  if (!latest.current || !drawing.data) {
     return error ? (
       <ErrorState error={error} onRetry={reload} />
     ) : (
       <Loading label="Loading the overview" />
     );
   }
+  const { Overview } = drawing.data;
   const onChange = (next: Opened) => route(writeOpened(of, next));
   const failure = error && { error, retry: reload };
   return <Overview answer={latest.current} {...{ opened, onChange, requests, loading, failure }} />;

@@ -23,6 +23,7 @@ import {
   Workflow,
 } from "lucide";
 import type { ComponentType } from "preact";
+import { OverviewPage } from "../overview/OverviewPage";
 import { AccessPage } from "../pages/access/AccessPage";
 import { CatalogPage } from "../pages/catalog/CatalogPage";
 import { DatasetPage } from "../pages/catalog/DatasetPage";
@@ -40,7 +41,6 @@ import { ImportPage } from "../pages/imports/ImportPage";
 import { ImportsPage } from "../pages/imports/ImportsPage";
 import { LineagePage } from "../pages/LineagePage";
 import { LinksPage } from "../pages/links/LinksPage";
-import { OverviewPage } from "../pages/OverviewPage";
 import { ColumnLineagePage } from "../pages/pipelines/ColumnLineagePage";
 import { PipelinePage } from "../pages/pipelines/PipelinePage";
 import { PipelinesPage } from "../pages/pipelines/PipelinesPage";
