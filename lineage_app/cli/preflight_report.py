@@ -28,6 +28,7 @@ def _details(finding: Json) -> Iterator[tuple[str, str]]:
     # An older server does not say.
     file = finding.get("file")
     facts = {
+        "Process": process if file and file != process else None,
         "File" if file else "Process" if process else "At": ", ".join(
             filter(None, (file or process, line))
         ),

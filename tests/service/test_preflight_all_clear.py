@@ -86,7 +86,7 @@ def test_mistakes_and_whole_containers(api, options):
     assert {sql: verdict(check(api, sql, **options)) for sql in cases} == cases
 
 
-def test_a_file_that_has_left_its_folder(api):
+def test_a_file_that_has_left_its_folder(api, new_user):
     made, user = (
         "CREATE TABLE dw.a AS SELECT id FROM raw.o",
         "CREATE TABLE dw.b AS SELECT id FROM dw.a",
@@ -95,6 +95,8 @@ def test_a_file_that_has_left_its_folder(api):
     assert verdict(check(api, {"etl/b.sql": user})) == "safe"
     assert verdict(check(api, {"etl/b.sql": user}, covers=["etl"])) == "etl/b.sql:1"
     assert verdict(check(api, {"etl/b.sql": user, "etl/c.sql": made}, covers=["etl"])) == "safe"
+    outsider = new_user("BROWSE raw.o")
+    assert verdict(check(outsider, {}, covers=["etl"])) == "cannot tell"
 
 
 def test_a_changed_select_that_makes_no_table(api):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog.facts import ProcessName
+from catalog.facts import Gap, ProcessName
 from catalog.ingest.scripts.new import cleaned, in_order, normalised, ordered
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.ingest.scripts.reader import analysed
@@ -22,6 +22,7 @@ from catalog.sources.repo.record import scripts_of
 from catalog.sources.repo.shapes import RepoRequest
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")
+HIDDEN_FILES = Gap("hidden", "Recorded files that write what you may not see were not compared.")
 MAKING = {"create", "rename"}
 
 
@@ -53,7 +54,10 @@ class _Edits:
 
     def remove(self, versions: Iterable[Version]) -> None:
         matched = {x.script for x in self.versions.values()}
-        self.removed = [x for x in versions if x.script not in matched and self._files.is_open(x)]
+        left = [x for x in versions if x.script not in matched]
+        self.removed = list(filter(self._files.is_open, left))
+        if len(self.removed) < len(left):
+            self._proposal.note(None, [HIDDEN_FILES])
 
     def in_order(self, order: Mapping[str, Pins] | None = None) -> list[Edit]:
         files = self._files

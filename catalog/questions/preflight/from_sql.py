@@ -204,10 +204,11 @@ class _Reader:
     def _leave(self, file: str, old: Reading, earlier: list[Definition], kept: set[int]) -> None:
         effects, number = old.effects, self._tables.number
         made = set(map(number, effects.created))
-        for dataset in made:
-            self._left[dataset] = file, [x for x in earlier if x.target == dataset], True
+        self._left |= {dataset: (file, [], True) for dataset in made}
         for x in earlier:
-            if x.target and x.target not in made and x.target not in kept:
+            if x.target in made:
+                self._left[x.target][1].append(x)
+            elif x.target and x.target not in kept:
                 self._left.setdefault(x.target, (file, [x], False))
         if made:
             self._reruns(old.sql)
