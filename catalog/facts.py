@@ -129,6 +129,8 @@ class ChangeKind(StrEnum):
     DROP = "drop"
     RENAME = "rename"
     SWAP = "swap"
+    #: Its drop is taken back, so it has the lineage that it had.
+    RESTORE = "restore"
 
 
 class TraitKey(StrEnum):

@@ -8,7 +8,7 @@ import msgspec
 
 from catalog.facts import DatasetKind, DatasetName, TraitKey
 from catalog.ingest.identity import Containers
-from catalog.ingest.withdrawn import is_still_withdrawn
+from catalog.ingest.withdrawn import unclaimed
 from catalog.models import Absence, Dataset, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.readers import names
@@ -37,8 +37,8 @@ def relist(identifiers: Collection[int]) -> None:
     traits = _traits(standing)
     current = Absence.objects.filter(dataset__in=bulk.among(standing), valid_to=FOREVER)
     absent = set(current.values_list("dataset", flat=True))
-    marks = {pk: at for pk in standing if (at := traits[pk].get(TraitKey.WITHDRAWN))}
-    absent.update(pk for pk, at in marks.items() if is_still_withdrawn(pk, at))
+    if marked := [pk for pk in standing if TraitKey.WITHDRAWN in traits[pk]]:
+        absent |= unclaimed(marked)
     containers = Containers()
     parts = Dataset.objects.filter(follows__in=bulk.among(standing), role=Dataset.Role.PART)
     holders = set(parts.filter(key__startswith="/").values_list("follows", flat=True))

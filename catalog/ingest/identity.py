@@ -54,10 +54,14 @@ def unreferenced(identifiers: Collection[int], ignoring: Collection[int] = ()) -
     mentions = Mention.objects.filter(dataset=pk).exclude(process__in=bulk.among(ignoring))
     uses = QueryUse.objects.filter(dataset=pk)
     uses = uses.exclude(query__process__in=bulk.among(ignoring)) if ignoring else uses
+    return unattached(identifiers).exclude(Exists(mentions) | Exists(uses))
+
+
+def unattached(identifiers: Collection[int]) -> QuerySet[Dataset]:
+    """Datasets with no alias, and to which no user has added anything."""
+    pk = OuterRef("pk")
     return Dataset.objects.filter(pk__in=bulk.among(identifiers), edited_description=None).exclude(
-        Exists(mentions)
-        | Exists(uses)
-        | Exists(Alias.objects.filter(first=pk))
+        Exists(Alias.objects.filter(first=pk))
         | Exists(Alias.objects.filter(second=pk))
         | Exists(Grant.objects.filter(level=Grant.Level.DATASET, object_id=pk))
         | Exists(ColumnTag.objects.filter(dataset=pk))

@@ -29,7 +29,8 @@ class Removal(Entity):
     reason = models.TextField()
     #: A `Scope` as JSON.
     scope = models.TextField()
-    #: Observations up to this row number have been compared with its scope.
+    #: Observations up to this row number have been compared with its scope. Only that of the
+    #: newest removal in force keeps up, and counts for all.
     checked = models.BigIntegerField(default=0)
     state = models.TextField(choices=State, default=State.IN_FORCE)
     ended = models.BigIntegerField(null=True)

@@ -51,11 +51,9 @@ def _made_its_name(rename: Rename, *, trusts_times: bool = False) -> bool:
 
     A sender without SUPER chooses its event times, so its report must also have come first.
     """
-    mentions = Mention.objects.filter(dataset__in=_names_of(rename.new))
+    mentions = Mention.objects.filter(dataset__in=names_of(rename.new))
     seen = Observation.objects.filter(report__in=mentions.values("report"))
-    both = seen.filter(
-        report__mentions__dataset__in=_names_of(rename.old), moment__lte=rename.since
-    )
+    both = seen.filter(report__mentions__dataset__in=names_of(rename.old), moment__lte=rename.since)
     cause = both.select_related("process").order_by("-moment", "pk").first()
     if cause is None:
         return False
@@ -68,7 +66,7 @@ def _made_its_name(rename: Rename, *, trusts_times: bool = False) -> bool:
     return not mentions.filter(report__lt=cause.report_id, report__in=others.values("report"))
 
 
-def _names_of(dataset: int) -> QuerySet[Dataset]:
+def names_of(dataset: int) -> QuerySet[Dataset]:
     return Dataset.objects.filter(Q(pk=dataset) | Q(merged_into=dataset))
 
 
@@ -118,7 +116,7 @@ def grants_brought_to(dataset: int) -> list[int]:
         for old in earlier
         for pk, created in Grant.objects.filter(
             level=Grant.Level.DATASET,
-            object_id__in=_names_of(old).exclude(role=Dataset.Role.PART).values("pk"),
+            object_id__in=names_of(old).exclude(role=Dataset.Role.PART).values("pk"),
         ).values_list("pk", "created")
         if dataset in with_new_names([(old, created)])
     ]

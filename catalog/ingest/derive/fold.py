@@ -145,6 +145,9 @@ class Fold:
             self._revive(dataset, owner)
             if change.kind is ChangeKind.REPLACE:
                 self._end_other_definitions(dataset, owner)
+        elif change.kind is ChangeKind.RESTORE:
+            if self.absences.get(dataset, None) == DROPPED:
+                self.set_absence(dataset, self._moment, None)
         elif self._is_absent(dataset):
             return
         elif other is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, Max, OuterRef
 
+from catalog.facts import Origin
 from catalog.ingest.removals import archive, marks
 from catalog.ingest.removals.cutting import without
 from catalog.ingest.removals.scope import is_news, observations, scope_of
@@ -14,6 +15,28 @@ from catalog.models.base import now
 from catalog.models.removals import Removal
 
 State = Removal.State
+
+# The new observations' processes and their jobs, scripts that were read again, and a removed
+# dataset that has been named again or joined to a live one.
+CONCERNS = """
+WITH RECURSIVE family(id) AS (
+    SELECT process_id FROM catalog_observation WHERE id > {checked}
+    UNION SELECT p.parent_id FROM family f CROSS JOIN catalog_process p WHERE p.id = f.id
+)
+SELECT EXISTS (SELECT 1 FROM family f CROSS JOIN catalog_removedprocess r WHERE r.process_id = f.id)
+OR EXISTS (SELECT 1 FROM family f CROSS JOIN catalog_removedobservation r WHERE r.process_id = f.id)
+OR EXISTS (SELECT 1 FROM catalog_removedobservation WHERE script_id IN {scripts})
+OR EXISTS (SELECT 1 FROM catalog_removedrow WHERE script_id IN {scripts})
+OR EXISTS (
+    SELECT 1 FROM catalog_dataset r WHERE r.removed_at IS NOT NULL AND (
+        EXISTS (SELECT 1 FROM catalog_mention m WHERE m.dataset_id = r.id)
+        OR EXISTS (
+            SELECT 1 FROM catalog_dataset d
+            WHERE (d.id = r.merged_into_id OR d.merged_into_id = r.id) AND d.removed_at IS NULL
+        )
+    )
+)
+"""
 
 
 class Changed(NamedTuple):
@@ -27,17 +50,25 @@ def enforce(
     scripts: Collection[int] = (), events: Collection[int] = (), undone: Removal | None = None
 ) -> Changed:
     """`scripts` and `events` have just been replaced by a new reading."""
-    active = list(Removal.objects.filter(state=State.IN_FORCE).order_by("pk"))
+    in_force = Removal.objects.filter(state=State.IN_FORCE).order_by("pk")
+    last, checked = in_force.values_list("pk", "checked").last() or (0, 0)
+    if checked and not (undone or events or _may_concern_one(checked, scripts)):
+        _note_checked(last)
+        return Changed(set(), set())
+    active = list(in_force)
+    # Only the newest has been kept up to date. One that was just made has seen nothing.
+    newest = max((x.checked for x in active), default=0)
+    after = {x.pk: x.checked and newest for x in active}
     archive.forget(scripts, events)
     moved, relisted = archive.Archive(), set[int]()
-    has_turned = bool(undone) or not all(x.checked for x in active)
+    has_turned = bool(undone) or not checked
     ended = [undone] if undone else []
     freed = scope_of(undone).datasets if undone else frozenset()
     while True:
         for removal in ended:
             moved.put_back(removal)
-        due = active if ended else _with_new_evidence(active)
-        ended = [x for x in due if not _apply(x, moved, 0 if ended else x.checked)]
+        due = active if ended or not checked else _with_new_evidence(active, checked)
+        ended = [x for x in due if not _apply(x, moved, 0 if ended else after[x.pk])]
         if not ended:
             subjects = (pk for x in due for pk in scope_of(x).datasets)
             relisted |= marks.mark_datasets({*moved.datasets, *subjects}, freed)
@@ -48,18 +79,24 @@ def enforce(
         for removal in ended:
             _lapse(removal)
     marks.mark_processes(moved.processes.union(*(scope_of(x).processes for x in due)))
-    newest = Observation.objects.aggregate(last=Max("pk"))["last"] or -1
-    Removal.objects.filter(state=State.IN_FORCE).exclude(checked=newest).update(checked=newest)
+    _note_checked(*(x.pk for x in active))
     return Changed(
         relisted | moved.derive() | moved.datasets, moved.datasets if has_turned else set()
     )
 
 
-def _with_new_evidence(active: list[Removal]) -> list[Removal]:
-    """Most batches concern no removal, and one query shows that."""
-    checked = min(x.checked for x in active)
-    if not checked:
-        return active
+def _note_checked(*removals: int) -> None:
+    newest = Observation.objects.aggregate(last=Max("pk"))["last"] or -1
+    Removal.objects.filter(pk__in=bulk.among(removals)).update(checked=newest)
+
+
+def _may_concern_one(checked: int, scripts: Collection[int]) -> bool:
+    """Most batches concern no removal. One query shows that, and loads none."""
+    rows = bulk.fetch(CONCERNS, checked=checked, scripts=bulk.numbers(scripts))
+    return bool(rows[0][0])
+
+
+def _with_new_evidence(active: list[Removal], checked: int) -> list[Removal]:
     rows = Observation.objects.filter(pk__gt=checked)
     sources = set(rows.values_list("process", "script"))
     processes, scripts = {x[0] for x in sources}, {x[1] for x in sources}
@@ -86,7 +123,8 @@ def _apply(removal: Removal, moved: archive.Archive, after: int) -> bool:
         if removal.dataset_id and not scope.datasets.isdisjoint(body.datasets):
             return False
         # A file's new version says all that it does, so its removed versions are not needed.
-        if removal.process_id and not body.report.whole_file:
+        is_version = body.report.whole_file or body.report.origin in (Origin.SQL, Origin.PIPELINE)
+        if removal.process_id and not is_version:
             return False
     stated = {x.report_id: stated[x.report_id] for x in rows if x not in news}
     rests = {}

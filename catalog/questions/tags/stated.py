@@ -11,6 +11,7 @@ from catalog.facts import TraitKey
 from catalog.graph.lineage import Lineage
 from catalog.models import Dataset, Trait, bulk, renames
 from catalog.models.base import in_force
+from catalog.models.moves import Moves
 from catalog.models.tags import ColumnTag, TagStop
 from catalog.questions.tags import words
 
@@ -34,28 +35,40 @@ def _standing(field: str) -> Coalesce:
     return Coalesce(f"{field}__merged_into", field)
 
 
-def _homes(lineage: Lineage, datasets: Collection[int]) -> Callable[[int, int], set[int]]:
-    """Gives the datasets that have what a name was given at some moment.
+def _homes(datasets: Collection[int]) -> Callable[[int, int], dict[int, int]]:
+    """Gives the names that have what one was given at some moment, each with since when.
 
     A table that is renamed takes it along, even if another then takes its name.
     """
-    moves = defaultdict(list)
+    away = defaultdict(list)
     for rename in renames.of(datasets):
-        moves[rename.old].append(rename)
+        away[rename.old].append(rename)
 
-    def homes(dataset: int, made: int) -> set[int]:
-        names = {dataset, *(x.new for x in moves[dataset] if x.takes(made))}
-        return set(map(lineage.current, names))
+    def homes(dataset: int, made: int) -> dict[int, int]:
+        taken = {x.new: max(made, x.since) for x in away[dataset] if x.takes(made)}
+        return taken | {dataset: made}
 
     return homes
 
 
 def _by_hand(lineage: Lineage) -> list[OwnTag]:
+    """A tag follows its rows through a swap too. A stop does not, as that could hide them."""
     rows = list(ColumnTag.objects.annotate(standing=_standing("dataset")).order_by("pk"))
-    homes = _homes(lineage, {row.standing for row in rows})
-    found = [OwnTag(x.tag, pk, x.column, x) for x in rows for pk in homes(x.standing, x.created)]
-    removed = _removed()
-    return [own for own in found if own.dataset not in removed]
+    if not rows:
+        return []
+    homes, removed = _homes({row.standing for row in rows}), _removed()
+    starts = {row: homes(row.standing, row.created) for row in rows}
+    names = {pk for found in starts.values() for pk in found}
+    moves = Moves(names, min(row.created for row in rows), lineage.moment)
+    return [
+        OwnTag(row.tag, pk, row.column, row)
+        for row in rows
+        for pk in _current(lineage, moves.holders(starts[row]), removed)
+    ]
+
+
+def _current(lineage: Lineage, names: Collection[int], removed: set[int]) -> list[int]:
+    return sorted(set(map(lineage.current, names)) - removed)
 
 
 def _removed() -> set[int]:
@@ -88,12 +101,12 @@ def own_tags(lineage: Lineage, among: Collection[int] | None = None) -> list[Own
 
 def stops(lineage: Lineage) -> list[Stop]:
     rows = TagStop.objects.annotate(at=_standing("dataset"), after=_standing("source"))
-    homes, removed = _homes(lineage, {pk for x in rows for pk in (x.at, x.after)}), _removed()
+    homes, removed = _homes({pk for x in rows for pk in (x.at, x.after)}), _removed()
     found = [
         Stop(dataset, source, x)
         for x in rows.order_by("pk")
-        for dataset in sorted(homes(x.at, x.created) - removed)
-        for source in sorted(homes(x.after, x.created) - removed)
+        for dataset in _current(lineage, homes(x.at, x.created), removed)
+        for source in _current(lineage, homes(x.after, x.created), removed)
     ]
     visible = lineage.access.visible_datasets({stop.dataset for stop in found})
     return [stop for stop in found if stop.dataset in visible]

@@ -8,8 +8,8 @@ from catalog import facts
 from catalog.facts import DatasetName, Origin, ProcessName, ProcessType
 from catalog.ingest.context import ImportContext
 from catalog.ingest.identity import ensure_named, unreferenced
+from catalog.ingest.leftovers import take_back
 from catalog.ingest.processes import next_moment
-from catalog.ingest.withdrawn import left_behind
 from catalog.models import Mention, Process, Workspace, bulk
 from catalog.models.pipelines import WORKSPACE, Pipeline, PipelineCalculation
 
@@ -36,6 +36,7 @@ def observation(
 
 def record(observed: facts.Observation, context: ImportContext) -> Process:
     context.record([observed])
+    take_back(context, [observed.process.name], Origin.PIPELINE)
     return Process.objects.get(workspace__name=WORKSPACE, name=observed.process.name.name)
 
 
@@ -52,7 +53,6 @@ def withdraw(process: Process, context: ImportContext) -> None:
         for name in sorted(alone.values_list("source__name", "reported_name"))
     )
     ending = observation(process.name)
-    dropped = {drop.dataset for drop in drops}
-    read = tuple(x for x in left_behind(set(ended), ending.moment) if x.dataset not in dropped)
-    ending = replace(ending, report=replace(ending.report, changes=drops), traits=read)
-    context.record([ending], exempt=dropped)
+    ending = replace(ending, report=replace(ending.report, changes=drops))
+    context.record([ending], exempt={drop.dataset for drop in drops})
+    take_back(context, [ending.process.name], Origin.PIPELINE)

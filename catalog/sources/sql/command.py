@@ -75,6 +75,10 @@ def command(
             answer = client.post("sql/files", request)
             for name, author in answer.get("replaced", {}).items():
                 importing.note(name, f"It replaced the script that {author} recorded.")
+            for name in answer.get("unlisted", ()):
+                importing.note(name, "No script names it any more, so it leaves the catalog tree.")
+            for name in answer.get("restored", ()):
+                importing.note(name, "No script drops it any more, so it is back.")
             for name, outcome in answer["files"].items():
                 if name not in named:
                     importing.note(name, outcome["refused"] or "It is gone, so its lineage ends.")

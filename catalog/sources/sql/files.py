@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import msgspec
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Length
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError, Refusal
@@ -13,7 +14,7 @@ from catalog.ingest.scripts.new import ProcessNamer, checked, cleaned, in_order,
 from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading
 from catalog.ingest.scripts.requests import Word
-from catalog.models import Script, Statement, bulk
+from catalog.models import Observation, Script, Statement, bulk
 from catalog.models.base import FOREVER
 from catalog.readers.repo.model import FoundScript
 from catalog.sources.sql.understanding import refusal_of, would_end_lineage
@@ -58,9 +59,13 @@ def scripts_of_files(
 
 
 def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str]:
-    """The files under these folders that have lineage. `.` is a repository's root."""
+    """The files under these folders that still say something. `.` is a repository's root."""
     held = Statement.objects.filter(process=OuterRef("pk"), origin=Origin.SQL, valid_to=FOREVER)
-    found = access.processes().filter(Exists(held), workspace__name=workspace)
+    versions = Observation.objects.filter(process=OuterRef("pk"), script__isnull=False, run=None)
+    # A file that only creates or drops tables has no lineage.
+    length = versions.order_by("-moment").values(length=Length("script__text"))[:1]
+    found = access.processes().filter(workspace__name=workspace).alias(length=Subquery(length))
+    found = found.filter(Q(Exists(held)) | Q(length__gt=0))
     prefixes = tuple("" if folder == "." else f"{folder.rstrip('/')}/" for folder in folders)
     files = found.exclude(type=ProcessType.DEFINITION).values_list("name", flat=True)
     return [name for name in files if name.startswith(prefixes)] if folders else []

@@ -10,13 +10,15 @@ from catalog.facts import BadInputError, parse_moment
 from catalog.graph import shapes
 from catalog.graph.lineage import Lineage
 from catalog.ingest.context import importing
+from catalog.ingest.leftovers import Leftovers
+from catalog.ingest.scripts.reader import Reading
 from catalog.ingest.scripts.requests import Outcome, SqlContext, Word, gaps_of, outcome_of
 from catalog.models import Script, Token
 from catalog.models.base import now
 from catalog.models.versions import Version, require_version, version_of
 from catalog.sources.sql import present, replaced, understanding
+from catalog.sources.sql.corrections import take_back_earlier
 from catalog.sources.sql.files import Templates, files_in, record_scripts, scripts_of_files
-from catalog.sources.sql.pruning import unlist_leftovers
 
 SQL_WORKSPACE = "sql"
 
@@ -49,6 +51,10 @@ class SqlAnswer(shapes.SqlResult):
     #: The first 100 of the edges that end.
     ended_edges: list[replaced.EndedEdge]
     ended_edge_count: int
+    #: The datasets that leave the catalog tree, as only the earlier script named them.
+    unlisted: list[str]
+    #: The datasets that come back, as only the earlier script dropped them.
+    restored: list[str]
     #: Of this script, to send with its next edit.
     version: str
 
@@ -67,6 +73,9 @@ class FileOutcomes(TypedDict):
     files: dict[str, Outcome]
     #: By file, the other user whose script it replaced.
     replaced: dict[str, str]
+    #: The datasets that only earlier versions named, and those that only they dropped.
+    unlisted: list[str]
+    restored: list[str]
 
 
 def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
@@ -84,6 +93,7 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
             require_version(request.version, text, "The process's script", is_shown=False)
             earlier = None if refusal else replaced.earlier_script(script, access)
             context.record_scripts([reading])
+            left = take_back_earlier(context, [] if request.at else [reading])
             # The script may have made a schema that the caller's grants now reach.
             lineage = Lineage(Access(access.user, access.token))
             answer = present.result(lineage, script, gaps_of(reading))
@@ -92,13 +102,15 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     if not access.has_scope(Token.Scope.READ):
         nothing: shapes.GraphColumns = {"columns": {}, "flows": []}
         answer = {**answer, "reads": [], "writes": [], "graph": None, "columns": nothing}
-        earlier, ended = None, []
+        earlier, ended, left = None, [], Leftovers([], [])
     return {
         **answer,
         "recorded": not request.dry_run,
         "replaces": earlier,
         "ended_edges": ended[: replaced.MAX_SHOWN],
         "ended_edge_count": len(ended),
+        "unlisted": left.unlisted,
+        "restored": left.restored,
         "version": version_of(script.text),
     }
 
@@ -109,8 +121,12 @@ def record_files(request: FilesRequest, access: Access, user: str | None = None)
     scripts = request.scripts(files, access, user, request.templates)
     may_read = access.has_scope(Token.Scope.READ)
     authors = replaced.other_authors(scripts, access) if may_read else {}
-    outcomes = {name: outcome_of(x) for name, x in record_scripts(scripts, access).items()}
-    pruned = {x for x in files.keys() - request.files.keys() if not outcomes[x]["refused"]}
-    unlist_leftovers(pruned, request.workspace or SQL_WORKSPACE, access)
+    recorded = record_scripts(scripts, access)
+    outcomes = {name: outcome_of(x) for name, x in recorded.items()}
+    # SQL that ran at a stated time is history, and corrects nothing.
+    corrected = (x for name, x in recorded.items() if not (request.at and name in request.files))
+    with importing(access) as context:
+        left = take_back_earlier(context, (x for x in corrected if isinstance(x, Reading)))
+    unlisted, restored = left if may_read else ([], [])
     done = {name: author for name, author in authors.items() if outcomes[name]["statements"]}
-    return {"files": outcomes, "replaced": done}
+    return {"files": outcomes, "replaced": done, "unlisted": unlisted, "restored": restored}

@@ -1,0 +1,110 @@
+"""Takes back what only the earlier versions of a script or a pipeline said.
+
+A new version ends their lineage by itself. This unlists the datasets that only they named, and
+restores those that only they dropped. The past stays as it was.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from django.db.models import Max
+
+from catalog import facts
+from catalog.access import ForbiddenError
+from catalog.facts import Change, ChangeKind, DatasetName, Origin, ProcessName, TraitKey
+from catalog.ingest.context import ImportContext
+from catalog.ingest.withdrawn import last_moments, unclaimed
+from catalog.models import Absence, Dataset, Mention, Observation, Process, Report, bulk, renames
+from catalog.models.base import FOREVER
+from catalog.models.evidence import decode_report
+
+
+class Leftovers(NamedTuple):
+    """The names of those that the caller may see."""
+
+    unlisted: list[str]
+    restored: list[str]
+
+
+def take_back(
+    context: ImportContext,
+    names: Iterable[ProcessName],
+    origin: Origin,
+    is_named: Callable[[DatasetName], bool] = lambda _: False,
+) -> Leftovers:
+    """Call it once these processes have new versions, which may name more than they report."""
+    with context.lock():
+        processes = _rows_of(set(names))
+        latest = last_moments("process", processes)
+        owners = _no_longer_named(latest)
+        rows = Dataset.objects.filter(pk__in=bulk.among(owners)).select_related("source")
+        found = {row.pk: row for row in rows if not is_named(row.identifier)}
+        alone = unclaimed(found)
+        unlisted = {pk for pk in alone if found[pk].listed}
+        restored = {
+            pk
+            for pk in found.keys() - alone
+            if not found[pk].listed and _was_dropped_by(found[pk], owners[pk])
+            if context.may_modify([found[pk].identifier])
+        }
+        done: set[int] = set()
+        for process in sorted({max(owners[pk]) for pk in unlisted | restored}):
+            own = {pk for pk in unlisted | restored if max(owners[pk]) == process}
+            moment = latest[process]
+            traits = tuple(
+                facts.Trait(name, TraitKey.WITHDRAWN, msgspec.json.encode(moment))
+                for name in sorted(found[pk].identifier for pk in own & unlisted)
+            )
+            changes = tuple(
+                Change(ChangeKind.RESTORE, name)
+                for name in sorted(found[pk].identifier for pk in own & restored)
+            )
+            owner, report = facts.Process(processes[process]), facts.Report(origin, changes=changes)
+            with suppress(ForbiddenError):
+                context.record([facts.Observation(moment, owner, report, traits=traits)])
+                done |= own
+        shown = context.access.visible_datasets(done)
+        return Leftovers(
+            *(sorted(found[pk].name for pk in x & shown) for x in (unlisted, restored))
+        )
+
+
+def _rows_of(names: set[ProcessName]) -> dict[int, ProcessName]:
+    rows = Process.objects.filter(name__in=bulk.of(x.name for x in names))
+    found = rows.values_list("pk", "workspace__name", "name")
+    return {pk: name for pk, *parts in found if (name := ProcessName(*parts)) in names}
+
+
+def _no_longer_named(latest: dict[int, int]) -> dict[int, set[int]]:
+    """Each dataset that only earlier versions of some of these processes name, with those."""
+    rows = Observation.objects.filter(process__in=bulk.among(latest))
+    reports = rows.values_list("report", "process").annotate(Max("moment"))
+    processes = {pk: process for pk, process, _ in reports}
+    earlier = {pk for pk, process, moment in reports if moment < latest[process]}
+    changed = {processes[pk] for pk in earlier}
+    wanted = bulk.among(pk for pk, process in processes.items() if process in changed)
+    named: dict[bool, set[tuple[int, int]]] = {True: set(), False: set()}
+    for pk, body in Report.objects.filter(pk__in=wanted).values_list("pk", "body"):
+        named[pk in earlier].update((x, processes[pk]) for x in decode_report(body).datasets)
+    owners: dict[int, set[int]] = {}
+    for dataset, process in named[True] - named[False]:
+        owners.setdefault(dataset, set()).add(process)
+    return owners
+
+
+def _was_dropped_by(row: Dataset, processes: Collection[int]) -> bool:
+    """Whether it is dropped now, and only withdrawn versions of these processes say so."""
+    dataset = row.merged_into_id or row.pk
+    absence = Absence.objects.filter(dataset=dataset, valid_to=FOREVER, moved_to=None).first()
+    if absence is None:
+        return False
+    writes = Mention.objects.filter(dataset__in=renames.names_of(dataset), writes=True)
+    since = Observation.objects.filter(
+        report__in=writes.values("report"), moment__gte=absence.valid_from
+    )
+    return all(
+        process in processes and run is None and decode_report(body).report.whole_file
+        for process, run, body in since.values_list("process", "run", "report__body")
+    )

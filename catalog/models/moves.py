@@ -1,0 +1,101 @@
+"""Finds the tables that have taken over a name's rows, by a rename or a swap.
+
+A swap leaves no name without a table, and nor does a script that renames one and fills its name
+again. So lineage has no trace of either, and they are read from the evidence.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import msgspec
+from django.db.models import Exists, OuterRef, Q
+
+from catalog.facts import Change, ChangeKind, RunState, Value
+from catalog.models import bulk
+from catalog.models.catalog import Dataset
+from catalog.models.evidence import Mention, Observation, Report
+
+#: A moment, and a place among the changes of one report.
+Position = tuple[int, int]
+AFTER_ALL = 1 << 30
+
+
+class _Changes(Value, frozen=True):
+    """The start of a stored report. Its lineage, which is most of it, is not decoded."""
+
+    origin: msgspec.Raw
+    inputs: msgspec.Raw = msgspec.Raw()
+    outputs: msgspec.Raw = msgspec.Raw()
+    changes: tuple[Change[int], ...] = ()
+
+
+class _Body(Value, frozen=True):
+    report: _Changes
+
+
+_decode = msgspec.msgpack.Decoder(_Body).decode
+
+
+class Move(NamedTuple):
+    at: Position
+    old: int
+    new: int
+
+
+class Moves:
+    """Those that lead on from these datasets between two moments."""
+
+    def __init__(self, datasets: Collection[int], since: int, until: int) -> None:
+        self._seen = Observation.objects.filter(
+            moment__gt=since, moment__lte=until, state__lte=RunState.SUCCEEDED
+        )
+        self._away: dict[int, set[Move]] = defaultdict(set)
+        level, known = set(datasets), set(datasets)
+        while level:
+            found = [move for move in self._load(level) if move.old in level]
+            for move in found:
+                self._away[move.old].add(move)
+            level = {move.new for move in found} - known
+            known |= level
+
+    def _load(self, datasets: set[int]) -> Iterator[Move]:
+        ids = bulk.among(datasets)
+        names = Dataset.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
+        writing = Mention.objects.filter(dataset__in=names, writes=True).values("report")
+        rows = Report.objects.filter(
+            Exists(self._seen.filter(report=OuterRef("pk"))), pk__in=writing
+        )
+        moving = {
+            pk: moves
+            for pk, body in rows.values_list("pk", "body")
+            if (moves := list(_pairs(_decode(body).report.changes)))
+        }
+        if not moving:
+            return
+        named = bulk.among(pk for moves in moving.values() for x in moves for pk in x[1:])
+        ends = Dataset.objects.filter(pk__in=named).values_list("pk", "merged_into")
+        standing = {pk: merged or pk for pk, merged in ends}
+        times = self._seen.filter(report__in=bulk.among(moving)).values_list("report", "moment")
+        for report, moment in times:
+            for index, old, new in moving[report]:
+                yield Move((moment, index), standing[old], standing[new])
+
+    def holders(self, starts: dict[int, int]) -> set[int]:
+        """All that have had the rows that these datasets had at these moments, or since."""
+        held: dict[int, Position] = {pk: (moment, AFTER_ALL) for pk, moment in starts.items()}
+        waiting = list(held)
+        while waiting:
+            for at, old, new in self._away.get(waiting.pop(), ()):
+                if held[old] < at and (new not in held or at < held[new]):
+                    held[new] = at
+                    waiting.append(new)
+        return set(held)
+
+
+def _pairs(changes: tuple[Change[int], ...]) -> Iterator[tuple[int, int, int]]:
+    for index, change in enumerate(changes):
+        if change.other is not None:
+            yield index, change.dataset, change.other
+            if change.kind is ChangeKind.SWAP:
+                yield index, change.other, change.dataset

@@ -1,0 +1,31 @@
+"""Takes back the typos and drops of scripts that have been corrected, or are gone."""
+
+from collections.abc import Iterable
+
+from catalog.facts import DatasetName, Origin
+from catalog.ingest.context import ImportContext
+from catalog.ingest.leftovers import Leftovers, take_back
+from catalog.ingest.scripts.reader import Reading
+from catalog.readers.names import lookup_of
+
+
+def _may_name_more(reading: Reading) -> bool:
+    return any(
+        gap.kind in ("unresolved_name", "variable") or not (x.reads or x.writes)
+        for x in reading.touched
+        for gap in x.gaps
+    )
+
+
+def take_back_earlier(context: ImportContext, recorded: Iterable[Reading]) -> Leftovers:
+    """A script that was not wholly understood takes nothing back."""
+    readings = [x for x in recorded if not _may_name_more(x)]
+    named = {lookup_of(name) for x in readings for y in x.touched for name in y.reads | y.writes}
+    # A schema that is dropped again has no tables left to name.
+    places = {place for x in readings if x.pins.contents for place in x.containers}
+
+    def is_named(name: DatasetName) -> bool:
+        return lookup_of(name) in named or any(place.holds(name) for place in places)
+
+    processes = (y.process.name for x in readings for y in x.observations)
+    return take_back(context, processes, Origin.SQL, is_named)
