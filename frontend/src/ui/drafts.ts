@@ -1,5 +1,6 @@
 /**
- * What a user has typed and not saved. It survives navigation, a reload and a sign-in.
+ * What a user has typed and not saved. It survives navigation, a reload and a sign-in,
+ * but not signing out.
  * Each browser tab keeps its own draft, and a new tab starts from the latest of any.
  */
 import { type Signal, signal } from "@preact/signals";
@@ -8,6 +9,7 @@ import { signedInUser } from "./session";
 import { toast } from "./toast";
 
 const STORE_AFTER_MS = 250;
+const SIGNING_OUT = "headwater.signing-out";
 
 export type Mask = (text: string) => string;
 
@@ -18,7 +20,7 @@ interface Stored {
 
 const open = new Map<string, Signal<unknown>>();
 const waiting = new Map<string, Mask>();
-/** Too large for the browser's storage, so leaving the page would lose them. */
+/** Masked, or too large for the browser's storage, so leaving the page would lose them. */
 const unstored = new Set<string>();
 let timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -44,29 +46,56 @@ function signalOf(key: string): Signal<unknown> {
   return found;
 }
 
-function store(key: string, value: unknown, mask: Mask): void {
+/** Returns whether it was stored as it is. */
+function store(key: string, value: unknown, mask: Mask): boolean {
   // The latest draft may be another tab's, which is not this tab's to discard.
   if (localStorage.getItem(key) === sessionStorage.getItem(key)) localStorage.removeItem(key);
   sessionStorage.removeItem(key);
-  if (value === undefined) return;
+  if (value === undefined) return true;
   const safe = JSON.stringify(value, (_, part) => (typeof part === "string" ? mask(part) : part));
-  const text = `{"value":${safe},"wasMasked":${safe !== JSON.stringify(value)}}`;
+  const wasMasked = safe !== JSON.stringify(value);
+  const text = `{"value":${safe},"wasMasked":${wasMasked}}`;
   sessionStorage.setItem(key, text);
   localStorage.setItem(key, text);
+  return !wasMasked;
 }
 
 function storeWaiting(): void {
   for (const [key, mask] of waiting) {
+    unstored.add(key);
     try {
-      store(key, signalOf(key).peek(), mask);
-      unstored.delete(key);
+      if (store(key, signalOf(key).peek(), mask)) unstored.delete(key);
     } catch {
-      unstored.add(key);
+      // It is too large.
     }
   }
   waiting.clear();
 }
 
+function keysIn(storage: Storage): string[] {
+  return Object.keys(storage).filter((key) => key.startsWith(keyOf("")));
+}
+
+function discardIn(storage: Storage): void {
+  waiting.clear();
+  unstored.clear();
+  for (const key of keysIn(storage)) storage.removeItem(key);
+}
+
+export function hasDrafts(): boolean {
+  storeWaiting();
+  return unstored.size + keysIn(sessionStorage).length + keysIn(localStorage).length > 0;
+}
+
+/** Also those of the other open tabs. */
+export function discardAllDrafts(): void {
+  discardIn(sessionStorage);
+  discardIn(localStorage);
+  localStorage.setItem(SIGNING_OUT, "now");
+  localStorage.removeItem(SIGNING_OUT);
+}
+
+addEventListener("storage", ({ key }) => key === SIGNING_OUT && discardIn(sessionStorage));
 addEventListener("pagehide", storeWaiting);
 addEventListener("beforeunload", (event) => {
   storeWaiting();

@@ -3,8 +3,10 @@
  * The server's `readers/redact.py` cannot be asked, because a draft matters most once the session has ended.
  */
 const MASK = "***";
-const WORD = String.raw`(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|signature|[._-]pass\b|key_id|(?:api|access|account|secret|private|master|encryption|symmetric|sas)[._-]?key(?:[._-]?id)?)`;
+const WORD = String.raw`(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|signature|[._-]pass\b|aws_key_id|(?:api|access|account|secret|private|master|encryption|symmetric|sas)[._-]?key(?:[._-]?id)?)`;
 const KEY = String.raw`(?:${WORD}|(?:account\.key|\.sas|client\.secret)\.[\w.-]{0,200})`;
+// A column that a query selects or compares is no setting, whatever its name.
+const NO_COLUMN = String.raw`(?<!\b(?:where|and|or|not|on|when|having|qualify|select|iff?|iif|update\s+\S+\s+set)[\s(]+[\w."]{0,200})`;
 // A string that is still being typed ends with its line.
 const SINGLE = String.raw`'(?:(?:[^'\\]|''|\\.)*'|.*)`;
 const DOUBLE = String.raw`"(?:[^"\\\n]|\\.)*"?`;
@@ -21,11 +23,11 @@ const rule = (before: string, secret: string, shown = MASK): Rule => [
 const RULES: Rule[] = [
   rule(String.raw`://[^\s/:@'"]*:`, String.raw`[^\s/'"]+(?=@)`),
   rule(String.raw`jdbc:oracle:\w+:\w+/`, String.raw`[^\s@]+(?=@)`),
-  rule(String.raw`[;?&'"](?:[\w.-]{0,99}${WORD}|sig)=`, String.raw`\{[^}]*\}|[^\s&;'"]+`),
+  rule(String.raw`[;?&'"](?:[\w.-]{0,99}${WORD}|sig)=`, String.raw`\{[^}]*\}|(?!%['"&]|[([])[^\s&;'"]+`),
   rule(String.raw`--[\w-]{0,99}${WORD}[ =]+|-D[\w.-]{0,99}${WORD}=`, String.raw`[^\s'"-][^\s'"]*`),
   rule(String.raw`\bBearer `, String.raw`[\w.~+/=-]{8,}`),
-  rule(String.raw`${KEY}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
-  rule(String.raw`${KEY}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`, DOUBLE, `"${MASK}"`),
+  rule(String.raw`${KEY}${NO_COLUMN}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
+  rule(String.raw`${KEY}${NO_COLUMN}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`, DOUBLE, `"${MASK}"`),
   rule(
     String.raw`\.(?:option|set|config)\(\s*['"][\w.-]{0,99}${KEY}['"]\s*,\s*`,
     `${SINGLE}|${DOUBLE}`,
@@ -54,7 +56,7 @@ const RULES: Rule[] = [
     String.raw`[|>].*(?:\n\2[ \t].*)*`,
     `"${MASK}"`,
   ),
-  rule(String.raw`${KEY}:[ \t]+`, String.raw`[^\s'"[{][^\s,}]*`, `"${MASK}"`),
+  rule(String.raw`${KEY}:[ \t]+`, String.raw`[^\s'"[{][^\s,}]*(?=[ \t]*(?:$|[,}#]))`, `"${MASK}"`),
   rule("", "-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?"),
   rule(
     "",

@@ -54,3 +54,21 @@ test("a line that is already saved stays", () => {
     'token: mean\npassword: "***"',
   );
 });
+
+test("ordinary queries and prose stay", () => {
+  for (const text of [
+    "SELECT * FROM t WHERE key_id = 'k1'",
+    "INSERT INTO u SELECT * FROM t WHERE t.token = 'the' AND (signature = 'f(x)' OR\n password = '')",
+    `SELECT CASE WHEN is_secret = 'Y' THEN 1 END, IFF(token = 'a', 1, 0) FROM t WHERE "token" = 'b'`,
+    'SELECT * FROM t WHERE api_key = "none"',
+    "UPDATE keys SET key_id = 'k2', other = 1; UPDATE t SET token = 'spent'",
+    "SELECT regexp_extract(url, '[?&]token=([a-z]+)') FROM t WHERE url LIKE '%?token=%'",
+    "-- token: one word of a sentence",
+  ])
+    assert.equal(withoutSecrets(text), text);
+  for (const text of [
+    "ALTER USER ana SET PASSWORD = 'hunter2'",
+    "CREATE STAGE s CREDENTIALS = (AWS_KEY_ID = 'hunter2')",
+  ])
+    assert.ok(!withoutSecrets(text).includes("hunter2"), text);
+});

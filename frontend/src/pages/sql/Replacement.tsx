@@ -12,7 +12,7 @@ import { SideBySide } from "../history/SideBySide";
 import { SlicedTable } from "../parts/SlicedTable";
 import type { TableColumn } from "../parts/Table";
 import { editDraft } from "./draft";
-import { question, record, submit } from "./submission";
+import { changesCatalog, question, record, submit } from "./submission";
 
 const unseen = <span class="muted">None, or hidden from you</span>;
 const ENDED: TableColumn<EndedEdge>[] = [
@@ -22,7 +22,16 @@ const ENDED: TableColumn<EndedEdge>[] = [
 ];
 
 export const replacesAny = (answer: SqlAnswer) =>
-  answer.ended_edge_count > 0 || (answer.replaces?.version ?? answer.version) !== answer.version;
+  changesCatalog(answer) || (answer.replaces?.version ?? answer.version) !== answer.version;
+
+function Names({ what, names }: { what: string; names: string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <p>
+      These {what}: <strong>{names.join(", ")}</strong>
+    </p>
+  );
+}
 
 export function Replacement({ answer, sql }: { answer: SqlAnswer; sql: string }) {
   const { replaces, ended_edges, ended_edge_count: count } = answer;
@@ -42,6 +51,8 @@ export function Replacement({ answer, sql }: { answer: SqlAnswer; sql: string })
         </p>
       )}
       {earlier && <SideBySide before={earlier} after={sql} />}
+      <Names what="leave the catalog tree, as nothing else names them" names={answer.unlisted} />
+      <Names what="come back, as nothing else drops them" names={answer.restored} />
       {count > 0 && (
         <>
           <p>

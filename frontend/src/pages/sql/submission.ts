@@ -43,9 +43,13 @@ export async function record(sent: Draft, preview: SqlAnswer): Promise<void> {
   void refreshTree();
 }
 
-function needsConsent({ replaces, version, ended_edge_count }: SqlAnswer): boolean {
+export const changesCatalog = ({ ended_edge_count, unlisted, restored }: SqlAnswer) =>
+  ended_edge_count + unlisted.length + restored.length > 0;
+
+function needsConsent(preview: SqlAnswer): boolean {
+  const { replaces, version } = preview;
   const isKnown = !replaces || [version, recordedVersion.peek()].includes(replaces.version);
-  return ended_edge_count > 0 || !isKnown;
+  return changesCatalog(preview) || !isKnown;
 }
 
 export async function submit(intent: Intent): Promise<void> {
