@@ -23,11 +23,22 @@ const rule = (before: string, secret: string, shown = MASK): Rule => [
 const RULES: Rule[] = [
   rule(String.raw`://[^\s/:@'"]*:`, String.raw`[^\s/'"]+(?=@)`),
   rule(String.raw`jdbc:oracle:\w+:\w+/`, String.raw`[^\s@]+(?=@)`),
-  rule(String.raw`[;?&'"](?:[\w.-]{0,99}${WORD}|sig)=`, String.raw`\{[^}]*\}|(?!%['"&]|[([])[^\s&;'"]+`),
+  rule(
+    String.raw`[;?&'"](?:[\w.-]{0,99}${WORD}|sig)=`,
+    String.raw`\{[^}]*\}|(?!%['"&]|[([])[^\s&;'"]+`,
+  ),
   rule(String.raw`--[\w-]{0,99}${WORD}[ =]+|-D[\w.-]{0,99}${WORD}=`, String.raw`[^\s'"-][^\s'"]*`),
   rule(String.raw`\bBearer `, String.raw`[\w.~+/=-]{8,}`),
-  rule(String.raw`${KEY}${NO_COLUMN}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`, SINGLE, `'${MASK}'`),
-  rule(String.raw`${KEY}${NO_COLUMN}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`, DOUBLE, `"${MASK}"`),
+  rule(
+    String.raw`${KEY}${NO_COLUMN}(?:['"]\]?\s*[=:]\s*|['"]\s+|\s*(?:=>?|:)\s*|\s+)N?`,
+    SINGLE,
+    `'${MASK}'`,
+  ),
+  rule(
+    String.raw`${KEY}${NO_COLUMN}(?:"?\s*:|\s*=>?)\s*|[(,]\s*[\w.]{0,99}${WORD}\s+`,
+    DOUBLE,
+    `"${MASK}"`,
+  ),
   rule(
     String.raw`\.(?:option|set|config)\(\s*['"][\w.-]{0,99}${KEY}['"]\s*,\s*`,
     `${SINGLE}|${DOUBLE}`,
