@@ -76,7 +76,7 @@ def serving(browser: Browser, cards: int) -> Iterator[dict]:
             server.stop()
 
 
-def open_diagram(page: Page, link: str, cards: int) -> tuple[float, float]:
+def open_page(page: Page, link: str) -> tuple[float, float]:
     """The milliseconds until it is usable, and how many of them the page spent computing."""
     # A new window keeps Chromium itself busy for a while, which is no part of the page's cost.
     page.wait_for_timeout(2500)
@@ -86,9 +86,14 @@ def open_diagram(page: Page, link: str, cards: int) -> tuple[float, float]:
     page.goto(link, wait_until="commit")
     milliseconds = page.evaluate("window.usableAt")
     metrics = {x["name"]: x["value"] for x in session.send("Performance.getMetrics")["metrics"]}
+    return milliseconds, 1000 * metrics["TaskDuration"]
+
+
+def open_diagram(page: Page, link: str, cards: int) -> tuple[float, float]:
+    times = open_page(page, link)
     shown = page.locator(".explorer-counts").inner_text()
     assert shown == f"{2 * cards - 1:,} shown", f"{shown}: not {cards} cards and their jobs."
-    return milliseconds, 1000 * metrics["TaskDuration"]
+    return times
 
 
 def pan(page: Page) -> str:
