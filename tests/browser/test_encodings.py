@@ -37,6 +37,9 @@ def test_a_user_with_no_grants_corrects_the_guess_for_a_script(new_page, server,
     expect(editor).to_contain_text(NAME)
     expect(encoding).to_have_count(0)
 
+    if path == "/preflight":
+        # It would keep both.
+        page.get_by_role("button", name="Remove oaks.sql").click()
     choose(page, "oaks.sql", SCRIPT.encode("cp1257"))
     expect(
         page.get_by_text(re.compile("oaks.sql was detected as .*, because line 2 is not"))
@@ -45,7 +48,8 @@ def test_a_user_with_no_grants_corrects_the_guess_for_a_script(new_page, server,
     encoding.select_option(label="UTF-8")
     expect(page.get_by_role("alert")).to_contain_text("Line 2, column 31 has bytes that are not")
     expect(editor).not_to_contain_text("CREATE")
-    action = page.get_by_role("button", name="Record" if path == "/sql" else "Check", exact=True)
+    label = "Record" if path == "/sql" else "Check"
+    action = page.get_by_role("main").get_by_role("button", name=label, exact=True)
     expect(action).to_have_attribute("aria-disabled", "true")
     encoding.select_option(label=BALTIC)
     expect(page.get_by_text(f"oaks.sql was read as {BALTIC}.")).to_be_visible()

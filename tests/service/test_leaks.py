@@ -145,6 +145,8 @@ def questions(ids):
             | {"tag": "pii", "from": at(days=-1)}
         )
     yield from ({}, {"q": HINT}, {"q": "t"}, {"anchor": "dw.open.a", "format": "csv"})
+    yield {"anchor": "dw.open.a", "to": "dw.open.b"}
+    yield {"anchor": "dw.open.a", "column": "x", "to": "dw.open.b", "to_column": "y"}
     yield {"datasets": ids["datasets"], "description": "x"}
     yield {"files": {"a.sql": "DROP TABLE dw.open.a; CREATE VIEW dw.open.n AS SELECT * FROM t"}}
     yield from ({"sql": sql} for sql in CONSOLE)
@@ -177,6 +179,7 @@ def test_no_route_shows_an_outsider_a_planted_name(api, new_user, planted):
         "v1/graph",
         "v1/graph/overview",
         "v1/edges/<id>",
+        "v1/paths",
         "v1/query",
         "2.0/lineage-tracking/table-lineage",
     }
