@@ -30,7 +30,7 @@ class TagStop(OnColumn):
     source_column = models.TextField()
     #: The step hashed or aggregated, so the stop lapses when it no longer does.
     was_marked = models.BooleanField()
-    #: The weakest `Mask` of the paths that it stopped. It lapses when a weaker one appears.
+    #: The weakest `Cover` of the paths that it stopped. It lapses when a weaker one appears.
     #: Null for a stop that version 0.1.0 stored, which has only `was_marked`.
     mask = models.SmallIntegerField(null=True)
     reason = models.TextField()

@@ -3,6 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from catalog.facts import Flow, FlowType, Mask
+from catalog.readers.masks import mask_of
 from catalog.readers.scripts import effects
 from tests.service.test_tags import PEOPLE, copy, people, reach, report, sql, stop, tag
 from tests.support.pipelines import calculated, definition
@@ -91,6 +93,40 @@ def test_a_stop_lapses_when_a_path_hides_less(api, later, stopped):
     assert ("s.b.h" in reach(api), holds(api)) == (False, [True])
     build(api, later)
     assert ("s.b.h" in reach(api), holds(api)) == (True, [False])
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "lasts"),
+    [
+        ("length(email)", "email", False),
+        ("email IS NULL", "lower(trim(email))", False),
+        ("count(email)", "max(email)", False),
+        ("count(email)", "array_agg(email)", False),
+        ("md5(email)", "md5_or_plain(email)", False),
+        ("count(email)", "count(DISTINCT email)", True),
+        ("length(email)", "char_length(trim(email))", True),
+        ("email", "lower(email)", True),
+    ],
+)
+def test_a_stop_lapses_when_values_become_readable(api, first, later, lasts):
+    build(api, f"SELECT {first} AS h FROM p")
+    build(api, "SELECT h FROM dw.s.a", "dw.s.b")
+    tag(api)
+    stop(api, "dw.s.b", "h")
+    assert holds(api) == [True]
+    build(api, f"SELECT {later} AS h FROM p")
+    assert ("s.b.h" not in reach(api), holds(api)) == (lasts, [lasts])
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        (FlowType.IDENTITY, "Was md5(email)"),
+        (FlowType.TRANSFORMATION, "md5(email) || to_json(p.*)"),
+    ],
+)
+def test_a_producers_text_does_not_make_a_plain_copy_hashed(kind, text):
+    assert mask_of(Flow("email", "h", kind, text)) is Mask.NONE
 
 
 def test_a_longer_plain_path_is_shown_in_place_of_a_hashed_one(api):

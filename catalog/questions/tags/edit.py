@@ -105,19 +105,19 @@ def stop(access: Access, subject: Subject, reason: str) -> DatasetTags:
         raise BadInputError(f"Stopping a tag needs a reason, of at most {MAX_REASON} characters.")
     with _changing(access, subject) as change:
         steps = [
-            (spot.tag, step, mask)
+            (spot.tag, step, cover)
             for spot, incoming in change.tags().walk.incoming.items()
             if spot.dataset == change.dataset.pk
             and change.is_here(spot.column)
             and words.covers(change.tag, spot.tag)
-            for step, mask in incoming
+            for step, cover in incoming
         ]
         if not steps:
             named_column(Lineage(access), change.dataset, change.column)
             raise BadInputError(f"No flow brings {change.tag} to {change.place}.")
-        covered = sorted([x for x in steps if x[2]] or steps, key=lambda x: -x[2])
+        covered = sorted([x for x in steps if x[2].mask] or steps, key=lambda x: -x[2])
         # Of one source's paths, the one that hides least comes last, and is kept.
-        for tag, step, mask in {(x[0], x[1].source): x for x in covered}.values():
+        for tag, step, cover in {(x[0], x[1].source): x for x in covered}.values():
             TagStop.objects.create(
                 tag=tag,
                 dataset=shown_identifier(change.dataset),
@@ -125,7 +125,7 @@ def stop(access: Access, subject: Subject, reason: str) -> DatasetTags:
                 source=shown_identifier(Dataset.objects.get(pk=step.linked.source)),
                 source_column=step.linked.flow.source_column,
                 was_marked=bool(step.mask),
-                mask=mask,
+                mask=cover,
                 reason=reason,
                 author=change.author,
             )

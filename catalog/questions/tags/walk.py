@@ -13,7 +13,7 @@ from catalog.graph.traversal import Traversal
 from catalog.models import Edge, bulk
 from catalog.models.base import BEGINNING, FOREVER
 from catalog.questions.tags.stated import OwnTag, Stop
-from catalog.readers.masks import mask_of
+from catalog.readers.masks import Cover, cover_of
 
 Span = tuple[int, int]
 ALWAYS = BEGINNING, FOREVER
@@ -29,10 +29,14 @@ class Spot(NamedTuple):
 
 class TagHop(NamedTuple):
     linked: LinkedFlow
-    mask: Mask
+    cover: Cover
     span: Span
     #: When the last flow of this kind between the two columns ended.
     until: int = FOREVER
+
+    @property
+    def mask(self) -> Mask:
+        return self.cover.mask
 
     @property
     def source(self) -> tuple[int, str]:
@@ -54,7 +58,7 @@ class Arrival(NamedTuple):
     step: TagHop | None = None
     before: "Arrival | None" = None
     #: The strongest on its path.
-    mask: Mask = Mask.NONE
+    cover: Cover = Cover.COPIED
 
     def path(self) -> list["Arrival"]:
         found = [self]
@@ -85,8 +89,8 @@ class TagWalk(Traversal[Spot]):
         super().__init__(lineage, Direction.DOWNSTREAM, attrgetter("dataset"))
         #: Each by the path that hides least and, of those, by a shortest.
         self.reached: dict[Spot, Arrival] = {}
-        #: Every step that brings a tag to a column, with the mask of its path.
-        self.incoming: dict[Spot, list[tuple[TagHop, Mask]]] = defaultdict(list)
+        #: Every step that brings a tag to a column, with the cover of its path.
+        self.incoming: dict[Spot, list[tuple[TagHop, Cover]]] = defaultdict(list)
         #: The links whose mask is only known from the text of one expression of several.
         self.untraced: set[Link] = set()
         self._held: dict[int, Spot] = {}
@@ -97,8 +101,8 @@ class TagWalk(Traversal[Spot]):
         self._arrivals: list[Arrival] = []
         self._flows: dict[int, dict[str, list[LinkedFlow]]] = {}
         self._spans: dict[Link, list[Span]] = defaultdict(list)
-        #: For each mask, the earliest arrival that hides no more than it.
-        self._earliest: dict[Spot, list[int]] = defaultdict(lambda: [FOREVER] * len(Mask))
+        #: For each cover, the earliest arrival that hides no more than it.
+        self._earliest: dict[Spot, list[int]] = defaultdict(lambda: [FOREVER] * (max(Cover) + 1))
         self._stops: dict[tuple[Spot, int, str], list[Stop]] = defaultdict(list)
         for stop in stops:
             spot = Spot(stop.row.tag, stop.dataset, stop.row.column.lower())
@@ -140,7 +144,7 @@ class TagWalk(Traversal[Spot]):
 
     def _hops(self, dataset: int, column: str) -> list[TagHop]:
         flows = self._flows[dataset].get(column.partition(".")[0], ())
-        steps = [TagHop(x, mask_of(x.flow), span) for x in flows for span in self._spans[x.link]]
+        steps = [TagHop(x, cover_of(x.flow), span) for x in flows for span in self._spans[x.link]]
         # Any change to a statement ends it, though most of its flows go on in the next.
         ends = {(x.source, x.target, x.mask): _end(x) for x in sorted(steps, key=_end)}
         return [x._replace(until=ends[x.source, x.target, x.mask]) for x in steps]
@@ -151,15 +155,15 @@ class TagWalk(Traversal[Spot]):
             spot, (began, ended) = Spot(tag, *step.target), step.span
             if spot == arrival.spot or ended <= arrival.since:
                 continue
-            mask = max(arrival.mask, step.mask)
+            cover = max(arrival.cover, step.cover)
             if not _overlap(column, step.source[1]):
                 continue
             # Only flows that were read from code have a line.
             if step.mask and step.linked.flow.mask is None and step.linked.flow.line:
                 self.untraced.add(step.linked.link)
-            if self._is_stopped(spot, step, mask):
+            if self._is_stopped(spot, step, cover):
                 continue
-            self.incoming[spot].append((step, mask))
+            self.incoming[spot].append((step, cover))
             yield Arrival(
                 spot,
                 step.linked.flow.target_column or "",
@@ -167,15 +171,15 @@ class TagWalk(Traversal[Spot]):
                 max(arrival.since, began),
                 step,
                 arrival,
-                mask,
+                cover,
             )
 
-    def _is_stopped(self, spot: Spot, step: TagHop, mask: Mask) -> bool:
+    def _is_stopped(self, spot: Spot, step: TagHop, cover: Cover) -> bool:
         rows = [stop.row for stop in self._stops.get((spot, *step.source), ())]
         holding = {
             row.pk
             for row in rows
-            if (step.mask >= row.was_marked if row.mask is None else mask >= row.mask)
+            if (step.mask >= row.was_marked if row.mask is None else cover >= row.mask)
         }
         self._held |= dict.fromkeys(holding, spot)
         return bool(holding)
@@ -185,10 +189,10 @@ class TagWalk(Traversal[Spot]):
         visible = self._enter({arrival.spot.dataset for arrival in arrivals})
         self._arrivals = []
         for arrival in sorted(arrivals, key=_preference):
-            spot, mask = arrival.spot, arrival.mask
-            if spot.dataset in visible and arrival.since < (earliest := self._earliest[spot])[mask]:
-                earliest[mask:] = (min(arrival.since, x) for x in earliest[mask:])
-                if spot not in self.reached or mask < self.reached[spot].mask:
+            spot, cover, since = arrival.spot, arrival.cover, arrival.since
+            if spot.dataset in visible and since < (earliest := self._earliest[spot])[cover]:
+                earliest[cover:] = (min(since, x) for x in earliest[cover:])
+                if spot not in self.reached or cover.mask < self.reached[spot].cover.mask:
                     self.reached[spot] = arrival
                 self._arrivals.append(arrival)
         spots = [arrival.spot for arrival in self._arrivals]
@@ -197,7 +201,7 @@ class TagWalk(Traversal[Spot]):
 
 
 def _preference(arrival: Arrival) -> tuple[Mask, int]:
-    return arrival.mask, -_end(arrival.step) if arrival.step else 0
+    return arrival.cover.mask, -_end(arrival.step) if arrival.step else 0
 
 
 class HistoryWalk(TagWalk):
