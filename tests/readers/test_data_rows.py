@@ -41,6 +41,18 @@ ROWS = [
     ),
     ("spark", 'INSERT INTO t SELECT * FROM VALUES (4711L, "zrow"), (2L, "zrow");'),
     ("bigquery", "INSERT d.t VALUES (STRUCT('zrow' AS name), [4711, 2]);"),
+    ("clickhouse", "INSERT INTO t FORMAT CSV\n4711,zrow\n2,zrow;"),
+    ("clickhouse", 'INSERT INTO t (a, b) FORMAT JSONEachRow {"a": 4711}\n{"b": "zrow; x"};'),
+    ("clickhouse", "INSERT INTO t VALUES (1, 'zrow') (4711, 'zrow');"),
+    ("mysql", "INSERT INTO t SET a = 4711, `b` = 'zrow';"),
+    ("mysql", "INSERT INTO t VALUES (4711, CONVERT('zrow' USING utf8mb4));"),
+    ("tsql", "INSERT t VALUES (CONVERT(datetime, '4711-01-01', 120), CONVERT(date, 'zrow'));"),
+    ("tsql", "INSERT t VALUES (4711, geography::STGeomFromText('zrow', 4326));"),
+    ("duckdb", "INSERT INTO t VALUES (4711, {name: 'zrow'});"),
+    ("snowflake", "INSERT INTO t SELECT 4711, PARSE_JSON('[\"zrow\"]');"),
+    ("postgres", "INSERT INTO t SELECT 'zrow'::text, DATE '4711-01-01' ON CONFLICT DO NOTHING;"),
+    ("postgres", "INSERT INTO t SELECT CAST('zrow' AS text) AS a, now();"),
+    ("postgres", "/* People */ COPY t FROM stdin;\n4711\tzrow\n\\."),
 ]
 DAMAGED = [
     "INSERT INTO t VALUES (1, 'zrow),\n(2, 'zrow');",
@@ -59,6 +71,11 @@ CODE = [
     "EXEC('INSERT INTO t VALUES (1, ''' + @a + ''', 2)');",
     "CREATE PARTITION FUNCTION f (int) AS RANGE FOR VALUES (1, 100);",
     "COPY t FROM STDIN;\nUPDATE t\nSET a = 1;",
+    "SELECT v.* FROM s, LATERAL (VALUES ('q1', 1, s.q1), ('q2', 2, year + 1)) v (q, o, n);",
+    "INSERT INTO t FORMAT CSV;\nSELECT 1;",
+    "INSERT INTO t SELECT f(a, 'x'), 1;",
+    "/*\nCOPY t FROM stdin;\n*/\nSELECT 1;",
+    "COPY t FROM stdin;\nUPDATE t SET a = 1;\nCOPY u FROM stdin;\n\\.",
     "SELECT 1, 'a'; -- other values (1, 2)",
 ]
 AFTER = "\nCREATE TABLE z AS SELECT 'kept' AS k, x FROM s;"
@@ -97,6 +114,11 @@ def test_code_stays_as_written(code):
     assert without_rows(code) == code
 
 
+@pytest.mark.parametrize("head", ["COPY t FROM stdin;", "INSERT INTO t FORMAT TSV"])
+def test_rows_go_after_a_byte_order_mark(head):
+    assert "zrow" not in without_rows(f"\ufeff{head}\n1\tzrow\n")
+
+
 def test_one_masked_row_stands_for_all():
     rows = ",\n".join(f"({n}, 'name {n}', NULL)" for n in range(1000))
     kept = without_rows(f"INSERT INTO t VALUES {rows};")
@@ -104,7 +126,17 @@ def test_one_masked_row_stands_for_all():
 
 
 @pytest.mark.parametrize(
-    "piece", [" COPY stdin\n", ";\\copy stdin ", "''", "\\'", "values (", "/* "]
+    "piece",
+    [
+        " COPY stdin\n",
+        "*/COPY stdin ",
+        "\ninsert into t (",
+        ";\\copy stdin ",
+        "''",
+        "\\'",
+        "values (",
+        "/* ",
+    ],
 )
 def test_endless_repetition_is_passed_over(piece):
     """A search that started anew at each piece would take minutes."""

@@ -205,7 +205,7 @@ def test_seed_rows_that_differ_only_in_literals_are_left_out():
     last = ", (0, '', (SELECT n FROM s));\n"
     sql = f"INSERT INTO u (a, b, c) VALUES\n(1, 'x', 2)\n{rows}{last}{singles}"
     (script,) = find({"seed.sql": sql}, dialect="postgres").scripts
-    assert sum(map(bool, script.sql.split("\n"))) == 6
+    assert sum(map(bool, script.sql.split("\n"))) == 5
     writes = [x for each in lineage_of(script).statements for x in each.writes]
     assert [x.target.name for x in writes] == ["u", "t 0", "t 1"]
     assert [(x.source_column, x.line) for x in writes[0].flows] == [("n", 3003)]

@@ -6,7 +6,7 @@ the text, in any dialect and in linear time, so it uses no parser.
 
 import re
 
-from catalog.readers.data_rows.copied import without_copied_rows
+from catalog.readers.data_rows.copied import without_copied_rows, without_formatted_rows
 from catalog.readers.data_rows.listed import without_listed_rows
 
 #: Text with none of these, in lower case, holds no rows.
@@ -23,7 +23,7 @@ def without_rows(sql: str, *, is_whole: bool = True) -> str:
     """Rows that cannot be read go too, unless the SQL may be only a part of a statement."""
     if not may_hold_rows(sql):
         return sql
-    return without_listed_rows(without_copied_rows(sql), is_whole=is_whole)
+    return without_listed_rows(without_formatted_rows(without_copied_rows(sql)), is_whole=is_whole)
 
 
 def without_quoted_rows(text: str) -> str:

@@ -11,7 +11,8 @@ MAX_NESTING = 3
 MAX_RETRIES = 8
 
 _GAP = rf"(?:\s++|{COMMENT})*+"
-_NEXT_ROW = re.compile(rf"{_GAP},{_GAP}(?:row\s*+)?(?=\()", FLAGS)
+# ClickHouse needs no comma between rows.
+_NEXT_ROW = re.compile(rf"{_GAP},{_GAP}(?:row\s*+)?(?=\()|\s*+(?=\([-\d'])", FLAGS)
 _STARTS_WITH_CONSTANT = re.compile(r"\(\s*+(?:[-\d'\"]|n'|null\b|default\b)", FLAGS)
 _STATEMENT_END = re.compile(rf";[ \t]*+(?![^\r\n])|[\r\n][ \t]*+{STATEMENT_START}|\Z", FLAGS)
 _WRITES = re.compile(r"\b(?:insert|replace|upsert|merge)\b", FLAGS)
@@ -24,22 +25,31 @@ class _Patterns:
     def __init__(self, *, has_escapes: bool) -> None:
         single, double = (quoted(mark, has_escapes=has_escapes) for mark in "'\"")
         constant = rf"(?:n?{single}|-?{NUMBER}|null|true|false)"
-        self.constant = re.compile(rf"(?P<text>{single})|(?<!\w){NUMBER}", FLAGS)
+        self.constant = re.compile(rf"(?P<text>{single})|(?<![\w`]){NUMBER}", FLAGS)
         #: Most of a dump, which is then passed over in one step.
         self.plain_rows = re.compile(
             rf"(?:\s*+,\s*+\(\s*+{constant}(?:\s*+,\s*+{constant})*+\s*+\))*+", FLAGS
         )
-        value = rf"{constant}(?:\s++as\s++\w++)?"
+        kind = r"\w++(?:\([\d, ]++\))?"
+        typed = rf"(?:(?:date|time|timestamp)\s++)?{constant}(?:\s*+::\s*+{kind}|\s++as\s++{kind})?"
+        call = rf"\w++\(\s*+(?:{typed}(?:\s*+,\s*+{typed})*+\s*+)?\)"
+        value = rf"(?:{typed}|{call}|current_(?:date|timestamp)\b|sysdate\b)(?:\s++as\s++\w++)?"
+        assigned = rf"[\w`]++\s*+=\s*+{value}"
         self.landmarks = re.compile(
             rf"(?P<comment>{COMMENT}|#[ #][^\r\n]*+)|(?P<end>;)"
             rf"|(?P<string>(?<![\\']){single}|(?<![\\\"]){double})"
-            r"|(?<![.\w])(?=[fimprstuv])(?:(?:for|partition\s++\w++)\s++values\b"
+            r"|(?<![.\w])(?=[afilmprstuv])(?:(?:for|partition\s++\w++)\s++values\b"
+            # These turn columns into rows.
+            r"|(?:lateral|apply)\s*+\(\s*+values\b"
+            r"|(?P<assigned>(?:insert|replace)\s++(?:ignore\s++)?(?:into\s++)?[\w.`]++\s++set\s++"
+            rf"{assigned}(?:\s*+,\s*+{assigned})*+)(?=\s*+(?:;|\Z|on\s++duplicate\b))"
             r"|(?P<clause>then\s++insert|insert\s++(?:all|first|when))\b"
             r"|(?P<insert>insert|upsert|replace\s++into)\b"
             r"|(?P<values>(?P<table>from\s++)?values|value(?=\s*+\(\s*+[\d'\"]))"
             rf"(?P<before>{_GAP}(?:row\s*+)?)(?=\()"
             rf"|(?P<selected>select\s++{value}(?:\s*+,\s*+{value})*+)"
-            rf"(?=\s*+(?:;|\Z|union\b|from\s++dual\b|where\s++not\b|{STATEMENT_START}))"
+            rf"(?=\s*+(?:;|\Z|union\b|from\s++dual\b|where\s++not\b|on\s++conflict\b"
+            rf"|{STATEMENT_START}))"
             r"|(?P<other>select|update|merge)\b)",
             FLAGS,
         )
@@ -75,7 +85,7 @@ class _Scan:
                 text = text[:2] + self._nested(text[2:])
             elif kind == "string":
                 text = self._string(text)
-            elif kind == "selected" and self._inside == "insert":
+            elif kind == "assigned" or (kind == "selected" and self._inside == "insert"):
                 text = self._patterns.constant.sub(_masked_constant, text)
             elif kind:
                 self._inside = kind

@@ -12,7 +12,7 @@ COMMENT = r"--[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 FLAGS = re.IGNORECASE | re.DOTALL
 #: They look like columns, and read none.
 _NO_COLUMNS = re.compile(
-    r"null|true|false|default|as|at|time|zone|array|interval|collate|escape|using|infinity|nan|inf"
+    r"null|true|false|default|as|at|time|zone|array|interval|collate|escape|infinity|nan|inf"
     r"|sysdate|systimestamp|current_\w+|localtime(?:stamp)?|.+\.nextval"
     r"|(?:year|month|day|hour|minute|second)s?",
     re.IGNORECASE,
@@ -33,10 +33,13 @@ def _tokens(*, has_escapes: bool) -> re.Pattern[str]:
         r"|(?P<text>n?q'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|!.*?!|.*+)(?:'|\Z)"
         r"|\$(?P<tag>[a-z_]\w*+|)\$.*?(?:\$(?P=tag)\$|\Z)"
         rf"|e{quoted(chr(39), has_escapes=True)}|(?:[nrb]|u&|_\w++ ?)?{single})"
-        rf"|(?P<double>{double})|(?P<number>{NUMBER}(?:bd|[lsydfm])?(?!\w))"
-        r"|(?P<type>(?:::\s*+|as\s++|next\s++value\s++for\s++)[\w.\[\]\"]++"
+        rf"|(?P<double>{double})|(?P<number>(?:\$(?=\d++\.\d))?{NUMBER}(?:bd|[lsydfm])?(?!\w))"
+        r"|(?P<type>(?:::\s*+|as\s++|using\s++|next\s++value\s++for\s++)[\w.\[\]\"]++"
         r"(?:\s++(?:varying|precision|with(?:out)?\s++time\s++zone))?(?:\s*+\([\w, ]*+\))?"
-        r"|(?:n?(?:var)?char|decimal|numeric)\s*+\((?:\d++, ?\d++|max)\))"
+        r"|(?:n?(?:var)?char|decimal|numeric)\s*+\((?:\d++, ?\d++|max)\)"
+        # The type that T-SQL converts to or calls a method of, and the key of a struct.
+        r"|(?<=convert\()(?:(?:small)?date\w*+|time|\w*int|bit|float|\w*money|uniqueidentifier|xml)"
+        r"(?=\s*+,\s*+(?:n?'|-?\d))|(?:geography|geometry|hierarchyid)::|[a-z_]\w*+:\s*+(?=['\d]))"
         r"|(?P<query>(?:select|with)\b)|(?P<call>[a-z_][\w.$]*+(?=\s*+[('<]))"
         r"|(?P<name>[@:$#&%]*+\w[\w.$]*+|`[^`]*+`|\?)|(?P<bad>[;'\"]|\Z)|.",
         FLAGS,

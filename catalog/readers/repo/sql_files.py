@@ -7,11 +7,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from catalog.facts import Gap
+from catalog.readers.data_rows.repeated import without_repeated_rows
 from catalog.readers.repo.dialects import dialect_of
 from catalog.readers.repo.folder import Folder
 from catalog.readers.repo.model import FoundScript
 from catalog.readers.repo.paths import SQL_SUFFIXES
-from catalog.readers.repo.seed_rows import without_repeated_rows
 from catalog.readers.repo.shared_variables import ProjectValues, SessionValues, Values
 from catalog.readers.repo.stray_examples import stray_examples
 from catalog.readers.sql.dialects import grammar_of_script

@@ -7,13 +7,11 @@ file is `@ 'path';`, and running a program of the operating system is `HOST prog
 import re
 from collections.abc import Callable
 
+from catalog.readers.data_rows.copied import without_copied_rows
+
 _DELIMITER = re.compile(r"^[ \t]*DELIMITER[ \t]+(\S+)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _SOURCE = re.compile(r"^(?:source|\\\.)[ \t]+(\S+\.\w+)[ \t;]*$", re.IGNORECASE | re.MULTILINE)
-_COPY_DATA = re.compile(
-    r"(^[ \t]*(?:COPY\b[^;]*\bFROM\s+stdin\b[^;]*;|\\copy\b[^\n]*\bFROM\s+stdin\b[^\n]*))"
-    r"(.*?(?:^\\\.[ \t]*$|\Z))",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
+_END_OF_COPY = re.compile(r"^\\\.[ \t]*$", re.MULTILINE)
 # Strings, quoted names and comments come first, as a backslash in them begins no command.
 _PSQL_TEXT = re.compile(
     r"""--[^\n]*|/\*.*?\*/|\b[Ee]'(?:[^'\\]|\\.)*+'|'[^']*+'|"[^"]*+"|(\$\w*\$).*?\1"""
@@ -62,7 +60,7 @@ def without_psql(text: str) -> str:
 def without_copy_data(text: str) -> str:
     if "\\." not in text:
         return text
-    return _COPY_DATA.sub(lambda match: match[1] + "\n" * match[2].count("\n"), text)
+    return _END_OF_COPY.sub("", without_copied_rows(text))
 
 
 def _psql_command(match: re.Match[str]) -> str:
