@@ -50,7 +50,7 @@ def incidents(lineage: Lineage, processes: Collection[int] | None) -> list[Incid
     visible = lineage.access.visible_processes(last)
     found = [incident for pk, incident in last.items() if pk in visible]
     mended = _mended_jobs(lineage, [x.run for x in found if x.is_open])
-    return [x for x in found if x.run.key not in mended]
+    return [x for x in found if x.run.pk not in mended]
 
 
 def failed_steps(parents: Collection[str]) -> QuerySet[Run]:
@@ -67,15 +67,15 @@ def failed_steps(parents: Collection[str]) -> QuerySet[Run]:
     return failed.select_related("process").order_by("started", "key")
 
 
-def _mended_jobs(lineage: Lineage, jobs: Collection[Run]) -> set[str]:
-    """The keys of failed jobs whose failed and skipped tasks have all been run again since.
+def _mended_jobs(lineage: Lineage, jobs: Collection[Run]) -> set[int]:
+    """The failed runs of jobs whose failed and skipped tasks have all been run again since.
 
     An orchestrator often reruns tasks without reporting a new run of their job.
     """
-    by_key = {job.key: job for job in jobs}
-    steps = _ended(lineage).filter(HAS_FAILED, action=None, parent_key__in=bulk.of(by_key))
+    keys = bulk.of(job.key for job in jobs)
+    steps = _ended(lineage).filter(HAS_FAILED, action=None, parent_key__in=keys)
     failed: dict[str, list[Run]] = defaultdict(list)
-    for step in steps if jobs else ():
+    for step in steps.select_related("process") if jobs else ():
         failed[step.parent_key or ""].append(step)
     if not failed:
         return set()
@@ -86,12 +86,14 @@ def _mended_jobs(lineage: Lineage, jobs: Collection[Run]) -> set[str]:
         again = [good.get(x.process_id, (BEGINNING, BEGINNING)) for x in own]
         return (
             job.process_id not in writers
+            # Anyone can name a run that is yet to come as a parent, but not its job.
+            and any(x.process.parent_id == job.process_id for x in own)
             and all(start > x.started for x, (start, _) in zip(own, again, strict=True))
             and any(end > (job.ended or FOREVER) for _, end in again)
             and not skipped_tasks(lineage, job)
         )
 
-    return {key for key, own in failed.items() if is_mended(by_key[key], own)}
+    return {job.pk for job in jobs if is_mended(job, failed[job.key])}
 
 
 def last_successes(lineage: Lineage, processes: Collection[int]) -> dict[int, tuple[int, int]]:

@@ -28,7 +28,12 @@ def _bare_ending(arrival: Arrival) -> Arrival | None:
     run = arrival.observation.run
     if run is None or run.state == RunState.RUNNING:
         return None
-    if not Run.objects.filter(key=run.key, state=RunState.RUNNING).exists():
+    job = arrival.observation.process.name
+    began = Run.objects.filter(
+        key=run.key, state=RunState.RUNNING, process__workspace__name=job.workspace
+    )
+    # A run that names a stand-in may be kept under its real job.
+    if not (began if run.stand_in else began.filter(process__name=job.name)).exists():
         return None
     text = without_lineage(zstandard.decompress(arrival.body))
     (bare,) = read_arrivals([text], max(len(text), settings.MAX_EVENT_BYTES))

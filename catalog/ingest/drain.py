@@ -1,8 +1,10 @@
 """Records what waits in the inbox. The embedded thread and Celery workers both call `drain`."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 
 import zstandard
 from django.db.models import QuerySet
@@ -26,6 +28,8 @@ LEASING_LOCK = bulk.WRITE_LOCK + 1
 
 #: An event's number and digest, as a restore may give the number to another.
 Key = tuple[int, str]
+#: A user and a token.
+Sender = tuple[int | None, int | None]
 
 logger = logging.getLogger(__name__)
 
@@ -94,21 +98,35 @@ def _lease(start_lease: leases.Start) -> list[int]:
     return ids
 
 
+@contextmanager
+def _failing(pk: int) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if is_unavailable(error):
+            raise
+        _fail(pk, _reason(error))
+
+
 def _read(ids: Sequence[int]) -> dict[Key, Observation]:
-    permissions: dict[tuple[int | None, int | None], Permissions] = {}
-    observations, decompress = {}, zstandard.ZstdDecompressor().decompress
+    read: dict[Key, tuple[Sender, Observation]] = {}
+    decompress = zstandard.ZstdDecompressor().decompress
     rows = _pending(ids).values_list("pk", "digest", "body", "sender", "token")
     for pk, digest, body, user, token in rows:
-        sender = user, token
-        try:
-            if sender not in permissions:
-                permissions[sender] = Permissions(Access.of(*sender))
-            observations[pk, digest] = permissions[sender].vet(read_event(decompress(body)))
-        except Exception as error:
-            if is_unavailable(error):
-                raise
-            _fail(pk, _reason(error))
-    return observations
+        with _failing(pk):
+            read[pk, digest] = (user, token), read_event(decompress(body))
+
+    @cache
+    def permissions(sender: Sender) -> Permissions:
+        made = Permissions(Access.of(*sender))
+        made.look_up([x for by, x in read.values() if by == sender])
+        return made
+
+    vetted = {}
+    for key, (sender, observation) in read.items():
+        with _failing(key[0]):
+            vetted[key] = permissions(sender).vet(observation)
+    return vetted
 
 
 def _record(observations: dict[Key, Observation]) -> None:

@@ -82,6 +82,7 @@ def _check(
     compute = compute or (access.token.compute if access.token else None)
     # Privileges decide what an event records, so events are deduplicated for each sender.
     sender = f"{access.user and access.user.pk}:{access.token and access.token.sources}".encode()
+    permissions.look_up([x.observation for x in arrivals if isinstance(x, Arrival)])
     for position, arrival in enumerate(arrivals):
         try:
             if compute:

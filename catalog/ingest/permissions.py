@@ -1,16 +1,17 @@
 """Checks that the sender of an observation has the privileges to record it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import DatasetName, Gap, Observation, Output, Trait, TraitKey
+from catalog.facts import BadInputError, DatasetName, Gap, Observation, Output, Trait, TraitKey
 from catalog.ingest.alias_audience import shows_to_others
 from catalog.ingest.alias_rules.leaders import Rules
 from catalog.ingest.job_owners import JobOwners
-from catalog.ingest.reports import written_names
+from catalog.ingest.reports import mentioned_names, written_names
 from catalog.names.rows import Row, stored_rows
 from catalog.readers.names import default_kind, full_name, is_placeholder, is_reference, place
 
@@ -36,6 +37,15 @@ class Permissions:
         self._schemas: dict[tuple[object, str, str, str], bool] = {}
         self._rows: dict[DatasetName, Row | None] = {}
         self._jobs = JobOwners(access)
+
+    def look_up(self, observations: Sequence[Observation]) -> None:
+        """Saves queries, if it is called before a batch is vetted."""
+        if self._access.may_modify_everything:
+            return
+        self._jobs.look_up(observations)
+        # Vetting blames the one with a bad name.
+        with suppress(BadInputError):
+            self.modifiable({name for x in observations for name in mentioned_names(x)})
 
     def vet(self, observation: Observation, exempt: Collection[DatasetName] = ()) -> Observation:
         """Refuses it if the sender may not modify an output that is not `exempt`.

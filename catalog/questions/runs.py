@@ -65,9 +65,17 @@ def of_process(access: Access, process: str) -> QuerySet[Run]:
     return whole if whole.exists() else runs
 
 
-def _parents(access: Access, runs: Sequence[Run]) -> dict[str, Run]:
-    keys = {run.parent_key for run in runs if run.parent_key}
-    return {run.key: run for run in access.runs().filter(key__in=keys).select_related("process")}
+def _parents(access: Access, runs: Sequence[Run]) -> dict[int, Run]:
+    """By child. Of several runs with one ID, it is that of the child's own job."""
+    keys, by_key = {run.parent_key for run in runs if run.parent_key}, defaultdict(list)
+    for run in access.runs().filter(key__in=keys).select_related("process").order_by("pk"):
+        by_key[run.key].append(run)
+    found = {}
+    for run in runs:
+        if named := by_key.get(run.parent_key or ""):
+            own = (x for x in named if x.process_id in (run.process_id, run.process.parent_id))
+            found[run.pk] = next(own, named[0])
+    return found
 
 
 def present_runs(access: Access, runs: Sequence[Run], moment: int = NOW) -> list[shapes.Run]:
@@ -78,7 +86,7 @@ def present_runs(access: Access, runs: Sequence[Run], moment: int = NOW) -> list
     bodies = dict(Document.objects.filter(pk__in=documents.values()).values_list("pk", "body"))
     found: list[shapes.Run] = []
     for run in runs:
-        parent, is_readable = parents.get(run.parent_key or ""), run.process_id in readable
+        parent, is_readable = parents.get(run.pk), run.process_id in readable
         sql = bodies[documents[run.pk]] if is_readable and run.pk in documents else None
         found.append(
             {
@@ -149,7 +157,7 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
     latest = Run.objects.get(uid=summary["latest_run"]["id"]) if summary["latest_run"] else None
     # An action may have reported details that the application's own run lacks.
     runs = sorted(_with_actions(latest), key=lambda run: run.pk != latest.pk) if latest else []
-    parent = _parents(access, [latest]).get(latest.parent_key or "") if latest else None
+    parent = _parents(access, [latest]).get(latest.pk) if latest else None
     is_readable, edited = may_read_text(access, process.pk), process.edited_description
     compute = next(filter(None, (run.detail("compute") for run in runs)), None)
     failed = [latest, *failed_steps([latest.key]).filter(process=process)] if latest else []

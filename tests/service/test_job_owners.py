@@ -4,6 +4,8 @@ import json
 from itertools import chain
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from catalog import tasks
 from catalog.access import Access
@@ -12,6 +14,7 @@ from catalog.ingest import drain
 from catalog.ingest.reports import mentioned_names
 from catalog.models import Dataset, Process, Run
 from catalog.readers.openlineage.events import read_event
+from tests.service.test_computes import OFF, add, tagged
 from tests.support.events import WAREHOUSE, at, dataset, event, from_file, job_type, parent, run_id
 from tests.support.links import TABLES, links_csv
 from tests.support.pipelines import definition
@@ -104,6 +107,55 @@ def test_anothers_job_or_run_is_left_out_as_a_parent_and_the_lineage_counts(api,
     assert parents() in (before, before | {"mine": "own"})
     assert not Run.objects.filter(process__name="mine", parent_key=run_id(0)).exists()
     assert api.upstream("dw.box.t") == {"dw.team.a": 1}
+
+
+def steps_of(api, job):
+    run = api.process(job)["latest_run"]["id"]
+    return sorted(x["process"]["name"] for x in api.rows("runs", parent=run))
+
+
+def parent_of(api, job):
+    return api.get(f"runs/{api.process(job)['latest_run']['id']}")["parent"]["process"]["name"]
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+def test_reusing_anothers_run_id_neither_joins_nor_splits_their_run(api, team, ana, is_first):
+    mine = [event("mine", run=5), event("kid", kind="FAIL", parent=parent("mine", 5))]
+    for sender, events in [(team, night(5)), (ana, mine)][:: -1 if is_first else 1]:
+        sender.send(*events)
+    assert (steps_of(api, "dag"), steps_of(api, "mine")) == (["dag.load", "dag.wait"], ["kid"])
+    assert (parent_of(api, "dag.load"), parent_of(api, "kid")) == ("dag", "mine")
+
+
+def test_naming_a_run_before_it_starts_cannot_mend_its_failure(api, team, ana):
+    def kid(kind, day):
+        return event("kid", kind=kind, time=at(days=day), parent=parent("mine", "coming"))
+
+    ana.send(event("mine", run="coming"), kid("FAIL", 5), kid("COMPLETE", 7))
+    api.send(event("plain.a", parent=parent("plain", "coming"), time=at(days=6)))
+    api.send(event("plain", kind="FAIL", run="coming", time=at(1, 6)))
+    assert [x["process"]["name"] for x in api.get("failures")["failures"]] == ["plain"]
+    assert parent_of(api, "plain.a") == "plain"
+
+
+def test_anothers_run_id_gets_no_event_past_a_compute_whose_capture_is_off(api):
+    api.send(event("theirs", kind="START", run=1))
+    api.call("PATCH", f"computes/{add(api)['id']}", {"spark_conf": OFF})
+    api.call("POST", "lineage/batch?wait=true", [tagged(event("mine", run=1), compute="main")])
+    assert [x.name for x in Process.objects.all()] == ["theirs"]
+
+
+def test_vetting_a_batch_takes_no_query_for_each_event(team):
+    def queries(count, day):
+        task = {"parent": parent("dag", day), "time": at(days=day)}
+        events = [event(f"t{n}", "dw.team.a", f"dw.team.t{n}", **task) for n in range(count)]
+        with CaptureQueriesContext(connection) as asked:
+            team.call("POST", "lineage/batch", events)
+        drain.drain()
+        return len(asked)
+
+    queries(40, 1)
+    assert queries(40, 2) <= queries(2, 3)
 
 
 def test_a_job_that_anothers_task_starts_stays_its_part_once_it_is(team, ana):
