@@ -32,7 +32,7 @@ def test_schemas_of_one_name_differ_by_source_and_a_groups_super_shows(new_serve
             rows = dialog.locator("label", has=page.get_by_role("radio", name=kind))
             expect(rows.filter(has_text=host)).to_have_count(1)
     assert serious_violations(page) == []
-    dialog.get_by_title(f"dw.sales in {TEST}").get_by_role("radio").check()
+    dialog.get_by_title("dw.sales in test").get_by_role("radio").check()
     dialog.get_by_role("button", name="Grant", exact=True).click()
     expect(dialog).to_have_count(0)
     granted = server.get("grants", principal="ana")["results"]

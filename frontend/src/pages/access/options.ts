@@ -1,6 +1,7 @@
 /** What the pickers offer. */
 
 import { api } from "../../api/client";
+import { shortName } from "../../api/sources";
 import type { FindOptions, Option } from "./Picker";
 
 const MAX_PAGE_SIZE = 1000;
@@ -29,10 +30,12 @@ async function containers(
     .slice(0, SHOWN)
     .map((found) => ({
       value: `${kind}:${found.id}`,
-      label: found.name,
+      label: kind === "workspace" ? found.name : shortName(found.name),
       kind,
       context:
-        "source" in found && found.source.name !== found.name ? found.source.name : undefined,
+        "source" in found && found.source.name !== found.name
+          ? shortName(found.source.name)
+          : undefined,
     }));
 }
 
@@ -43,7 +46,7 @@ async function schemasAndDatasets(q: string, signal: AbortSignal): Promise<Optio
     .filter(({ kind }) => kind !== "process" && kind !== "column" && kind !== "catalog")
     .map(({ id, name, kind, source }) => {
       const level = kind === "schema" ? kind : "dataset";
-      return { value: `${level}:${id}`, label: name, kind, context: source };
+      return { value: `${level}:${id}`, label: name, kind, context: source && shortName(source) };
     });
 }
 
