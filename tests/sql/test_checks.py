@@ -50,6 +50,8 @@ def test_names(sql, named):
             "The first side of the UNION has 2 columns, but the other has 3.",
         ),
         ("SELECT * FROM a ORDER BY 3", "The select list has no column 3."),
+        ("SELECT count(*), id FROM a GROUP BY 1", "GROUP BY 1 means an aggregate."),
+        ("SELECT (SELECT max(y) FROM b), count(*) FROM a GROUP BY 1", None),
         ("ALTER TABLE a DROP COLUMN k", "k is not a column of a."),
         ("ALTER TABLE a RENAME COLUMN x TO id", "a already has a column id."),
         ("CREATE TABLE c (k INT, PRIMARY KEY (j))", "j is not a column of c."),
@@ -66,6 +68,10 @@ def test_faults(sql, fault):
 def test_postgresql_takes_fewer_values_only_with_no_list():
     assert not checked("INSERT INTO b SELECT * FROM a", "postgres")[0].faults
     assert checked("INSERT INTO b (id, y, z) SELECT * FROM a", "postgres")[0].faults
+
+
+def test_postgresql_renames_no_column_to_its_own_name():
+    assert checked("ALTER TABLE a RENAME COLUMN x TO x", "postgres")[0].faults
 
 
 def test_a_written_column_has_its_own_line():

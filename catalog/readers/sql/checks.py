@@ -28,6 +28,11 @@ from catalog.text.plurals import counted
 _ROW_CLAUSES = ("distinct", "limit", "offset", "sample", "connect")
 
 
+def _is_row_wise(call: exp.AggFunc) -> bool:
+    """SQLite's `max(a, b)` is parsed as an aggregate."""
+    return isinstance(call, exp.Max | exp.Min) and bool(call.expressions)
+
+
 class Checks:
     def __init__(self, terms: Terms, line_of: Callable[[exp.Expr | str | None], int]) -> None:
         """`line_of` takes an expression, or a word of the statement."""
@@ -88,6 +93,14 @@ class Checks:
             side, has = operation.key.upper(), counted(len(first.entries), "column")
             message = f"The first side of the {side} has {has}, but the other has"
             self.fault(f"{message} {len(other.entries)}.", operation.expression)
+
+    def grouped_by_position(self, items: list[exp.Expr], key: exp.Expr) -> None:
+        """An edit of the select list may have moved an aggregate to that position."""
+        position = int(key.name or 0)
+        if 0 < position <= len(items) and not any(x.is_star for x in items[:position]):
+            own = items[position - 1].walk(prune=lambda x: isinstance(x, exp.Query | exp.Window))
+            if any(isinstance(x, exp.AggFunc) and not _is_row_wise(x) for x in own):
+                self.fault(f"GROUP BY {position} means an aggregate.", key)
 
     def unique(self, table: TableRef, names: Iterable[str]) -> None:
         for name, count in Counter(names).items():

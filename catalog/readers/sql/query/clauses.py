@@ -58,6 +58,8 @@ def _group(group: exp.Group, output: Relation, scope: Scope) -> None:
     for key in _keys(group):
         if key.is_int or _is_output_of_join(key, output, scope):
             _influence_by_key(key, FlowType.GROUP_BY, output, scope)
+            if scope.reading.checks and key.is_int and group.parent:
+                scope.reading.checks.grouped_by_position(group.parent.expressions, key)
         else:
             scope.rows.influence(FlowType.GROUP_BY, sources_of(key, scope), key)
             if checks := scope.reading.checks:

@@ -239,6 +239,8 @@ def _check(reading: Reading, table: Table, edits: _Edits) -> None:
     missing = [x for x in old if x.lower() not in may_modify]
     missing += (x.name for x in edits.modified if x.name.lower() not in may_modify)
     taken = set() if edits.replaces_columns else known.difference(map(str.lower, old))
+    if reading.grammar.family == "postgres":
+        taken |= {name.lower() for was, name in edits.renamed if was == name}
     for name in missing:
         if name.lower() not in edits.optional and name.lower().partition(".")[0] not in known:
             reading.checks.fault(f"{name} is not a column of {table.ref.name}.", column=name)
