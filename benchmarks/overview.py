@@ -12,11 +12,11 @@ import statistics
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks import estate
-from benchmarks.explorer import NOTE_WHEN_USABLE, REPEATS
-from benchmarks.scale.measuring import seconds
+from benchmarks.explorer import REPEATS, open_page
 from tests.support.server import Installation, Server, sign_in
 
 
@@ -29,24 +29,22 @@ def record(home: Path, tables: int) -> None:
     file.unlink()
 
 
-def time_page(browser: Browser, options: dict, link: str) -> str:
-    times = []
+def time_page(browser: Browser, options: dict, server: Server, link: str) -> str:
+    runs, process = [], psutil.Process(server.process.pid)
     for _ in range(REPEATS):
         with browser.new_context(**options) as context:
-            page = context.new_page()
-            # A new window keeps Chromium itself busy for a while.
-            page.wait_for_timeout(2500)
-            page.add_init_script(NOTE_WHEN_USABLE)
-            page.goto(link, wait_until="commit")
-            times.append(page.evaluate("window.usableAt"))
+            page, before = context.new_page(), sum(process.cpu_times()[:2])
+            usable, computing = open_page(page, link)
+            runs.append((usable, computing, 1000 * (sum(process.cpu_times()[:2]) - before)))
             counts = page.locator(".explorer-counts").inner_text()
-    spread = f"{min(times):.0f} to {max(times):.0f}"
-    return f"{counts}: usable after {statistics.median(times):.0f} ms ({spread})"
+    usable, computing, serving = map(statistics.median, zip(*runs, strict=True))
+    return (
+        f"{counts}: usable after {usable:.0f} ms ({min(runs)[0]:.0f} to {max(runs)[0]:.0f}); "
+        f"the page computes for {computing:.0f} ms, and the server for {serving:.0f} ms"
+    )
 
 
 def measure(server: Server) -> None:
-    times = [seconds(lambda: server.get("graph/overview")) for _ in range(REPEATS)]
-    print(f"The route answers in {1000 * statistics.median(times):.0f} ms")
     schema = server.get("schemas", limit=1, offset=1)["results"][0]["id"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -58,7 +56,7 @@ def measure(server: Server) -> None:
             sign_in(context, server.link)
             options["storage_state"] = context.storage_state()
         for link in ("/overview", f"/overview?of=schema:{schema}"):
-            print(time_page(browser, options, link))
+            print(time_page(browser, options, server, link))
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
