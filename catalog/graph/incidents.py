@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
 
-from catalog.facts import RunState
+from catalog.facts import MICROSECOND, RunState
 from catalog.graph.lineage import Lineage
 from catalog.models import Process, Run, bulk
 from catalog.models.base import BEGINNING, FOREVER
 from catalog.models.processes import HAS_FAILED
+
+#: How long after a process is mended its failure is still followed.
+FOLLOWED_FOR = timedelta(days=7) // MICROSECOND
 
 
 class Incident(NamedTuple):
     run: Run
     #: The end of the success that followed, if one has.
     until: int
+    #: It has succeeded more than once since.
+    is_past: bool = False
 
     @property
     def is_open(self) -> bool:
@@ -32,21 +38,28 @@ def _ended(lineage: Lineage) -> QuerySet[Run]:
     )
 
 
-def incidents(lineage: Lineage, processes: Collection[int] | None) -> list[Incident]:
-    """Oldest first: each process's last failure, unless it has succeeded twice since."""
+def incidents(
+    lineage: Lineage, processes: Collection[int] | None, *, with_past: bool = False
+) -> list[Incident]:
+    """Oldest first: each process's last failure, unless it has succeeded twice since.
+
+    `with_past` adds those too, until the process has long been running well.
+    """
     failed = _ended(lineage).filter(HAS_FAILED)
     if processes is not None:
         failed = failed.filter(process__in=bulk.among(processes))
     later = _ended(lineage).filter(process=OuterRef("process"), started__gt=OuterRef("started"))
     ends = later.order_by("started").values("ended")
+    is_lately = Q(last_end__lte=F("next_end") + FOLLOWED_FOR) if with_past else Q()
     rows = (
         failed.exclude(Exists(later.filter(HAS_FAILED)))
         .annotate(next_end=Subquery(ends[:1]), second_end=Subquery(ends[1:2]))
-        .filter(second_end=None)
+        .alias(last_end=Subquery(ends.reverse()[:1]))
+        .filter(Q(second_end=None) | is_lately)
         .select_related("process")
         .order_by("ended", "key")
     )
-    last = {run.process_id: Incident(run, run.next_end or FOREVER) for run in rows}
+    last = {x.process_id: Incident(x, x.next_end or FOREVER, bool(x.second_end)) for x in rows}
     visible = lineage.access.visible_processes(last)
     found = [incident for pk, incident in last.items() if pk in visible]
     mended = _mended_jobs(lineage, [x.run for x in found if x.is_open])

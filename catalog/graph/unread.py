@@ -4,10 +4,11 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import msgspec
+from django.db.models import Exists, OuterRef
 
 from catalog.access import Access
-from catalog.facts import ProcessName
-from catalog.models import Dataset, bulk
+from catalog.facts import ProcessName, RunState
+from catalog.models import Dataset, Run, bulk
 from catalog.models.scripts import UnreadName
 from catalog.readers.scripts.unread_names import words_in
 
@@ -24,7 +25,13 @@ class UnreadStatements:
 
     def __init__(self, access: Access, moment: int) -> None:
         self._access = access
-        self._rows = UnreadName.objects.filter(script__moment__lte=moment)
+        # A later run may have had no SQL to read, and so have left these rows in place.
+        later = Run.objects.filter(
+            process=OuterRef("script__process"),
+            state=RunState.SUCCEEDED,
+            started__gt=OuterRef("script__moment"),
+        )
+        self._rows = UnreadName.objects.filter(~Exists(later), script__moment__lte=moment)
         self._known: dict[int, set[Unread]] = {}
 
     def naming(self, datasets: set[int]) -> frozenset[Unread]:

@@ -10,8 +10,9 @@ from catalog.readers.scripts.unread_names import unread_names
 
 def store_unread_names(readings: Sequence[Reading]) -> None:
     """Each process keeps those of its newest scripts, of which one import may bring several."""
-    named = [(bulk.to_json(x.options.process), x) for x in readings if x.options.process]
-    newest = {name: x.script.moment for name, x in sorted(named, key=lambda x: x[1].script.moment)}
+    found = [(x.script, *(x.of_run or (x.options.process, x.touched))) for x in readings]
+    named = [(bulk.to_json(process), x, touched) for x, process, touched in found if process]
+    newest = {name: x.moment for name, x, _ in sorted(named, key=lambda x: x[1].moment)}
     if not newest:
         return
     rows = UnreadName.objects.filter(process__in=bulk.of(newest))
@@ -22,10 +23,10 @@ def store_unread_names(readings: Sequence[Reading]) -> None:
     old = [pk for pk, name, script, moment in stored if script in again or moment < newest[name]]
     bulk.delete(UnreadName, old)
     new = [
-        (x.script.pk, name, touched.statement.line, word)
-        for name, x in named
-        if x.script.moment == newest[name]
-        for touched in x.touched
+        (x.pk, name, touched.statement.line, word)
+        for name, x, statements in named
+        if x.moment == newest[name]
+        for touched in statements
         for word in sorted(unread_names(touched))
     ]
     bulk.insert(UnreadName, "script_id process line word", new)

@@ -17,8 +17,10 @@ from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Traversal
 from catalog.models import Dataset, Edge, Observation, Process, Query, QueryUse, Run, Script, bulk
 from catalog.models.base import BEGINNING, FOREVER, NOW, in_force, now
+from catalog.models.processes import HAS_FAILED
 from catalog.questions import browse
 from catalog.readers import names
+from catalog.readers.openlineage.jobs import never_ends
 from catalog.readers.sql.model import StatementKind
 from catalog.text.plurals import counted
 
@@ -92,13 +94,22 @@ class Usage:
         runs = Run.objects.exclude(pk__in=from_files.exclude(run=None).values("run"))
         ran = Process.objects.filter(Exists(runs.filter(process=OuterRef("pk"))))
         #: The processes whose runs are reported, so that silence means they have stopped.
-        self._watched = set(ran.values_list("pk", flat=True))
+        self._watched = set(ran.values_list("pk", flat=True)) - self._still_trying()
         starts = runs.aggregate(x=Min("started")), LOGGED_QUERIES.aggregate(x=Min("moment"))
         self._since: int | None = min((x["x"] for x in starts if x["x"] is not None), default=None)
         self._reads = self._last_reads()
         self._read = set(filter(self._is_read, self._reads))
         self._young = {pk for (pk,) in bulk.fetch(FIRST_SEEN_SINCE, moment=self._cutoff)}
         self._in_use = self._with_sources(self._ends())
+
+    def _still_trying(self) -> set[int]:
+        """Streams that are running, and jobs that fail: either may read without a word of it."""
+        later = Run.objects.filter(process=OuterRef("process"), started__gt=OuterRef("started"))
+        newest = Run.objects.filter(~Exists(later), action=None)
+        failed = newest.filter(HAS_FAILED, ended__gte=self._cutoff)
+        running = Process.objects.filter(pk__in=newest.filter(ended=None).values("process"))
+        streams = {x.pk for x in running if never_ends(x.trait("processing_type"))}
+        return streams.union(failed.values_list("process", flat=True))
 
     def _last_reads(self) -> dict[int, dict[int, int]]:
         """When each dataset was last read, by process."""

@@ -84,6 +84,18 @@ class TestUnreadStatements:
             ]
         assert api.get("impact", anchor="dw.s.b", direction="upstream")["complete"]
 
+    @pytest.mark.parametrize("inputs", ["", "dw.s.other"])
+    def test_a_runs_sql_counts_if_its_events_list_no_input(self, api, inputs):
+        def gaps_after(sql, days):
+            api.send(event("job", inputs, "dw.s.out", time=ago(days), sql={"query": sql}))
+            return kinds(api.get("impact", anchor="dw.s.c", direction="downstream"))
+
+        assert gaps_after(BROKEN, 2) == ([] if inputs else ["unread_mention"])
+        assert gaps_after("INSERT INTO dw.s.out SELECT x FROM dw.s.other", 1) == []
+        gaps_after(BROKEN, 0.5)
+        api.send(event("job", "dw.s.other", "dw.s.out", time=ago(0.1)))
+        assert api.get("impact", anchor="dw.s.c", direction="downstream")["complete"]
+
     def test_another_users_file_is_not_named(self, api, new_user):
         imported(api, f"SELECT 1 FROM dw.s.other;\n{BROKEN}", "layoffs.sql")
         answer = new_user("BROWSE dw.s").get("impact", anchor="dw.s.c")
@@ -127,6 +139,17 @@ class TestUnused:
     def test_a_log_that_has_stopped_is_a_gap(self, api):
         self.log(api, "SELECT x FROM dw.s.a", 40, 20)
         assert kinds(api.get("unused")) == ["short_query_log"]
+
+    @pytest.mark.parametrize("ends", ["COMPLETE", "FAIL", "STREAMING"])
+    def test_a_stream_or_a_failing_job_keeps_its_input_in_use(self, api, ends):
+        self.log(api, "SELECT x FROM dw.s.b", 40, 1)
+        if ends == "STREAMING":
+            more = {"kind": "START", "jobType": job_type("JOB", ends)}
+            api.send(event("feed", "dw.s.a", "dw.s.b", time=ago(50), **more))
+        else:
+            api.send(event("feed", "dw.s.a", "dw.s.b", time=ago(50)))
+            api.send(event("feed", kind=ends, time=ago(1 if ends == "FAIL" else 49)))
+        assert ("a" in unused(api)) == (ends == "COMPLETE")
 
     def test_a_new_table_is_counted_and_not_judged(self, api):
         imported(api, "CREATE TABLE dw.s.new (x int)")
@@ -182,6 +205,20 @@ class TestHealth:
         assert [x["process"]["name"] for x in self.overlay(api)["failures"]] == ["look"]
         api.send(event("look", "dw.s.a", time=at(6)))
         assert self.overlay(api)["failures"] == []
+
+    def test_what_was_built_during_a_failure_stays_stale_while_the_job_runs_well(self, api):
+        def send(job, minute, day=1, **more):
+            ends = {"hourly": ("dw.h.a", "dw.h.b"), "nightly": ("dw.h.b", "dw.h.c")}[job]
+            api.send(event(job, *ends, time=at(minute, day), **more))
+
+        send("hourly", 0, kind="FAIL")
+        send("nightly", 30)
+        for minute in (60, 120, 180):
+            send("hourly", minute)
+            assert health(api)[1] == ["c"]
+        send("nightly", 30, 2)
+        send("hourly", 60, 2)
+        assert health(api) == HEALTHY
 
     def test_a_restricted_user_cannot_tell(self, api, new_user):
         assert self.overlay(api)["complete"]

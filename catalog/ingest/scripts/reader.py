@@ -72,6 +72,8 @@ class Reading:
     gaps: list[Gap] = field(default_factory=list)
     created: set[DatasetName] = field(default_factory=set)
     routines: list[RoutineVersion] = field(default_factory=list)
+    #: For a run's SQL that alone tells what the run reads: its process, and its statements.
+    of_run: tuple[ProcessName, list[Touched]] | None = None
 
     @property
     def statement_count(self) -> int:
@@ -237,7 +239,12 @@ class ScriptReader:
             vetted = observed(outputs)
         except ForbiddenError:
             vetted = observed(tuple(Output(name, gaps=(FOREIGN,)) for name in facet.outputs))
-        return Reading(script, self._read_at, options, vetted, needs=known.needs, pins=known.pins)
+        reading = Reading(
+            script, self._read_at, options, vetted, needs=known.needs, pins=known.pins
+        )
+        if set(facet.reported.values()) <= set(facet.outputs):
+            reading.of_run = facet.process, effects.touched
+        return reading
 
 
 def _run(script: Script, options: Options) -> Run | None:

@@ -129,7 +129,7 @@ def recovery(
     """
     upstream = None if datasets is None else _Upstream(lineage, datasets)
     only_these, shown = drawn is not None, drawn.processes if drawn else set()
-    found = incidents(lineage, upstream.with_jobs() | shown if upstream else None)
+    found = incidents(lineage, upstream.with_jobs() | shown if upstream else None, with_past=True)
     staleness = Staleness(lineage, found, upstream.datasets if upstream else None)
     causes, links = staleness.causes, staleness.links
     counts = Counter(incident.run.pk for incident in causes.values())

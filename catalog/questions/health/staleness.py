@@ -44,6 +44,7 @@ class Staleness(Traversal[int]):
 
     def _first_links(self, incidents: Sequence[Incident]) -> Iterable[list[tuple[Link, Lapse]]]:
         failed = {x.run.process_id: x for x in incidents}
+        recent = {pk for pk, x in failed.items() if not x.is_past}
         first_tasks = {x.run.parent_key: x for x in reversed(incidents) if x.is_open}
         jobs = Process.objects.filter(parent__in=bulk.among(failed)).values_list(
             "parent", flat=True
@@ -53,12 +54,14 @@ class Staleness(Traversal[int]):
             cause = first_tasks.get(job.run.key, job)
             if cause is not job:
                 self.explained.add(job.run.process_id)
-            skipped = skipped_tasks(self._lineage, job.run) - failed.keys()
+            skipped = skipped_tasks(self._lineage, job.run) - recent
             lapses |= dict.fromkeys(skipped, Lapse(cause, FOREVER))
         starts = defaultdict(list)
         for link in self._lineage.links_of_processes(lapses):
             starts[lapses[link.process].incident.run.pk].append((link, lapses[link.process]))
-        return (starts[x.run.pk] for x in incidents)
+        # Past incidents are many and seldom matter, so they come last, and in one walk.
+        past = [start for x in incidents if x.is_past for start in starts[x.run.pk]]
+        return [*(starts[x.run.pk] for x in incidents if not x.is_past), past]
 
     def _step(self, frontier: list[int]) -> set[int]:
         return self._reach(self._onward(frontier))
@@ -77,9 +80,11 @@ class Staleness(Traversal[int]):
                 # A view, or a link with no runs, is as fresh as its source.
                 found.append((link, lapse))
             elif (run := runs[link.process])[0] > lapse.incident.run.started:
-                found.append(
-                    (link, Lapse(lapse.incident, FOREVER if run[0] < lapse.until else run[1]))
-                )
+                if run[0] < lapse.until:
+                    found.append((link, Lapse(lapse.incident, FOREVER)))
+                elif not lapse.incident.is_past:
+                    # Later, its last success need not be the one that mended it.
+                    found.append((link, Lapse(lapse.incident, run[1])))
         return found
 
     def _reach(self, reached: Iterable[tuple[Link, Lapse]]) -> set[int]:

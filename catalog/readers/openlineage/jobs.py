@@ -44,7 +44,11 @@ def integration(event: spec.Event, job: spec.Job) -> str:
 
 
 def is_streaming(job: spec.Job) -> bool:
-    return (job_type(job).processing_type or "").upper() in {"STREAMING", "SERVICE"}
+    return never_ends(job_type(job).processing_type)
+
+
+def never_ends(processing_type: str | None) -> bool:
+    return (processing_type or "").upper() in {"STREAMING", "SERVICE"}
 
 
 def is_snapshot(job: spec.Job) -> bool:
