@@ -30,7 +30,8 @@ def edited_description(dataset: int) -> str | None:
 def set_description(dataset: Dataset, description: str | None) -> None:
     """None restores the reported one."""
     # A table that once had this name keeps the description that it left with.
-    for heir in {rename.new for rename in renames.of([dataset.pk])}:
+    away = *renames.of([dataset.pk]), *renames.refilled(dataset.pk)
+    for heir in {rename.new for rename in away} - {dataset.pk}:
         if not _edited(heir):
             _store(Dataset.objects.get(pk=heir), edited_description(heir))
     _store(dataset, description)

@@ -89,7 +89,7 @@ class RemovedObservation(models.Model):
 
 
 class RemovedRow(models.Model):
-    """A row that a removed script gave: a query or its use, a routine or an unread name."""
+    """A row that a removed script gave: a query or its use, a routine, an unread name or a need."""
 
     removal = models.ForeignKey(Removal, related_name="+", **UNCHECKED)
     script = models.ForeignKey(Script, null=True, related_name="+", **UNCHECKED)

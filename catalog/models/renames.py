@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from catalog.models import bulk
+from catalog.models import bulk, moves
 from catalog.models.base import FOREVER
 from catalog.models.catalog import Dataset
 from catalog.models.evidence import Mention, Observation
@@ -46,6 +46,20 @@ def to(dataset: int) -> list[Rename]:
     return sorted(found, key=lambda x: (-x.since, (x.old, x.since) in left))
 
 
+def refilled(dataset: int) -> list[Rename]:
+    """The renames from or to this name as if the old one was taken at once, the latest first.
+
+    Those of which that is true leave no absence, so `of` and `to` lack them.
+    """
+    found = sorted(x for x in moves.of([dataset]) if not x.is_swap and dataset in (x.old, x.new))
+    return [Rename(x.old, x.new, x.at[0], x.at[0]) for x in reversed(found)]
+
+
+def past_of(dataset: int) -> list[Rename]:
+    """As `to`, for what a table shows of its past. Grants follow only those of `to`."""
+    return to(dataset) or [x for x in refilled(dataset) if x.new == dataset]
+
+
 def _made_its_name(rename: Rename, *, trusts_times: bool = False) -> bool:
     """Whether the new name had no past. A table that is renamed over another joins that one.
 
@@ -58,7 +72,8 @@ def _made_its_name(rename: Rename, *, trusts_times: bool = False) -> bool:
     if cause is None:
         return False
     own = Q(run=cause.run_id) if cause.run_id else Q(pk=cause.pk)
-    others = seen.exclude(own)
+    # A script's views are observations of their own.
+    others = seen.exclude(own | Q(script=cause.script_id) if cause.script_id else own)
     if others.filter(moment__lte=rename.since).exclude(report=cause.report_id).exists():
         return False
     if trusts_times or cause.process.trait("sender") is None:
@@ -130,8 +145,8 @@ def granted_now(dataset: int) -> int:
 
 def origins(dataset: int, *, trusts_times: bool = True) -> Iterator[Rename]:
     """The rename that made this name, if one did, then the one that made the name before."""
-    until = FOREVER
-    while earlier := [x for x in to(dataset) if x.since <= until]:
+    until, leading_to = FOREVER, past_of if trusts_times else to
+    while earlier := [x for x in leading_to(dataset) if x.since <= until]:
         first = min(earlier, key=lambda x: x.since)
         if not _made_its_name(first, trusts_times=trusts_times):
             return

@@ -1,6 +1,9 @@
 """`headwater remove` and `removals`: locally, and on a server with PostgreSQL and Celery."""
 
 import json
+import os
+import pty
+import subprocess
 
 from tests.support.events import WAREHOUSE, at, event
 from tests.support.server import Installation, Server, stop
@@ -30,6 +33,23 @@ def test_locally_it_shows_what_goes_and_asks_for_consent(tmp_path):
     undo = done.stderr.strip().removeprefix("To undo: headwater ").split()
     assert here.run(*undo).stdout == f"Restored table dialy in {WAREHOUSE}.\n"
     assert "No removal in force" in here.run("removals", "undo", "dialy", status=1).stderr
+
+
+def test_in_a_terminal_it_asks_and_removes_only_on_yes(tmp_path):
+    here = Installation(tmp_path)
+    (tmp_path / "events.jsonl").write_text(json.dumps(event("typo", "orders", "dialy")))
+    here.run("import", "events", "events.jsonl")
+    for typed, status in ((b"\n", 1), (b"y\n", 0)):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, typed)
+        command = [here.command, "remove", "dialy"]
+        done = subprocess.run(
+            command, env=here.env, stdin=terminal, capture_output=True, text=True, timeout=120
+        )
+        os.close(keyboard), os.close(terminal)
+        assert (done.returncode, "Remove it? [y/N]" in done.stderr) == (status, True)
+        assert done.stdout.startswith("Would remove table dialy")
+        assert here.run("removals", "list").stdout.count("dialy") == 1 - status
 
 
 def test_on_a_server_it_holds_against_a_workers_late_events_but_not_new_ones(tmp_path):

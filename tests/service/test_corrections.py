@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from catalog.admin import rereading
 from tests.service.test_removals import remove, undo
+from tests.service.test_renames import past
 from tests.support import pipelines
 from tests.support.events import at, event
 
@@ -153,3 +154,42 @@ def test_recording_loads_no_removal_that_it_does_not_concern(api):
     assert not any('"catalog_removal"."scope"' in sql for sql in found)
     api.send(event("reader", "out0", "c", time="2999-01-01T00:00:00Z"))
     assert [x["state"] for x in api.rows("removals")] == ["in_force", "in_force", "lapsed"]
+
+
+@pytest.mark.parametrize(
+    "prose", ["show me the money", "set up the thing", "select", "print('hi')", "<html></html>"]
+)
+def test_prose_that_happens_to_parse_replaces_nothing(shop, prose):
+    shop.sql(RIGHT, process="x")
+    refused = shop.call("POST", "sql", {"sql": prose, "process": "x"}, 400)
+    assert "nothing was recorded or replaced" in refused["detail"]
+    assert shop.upstream("dw.s.week") == {ORDERS: 1}
+    assert shop.sql("-- No longer needed", process="x")["ended_edge_count"] == 1
+
+
+def test_a_tagged_source_is_not_removed_from_under_its_readers(shop):
+    assert remove(shop, ORDERS, dry_run=True)["edges_restored"] == []
+    shop.call("POST", "tags", {"dataset": ORDERS, "column": "id", "tag": "pii"}, 201)
+    assert "has tags" in remove(shop, ORDERS, 400)["detail"]
+
+
+def test_a_removed_script_is_not_read_again_and_again(shop, caplog):
+    shop.sql(f"ALTER TABLE {ORDERS} RENAME TO ordres", process="x")
+    done = remove(shop, "process:x")
+    assert shop.listed() == [DAILY, ORDERS]
+    undo(shop, done)
+    assert shop.columns("dw.s.ordres") == ["id", "email"]
+    assert "keeps its last reading" not in caplog.text
+
+
+def test_a_table_that_is_renamed_behind_a_view_keeps_its_description_and_past(shop):
+    def describe(text):
+        shop.call("PATCH", f"datasets/{shop.id_of(DAILY)}", {"description": text})
+
+    describe("By day")
+    shop.sql(f"ALTER TABLE {DAILY} RENAME TO days; CREATE VIEW {DAILY} AS SELECT * FROM dw.s.days")
+    assert shop.dataset("dw.s.days")["description"] == "By day"
+    assert shop.dataset("dw.s.days", as_of=at(5))["name"] == DAILY
+    describe("Use days")
+    assert shop.dataset("dw.s.days")["description"] == "By day"
+    assert "Renamed to dw.s.days" in past(shop, "dw.s.days")

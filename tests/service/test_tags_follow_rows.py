@@ -29,6 +29,7 @@ def shop(api):
         ([f"{ASIDE}; ALTER TABLE other RENAME TO t"], "t t_old"),
         ([f"{ASIDE}; ALTER TABLE other RENAME TO t; ALTER TABLE t_old RENAME TO other"], "other t"),
         (["ALTER TABLE t SWAP WITH other", "CREATE TABLE c AS SELECT * FROM other"], "c other t"),
+        (["ALTER TABLE t SWAP WITH other", "DROP TABLE other"], "t"),
         # The swap came before `other` had the rows.
         (["ALTER TABLE other SWAP WITH x", "ALTER TABLE t SWAP WITH other"], "other t"),
         (["ALTER TABLE other RENAME TO x; ALTER TABLE t RENAME TO other"], "other"),

@@ -55,6 +55,8 @@ def between(
     gone_processes = after.removed_processes - before.removed_processes
     back = after.listed - before.listed
     ended, begun = before.edges - after.edges, after.edges - before.edges
+    # A table that only loses its last input gains no lineage.
+    begun -= {(None, target, process) for _, target, process in ended}
     ends = {pk for edge in ended | begun for pk in edge[:2] if pk}
     lineage = Lineage(access)
     datasets = summaries.datasets(lineage, gone | back | ends)

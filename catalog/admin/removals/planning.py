@@ -6,7 +6,7 @@ from django.db.models import Exists, Max, OuterRef
 
 from catalog import facts
 from catalog.access import Access, ForbiddenError
-from catalog.facts import BadInputError, Origin, ProcessName
+from catalog.facts import BadInputError, Origin, ProcessName, TraitKey
 from catalog.graph import pipelines
 from catalog.graph.dataset_walk import Anchor, with_tasks
 from catalog.graph.identifiers import all_names
@@ -16,11 +16,12 @@ from catalog.ingest.permissions import Permissions
 from catalog.ingest.removals.archive import reports_of
 from catalog.ingest.removals.scope import Scope, observations
 from catalog.ingest.reports import written_names
-from catalog.models import Dataset, Observation, Process, Script, bulk
+from catalog.models import Dataset, Observation, Process, Script, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.models.links import LinkFile
 from catalog.models.manual_links import ManualLink
 from catalog.models.pipelines import Pipeline, decode_ends
+from catalog.models.tags import ColumnTag
 
 
 def standing(identifiers: Collection[int]) -> set[int]:
@@ -113,14 +114,24 @@ def _check_dataset(access: Access, dataset: Dataset, names: set[int], written: s
             f"An imported file of links names {dataset.name}. Import it without that first."
         )
     everyone = Lineage(Access())
-    if all(
-        {link.end(side) for link in everyone.links([dataset.pk], side)} - {None, dataset.pk}
-        for side in Direction
-    ):
+    neighbours = everyone.neighbour_counts
+    has_readers = neighbours([dataset.pk], Direction.DOWNSTREAM)[dataset.pk]
+    if has_readers and neighbours([dataset.pk], Direction.UPSTREAM)[dataset.pk]:
         raise BadInputError(
             f"Data flows through {dataset.name}, so removing it would hide where other data comes "
             "from. Remove or correct the process that writes it, or those that read it, first."
         )
+    if has_readers and _is_tagged(names):
+        raise BadInputError(
+            f"{dataset.name} has tags, which the datasets that are made from it would lose. "
+            "Remove the tags, or remove or correct the processes that read it, first."
+        )
+
+
+def _is_tagged(names: set[int]) -> bool:
+    ids = bulk.among(names)
+    reported = Trait.objects.filter(dataset__in=ids, key=TraitKey.TAGS, valid_to=FOREVER)
+    return ColumnTag.objects.filter(dataset__in=ids).exists() or reported.exists()
 
 
 def _check_process(

@@ -21,7 +21,7 @@ from catalog.models.removals import (
     RemovedReport,
     RemovedRow,
 )
-from catalog.models.scripts import RoutineVersion, UnreadName
+from catalog.models.scripts import RoutineVersion, ScriptNeed, UnreadName
 
 COLUMNS = " ".join(Seen._fields[1:])
 
@@ -170,7 +170,11 @@ def set_aside_queries(
         gone.update(only.values_list("query", flat=True))
     _move(removal, uses.filter(cut | Q(query__in=bulk.among(gone))), "query__script")
     _move(removal, Query.objects.filter(pk__in=bulk.among(gone)), "script")
-    _move(removal, UnreadName.objects.filter(script__in=bulk.among(set(scripts) - left)), "script")
+    # Reading one of these again would only put its junk back, to be taken out once more.
+    whole = bulk.among(set(scripts) - left)
+    for model in (UnreadName, ScriptNeed):
+        _move(removal, model.objects.filter(script__in=whole), "script")
+    Script.objects.filter(pk__in=whole, process=None).update(pending=0)
 
 
 def set_aside_routines(removal: Removal, processes: Collection[int]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from django.db.models import Min, Q
 
 from catalog.facts import Column, TraitKey
-from catalog.models import Absence, Edge, Statement, Trait, bulk
+from catalog.models import Absence, Edge, Statement, Trait, bulk, moves
 from catalog.models.base import FOREVER, Interval
 from catalog.models.evidence import decode_columns
 
@@ -37,6 +37,8 @@ class Timeline:
     #: The absences of the names that were renamed to this one.
     arrivals: list[Absence] = field(default_factory=list)
     first_known: int = FOREVER
+    #: Set if a rename made it. There is no arrival if the old name was filled again at once.
+    made_from: int | None = None
 
     @cached_property
     def moments(self) -> list[int]:
@@ -48,7 +50,7 @@ class Timeline:
     def first_name(self) -> int | None:
         """The dataset whose renaming made this one."""
         made = (x.dataset_id for x in self.arrivals if x.valid_from == self.first_known)
-        return min(made, default=None)
+        return min(made, default=self.made_from)
 
     def absence_at(self, moment: int) -> Absence | None:
         return next(iter(_in_force(self.absences, moment)), None)
@@ -62,6 +64,7 @@ class Timeline:
 class Timelines(dict[int, Timeline]):
     def __init__(self, start: int, end: int) -> None:
         self._span = Q(valid_to__gt=start, valid_from__lte=end)
+        self._ends = start, end
         self._absences: dict[int, list[Absence]] = defaultdict(list)
 
     def load(self, datasets: Collection[int]) -> None:
@@ -88,6 +91,9 @@ class Timelines(dict[int, Timeline]):
         ):
             for pk, first in rows.annotate(first=Min("valid_from")):
                 self[pk].first_known = min(self[pk].first_known, first)
+        for (moment, _), old, pk, is_swap in sorted(moves.of(new, *self._ends)):
+            if pk in new and not is_swap and moment == self[pk].first_known:
+                self[pk].made_from = old
 
     def _load_absences(self, datasets: set[int]) -> None:
         while new := datasets - self._absences.keys():

@@ -9,9 +9,10 @@ from django.db.models.functions import Coalesce
 
 from catalog.facts import TraitKey
 from catalog.graph.lineage import Lineage
+from catalog.graph.shapes import Direction
 from catalog.models import Dataset, Trait, bulk, renames
 from catalog.models.base import in_force
-from catalog.models.moves import Moves
+from catalog.models.moves import Trails
 from catalog.models.tags import ColumnTag, TagStop
 from catalog.questions.tags import words
 
@@ -59,12 +60,17 @@ def _by_hand(lineage: Lineage) -> list[OwnTag]:
     homes, removed = _homes({row.standing for row in rows}), _removed()
     starts = {row: homes(row.standing, row.created) for row in rows}
     names = {pk for found in starts.values() for pk in found}
-    moves = Moves(names, min(row.created for row in rows), lineage.moment)
-    return [
-        OwnTag(row.tag, pk, row.column, row)
-        for row in rows
-        for pk in _current(lineage, moves.holders(starts[row]), removed)
-    ]
+    trails = Trails(names, min(row.created for row in rows), lineage.moment)
+    found = []
+    for row in rows:
+        # A table that is swapped out and dropped, as on every night, leaves nothing to tag.
+        moved = {lineage.current(pk) for pk in trails.holders(starts[row]) - starts[row].keys()}
+        moved -= {
+            pk for pk in lineage.dropped(moved) if not lineage.links([pk], Direction.DOWNSTREAM)
+        }
+        holders = _current(lineage, {*starts[row], *moved}, removed)
+        found += [OwnTag(row.tag, pk, row.column, row) for pk in holders]
+    return found
 
 
 def _current(lineage: Lineage, names: Collection[int], removed: set[int]) -> list[int]:

@@ -84,7 +84,7 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     (script,) = request.scripts({"": request.sql}, access).values()
     with importing(access, reads_pending=not request.dry_run) as context:
         reading = context.script_reader().script(script)
-        refusal = understanding.refusal_of(reading)
+        refusal = understanding.refusal_of_pasted(reading)
         # A preview still answers, as its gaps say what is wrong.
         if refusal and not request.dry_run:
             raise refusal

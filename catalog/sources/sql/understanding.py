@@ -1,11 +1,15 @@
 """Finds scripts of which nothing was understood, so that they replace no lineage."""
 
+import re
+
 from catalog.facts import BadInputError, Origin
 from catalog.ingest.scripts.reader import Reading
 from catalog.models import Statement
 from catalog.models.base import FOREVER
 from catalog.readers.scripts.effects import Touched
 from catalog.readers.sql.model import StatementKind
+
+ONLY_COMMENTS = re.compile(r"(?>\s|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
 
 
 def _is_unread(touched: Touched, dialect: str | None) -> bool:
@@ -44,3 +48,20 @@ def would_end_lineage(reading: Reading) -> bool:
         valid_to=FOREVER,
     )
     return held.count() > sum(len(x.report.outputs) for x in reading.observations)
+
+
+def refusal_of_pasted(reading: Reading) -> BadInputError | None:
+    """Prose such as "show me the money" parses, so it is refused where it would do harm."""
+    if refusal := refusal_of(reading):
+        return refusal
+    says_something = any(
+        x.reads or x.writes or x.gaps or x.statement.result_columns for x in reading.touched
+    )
+    if says_something or reading.containers or reading.routines or not would_end_lineage(reading):
+        return None
+    if ONLY_COMMENTS.fullmatch(reading.script.text):
+        return None
+    return BadInputError(
+        "It names no table, so nothing was recorded or replaced. "
+        "To end the process's lineage, record a comment alone."
+    )

@@ -1,8 +1,10 @@
 import { BookOpen, ChevronDown, KeyRound, LockKeyhole, LogOut, Monitor, Moon, Sun } from "lucide";
 import { useRef, useState } from "preact/hooks";
 import { csrfToken } from "../api/client";
+import { discardAllDrafts, hasDrafts } from "../ui/drafts";
 import { Icon } from "../ui/Icon";
 import { Menu, type MenuItem } from "../ui/Menu";
+import { SignOutDialog } from "../ui/SignOutDialog";
 import { savePreferences, useMe } from "../ui/session";
 import { toastError } from "../ui/toast";
 import { TokenDialog } from "./TokenDialog";
@@ -17,6 +19,11 @@ export function UserMenu() {
   const { username, has_password, preferences } = useMe();
   const [showsTokens, setShowsTokens] = useState(false);
   const signOutForm = useRef<HTMLFormElement>(null);
+  const [asksFirst, setAsksFirst] = useState(false);
+  const signOut = () => {
+    discardAllDrafts();
+    signOutForm.current?.submit();
+  };
 
   const items: MenuItem[] = [
     { heading: "Theme" },
@@ -35,7 +42,7 @@ export function UserMenu() {
       icon: LockKeyhole,
       href: "/account/password",
     },
-    { label: "Sign out", icon: LogOut, onSelect: () => signOutForm.current?.submit() },
+    { label: "Sign out", icon: LogOut, onSelect: () => (hasDrafts() ? setAsksFirst(true) : signOut()) },
   ];
 
   return (
@@ -48,6 +55,7 @@ export function UserMenu() {
       <form ref={signOutForm} method="post" action="/sign-out" hidden>
         <input type="hidden" name="csrfmiddlewaretoken" value={csrfToken()} />
       </form>
+      {asksFirst && <SignOutDialog onSignOut={signOut} onClose={() => setAsksFirst(false)} />}
       {showsTokens && <TokenDialog onClose={() => setShowsTokens(false)} />}
     </div>
   );
