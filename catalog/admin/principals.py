@@ -72,7 +72,8 @@ def add_user(
 def change_user(
     access: Access, name: str, *, is_admin: bool | None = None, is_active: bool | None = None
 ) -> User:
-    user = find_user(access, name)
+    # Locked, or a change of one switch could save over another's change of the other.
+    user = User.objects.select_for_update().get(pk=find_user(access, name).pk)
     was_in_charge = accounts.administrators().filter(pk=user.pk).exists()
     if is_admin is not None and is_admin != user.is_superuser:
         user.is_superuser = is_admin
@@ -96,7 +97,7 @@ def new_link(access: Access, name: str) -> str:
     if accounts.is_service(user) or not user.is_active:
         raise BadInputError(f"{name} is a service or is disabled, and cannot sign in.")
     user.set_unusable_password()
-    user.save()
+    user.save(update_fields=["password"])
     audit.note(access, "reset password", name)
     return accounts.password_link_path(user)
 

@@ -140,8 +140,7 @@ class Lineage:
 
     def as_named_then(self, dataset: int) -> int:
         """The dataset that a name's table was, if it got that name only later."""
-        is_past = self.moment != NOW and self._has_absences
-        return renames.name_at(dataset, self.moment) if is_past else dataset
+        return dataset if self.moment == NOW else renames.name_at(dataset, self.moment)
 
     def dropped(self, datasets: Collection[int]) -> set[int]:
         self._check(datasets)

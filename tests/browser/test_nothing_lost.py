@@ -253,3 +253,60 @@ def test_a_double_click_or_a_held_key_passes_no_confirmation(page):
     press(page, "Discard for good?")
     expect(page.get_by_text("Event discarded")).to_be_visible()
     assert methods.count("DELETE") == 1
+
+
+def test_a_restricted_user_corrects_a_typo_and_signing_out_takes_her_drafts(new_page, server):
+    call(server, "POST", "sql", sql="CREATE TABLE dw.bo.real (id INT, key_id TEXT)")
+    link = server.run("user", "add", "bo").stdout.strip()
+    server.run("grant", "MODIFY", "dw.bo", "bo")
+    page = new_page(server, signed_in=False, allow=["401", "404"])
+    sign_in(page.context, link)
+    page.goto("/sql")
+    write(page, "SQL", "DROP TABLE dw.bo.real; CREATE TABLE dw.bo.tpyo (id INT)")
+    press(page, "Record")
+    expect(page.get_by_text("Recorded as")).to_be_visible()
+    right = "CREATE TABLE dw.bo.top AS SELECT id FROM dw.bo.real WHERE key_id = 'k1'"
+    write(page, "SQL", right)
+    page.reload()
+    expect(page.get_by_role("textbox", name="SQL")).to_have_text(right)
+    press(page, "Record")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_text("the catalog tree")).to_contain_text("dw.bo.tpyo")
+    expect(dialog.get_by_text("nothing else drops")).to_contain_text("dw.bo.real")
+    press(dialog, "Replace")
+    expect(page.get_by_text("Recorded as")).to_be_visible()
+    listed = server.get("datasets", q="dw.bo")["results"]
+    assert sorted(x["label"] for x in listed) == ["real", "top"]
+
+    second = page.context.new_page()
+    second.goto("/sql")
+    expect(second.get_by_role("textbox", name="SQL")).to_have_text(right)
+    press(page, "Account: bo")
+    page.get_by_role("menuitem", name="Sign out").click()
+    press(dialog, "Sign out")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    for tab in (page, second):
+        wait_until(lambda tab=tab: "dw.bo" not in tab.evaluate(STORED), "the drafts to go")
+
+
+def test_a_stale_tab_stops_no_plain_copy_as_hashed(page, server):
+    sql = "CREATE OR REPLACE TABLE dw.pii.copy AS SELECT {} AS who FROM dw.pii.people"
+    call(server, "POST", "sql", sql=sql.format("md5(email)"), process="pii")
+    call(server, "POST", "tags", dataset="dw.pii.people", column="email", tag="pii")
+    page.goto("/tags?tag=pii")
+    press(page, "Stop pii at copy.who")
+    page.get_by_label("Reason").fill("Hashed")
+    call(server, "POST", "sql", sql=sql.format("email"), process="pii")
+    press(page.get_by_role("dialog"), "Stop")
+    expect(page.get_by_role("alert")).to_contain_text("plain")
+    assert server.get("tags/report", tag="pii")["stops"] == []
+
+
+def test_removing_a_group_says_what_it_has_now(page, server):
+    call(server, "POST", "groups", name="crew")
+    page.goto("/access?group=crew")
+    press(page, "Actions")
+    call(server, "POST", "groups/crew/members", user="admin")
+    call(server, "POST", "grants", privilege="BROWSE", object="dw.sales", principal="crew")
+    page.get_by_role("menuitem", name="Remove group").click()
+    expect(page.get_by_role("dialog")).to_contain_text("1 member and 1 grant")

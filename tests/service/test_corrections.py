@@ -192,4 +192,11 @@ def test_a_table_that_is_renamed_behind_a_view_keeps_its_description_and_past(sh
     assert shop.dataset("dw.s.days", as_of=at(5))["name"] == DAILY
     describe("Use days")
     assert shop.dataset("dw.s.days")["description"] == "By day"
-    assert "Renamed to dw.s.days" in past(shop, "dw.s.days")
+    assert f"Now made from {ORDERS}" in past(shop, "dw.s.days")
+    assert past(shop, "dw.s.days").count("First recorded") == 1
+
+
+def test_a_view_in_the_script_of_a_rename_does_not_cost_the_table_its_grants(shop, new_user):
+    ana = new_user(f"BROWSE {DAILY}")
+    shop.sql(f"ALTER TABLE {DAILY} RENAME TO days; CREATE VIEW dw.s.v AS SELECT id FROM dw.s.days")
+    assert ana.listed() == ["dw.s.days"]

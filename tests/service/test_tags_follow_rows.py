@@ -46,3 +46,10 @@ def test_a_tag_that_was_added_after_a_swap_stays_where_it_is(api):
     api.sql("ALTER TABLE t SWAP WITH other", **PLACE)
     api.call("POST", "tags", {"dataset": "dw.s.t", **TAG}, 201)
     assert tagged(api) == ["t"]
+
+
+@pytest.mark.parametrize(("untagged", "left"), [("t", "other"), ("other", "t")])
+def test_removing_it_from_one_table_leaves_it_on_the_other(shop, untagged, left):
+    shop.sql("ALTER TABLE t SWAP WITH other", **PLACE)
+    shop.call("DELETE", f"tags?dataset=dw.s.{untagged}&column=email&tag=pii", status=204)
+    assert tagged(shop) == [left]

@@ -32,6 +32,9 @@ class TagRequest(TaggedDataset, kw_only=True):
 
 class TagStopRequest(TagRequest, kw_only=True):
     reason: str
+    only_masked: Annotated[
+        bool, Meta(description="Answer 409 if no path into the column hashes or aggregates.")
+    ] = False
 
 
 class TagReportQuery(Struct):
@@ -76,7 +79,7 @@ def remove_tag(call: Call, query: TagRequest) -> None:
 @router.route("POST", "v1/tags/stops", Scope.ALL, 201)
 def stop_tag(call: Call, body: TagStopRequest) -> shapes.DatasetTags:
     """Stop an inherited tag at a column, with a reason. It needs MODIFY on the dataset."""
-    return edit.stop(call.access, body.subject, body.reason)
+    return edit.stop(call.access, body.subject, body.reason, only_masked=body.only_masked)
 
 
 @router.route("DELETE", "v1/tags/stops", Scope.ALL, 204)

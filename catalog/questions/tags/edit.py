@@ -10,9 +10,10 @@ from catalog.graph.edit_targets import named_column, shown_identifier
 from catalog.graph.lineage import Lineage
 from catalog.models import AuditEntry, Dataset, bulk
 from catalog.models.tags import ColumnTag, TagStop
+from catalog.models.versions import ABSENT, ConflictError
 from catalog.names import lookup
 from catalog.names.lookup import NotFoundError
-from catalog.questions.tags import words
+from catalog.questions.tags import stated, words
 from catalog.questions.tags.answers import Inheritance
 from catalog.questions.tags.shapes import DatasetTags
 
@@ -94,11 +95,22 @@ def remove(access: Access, subject: Subject) -> None:
             raise ForbiddenError(
                 "The tag came with a rename, and needs MODIFY on the old name too."
             )
+        # After a swap or a rename, one row may tag several tables. The others keep theirs.
+        ColumnTag.objects.bulk_create(
+            ColumnTag(
+                tag=x.tag,
+                dataset=shown_identifier(Dataset.objects.get(pk=x.dataset)),
+                column=x.row.column,
+                author=x.row.author,
+            )
+            for x in stated.own_tags(Lineage(Access()))
+            if x.row and x.row in rows and x.dataset != change.dataset.pk
+        )
         bulk.delete(ColumnTag, [row.pk for row in rows])
         change.audit("remove tag")
 
 
-def stop(access: Access, subject: Subject, reason: str) -> DatasetTags:
+def stop(access: Access, subject: Subject, reason: str, *, only_masked: bool) -> DatasetTags:
     """Stops the paths into the column that hash or aggregate or, if none does, all of them."""
     reason = reason.strip()
     if not reason or len(reason) > MAX_REASON or "\0" in reason:
@@ -115,6 +127,9 @@ def stop(access: Access, subject: Subject, reason: str) -> DatasetTags:
         if not steps:
             named_column(Lineage(access), change.dataset, change.column)
             raise BadInputError(f"No flow brings {change.tag} to {change.place}.")
+        if only_masked and not any(x[2].mask for x in steps):
+            problem = f"{change.place} is a plain copy now, no longer hashed or aggregated."
+            raise ConflictError(problem, ABSENT, None)
         covered = sorted([x for x in steps if x[2].mask] or steps, key=lambda x: -x[2])
         # Of one source's paths, the one that hides least comes last, and is kept.
         for tag, step, cover in {(x[0], x[1].source): x for x in covered}.values():

@@ -42,7 +42,11 @@ export function UserMenu() {
       icon: LockKeyhole,
       href: "/account/password",
     },
-    { label: "Sign out", icon: LogOut, onSelect: () => (hasDrafts() ? setAsksFirst(true) : signOut()) },
+    {
+      label: "Sign out",
+      icon: LogOut,
+      onSelect: () => (hasDrafts() ? setAsksFirst(true) : signOut()),
+    },
   ];
 
   return (

@@ -14,6 +14,20 @@ import { Grants } from "./Grants";
 import { Memberships } from "./Memberships";
 import { GROUPS_CRUMB, groupRoute } from "./principals";
 
+/** Asks anew, as the page may be older than another administrator's changes. */
+function WhatGoes({ name }: { name: string }) {
+  const members = useResource(groupRoute(name)).data?.members;
+  const grants = useResource("grants", { principal: name }).data;
+  return (
+    <p class="dialog-text">
+      {members &&
+        grants &&
+        `It has ${counted(members.length, "member")} and ${counted(grants.count, "grant")} now. `}
+      Its grants are deleted, so its members lose those privileges. This cannot be undone.
+    </p>
+  );
+}
+
 function GroupActions({ name, onGranted }: { name: string; onGranted: () => void }) {
   const { route } = useLocation();
   const [dialog, setDialog] = useState<"super" | "remove">();
@@ -45,9 +59,7 @@ function GroupActions({ name, onGranted }: { name: string; onGranted: () => void
           onSubmit={remove}
           onClose={close}
         >
-          <p class="dialog-text">
-            Its grants are deleted, so its members lose those privileges. This cannot be undone.
-          </p>
+          <WhatGoes name={name} />
         </FormDialog>
       )}
     </>

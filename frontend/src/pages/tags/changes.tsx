@@ -46,7 +46,9 @@ function StopDialog({ of, onChanged, onClose }: ChangeProps<Tagged> & Closable) 
   const { tag, id, column } = of;
   const stop = async (fields: FormData) => {
     const body = { tag, dataset: id, column: column ?? "", reason: textOf(fields, "reason") };
-    const { results } = await api.post("tags/stops", body);
+    // The code may have changed since this page showed the path.
+    const only_masked = of.path.some((step) => step.mark);
+    const { results } = await api.post("tags/stops", { ...body, only_masked });
     const isKept = results.some((row) => row.tag === tag && row.column === column);
     toast(isKept ? `Stopped, but ${tag} also reaches ${column} by another path` : `Stopped ${tag}`);
     onChanged();
