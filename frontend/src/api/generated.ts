@@ -3650,7 +3650,9 @@ export interface SqlAnswer {
   reads: DatasetSummary[];
   recorded: boolean;
   replaces: EarlierScript | null;
+  restored: string[];
   statements: number;
+  unlisted: string[];
   version: string;
   writes: DatasetSummary[];
 }
@@ -3704,6 +3706,8 @@ export interface FileOutcomes {
   replaced: {
     [k: string]: string;
   };
+  restored: string[];
+  unlisted: string[];
 }
 export interface TagRequest {
   /**
@@ -3729,6 +3733,10 @@ export interface TagStopRequest {
   tag: string;
   column: string;
   reason: string;
+  /**
+   * Answer 409 if no path into the column hashes or aggregates.
+   */
+  only_masked?: boolean;
 }
 export interface FileText {
   encoding: Encoding | null;
