@@ -91,11 +91,14 @@ def test_the_gaps_of_events_come_from_what_is_stored(api):
 
 
 @pytest.mark.parametrize(
-    ("sql", "why"),
-    [(RAW, "no statement both reads one table and writes another"), ("SELEKT FROM", "Not parsed")],
+    ("files", "why"),
+    [
+        ([RAW], "no statement both reads one table and writes another"),
+        ([RAW, "SELEKT FROM"], "Not parsed"),
+    ],
 )
-def test_no_edge_is_a_warning_that_says_why(api, sql, why):
-    (warning,) = of_sql(api, sql)["warnings"]
+def test_no_edge_is_a_warning_that_says_why(api, files, why):
+    (warning,) = of_sql(api, *files)["warnings"]
     assert warning.startswith("No edge was found: ")
     assert why in warning
 

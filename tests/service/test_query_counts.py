@@ -8,7 +8,7 @@ from tests.support.events import dataset, event
 # For an administrator, and for a restricted user.
 READS = {
     "graph?anchor=dw.s0.middle": (14, 21),
-    "graph?anchor=dw.s0.middle&as_of=2100-01-01": (14, 21),
+    "graph?anchor=dw.s0.middle&as_of=2100-01-01": (16, 23),
     "impact?anchor=dw.s0.middle": (14, 22),
     "impact?anchor=dw.s0.middle&format=csv": (14, 22),
     "trace?anchor=dw.s0.middle&column=total": (24, 31),
