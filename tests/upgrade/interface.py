@@ -36,7 +36,7 @@ SAMPLES = {
 # Some settings are read only when one of these is given.
 ENABLERS = ("HEADWATER_DATABASE_URL", "HEADWATER_PUBLIC_URL")
 # Structs that are arrays count as stored, and others as not, except for these.
-NOT_STORED = {"Arrival", "Unreadable", "Bound", "Value", "Message", "Reply"}
+NOT_STORED = {"Arrival", "Unreadable", "Bound", "Value", "Message", "Reply", "_Changes", "_Body"}
 STORED_AS_OBJECTS = {"Options", "Pins"}
 PARAMETER_KEYS = ("required", "nargs", "multiple", "default", "envvar", "is_flag", "count")
 
