@@ -29,6 +29,18 @@ def test_files_that_are_deleted_moved_or_misspelt(db, tmp_path):
     assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
 
 
+def test_a_file_that_another_runs_cannot_be_deleted_or_renamed(db, tmp_path):
+    main = "\\i a.sql\n\\i b.sql\n\\i elsewhere.sql\n"
+    repository = Repository(tmp_path, {"a.sql": A, "b.sql": B, "main.sql": main})
+    cases = [
+        ({"b.sql": None}, "main.sql:2"),
+        ({"b.sql": None, "c.sql": B}, "main.sql:2"),
+        ({"b.sql": None, "c.sql": B, "main.sql": main.replace("b.sql", "c.sql")}, "cannot tell"),
+        ({"b.sql": B.replace("total", "total, 1 AS one")}, "safe"),
+    ]
+    assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
+
+
 def test_a_bare_select_makes_the_table_of_its_name(api, tmp_path):
     totals = "SELECT id, price * quantity AS total FROM raw.orders"
     files = {"mart/totals.sql": totals, "mart/revenue.sql": "SELECT sum(total) t FROM mart.totals"}

@@ -199,6 +199,11 @@ class Answer:
         for consumer, failure in self._failures:
             if finding := self._of_failure(consumer, failure):
                 breaking.setdefault((consumer.key, failure.fault.message), finding)
+        for sql, path, line in self._proposal.lost_files:
+            caller = self._uses.consumers.definition_of(sql, None)
+            use, reason = Use(None, None, line, sql=sql), f"Runs {path}, which is gone."
+            if finding := self._finding(caller, use, [], reason):
+                breaking[sql, path] = finding
         whole = {x.consumer.key for x in self.walk.hits if x.propagated.path[-1][1] is None}
         # If a whole consumer is affected, its columns that only go stale are not listed.
         hits = (

@@ -15,9 +15,11 @@ from catalog.questions.preflight.proposal import Proposal, Proposed, words
 from catalog.questions.preflight.reading import Reading
 from catalog.questions.preflight.rebuild import OF_COLUMNS, is_of_a_name
 from catalog.questions.preflight.tables import Columns
+from catalog.readers.repo.databases.includes import missing_path
 from catalog.readers.scripts.effects import Effects
 from catalog.readers.sql import model
 from catalog.readers.sql.definitions import naturally
+from catalog.readers.unknowns import readable
 
 EMPTY = facts.Gap("empty", "It holds no statement.")
 ONLY_READS = facts.Gap("not_recorded", "It is new and writes no table, so it was not compared.")
@@ -44,6 +46,7 @@ class _Reader:
             reading = self._read(sql, old)
             proposal.scripts[sql] = Proposed(reading, old, len(proposal.scripts))
             proposal.note(file, _new_gaps(reading, old, is_recorded=bool(edit.old)))
+            proposal.lost_files += ((sql, *x) for x in _lost_files(reading, old))
             self._apply(file, reading, old, earlier)
             kept = {y for x in reading.steps for y in x.targets}
             # A statement that is not understood may still write what it did before.
@@ -275,10 +278,27 @@ def _new_gaps(reading: Reading, old: Reading | None, *, is_recorded: bool) -> It
         is_edited = tuple(words(touched.statement.text)) not in past
         gaps = (x for x in touched.gaps if x.kind not in OF_COLUMNS)
         yield from (x for x in gaps if x.message not in said or (is_edited and not is_of_a_name(x)))
-    if found and not (old and old.sql.text == reading.sql.text):
-        yield from found.gaps
+    is_same = old and old.sql.text == reading.sql.text
+    lost = {path for path, _ in _lost_files(reading, old)}
+    for gap in _changed_findings(reading, old if is_same else None):
+        if missing_path(gap) not in lost:
+            yield gap
     yield from _lost_results(reading, old)
     yield from _unknown_containers(reading)
+
+
+def _changed_findings(reading: Reading, old: Reading | None) -> list[facts.Gap]:
+    """The gaps that come from a file's surroundings, so that it can gain one with no edit."""
+    found, before = reading.sql.options.found, old and old.sql.options.found
+    said = {x.message for x in before.gaps} if before else set()
+    return [x for x in found.gaps if x.message not in said] if found else []
+
+
+def _lost_files(reading: Reading, old: Reading | None) -> Iterator[tuple[str, int | None]]:
+    """The paths that its last version ran too, and that now lead to no file."""
+    for gap in _changed_findings(reading, old):
+        if old and (path := missing_path(gap)) and path in readable(old.sql.text):
+            yield path, gap.line
 
 
 def _lost_results(reading: Reading, old: Reading | None) -> Iterator[facts.Gap]:

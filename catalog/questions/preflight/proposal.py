@@ -81,6 +81,8 @@ class Proposal:
     #: What another preflight has checked, in a newer version than the one that is recorded here.
     checked_datasets: set[int] = field(default_factory=set)
     checked_processes: set[int] = field(default_factory=set)
+    #: The scripts that run a file that it removes, each with the path and the line.
+    lost_files: list[tuple[Sql, str, int | None]] = field(default_factory=list)
     gaps: list[shapes.Gap] = field(default_factory=list)
     _writers: dict[int, list[Definition]] = field(default_factory=dict)
     _sql: dict[int | None, Sql | None] = field(default_factory=dict)

@@ -13,6 +13,12 @@ from catalog.readers.unknowns import UNKNOWN, has_unknown, readable
 
 #: A catalog, a schema, and a search path.
 Place = tuple[str | None, str | None, Name]
+MISSING = re.compile(r"It runs (.*), which is not in the folder\.")
+
+
+def missing_path(gap: Gap) -> str | None:
+    found = MISSING.fullmatch(gap.message)
+    return found[1] if found else None
 
 
 class Includes:
