@@ -11,7 +11,8 @@ use_server_settings()
 django.setup()
 
 from catalog import tasks  # noqa: E402
-from lineage_app.backlog import Recording  # noqa: E402
+from catalog.sources.events import record  # noqa: E402
+from lineage_app import backlog  # noqa: E402
 from lineage_app.handler import Handler, Receive, Send  # noqa: E402
 
 _handler = Handler()
@@ -28,7 +29,8 @@ async def _lifespan(receive: Receive, send: Send) -> None:
     await receive()
     # A thread that is woken waits this long for a busy one. Python's default is 5 ms.
     sys.setswitchinterval(0.001)
-    tasks.start_in_server(Recording().drain)
+    record.record_apart = backlog.record_batch
+    tasks.start_in_server(backlog.Recording().drain)
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await send({"type": "lifespan.shutdown.complete"})

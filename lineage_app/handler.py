@@ -11,8 +11,9 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from django.conf import settings
 from django.core import signals
@@ -22,14 +23,16 @@ from django.db import close_old_connections, connection
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from catalog.api.errors import problem
+from catalog.routing.shares import Share
+from catalog.routing.views import share_of
 from catalog.runtime import metrics
+from lineage_app.turns import THREADS, NoTurnError, Turns
 
+T = TypeVar("T")
 Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
-READING_THREADS = 16
-WRITING_THREADS = 32
 SQLITE_CACHE_KILOBYTES = 4096
 M_ARENA_MAX = -8
 BODY_LIMITS = ("MAX_UPLOAD_BYTES", "MAX_BATCH_BYTES", "MAX_EVENT_BYTES")
@@ -52,23 +55,23 @@ def _share_one_heap() -> None:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
-def _writing_threads() -> int:
-    """Each keeps its connection while it waits for a lock, and readers must still find one."""
-    pool = connection.settings_dict["OPTIONS"].get("pool")
-    return max(1, min(WRITING_THREADS, pool["max_size"] * 3 // 5)) if pool else WRITING_THREADS
+def _patience(share: Share) -> float | None:
+    """How long a request waits for its turn. What has begun is always awaited."""
+    if share in (Share.EVENTS, Share.EDITS):
+        return max(1, settings.DATABASE_WAIT_SECONDS)
+    return max(1, settings.MAX_QUERY_SECONDS) if share is Share.CONSOLE else None
 
 
 class Handler(BaseHandler):
     def __init__(self) -> None:
         _share_one_heap()
         self.load_middleware()
-        # Apart, so that senders who wait for the database leave threads for those who read.
-        self._reading = ThreadPoolExecutor(READING_THREADS, "Reading", _keep_connection)
-        self._writing = ThreadPoolExecutor(_writing_threads(), "Writing", _keep_connection)
+        pool = connection.settings_dict["OPTIONS"].get("pool")
+        self._turns = Turns(pool["max_size"] if pool else None)
+        self._threads = ThreadPoolExecutor(THREADS, "Request", _keep_connection)
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        threads = self._reading if scope["method"] in ("GET", "HEAD") else self._writing
-        run = asyncio.get_running_loop().run_in_executor
+        share = share_of(scope["method"], scope["path"], scope["query_string"])
         setting = max(BODY_LIMITS, key=lambda name: getattr(settings, name))
         limit = getattr(settings, setting)
         response: HttpResponseBase
@@ -89,12 +92,13 @@ class Handler(BaseHandler):
                 if size > limit:
                     detail = f"The body is over the limit HEADWATER_{setting} = {limit}."
                     response = refusal(413, detail)
-                elif threads is self._reading:
-                    response = await run(threads, self._answer, scope, body)
-                elif (answer := await self._write(scope, body)) is not None:
-                    response = answer
                 else:
-                    response = refusal(503, "The database is away or busy. Try again.")
+                    answer = partial(self._answer, scope, body)
+                    try:
+                        response = await self._run(share, answer, _patience(share))
+                    except NoTurnError:
+                        detail = f"The server is busy with other {share.value}. Try again."
+                        response = refusal(503, detail)
         await send(_start(response))
         if isinstance(response, HttpResponse):
             await send({"type": "http.response.body", "body": response.content})
@@ -102,18 +106,15 @@ class Handler(BaseHandler):
         assert isinstance(response, StreamingHttpResponse)
         chunks = iter(response)
         try:
-            while (chunk := await run(threads, _next_chunk, chunks)) is not None:
+            while (chunk := await self._run(share, partial(_next_chunk, chunks))) is not None:
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
             await send({"type": "http.response.body"})
         finally:
-            await run(threads, response.close)
+            await self._run(share, response.close)
 
-    async def _write(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase | None:
-        """None if no thread came free in time. What has begun is always awaited."""
-        queued = self._writing.submit(self._answer, scope, body)
-        answer = asyncio.wrap_future(queued)
-        await asyncio.wait([answer], timeout=max(1, settings.DATABASE_WAIT_SECONDS))
-        return None if queued.cancel() else await answer
+    async def _run(self, share: Share, work: Callable[[], T], patience: float | None = None) -> T:
+        async with self._turns.turn(share, patience):
+            return await asyncio.wrap_future(self._threads.submit(work))
 
     def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)

@@ -65,7 +65,7 @@ def database_unavailable(error: Exception) -> HttpResponse:
 
 
 def problem_response(error: Exception, context: Any) -> HttpResponse | None:
-    response = _response_to(error)
+    response = response_to(error)
     if response and context["request"].path.startswith("/api/2.0/"):
         code = DATABRICKS_CODES.get(response.status_code, "BAD_REQUEST")
         detail = msgspec.json.decode(response.content)["detail"]
@@ -80,7 +80,7 @@ def _not_found(error: ObjectDoesNotExist) -> str:
     return f"No {kind} has this ID. It may have been removed, or you may not have access to it."
 
 
-def _response_to(error: Exception) -> HttpResponse | None:
+def response_to(error: Exception) -> HttpResponse | None:
     match error:
         case NameLookupError():
             status = 409 if isinstance(error, AmbiguousError) else 404

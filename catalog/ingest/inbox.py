@@ -1,9 +1,12 @@
 """Queues events. An event is acknowledged only after it is committed here."""
 
+import time
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import zstandard
 from django.conf import settings
+from django.db import OperationalError
 from django.db.models import QuerySet
 
 from catalog.access import Access, ForbiddenError, Refusal
@@ -22,13 +25,24 @@ from catalog.readers.openlineage.own_facets import with_compute
 State = InboxEvent.State
 #: By position, what was left out of each event that was taken.
 Notes = dict[int, tuple[str, ...]]
+MAX_WAIT_SECONDS = 120
+POLL_SECONDS = 0.2
+
+
+class _Checked(NamedTuple):
+    #: By digest.
+    events: dict[str, Arrival]
+    refusals: dict[int, Refusal]
+    notes: Notes
+    digests: dict[int, str]
 
 
 def accept(
     events: Iterable[bytes], access: Access, compute: Compute | None = None
 ) -> dict[int, Refusal]:
     """Queues the valid events. Returns the error of each refused one, by position."""
-    checked, refusals, _ = _check(read_arrivals(events, settings.MAX_EVENT_BYTES), access, compute)
+    arrivals = read_arrivals(events, settings.MAX_EVENT_BYTES)
+    checked, refusals, _, _ = _check(arrivals, access, compute)
     _group_commit.commit(_rows(checked, access, State.PENDING))
     # Events refused because capture is off are not the sender's fault, so are not errors.
     return {at: why for at, why in refusals.items() if not isinstance(why, CaptureOffError)}
@@ -44,13 +58,28 @@ def record_now(
 def record_arrivals(
     arrivals: Arrivals, access: Access, compute: Compute | None = None
 ) -> tuple[dict[int, Refusal], Notes]:
-    checked, refusals, notes = _check(arrivals, access, compute)
+    checked, refusals, notes, _ = _check(arrivals, access, compute)
     # Each was vetted on its own, so that one that is refused does not stop the others.
     with importing(Access()) as context, context.lock():
         new = _insert(_rows(checked, access, State.DONE))
         new += _take_over(checked.keys() - new)
         context.record([checked[digest].observation for digest in new])
     return refusals, notes
+
+
+def queue_and_wait(arrivals: Arrivals, access: Access) -> tuple[dict[int, Refusal], Notes]:
+    """Like `record_arrivals`, but a worker records them. Those that fail there are refused."""
+    checked, refusals, notes, digests = _check(arrivals, access, None)
+    _insert(_rows(checked, access, State.PENDING))
+    rows = InboxEvent.objects.filter(digest__in=bulk.of(checked))
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
+    while rows.filter(state=State.PENDING).exists():
+        if time.monotonic() > deadline:
+            raise OperationalError("The events are queued, but no worker has recorded them yet.")
+        time.sleep(POLL_SECONDS)
+    reasons = dict(rows.filter(state=State.FAILED).values_list("digest", "reason"))
+    refusals |= {at: BadInputError(reasons[x]) for at, x in digests.items() if x in reasons}
+    return refusals, {at: noted for at, noted in notes.items() if at not in refusals}
 
 
 def _take_over(digests: Collection[str]) -> list[str]:
@@ -72,10 +101,9 @@ def discard(events: QuerySet[InboxEvent]) -> int:
     return events.filter(state=State.FAILED).delete()[0]
 
 
-def _check(
-    arrivals: Arrivals, access: Access, compute: Compute | None
-) -> tuple[dict[str, Arrival], dict[int, Refusal], Notes]:
+def _check(arrivals: Arrivals, access: Access, compute: Compute | None) -> _Checked:
     notes: Notes = {}
+    digests: dict[int, str] = {}
     checked: dict[str, Arrival] = {}
     refusals: dict[int, Refusal] = {}
     permissions, capture = Permissions(access), CaptureCheck()
@@ -97,11 +125,11 @@ def _check(
             # The key starts with the event's time, so new keys are adjacent in the index.
             key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"
             checked[key] = Arrival(arrival.digest, arrival.body, observation)
-            notes[position] = observation.notes
+            notes[position], digests[position] = observation.notes, key
         except (BadInputError, ForbiddenError) as error:
             refusals[position] = error
     capture.close()
-    return checked, refusals, notes
+    return _Checked(checked, refusals, notes, digests)
 
 
 def _on_compute(arrival: Arrival | Unreadable, compute: str) -> Arrival | Unreadable:

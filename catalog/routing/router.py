@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar, get_type_hints
 
 import msgspec
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 
 from catalog.access import Access, ForbiddenError
@@ -22,6 +22,7 @@ from catalog.models import Token
 from catalog.routing.bodies import read_json
 from catalog.routing.local_request import LocalRequest
 from catalog.routing.precedence import precedence
+from catalog.routing.shares import Declared, Share
 
 F = TypeVar("F", bound=Callable[..., Any])
 Scope = Token.Scope
@@ -78,6 +79,8 @@ class Route:
     for_computes: bool = False
     #: Answers a local command's many batches as `function` would answer each, but faster.
     for_batches: Callable[..., Iterator[object]] | None = None
+    #: Needed where `share_of` would not tell it from the method and the scope.
+    share: Declared | None = None
 
     @cached_property
     def types(self) -> dict[str, Any]:
@@ -92,9 +95,17 @@ class Route:
         """The path as Django writes it."""
         return self.path.replace("{", "<").replace("}", ">")
 
+    def share_of(self, query: QueryDict) -> Share:
+        if self.share:
+            return self.share if isinstance(self.share, Share) else self.share(query)
+        if self.method == "GET" or self.scope == Scope.READ:
+            return Share.EXPORTS if query.get("format") == "csv" else Share.QUESTIONS
+        return Share.IMPORTS if self.scope == Scope.INGEST else Share.EDITS
+
     def answer(self, call: Call, **arguments: Any) -> HttpResponseBase:
         arguments |= self._checked_arguments(call)
-        with precedence.reading() if self.method == "GET" else nullcontext():
+        goes_first = self.method == "GET" and self.share_of(call.request.GET) is Share.QUESTIONS
+        with precedence.reading() if goes_first else nullcontext():
             return self._response(self.function(call, **arguments))
 
     def answer_batches(
@@ -157,16 +168,14 @@ class Router:
         gives: object = None,
         for_computes: bool = False,
         for_batches: Callable[..., Iterator[object]] | None = None,
+        share: Declared | None = None,
     ) -> Callable[[F], F]:
         def register(function: F) -> F:
-            self.routes.append(
-                Route(
-                    method, path, function, scope, status, takes, gives, for_computes, for_batches
-                )
-            )
+            options = takes, gives, for_computes, for_batches, share
+            self.routes.append(Route(method, path, function, scope, status, *options))
             return function
 
         return register
 
-    def get(self, path: str, gives: object = None) -> Callable[[F], F]:
-        return self.route("GET", path, Scope.READ, gives=gives)
+    def get(self, path: str, gives: object = None, share: Share | None = None) -> Callable[[F], F]:
+        return self.route("GET", path, Scope.READ, gives=gives, share=share)

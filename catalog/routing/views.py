@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
+from django.core.exceptions import TooManyFieldsSent
+from django.http import QueryDict
 from django.http.response import HttpResponseBase
-from django.urls import URLPattern, path
+from django.urls import Resolver404, URLPattern, path, resolve
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from catalog.models import Token
 from catalog.routing.router import Call, Route, Router
+from catalog.routing.shares import Share
 
 
 def _handler(route: Route) -> Callable[..., HttpResponseBase]:
@@ -29,8 +34,26 @@ def url_patterns(routers: Iterable[Router]) -> list[URLPattern]:
     patterns = []
     for text, routes in by_path.items():
         members: dict[str, Any] = {route.method.lower(): _handler(route) for route in routes}
+        members["routes"] = {route.method: route for route in routes}
         if all(route.scope is None for route in routes):
             members |= {"authentication_classes": (), "permission_classes": ()}
         view: type[APIView] = type("RouteView", (APIView,), members)
         patterns.append(path(text, view.as_view()))
     return patterns
+
+
+@lru_cache(256)
+def _routes_at(path: str) -> dict[str, Route]:
+    try:
+        return getattr(getattr(resolve(path).func, "cls", None), "routes", {})
+    except Resolver404:
+        return {}
+
+
+def share_of(method: str, path: str, query: bytes) -> Share:
+    """The share of any request, before it is authenticated. It needs no database."""
+    if route := _routes_at(path).get("GET" if method == "HEAD" else method):
+        # A query string that cannot be read is refused later, by whichever share.
+        with suppress(TooManyFieldsSent):
+            return route.share_of(QueryDict(query))
+    return Share.QUESTIONS if method in ("GET", "HEAD") else Share.EDITS

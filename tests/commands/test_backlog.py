@@ -1,4 +1,4 @@
-"""A server records a backlog in a process of its own, which it can lose, and which ends with it."""
+"""A server records events in a process of its own, which it can lose, and which ends with it."""
 
 import json
 import os
@@ -6,8 +6,28 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.events import event
 from tests.support.server import Server, wait_until
+
+# Every process that starts with this in its path dies when it records the job `poison`.
+CRASH = """
+import os, django
+
+def setup(setup=django.setup, **options):
+    setup(**options)
+    from catalog.ingest import recorder
+
+    def record(observations, record=recorder.record, **options):
+        if any(x.process.name.name == "poison" for x in observations):
+            os._exit(1)
+        record(observations, **options)
+
+    recorder.record = record
+
+django.setup = setup
+"""
 
 
 def living(*selection):
@@ -42,3 +62,18 @@ def test_a_backlog_is_recorded_whatever_becomes_of_its_process(tmp_path):
         wait_until(lambda: not living("-p", str(second)), "the recording process to end")
     finally:
         server.stop()
+
+
+@pytest.mark.slow
+def test_an_event_that_crashes_the_recorder_fails_alone(new_server, tmp_path, monkeypatch):
+    """A batch that was waited for then goes through the inbox, as every other event does."""
+    (tmp_path / "sitecustomize.py").write_text(CRASH)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    server = new_server()
+    events = [event(job, "a", job) for job in ("before", "poison", "after")]
+    answer = server.request("POST", "lineage/batch?wait=true", body=json.dumps(events)).json()
+    reason = "A worker stopped while recording it, 5 times."
+    assert answer["failed_events"] == [{"index": 1, "reason": reason, "retriable": False}]
+    rows = server.get("impact", anchor="a")["results"]
+    assert {row["name"] for row in rows} == {"before", "after"}
+    assert server.get("health") == {"status": "ok", "pending": 0, "failed": 1}

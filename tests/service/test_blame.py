@@ -12,7 +12,6 @@ from catalog.ingest import drain, inbox
 from catalog.ingest.scripts import pending, store
 from catalog.models import InboxEvent, Observation, Script, bulk
 from catalog.models.base import now
-from lineage_app import backlog
 from tests.support.events import at, dataset, event
 
 
@@ -109,18 +108,3 @@ def test_an_event_is_observed_once_after_its_pruning_and_from_any_sender(api):
         InboxEvent.objects.all().delete()
         inbox.record_now([json.dumps(x).encode() for x in sent[:count]], Access())
         assert Observation.objects.count() == count
-
-
-def test_what_may_have_stopped_the_server_is_tried_again_in_another_process(api, monkeypatch):
-    apart = []
-
-    def in_child(_):
-        apart.extend(drain.waiting().values_list("subject", flat=True))
-        drain.drain()
-
-    monkeypatch.setattr(backlog.Recording, "_record_in_child", in_child)
-    for job, attempts in (("new", 0), ("suspect", 1)):
-        api.call("POST", "lineage", event(job, "a", job))
-        InboxEvent.objects.update(attempts=attempts)
-        backlog.Recording().drain()
-    assert apart == ["suspect"]

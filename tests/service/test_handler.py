@@ -1,4 +1,4 @@
-"""The ASGI handler, when a body cannot be kept and when writers are held up."""
+"""The ASGI handler, when a body cannot be kept and when some kind of work is held up."""
 
 import asyncio
 import io
@@ -21,7 +21,8 @@ async def status_of(application, method, pieces=(b"",)):
     async def send(message):
         sent.append(message)
 
-    await application({"method": method}, receive, send)
+    scope = {"method": method, "path": "/api/v1/lineage", "query_string": b""}
+    await application(scope, receive, send)
     return sent[0]["status"]
 
 

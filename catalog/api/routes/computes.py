@@ -13,6 +13,7 @@ from catalog.readers.spark import listener
 from catalog.readers.spark.properties import write_properties
 from catalog.routing.parameters import Name, Page, Paged, Versioned, page
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 from catalog.sources.events.record import Accepted, take_event
 
 router = Router("Computes")
@@ -129,7 +130,12 @@ def replace_compute_token(call: Call, id: str, body: ComputeTokenRequest) -> Com
 
 
 @router.route(
-    "POST", "v1/computes/{id}/lineage", Scope.INGEST, takes=dict[str, Any], for_computes=True
+    "POST",
+    "v1/computes/{id}/lineage",
+    Scope.INGEST,
+    takes=dict[str, Any],
+    for_computes=True,
+    share=Share.EVENTS,
 )
 def send_compute_event(call: Call, id: str) -> Accepted:
     """Send one OpenLineage event from a compute, with a token of your own."""

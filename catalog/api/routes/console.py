@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from catalog.questions.console import export
 from catalog.questions.console.query import QueryResult, run_query
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 from catalog.text import spreadsheet
 
 router = Router("SQL console")
@@ -20,7 +21,7 @@ class ConsoleRequest(Struct):
     format: Literal["json", "csv"] = "json"
 
 
-@router.route("POST", "v1/query", Scope.READ, gives=QueryResult)
+@router.route("POST", "v1/query", Scope.READ, gives=QueryResult, share=Share.CONSOLE)
 def query_lineage(call: Call, body: ConsoleRequest) -> QueryResult | HttpResponse:
     """Run one SELECT over GET_LINEAGE and the system tables, or REFRESH LINEAGE FOR ALL VIEWS.
 

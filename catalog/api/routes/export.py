@@ -15,6 +15,7 @@ from catalog.questions.export.page import page
 from catalog.questions.export.snapshot import snapshot
 from catalog.routing.parameters import ALL_ROWS, Count, Name, lineage_at
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 from catalog.text.mermaid import Edge, Node
 
 router = Router("Export")
@@ -57,7 +58,7 @@ class ChartRequest(Struct):
     gap_count: Count = 0
 
 
-@router.get("v1/export/html", gives=bytes)
+@router.get("v1/export/html", gives=bytes, share=Share.EXPORTS)
 def export_html(call: Call, query: HtmlQuery) -> HttpResponse:
     """The explorer in one file, with what lies up and down from `anchor`, or all that you see."""
     anchor = (
@@ -67,7 +68,7 @@ def export_html(call: Call, query: HtmlQuery) -> HttpResponse:
     return _file("lineage.html", "text/html", text)
 
 
-@router.get("v1/export/mermaid")
+@router.get("v1/export/mermaid", share=Share.EXPORTS)
 def export_mermaid(call: Call, query: ChartQuery) -> chart.Chart:
     """The lineage of a dataset, a column or a process as a Mermaid flowchart."""
     lineage = lineage_at(call, query.as_of, external=query.external)
@@ -83,7 +84,7 @@ def export_mermaid(call: Call, query: ChartQuery) -> chart.Chart:
     return chart.of_graph(diagram.graph(lineage, anchor, depths, limit=MAX_CHART_DATASETS))
 
 
-@router.route("POST", "v1/export/mermaid", Scope.READ, gives=bytes)
+@router.route("POST", "v1/export/mermaid", Scope.READ, gives=bytes, share=Share.EXPORTS)
 def write_mermaid(call: Call, body: ChartRequest) -> HttpResponse:
     """These boxes and arrows as a Mermaid flowchart. The explorer sends what it has drawn."""
     nodes = (Node(x.id, tuple(x.lines), x.style) for x in body.boxes)

@@ -9,6 +9,7 @@ from catalog.questions.preflight.requests import PreflightRequest, check, check_
 from catalog.questions.preflight.shapes import Preflight, PreflightWithReach
 from catalog.routing.parameters import Name
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 
 router = Router("Preflight")
 
@@ -19,13 +20,13 @@ class DropQuery(Struct):
     namespace: Annotated[str, Meta(description="Chooses between equal names.")] | None = None
 
 
-@router.route("POST", "v1/preflight", Scope.READ)
+@router.route("POST", "v1/preflight", Scope.READ, share=Share.PREFLIGHT)
 def check_proposal(call: Call, body: PreflightRequest) -> PreflightWithReach:
     """What proposed SQL files, or a dbt project, would break or change. Nothing is recorded."""
     return check(body, call.lineage)
 
 
-@router.get("v1/preflight/drop")
+@router.get("v1/preflight/drop", share=Share.PREFLIGHT)
 def check_dropping(call: Call, query: DropQuery) -> Preflight:
     """What dropping a column or a dataset would break or change."""
     dataset = lookup.find_dataset(call.lineage, query.anchor, query.namespace)

@@ -1,10 +1,11 @@
 """Gives events to the inbox, which records them through the import context."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 import msgspec
 from django.conf import settings
+from django.http import HttpResponse
 
 from catalog.access import Access, Refusal
 from catalog.ingest import inbox
@@ -57,6 +58,10 @@ class BatchQuery(msgspec.Struct):
     )
 
 
+#: Set by a server: does what `record_here` does, in a process that may crash.
+record_apart: Callable[[Sequence[bytes], Access, bool], HttpResponse] | None = None
+
+
 def take_event(call: Call, compute: Compute | None = None) -> Accepted:
     text = read_body(call.request, "The event", "MAX_EVENT_BYTES")
     for refusal in inbox.accept([text], call.access, compute).values():
@@ -65,15 +70,27 @@ def take_event(call: Call, compute: Compute | None = None) -> Accepted:
     return {"status": "success"}
 
 
-def take_batch(call: Call, query: BatchQuery) -> BatchResult:
+def take_batch(call: Call, query: BatchQuery) -> BatchResult | HttpResponse:
     events = read_batch(call.request)
-    texts = precedence.giving_way(map(bytes, events))
+    result: BatchResult | HttpResponse
     if query.wait:
-        result = _record(read_arrivals(texts, settings.MAX_EVENT_BYTES), call.access, query)
+        record = record_apart or record_here
+        result = record(list(map(bytes, events)), call.access, query.list_recorded)
     else:
+        texts = precedence.giving_way(map(bytes, events))
         result = _batch_result(len(events), inbox.accept(texts, call.access))
     wakeups.events.set()
     return result
+
+
+def record_here(events: Sequence[bytes], access: Access, list_recorded: bool) -> BatchResult:
+    return _record(read_arrivals(events, settings.MAX_EVENT_BYTES), access, list_recorded)
+
+
+def record_by_inbox(events: Sequence[bytes], access: Access, list_recorded: bool) -> BatchResult:
+    """For a batch that has crashed a process. The inbox finds the events at fault."""
+    arrivals = read_arrivals(events, settings.MAX_EVENT_BYTES)
+    return _recorded(arrivals, *inbox.queue_and_wait(arrivals, access), list_recorded)
 
 
 def record_batches(
@@ -81,15 +98,20 @@ def record_batches(
 ) -> Iterator[BatchResult]:
     """While one batch is recorded, another process reads the next. Nothing is left waiting."""
     for arrivals in read_ahead(batches, settings.MAX_EVENT_BYTES):
-        yield _record(arrivals, call.renewed().access, query)
+        yield _record(arrivals, call.renewed().access, query.list_recorded)
 
 
-def _record(arrivals: Arrivals, access: Access, query: BatchQuery) -> BatchResult:
-    refusals, noted = inbox.record_arrivals(arrivals, access)
+def _record(arrivals: Arrivals, access: Access, list_recorded: bool) -> BatchResult:
+    return _recorded(arrivals, *inbox.record_arrivals(arrivals, access), list_recorded)
+
+
+def _recorded(
+    arrivals: Arrivals, refusals: Mapping[int, Refusal], noted: inbox.Notes, list_recorded: bool
+) -> BatchResult:
     result = _batch_result(len(arrivals), refusals)
     if notes := [EventNote(index=at, message=note) for at in noted for note in noted[at]]:
         result["notes"] = notes
-    if query.list_recorded:
+    if list_recorded:
         taken = (x for at, x in enumerate(arrivals) if at not in refusals)
         found = [x.observation for x in taken if isinstance(x, Arrival)]
         described = {trait.dataset for x in found if x.run is None for trait in x.traits}

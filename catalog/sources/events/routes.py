@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypedDict, cast
 
 from django.db.models import Count, QuerySet
+from django.http import HttpResponse, QueryDict
 
 from catalog.facts import BadInputError, to_time
 from catalog.graph import shapes
@@ -11,6 +12,7 @@ from catalog.models import InboxEvent, Script
 from catalog.names.lookup import NotFoundError
 from catalog.routing.parameters import Page, Paged, page
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 from catalog.runtime import wakeups
 from catalog.sources.events.record import (
     Accepted,
@@ -39,7 +41,9 @@ class EventQuery(Paged):
     state: Literal["pending", "failed", "done"] | None = None
 
 
-@router.route("POST", "v1/lineage", Scope.INGEST, takes=dict[str, Any], for_computes=True)
+@router.route(
+    "POST", "v1/lineage", Scope.INGEST, takes=dict[str, Any], for_computes=True, share=Share.EVENTS
+)
 def send_event(call: Call) -> Accepted:
     """Send one OpenLineage run, job or dataset event.
 
@@ -48,15 +52,21 @@ def send_event(call: Call) -> Accepted:
     return take_event(call)
 
 
+def _share_of_batch(query: QueryDict) -> Share:
+    return Share.WAITED_EVENTS if query.get("wait", "").lower() in ("true", "1") else Share.EVENTS
+
+
 @router.route(
     "POST",
     "v1/lineage/batch",
     Scope.INGEST,
     takes=list[dict[str, Any]],
+    gives=BatchResult,
     for_computes=True,
     for_batches=record_batches,
+    share=_share_of_batch,
 )
-def send_events(call: Call, query: BatchQuery) -> BatchResult:
+def send_events(call: Call, query: BatchQuery) -> BatchResult | HttpResponse:
     """Send an array of OpenLineage events.
 
     The good ones are kept, and the bad ones listed. With `wait`, they are recorded at once.
@@ -106,7 +116,7 @@ def list_events(call: Call, query: EventQuery) -> Page[shapes.InboxEvent]:
     return page(call, query, events, lambda rows: list(map(_present, rows)))
 
 
-@router.route("POST", "v1/events/replay", Scope.INGEST)
+@router.route("POST", "v1/events/replay", Scope.INGEST, share=Share.EDITS)
 def replay_events(call: Call) -> Replayed:
     """Try every failed event again."""
     count = inbox.replay(call.access.events())
@@ -128,7 +138,7 @@ def discard_event(call: Call, id: str) -> None:
         raise BadInputError("Only a failed event can be discarded.")
 
 
-@router.route("POST", "v1/events/{id}/replay", Scope.INGEST)
+@router.route("POST", "v1/events/{id}/replay", Scope.INGEST, share=Share.EDITS)
 def replay_event(call: Call, id: str) -> Replayed:
     """Try a failed event again."""
     count = inbox.replay(_event(call, id))

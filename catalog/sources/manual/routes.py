@@ -11,6 +11,7 @@ from catalog.names import lookup
 from catalog.routing.downloads import csv_download
 from catalog.routing.parameters import Dated, Name, Page, Paged, Time, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
+from catalog.routing.shares import Share
 from catalog.sources.manual import present, record
 
 router = Router("Manual links")
@@ -42,7 +43,7 @@ def list_manual_links(call: Call, query: ManualLinkQuery) -> Page[shapes.ManualL
     return page(call, query, found, partial(present.present, lineage))
 
 
-@router.get("v1/manual-links/export", gives=bytes)
+@router.get("v1/manual-links/export", gives=bytes, share=Share.EXPORTS)
 def export_manual_links(call: Call, query: Dated) -> StreamingHttpResponse:
     """The links that were drawn by hand, as a links.csv that can be imported."""
     lineage = lineage_at(call, query.as_of)
