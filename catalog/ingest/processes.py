@@ -140,7 +140,7 @@ class RunRow:
     def execution(self) -> str:
         return str(_value(self.details, "execution") or self.key)
 
-    def add(self, run: facts.Run, moment: int) -> None:
+    def add(self, run: facts.Run, moment: int, *, is_stream: bool) -> None:
         before = self.execution
         values = dict(run.details)
         if run.parent_key:
@@ -152,7 +152,7 @@ class RunRow:
         self.started, self.state = min(self.started, moment), max(self.state, run.state)
         if run.state != RunState.RUNNING:
             self.ended = moment if self.ended is None else max(self.ended, moment)
-        affected = moment if self.ended is None else self.started
+        affected = moment if self.ended is None or is_stream else self.started
         if self.pk and before not in (self.execution, self.key):
             # The run has moved out of another execution, which may be from any time.
             affected = BEGINNING
@@ -192,7 +192,7 @@ def store_runs(
             place = processes[observation.process.name], run.key
             if place not in runs:
                 runs[place] = stored.get(place) or RunRow(run.key, observation.moment)
-            runs[place].add(run, observation.moment)
+            runs[place].add(run, observation.moment, is_stream=observation.report.streaming)
     bulk.update(Run, RUN_COLUMNS, {row.pk: row.columns() for row in runs.values() if row.pk})
     new = [place for place, row in runs.items() if not row.pk]
     made = bulk.insert_numbered(

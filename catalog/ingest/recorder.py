@@ -158,8 +158,9 @@ def _observed_before(rows: Sequence[bulk.Row]) -> set[bulk.Row]:
     fields = ", ".join(f"o.{column}" for column in OBSERVATION_COLUMNS.split())
     stored = bulk.fetch(
         f"SELECT {fields} FROM {{since}} s CROSS JOIN catalog_observation o "
-        "WHERE o.report_id = s.id AND o.moment >= s.since",
+        "WHERE o.report_id = s.id AND o.moment >= s.since AND o.moment <= {until}",
         since=bulk.moments(earliest),
+        until=max(row[3] for row in rows),
     )
     return set(rows).intersection(stored)
 

@@ -90,5 +90,5 @@ class Observation(models.Model):
             ),
             models.Index(fields=["report", "moment"], name="observation_report"),
             models.Index(fields=["process", "moment"], name="observation_process"),
-            models.Index(fields=["run"], name="observation_run"),
+            models.Index(fields=["run", "state", "report", "moment"], name="observation_run"),
         ]

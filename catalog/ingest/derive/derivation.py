@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.facts import Change, RunState, TraitKey
 from catalog.ingest import withdrawn
-from catalog.ingest.derive import store
+from catalog.ingest.derive import horizons, store
 from catalog.ingest.derive.descriptions import Version, described, stale_after
 from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.ingest.derive.fold import Fold, reads_of
@@ -14,7 +14,7 @@ from catalog.ingest.derive.repeats import repeating
 from catalog.ingest.derive.steps import Execution, ReplayStep
 from catalog.ingest.reports import written_names
 from catalog.models import Dataset, bulk
-from catalog.models.base import BEGINNING
+from catalog.models.base import BEGINNING, NOW
 from catalog.models.evidence import ReportBody
 
 
@@ -48,10 +48,16 @@ class Derivation:
         self._processes: dict[int, int] = {}
         self._news: dict[int, tuple[int, int]] = {}
         self._sighted: set[tuple[int, int]] = set()
+        #: For each process, the latest moment of its evidence that has changed.
+        self._changed: dict[int, int] = {}
+
+    def _change(self, process: int, moment: int) -> None:
+        self._changed[process] = max(moment, self._changed.get(process, moment))
 
     def observed(self, sightings: Iterable[News]) -> None:
         for process, report, moment, affected_from, started in sightings:
             self._sighted.add((report, moment))
+            self._change(process, NOW if affected_from == BEGINNING else moment)
             earlier = self._news.get(process, (affected_from, started))
             self._news[process] = min(earlier[0], affected_from), min(earlier[1], started)
 
@@ -61,10 +67,12 @@ class Derivation:
         _lower(self._since, ((merged or pk, moment) for pk, merged in rows))
         _lower(self._since, [(reads_of(process), moment)])
         _lower(self._processes, [(process, moment)])
+        self._change(process, moment)
 
     def reconsidered(self, processes: dict[int, int]) -> None:
         """Replays all that these processes have stated since these moments."""
         _lower(self._processes, processes.items())
+        self._changed.update(dict.fromkeys(processes, NOW))
         self._mark_held(processes)
 
     def regrouped(self, identifiers: Collection[int]) -> None:
@@ -74,25 +82,40 @@ class Derivation:
             rows = bulk.fetch(sql, ids=bulk.numbers(identifiers))
             self._processes.update((process, BEGINNING) for (process,) in rows)
             self._since.update(dict.fromkeys(identifiers, BEGINNING))
+            self._change(0, NOW)
 
     def run(self) -> set[int]:
         """Returns the datasets whose listing may have changed."""
         started = {pk: at for pk, (_, at) in self._news.items() if at != BEGINNING}
         repeats = repeating(started, self._sighted, self.evidence)
         _lower(self._processes, ((pk, x[0]) for pk, x in self._news.items() if pk not in repeats))
-        self.evidence.load_processes(self._processes)
+        tries = horizons.candidates({} if repeats else self._changed)
+        relisted = next(x for x in map(self._replay, tries) if x is not None)
+        named = {pk for report, _ in self._sighted for pk in self.evidence.datasets(report)}
+        return relisted | (withdrawn.marked(named) if named else set())
+
+    def _replay(self, until: int) -> set[int] | None:
+        """None, with nothing written, if the evidence makes a difference after `until`."""
+        evidence, changed = self.evidence, self._changed
+        evidence.start_replay(until)
+        evidence.load_processes(self._processes)
         self._mark_outputs()
         self._mark_described()
         self._load_all_that_bears()
-        named = {pk for report, _ in self._sighted for pk in self.evidence.datasets(report)}
-        revived = withdrawn.marked(named) if named else set()
+        if until < NOW and not horizons.ends_changed_runs(changed, evidence):
+            return None
         if not self._since:
-            return revived
-        fold = Fold(self._since, self.evidence, stale_after())
-        replayed = store.Replayed(self._since)
+            return set()
+        steps = [x for x in self._steps() if x.order[0] <= until]
+        fold = Fold(self._since, evidence, stale_after())
+        replayed = store.Replayed(self._since, until, steps)
         replayed.seed(fold)
-        fold.apply([*self._steps(), *self._descriptions()])
-        return replayed.save(fold) | revived
+        fold.apply([*steps, *self._descriptions()])
+        if until < NOW and not (
+            replayed.is_met_by(fold) and horizons.keeps_last_writes(changed, evidence, fold)
+        ):
+            return None
+        return replayed.save(fold)
 
     def _steps(self) -> Iterator[ReplayStep]:
         for executions in self.evidence.executions.values():
@@ -104,11 +127,13 @@ class Derivation:
         for process, affected_from in self._processes.items():
             for execution in self.evidence.executions[process]:
                 sightings = execution.sightings
-                has_ended = any(sighting.state != RunState.RUNNING for sighting in sightings)
-                # How a run ends decides what its earlier events meant.
-                since = sightings[0].moment if has_ended else affected_from
+                ends = [x.moment for x in sightings if x.state != RunState.RUNNING]
+                # How a run ends decides what its actions meant, and its events from that end on.
+                since = sightings[0].moment if ends else affected_from
+                if ends and execution.is_one_run:
+                    since = max(since, min(affected_from, ends[0]))
                 _lower(self._since, ((dataset, since) for dataset in self._written(execution)))
-                if has_ended or any(sighting.report.streaming for sighting in sightings):
+                if ends or any(sighting.report.streaming for sighting in sightings):
                     _lower(settling, [(process, since)])
         self._mark_held(settling)
 
@@ -139,7 +164,7 @@ class Derivation:
         _lower(earliest, ((trait.dataset, moment) for trait, moment, _ in reported))
         versions: dict[tuple[int, TraitKey], list[store.Stored[TraitKey, Version]]]
         versions = defaultdict(list)
-        for row in store.stored_traits(earliest):
+        for row in store.stored_traits(earliest, self.evidence.until):
             versions[row.dataset, row.key].append(row)
         for trait, moment, origin in reported:
             for *_, start, end, known in versions[trait.dataset, trait.key]:
@@ -160,10 +185,12 @@ class Derivation:
         writers = {reads_of(dataset): moment for dataset, moment in since.items() if dataset < 0}
         datasets = {dataset: moment for dataset, moment in since.items() if dataset > 0}
         rows = bulk.fetch(
+            "SELECT w.process_id, w.since FROM ("
             "SELECT m.process_id, s.since FROM {names} s CROSS JOIN catalog_mention m "
             "WHERE m.dataset_id = s.id AND m.writes = {yes} UNION "
             "SELECT t.process_id, s.since FROM {datasets} s CROSS JOIN catalog_statement t "
-            "WHERE t.target_id = s.id AND t.valid_to >= s.since",
+            "WHERE t.target_id = s.id AND t.valid_to >= s.since) w WHERE EXISTS (SELECT 1 "
+            "FROM catalog_observation o WHERE o.process_id = w.process_id AND o.moment >= w.since)",
             names=bulk.moments(with_merged(datasets)),
             datasets=bulk.moments(datasets),
             yes=True,
@@ -173,23 +200,26 @@ class Derivation:
 
     def _renamed_with(self) -> Iterator[tuple[int, int]]:
         for step in self._steps():
-            if isinstance(step.action, Change) and step.action.other is not None:
-                moment, ends = step.order[0], (step.action.dataset, step.action.other)
+            moment, action = step.order[0], step.action
+            if isinstance(action, Change) and action.other and moment <= self.evidence.until:
+                ends = action.dataset, action.other
                 if any(self._since.get(end, moment + 1) <= moment for end in ends):
                     yield from ((end, moment) for end in ends)
 
     def _forwarded_with(self, since: dict[int, int]) -> Iterator[tuple[int, int]]:
-        for row in store.stored_absences(since):
+        for row in store.stored_absences(since, self.evidence.until):
             if row.value:
                 yield row.value, max(row.start, since[row.dataset])
-        for row in store.stored_absences(since, link="moved_to_id"):
+        for row in store.stored_absences(since, self.evidence.until, link="moved_to_id"):
             yield row.dataset, max(row.start, since[row.value])
 
     def _descriptions(self) -> Iterator[ReplayStep]:
         rows = bulk.fetch(
             "SELECT DISTINCT o.report_id, o.moment "
             "FROM {names} s CROSS JOIN catalog_mention m CROSS JOIN catalog_observation o "
-            "WHERE m.dataset_id = s.id AND o.report_id = m.report_id AND o.moment >= s.since",
+            "WHERE m.dataset_id = s.id AND o.report_id = m.report_id AND o.moment >= s.since "
+            "AND o.moment <= {until}",
+            until=self.evidence.until,
             names=bulk.moments(with_merged({d: at for d, at in self._since.items() if d > 0})),
         )
         self.evidence.load_reports(report for report, _ in rows)

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from catalog.facts import Assertion, Column, Origin, Report, WriteMode
 from catalog.ingest import aliases
+from catalog.ingest.derive import long_runs
 from catalog.ingest.derive.steps import Execution, Phase, ReplayStep, Sighting
 from catalog.ingest.reports import store_documents
 from catalog.models import Dataset, Document, bulk
+from catalog.models.base import NOW
 from catalog.models.evidence import (
     ReportBody,
     StoredTrait,
@@ -35,11 +37,16 @@ class Evidence:
         #: The standing row of each merged identifier in the loaded reports.
         self.standing: dict[int, int] = {}
         self.executions: dict[int, list[Execution]] = {}
+        #: The last moment of the replay.
+        self.until = NOW
         self._loaded_since: dict[int, int] = {}
         self._reports: dict[int, tuple[str, ReportBody]] = {}
         self._unchecked: set[int] = set()
         self._assertions: dict[int, tuple[Assertion, ...]] = {}
         self._columns: dict[int, tuple[Column, ...]] = {}
+
+    def start_replay(self, until: int) -> None:
+        self.until, self.executions, self._loaded_since = until, {}, {}
 
     def remember(self, pk: int, digest: str, body: ReportBody) -> None:
         self._reports[pk] = digest, body
@@ -89,7 +96,7 @@ class Evidence:
             yield ReplayStep(order, 0, body.report.origin, trait)
 
     def load_processes(self, since: Mapping[int, int]) -> None:
-        """Loads all events of each execution of these processes that reaches the given moment."""
+        """Loads each execution of these processes that has events from the given moment on."""
         wanted = {p: at for p, at in since.items() if at < self._loaded_since.get(p, at + 1)}
         if not wanted:
             return
@@ -97,17 +104,22 @@ class Evidence:
         recent = bulk.fetch(
             "SELECT o.process_id, o.run_id, o.report_id, o.moment, o.state "
             "FROM {since} s CROSS JOIN catalog_observation o "
-            "WHERE o.process_id = s.id AND o.moment >= s.since",
+            "WHERE o.process_id = s.id AND o.moment >= s.since AND o.moment <= {until}",
             since=bulk.moments(wanted),
+            until=self.until,
         )
         runs = _with_relatives({row[1] for row in recent if row[1]})
-        rows = [row for row in recent if not row[1]] + bulk.fetch(
-            "SELECT o.process_id, o.run_id, o.report_id, o.moment, o.state "
-            "FROM {runs} n CROSS JOIN catalog_observation o WHERE o.run_id = n.value",
-            runs=bulk.numbers(runs),
-        )
-        self.load_reports(row[2] for row in rows)
+        outside = [
+            row
+            for row in long_runs.outlines({pk: wanted[x.process] for pk, x in runs.items()})
+            if not wanted[runs[row[0]].process] <= row[2] <= self.until
+        ]
+        self.load_reports([*(row[2] for row in recent), *(row[1] for row in outside)])
         tops = _top_executions(runs)
+        if whole := {x[0] for x in outside if long_runs.counts_each_time(self.report(x[1]))}:
+            recent = [row for row in recent if row[1] not in whole]
+            outside = [row for row in outside if row[0] not in whole] + long_runs.in_full(whole)
+        rows = recent + [(runs[row[0]].process, *row) for row in outside]
         grouped: dict[tuple[int, object], list[Sighting]] = defaultdict(list)
         for process, run, report, moment, state in rows:
             digest, body = self._reports[report]

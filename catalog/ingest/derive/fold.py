@@ -28,6 +28,16 @@ def reads_of(process: int) -> int:
     return -process
 
 
+def may_clear(step: ReplayStep) -> tuple[int, ...]:
+    """The datasets on which a step may end the claims of other processes. So may a revival."""
+    action = step.action
+    if isinstance(action, Change):
+        return action.dataset, action.other or action.dataset
+    if isinstance(action, Write) and action.landed and action.written.is_whole:
+        return (action.dataset,)
+    return ()
+
+
 class Fold:
     """`since` gives the datasets to replay, each from its own moment."""
 

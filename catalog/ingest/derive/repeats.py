@@ -12,20 +12,29 @@ from catalog.facts import Output, Report, RunState
 from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.models import bulk
 
+#: With more since the run before, it is a stream or a backfill, and they are not read.
+MAX_EVENTS = 40
 SINCE_THE_RUN_BEFORE = (
     "SELECT o.process_id, o.moment, o.state, o.report_id, "
     "CASE WHEN r.execution = r.key AND r.action IS NULL AND NOT EXISTS "
     "(SELECT 1 FROM catalog_run x WHERE x.parent_key = r.key AND x.process_id + 0 = r.process_id) "
     "THEN r.id END "
-    "FROM {since} s CROSS JOIN catalog_observation o LEFT JOIN catalog_run r ON r.id = o.run_id "
-    "WHERE o.process_id = s.id AND o.moment >= "
-    "(SELECT max(p.started) FROM catalog_run p WHERE p.process_id = s.id AND p.started < s.since)"
+    "FROM {since} s CROSS JOIN catalog_run b CROSS JOIN catalog_observation o "
+    "LEFT JOIN catalog_run r ON r.id = o.run_id "
+    "WHERE b.id = (SELECT p.id FROM catalog_run p WHERE p.process_id = s.id "
+    "AND p.started < s.since ORDER BY p.started DESC LIMIT 1) "
+    "AND (SELECT x.moment FROM catalog_observation x WHERE x.process_id = b.process_id "
+    f"AND x.moment >= b.started ORDER BY x.moment LIMIT 1 OFFSET {MAX_EVENTS}) IS NULL "
+    "AND o.process_id = b.process_id AND o.moment >= b.started"
 )
-WRITERS = (
-    "SELECT DISTINCT m.dataset_id, m.process_id FROM {since} s CROSS JOIN catalog_mention m "
+WRITER = (
+    "SELECT m.process_id FROM catalog_mention m "
     "WHERE m.dataset_id = s.id AND m.writes = {yes} AND EXISTS (SELECT 1 FROM "
-    "catalog_observation o WHERE o.process_id = m.process_id AND o.moment >= s.since)"
+    "catalog_observation o WHERE o.process_id = m.process_id AND o.moment >= s.since) "
+    "ORDER BY m.process_id"
 )
+# These differ if there are several, and there may be thousands.
+FIRST_AND_LAST_WRITER = f"SELECT s.id, ({WRITER} LIMIT 1), ({WRITER} DESC LIMIT 1) FROM {{since}} s"
 WITH_STALE_OUTPUTS = (
     "SELECT s.id FROM {since} s CROSS JOIN catalog_statement t "
     "WHERE t.process_id = s.id AND t.valid_to >= s.since AND t.stale"
@@ -128,8 +137,7 @@ def _written_by_others(outputs: Mapping[int, set[int]], since: Mapping[int, int]
     sql = "SELECT id, merged_into_id FROM catalog_dataset WHERE id IN {ids}"
     merged = names.keys() - earliest.keys()
     standing: dict[int, int] = dict(bulk.fetch(sql, ids=bulk.numbers(merged))) if merged else {}
-    writers = defaultdict(set)
-    rows: list[tuple[int, int]] = bulk.fetch(WRITERS, since=bulk.moments(names), yes=True)
-    for name, process in rows:
-        writers[standing.get(name, name)].add(process)
+    writers = defaultdict[int, set[int]](set)
+    for name, *processes in bulk.fetch(FIRST_AND_LAST_WRITER, since=bulk.moments(names), yes=True):
+        writers[standing.get(name, name)].update(filter(None, processes))
     return {pk for pk, processes in writers.items() if len(processes) > 1}

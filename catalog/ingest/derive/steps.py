@@ -106,6 +106,10 @@ class Execution:
             kept = [total for run, total in zip(self._runs, totals, strict=True) if not run.failed]
             self._close(closing, kept, settle=not self._is_stream_action())
 
+    @property
+    def is_one_run(self) -> bool:
+        return len(self._runs) == 1 and not self._runs[0].is_action
+
     def _soften_drops(self) -> None:
         """Dropping a table to make it again is a replacement, and leaves others' appends alone."""
         if not any(step.order[1] is Phase.CHANGE for step in self.steps):

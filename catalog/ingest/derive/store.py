@@ -1,6 +1,6 @@
 """Reads the intervals that a replay covers, and writes back those that differ."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -8,8 +8,11 @@ import msgspec
 from catalog.facts import Origin, TraitKey
 from catalog.ingest.catalog_tree import LISTED_TRAITS
 from catalog.ingest.derive.descriptions import Version
-from catalog.ingest.derive.fold import DROPPED, Fold, Owner, reads_of
+from catalog.ingest.derive.fold import DROPPED, Fold, Owner, may_clear, reads_of
+from catalog.ingest.derive.history import History
+from catalog.ingest.derive.steps import ReplayStep
 from catalog.models import Absence, Edge, Statement, Trait, bulk
+from catalog.models.base import FOREVER, NOW
 from catalog.models.lineage import Claim, decode_claim
 
 K = TypeVar("K", bound=Hashable)
@@ -26,15 +29,31 @@ class Stored(NamedTuple, Generic[K, V]):
     value: V
 
 
+def _in_force(rows: Iterable[Stored[K, V]], moment: int) -> dict[tuple[int, K], Stored[K, V]]:
+    return {(row.dataset, row.key): row for row in rows if row.end > moment}
+
+
+def _meets(stored: Iterable[Stored[K, V]], derived: History[K, V], moment: int) -> bool:
+    reached = {(d, key): value for d, key, _, end, value in derived.intervals() if end == FOREVER}
+    return reached == {place: row.value for place, row in _in_force(stored, moment).items()}
+
+
+def _continued(
+    stored: Iterable[Stored[K, V]], derived: History[K, V], until: int
+) -> Iterator[tuple[int, K, int, int, V]]:
+    """What holds at the end of a replay goes on for as long as it did before."""
+    later = _in_force(stored, until) if until < NOW else {}
+    for dataset, key, start, end, value in derived.intervals():
+        yield dataset, key, start, later[dataset, key].end if later and end > NOW else end, value
+
+
 class Difference(Generic[K, V]):
-    def __init__(
-        self, stored: Iterable[Stored[K, V]], derived: Iterable[tuple[int, K, int, int, V]]
-    ) -> None:
+    def __init__(self, stored: list[Stored[K, V]], derived: History[K, V], until: int) -> None:
         unmatched = {(row.dataset, row.key, row.start): row for row in stored}
         self.new: list[tuple[int, K, int, int, V]] = []
         self.new_ends: dict[int, tuple[int]] = {}
         self.touched: set[tuple[int, K]] = set()
-        for interval in derived:
+        for interval in _continued(stored, derived, until):
             dataset, key, start, end, value = interval
             row = unmatched.get((dataset, key, start))
             if row is None or row.value != value:
@@ -54,43 +73,54 @@ class Difference(Generic[K, V]):
         bulk.update(model, "valid_to", self.new_ends, key)
 
 
-def _covered(table: str, fields: str, link: str, since: Mapping[int, int]) -> list[bulk.Row]:
+def _covered(
+    table: str, fields: str, where: str, since: Mapping[int, int], until: int, **arguments: object
+) -> list[bulk.Row]:
     if not since:
         return []
     return bulk.fetch(
         f"SELECT {fields} FROM {{since}} s CROSS JOIN catalog_{table} t "
-        f"WHERE t.{link} = s.id AND t.valid_to >= s.since",
+        f"WHERE {where} AND t.valid_to >= s.since AND t.valid_from <= {{until}}",
         since=bulk.moments(since),
+        until=until,
+        **arguments,
     )
 
 
-def stored_traits(since: Mapping[int, int]) -> list[Stored[TraitKey, Version]]:
+def stored_traits(since: Mapping[int, int], until: int) -> list[Stored[TraitKey, Version]]:
     fields = "t.id, t.dataset_id, t.key, t.valid_from, t.valid_to, t.document_id, t.declared"
-    rows = _covered("trait", fields, "dataset_id", since)
+    rows = _covered("trait", fields, "t.dataset_id = s.id", since, until)
     return [
         Stored(pk, dataset, TraitKey(key), start, end, Version(document, bool(declared)))
         for pk, dataset, key, start, end, document, declared in rows
     ]
 
 
-def stored_absences(since: Mapping[int, int], link: str = "dataset_id") -> list[Stored[None, int]]:
+def stored_absences(
+    since: Mapping[int, int], until: int, link: str = "dataset_id"
+) -> list[Stored[None, int]]:
     fields = "t.id, t.dataset_id, t.valid_from, t.valid_to, t.moved_to_id"
+    rows = _covered("absence", fields, f"t.{link} = s.id", since, until)
     return [
         Stored(pk, dataset, None, start, end, moved_to or DROPPED)
-        for pk, dataset, start, end, moved_to in _covered("absence", fields, link, since)
+        for pk, dataset, start, end, moved_to in rows
     ]
 
 
-def stored_claims(since: Mapping[int, int]) -> list[Stored[Owner, Claim]]:
+def _stored_claims(
+    since: Mapping[int, int], until: int, active: Collection[int], cleared: Collection[int]
+) -> list[Stored[Owner, Claim]]:
+    """Without those that last through the replay, and that no step of it can touch."""
     readers = {reads_of(dataset): moment for dataset, moment in since.items() if dataset < 0}
-    rows = _covered("statement", STATEMENT_FIELDS, "target_id", since)
-    if readers:
-        rows += bulk.fetch(
-            f"SELECT {STATEMENT_FIELDS} FROM {{since}} s CROSS JOIN catalog_statement t "
-            # The sum keeps the planner off the index of targets.
-            "WHERE t.process_id = s.id AND t.valid_to >= s.since AND t.target_id + 0 IS NULL",
-            since=bulk.moments(readers),
-        )
+    # The sums keep the planner on the index that each query is written for.
+    may_change = (
+        "t.target_id = s.id AND (t.valid_from >= s.since OR t.valid_to + 0 <= {until} "
+        "OR t.process_id + 0 IN {active} OR s.id IN {cleared})"
+    )
+    only_reads = "t.process_id = s.id AND t.target_id + 0 IS NULL"
+    among = {"active": bulk.numbers(active), "cleared": bulk.numbers(cleared)}
+    rows = _covered("statement", STATEMENT_FIELDS, may_change, since, until, **among)
+    rows += _covered("statement", STATEMENT_FIELDS, only_reads, readers, until)
     return [
         Stored(
             pk,
@@ -107,11 +137,12 @@ def stored_claims(since: Mapping[int, int]) -> list[Stored[Owner, Claim]]:
 class Replayed:
     """The stored intervals of the datasets being replayed."""
 
-    def __init__(self, since: Mapping[int, int]) -> None:
-        self._since = since
-        self._claims = stored_claims(since)
-        self._traits = stored_traits(since)
-        self._absences = stored_absences(since)
+    def __init__(self, since: Mapping[int, int], until: int, steps: Collection[ReplayStep]) -> None:
+        self._since, self._until = since, until
+        self._traits = stored_traits(since, until)
+        self._absences = stored_absences(since, until)
+        cleared = {row.dataset for row in self._absences}.union(*map(may_clear, steps))
+        self._claims = _stored_claims(since, until, {step.process for step in steps}, cleared)
 
     def seed(self, fold: Fold) -> None:
         """Gives the fold the state just before each dataset's replay."""
@@ -126,18 +157,31 @@ class Replayed:
             if absence.start < since[absence.dataset]:
                 fold.set_absence(absence.dataset, absence.start, absence.value)
 
+    def is_met_by(self, fold: Fold) -> bool:
+        """Whether the fold has arrived at the state that is stored for the end of the replay."""
+        until = self._until
+        return (
+            _meets(self._claims, fold.claims, until)
+            and _meets(self._traits, fold.traits, until)
+            and _meets(self._absences, fold.absences, until)
+            and all(
+                fold.absences.since(*place) == row.start
+                for place, row in _in_force(self._absences, until).items()
+            )
+        )
+
     def save(self, fold: Fold) -> set[int]:
         """Returns the datasets whose listing may have changed."""
-        _save_claims(Difference(self._claims, fold.claims.intervals()))
+        _save_claims(Difference(self._claims, fold.claims, self._until))
 
-        traits = Difference(self._traits, fold.traits.intervals())
+        traits = Difference(self._traits, fold.traits, self._until)
         traits.apply_to(Trait)
         bulk.insert(
             Trait,
             "dataset_id key valid_from valid_to document_id declared",
             [(d, key.value, start, end, *version) for d, key, start, end, version in traits.new],
         )
-        absences = Difference(self._absences, fold.absences.intervals())
+        absences = Difference(self._absences, fold.absences, self._until)
         absences.apply_to(Absence)
         bulk.insert(
             Absence,

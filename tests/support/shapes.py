@@ -1,0 +1,59 @@
+"""Long and lopsided histories. Each gives its events, and then any number of further ones."""
+
+from itertools import count
+
+from tests.support.events import at, dataset, event, job_type
+
+COLUMNS = "id:int amount:int note:text"
+
+
+def _copy(source, target, columns=COLUMNS):
+    flows = {name: f"{source}.{name}" for name in ("id", "amount", "note")}
+    return [dataset(source, COLUMNS)], [dataset(target, columns, flows)]
+
+
+def appenders(size):
+    """Many jobs append to one table. Then they run again."""
+    for number in count():
+        job = number % size
+        ends = _copy(f"dw.raw.feed_{job}", "dw.core.log")
+        yield event(f"append_{job}", *ends, time=at(number))
+
+
+def drift(_size):
+    """A table's schema changes in each run."""
+    for number in count():
+        columns = f"{COLUMNS} extra_{number}:int"
+        yield event("load", *_copy("dw.raw.feed", "dw.core.log", columns), time=at(number))
+
+
+def stream(_size):
+    """One run reports every minute that it goes on."""
+    more = {"run": "one", "jobType": job_type("JOB", "STREAMING")}
+    for number in count():
+        ends = _copy("dw.raw.feed", "dw.core.log")
+        yield event("stream", *ends, "RUNNING" if number else "START", at(number), **more)
+
+
+def two_streams(size):
+    """They take turns to report, and fill one table."""
+    for found in stream(size):
+        yield found
+        other = _copy("dw.raw.other", "dw.core.log")
+        more = {"run": "two", "jobType": job_type("JOB", "STREAMING")}
+        yield event("other", *other, found["eventType"], found["eventTime"], **more)
+
+
+def backfill(_size):
+    """Each run is of the day before the last one's."""
+    for number in count():
+        for minute, kind in enumerate(("START", "COMPLETE")):
+            ends = _copy("dw.raw.feed", "dw.core.log")
+            yield event("load", *ends, kind, at(minute, -number), number)
+
+
+def wide_job(inputs, outputs, day=0):
+    """Every input feeds every output."""
+    read = [f"dw.raw.in_{number}" for number in range(inputs)]
+    written = [f"dw.core.out_{number}" for number in range(outputs)]
+    return event("wide", read, written, time=at(days=day))
