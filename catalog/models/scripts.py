@@ -8,6 +8,9 @@ from catalog.models.catalog import Dataset
 from catalog.models.processes import Process, Run
 from catalog.models.users import Token
 
+#: `Script.pending` is at least this for the SQL of an event that has just been recorded.
+URGENT = 1_000_000
+
 
 class Script(models.Model):
     """A file, a logged query, or the `sql` facet of a run or a job event."""
@@ -35,12 +38,20 @@ class Script(models.Model):
             models.Index(
                 fields=["moment"], name="script_pending", condition=models.Q(pending__gt=0)
             ),
+            models.Index(
+                fields=["moment"], name="script_urgent", condition=models.Q(pending__gte=URGENT)
+            ),
         ]
 
     @classmethod
     def waiting(cls) -> "models.QuerySet[Script]":
         """The pending scripts, which must be read or read again."""
         return cls.objects.filter(pending__gt=0)
+
+    @classmethod
+    def urgent(cls) -> "models.QuerySet[Script]":
+        """Those of them that are read first."""
+        return cls.objects.filter(pending__gte=URGENT)
 
 
 class ScriptNeed(models.Model):
