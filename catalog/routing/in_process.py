@@ -15,7 +15,7 @@ from catalog.models.outages import is_unavailable
 from catalog.routing.local_request import LocalRequest
 from catalog.routing.router import Call, Route
 from catalog.routing.routers import Routers
-from catalog.runtime import background_tasks
+from catalog.runtime import background_tasks, wakeups
 
 
 class InProcess:
@@ -25,6 +25,7 @@ class InProcess:
 
     def __init__(self, user: User | None) -> None:
         self._user = user
+        wakeups.has_no_worker.set()
 
     def send(self, method: str, target: str, body: bytes | None) -> tuple[int, bytes]:
         request = LocalRequest(method, target, body or b"", self._user)

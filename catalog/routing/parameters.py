@@ -48,6 +48,10 @@ def lineage_at(call: Call, as_of: str | None, *, external: bool = False) -> Line
     return Lineage(call.access, moment, external=external)
 
 
+def link_to(call: Call, offset: int) -> str:
+    return replace_query_param(call.request.build_absolute_uri(), "offset", offset)
+
+
 def page(
     call: Call,
     query: Paged,
@@ -64,13 +68,9 @@ def page(
         count = start + len(shown)
     else:
         count = rows.count() if isinstance(rows, QuerySet) else len(rows)
-
-    def link(offset: int) -> str:
-        return replace_query_param(call.request.build_absolute_uri(), "offset", offset)
-
     return {
         "count": count,
-        "next": link(end) if start < end < count else None,
-        "previous": link(max(0, start - limit)) if 0 < start < end else None,
+        "next": link_to(call, end) if start < end < count else None,
+        "previous": link_to(call, max(0, start - limit)) if 0 < start < end else None,
         "results": present(shown),
     }

@@ -14,6 +14,7 @@ UNUSED_COLUMNS = ("name", "kind", "reason", "last_read_at", "feeds", "namespace"
 #: The kinds of gap that stand for rows.
 LEFT_OUT = ("hidden", "truncated")
 ROWS_IN_A_CHUNK = 2000
+CHUNK_CHARACTERS = 1_000_000
 Row = Mapping[str, Any]
 
 
@@ -56,9 +57,16 @@ def _cell(value: object) -> object:
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
     lines = ([_cell(row[column]) for column in columns] for row in rows)
-    chunk: list[Sequence[object]] = [columns]
-    while chunk:
-        text = io.StringIO()
-        csv.writer(text).writerows(chunk)
-        yield text.getvalue()
-        chunk = list(islice(lines, ROWS_IN_A_CHUNK))
+    yield _text([columns])
+    while text := _text(islice(lines, ROWS_IN_A_CHUNK)):
+        yield text
+
+
+def _text(lines: Iterable[Sequence[object]]) -> str:
+    """It stops early if they are long."""
+    text = io.StringIO()
+    write, size = csv.writer(text).writerow, 0
+    for line in lines:
+        if (size := size + write(line)) > CHUNK_CHARACTERS:
+            break
+    return text.getvalue()

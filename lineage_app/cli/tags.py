@@ -22,6 +22,7 @@ HEADINGS = {
     "lapsed_stop": "Stops that no longer hold",
     "blind_spot": "Blind spots",
 }
+MAX_STEPS = 20
 namespace_option = click.option("--namespace", help="Chooses between equal names.")
 
 
@@ -62,7 +63,7 @@ def stop(user: str | None, reason: str, **subject: Any) -> None:
     for row in answer["results"]:
         is_here = (row["column"] or "").lower() == subject["column"].strip().lower()
         if is_here and (row["tag"], row["column"]) in stopped:
-            path = sheet.path_text(row["path"])
+            path = sheet.path_text(row)
             click.echo(printable(f"{row['tag']} still comes by another path: {path}"), err=True)
 
 
@@ -98,11 +99,19 @@ def list_tags(name: str | None, namespace: str | None, style: str, user: str | N
 @tag_commands.command()
 @click.argument("tag")
 @click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
+@click.option("--in", "dataset", metavar="NAME", help="Only this dataset, with whole paths.")
+@namespace_option
 @as_user
-def report(tag: str, style: str, user: str | None) -> None:
+def report(
+    tag: str, style: str, dataset: str | None, namespace: str | None, user: str | None
+) -> None:
     """List everywhere that TAG reaches, with its stops, blind spots and ended flows."""
+    bounds = {"dataset": dataset, "namespace": namespace} if dataset else {"steps": MAX_STEPS}
     with connect(user) as client:
-        answer = client.get("tags/report", {"tag": tag})
+        answer = client.get("tags/report", {"tag": tag, **bounds})
+    if any("omitted" in row for row in answer["results"] + answer["ended"]):
+        note = f"Paths are cut to {MAX_STEPS} steps. With --in NAME, one dataset's are whole."
+        click.echo(note, err=True)
     if style == "json":
         click.echo(msgspec.json.encode(answer))
     elif style == "csv":

@@ -2,18 +2,23 @@
 
 from typing import Annotated, Literal
 
-from django.http import StreamingHttpResponse
+from django.http.response import HttpResponseBase
 from msgspec import Meta, Struct
 
+from catalog.graph import gaps
 from catalog.names import lookup
 from catalog.questions.tags import answers, edit, shapes, sheet
+from catalog.questions.tags.report import Narrowing, Reach
 from catalog.routing.downloads import csv_download
-from catalog.routing.parameters import Name, Page, Paged, page
+from catalog.routing.long_answers import long_json
+from catalog.routing.parameters import ALL_ROWS, Count, Name, Page, Paged, link_to, page
 from catalog.routing.router import Call, Router, Scope
 
 router = Router("Tags")
 
 TagText = Annotated[str, Meta(max_length=1000, description="A word, or KEY=VALUE.")]
+STEPS = "Cuts a longer path to its first step and its last ones. `omitted` tells of the rest."
+LIMIT = "For `results`, and for `ended`. By default, and in CSV, all rows are given."
 
 
 class TaggedDataset(Struct, kw_only=True):
@@ -40,6 +45,13 @@ class TagStopRequest(TagRequest, kw_only=True):
 class TagReportQuery(Struct):
     tag: TagText
     format: Literal["json", "csv"] = "json"
+    steps: Annotated[int, Meta(ge=2, le=ALL_ROWS, description=STEPS)] | None = None
+    limit: Annotated[int, Meta(ge=0, le=1000, description=LIMIT)] | None = None
+    offset: Count = 0
+    q: Annotated[str, Meta(max_length=500, description="A part of `table.column`.")] = ""
+    dataset: Name | None = None
+    namespace: str | None = None
+    column: Annotated[str, Meta(max_length=1000)] | None = None
 
 
 @router.get("v1/tags")
@@ -56,12 +68,33 @@ def get_dataset_tags(call: Call, query: TaggedDataset) -> shapes.DatasetTags:
 
 
 @router.get("v1/tags/report", gives=shapes.TagReport)
-def report_tag(call: Call, query: TagReportQuery) -> shapes.TagReport | StreamingHttpResponse:
-    """Everywhere that a tag reaches, with its stops, blind spots and ended flows."""
-    report = answers.report(call.access, query.tag)
+def report_tag(call: Call, query: TagReportQuery) -> HttpResponseBase:
+    """Everywhere that a tag reaches, with its stops, blind spots and ended flows.
+
+    `q`, `dataset` and `column` narrow `results` and `ended`. Give `steps` where paths may be long.
+    """
+    only = Narrowing(query.q, None, query.column)
+    if query.dataset:
+        dataset = lookup.find_dataset(call.lineage, query.dataset, query.namespace)
+        only = only._replace(dataset=dataset.pk)
+    reach = Reach(call.access, query.tag)
+    live, ended = reach.listed(only)
+    start, end = query.offset, query.offset + (ALL_ROWS if query.limit is None else query.limit)
+    shown = slice(start, end) if query.format == "json" else slice(None)
+    report = {
+        "tag": reach.tag,
+        "results": reach.rows(live[shown], query.steps),
+        "count": len(live),
+        "ended": reach.rows(ended[shown], query.steps),
+        "ended_count": len(ended),
+        "next": link_to(call, end) if start < end < max(len(live), len(ended)) else None,
+        "stops": reach.stops,
+        "hidden": reach.hidden,
+        **gaps.completeness(reach.gaps),
+    }
     if query.format == "csv":
-        return csv_download(f"tag-{report['tag']}", sheet.COLUMNS, sheet.rows(report))
-    return report
+        return csv_download(f"tag-{reach.tag}", sheet.COLUMNS, sheet.rows(report))
+    return long_json(call.request, report)
 
 
 @router.route("POST", "v1/tags", Scope.ALL, 201)

@@ -11,7 +11,7 @@ from catalog.models import Dataset, bulk
 from catalog.questions.imports.present import brief
 from catalog.questions.imports.store import datasets_of
 from catalog.questions.overview.shapes import OverviewSubject, SubjectKind
-from catalog.questions.tags import answers
+from catalog.questions.tags.report import Reach
 from catalog.text.plurals import counted
 
 
@@ -61,9 +61,8 @@ def _workspace(lineage: Lineage, uid: str) -> Members:
 
 def _tag(lineage: Lineage, tag: str) -> Members:
     """The datasets that have the tag, or inherit it."""
-    report = answers.report(lineage.access, tag)
-    tagged = bulk.of({row["id"] for row in report["results"]})
-    return Members(report["tag"], _datasets(lineage, uid__in=tagged), report["gaps"])
+    reach = Reach(lineage.access, tag)
+    return Members(reach.tag, {x.spot.dataset for x in reach.live}, reach.gaps)
 
 
 def _import(lineage: Lineage, uid: str) -> Members:

@@ -1,6 +1,7 @@
 """Turns the results of a tag walk into answers."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 
 from catalog.facts import to_time
 from catalog.graph import gaps, summaries, visible_text
@@ -8,6 +9,7 @@ from catalog.graph.columns import Spelling
 from catalog.graph.lineage import Lineage
 from catalog.models.base import FOREVER
 from catalog.questions.tags import shapes
+from catalog.questions.tags.paths import Paths
 from catalog.questions.tags.stated import OwnTag, Stop
 from catalog.questions.tags.walk import Arrival, Spot, TagHop
 
@@ -24,19 +26,31 @@ class Places:
         found, column = self.datasets[dataset], column and self._spell(dataset, column)
         return {"id": found["id"], "name": found["name"], "label": found["label"], "column": column}
 
+    def in_order(self, arrivals: Iterable[Arrival]) -> list[Arrival]:
+        def key(arrival: Arrival) -> tuple[int, str, str, str]:
+            place = self(arrival.spot.dataset, arrival.spelled)
+            return arrival.distance, place["name"], place["column"] or "", arrival.spot.tag
+
+        return sorted(arrivals, key=key)
+
 
 def whole_tables(own: Iterable[OwnTag]) -> list[Arrival]:
     return [Arrival(x, "") for x in {Spot(x.tag, x.dataset, "") for x in own if x.column is None}]
 
 
+def _ended_at(until: int) -> datetime | None:
+    return to_time(until) if until < FOREVER else None
+
+
 def tagged(
-    lineage: Lineage, arrivals: Collection[Arrival], own: Iterable[OwnTag] = ()
-) -> list[shapes.Tagged]:
-    paths = [arrival.path() for arrival in arrivals]
-    hops = {(hop.spot.dataset, hop.spelled, hop.step) for path in paths for hop in path}
-    place = Places(lineage, {dataset for dataset, _, _ in hops})
-    processes = summaries.processes(lineage, {x.linked.link.process for _, _, x in hops if x})
-    claims = lineage.claims(x.linked.link.statement for _, _, x in hops if x)
+    lineage: Lineage, arrivals: Collection[Arrival], own: Iterable[OwnTag], steps: int | None = None
+) -> Iterator[shapes.Tagged]:
+    """Reads the database at once. Each row is then made as it is asked for."""
+    paths = Paths(arrivals, steps)
+    hops = [x.step for x in paths.shown.values() if x.step]
+    place = Places(lineage, {x.spot.dataset for x in paths.shown.values()})
+    processes = summaries.processes(lineage, {x.linked.link.process for x in hops})
+    claims = lineage.claims(x.linked.link.statement for x in hops)
     readable = {pk for pk, claim in claims.items() if gaps.sees_sources(lineage, claim)}
     authors = {(x.tag, x.dataset, x.row.column.lower()): x.row.author for x in own if x.row}
 
@@ -49,33 +63,37 @@ def tagged(
             "mark": shapes.MARKS.get(step.mask) if step else None,
             "expression": visible_text.shown(lineage.access, text),
             "process": {"id": process["id"], "name": process["name"]} if process else None,
-            "ended_at": to_time(step.until) if step and step.until < FOREVER else None,
+            "ended_at": _ended_at(step.until) if step else None,
         }
 
-    shown = {hop: present(*hop) for hop in hops}
-    rows: list[shapes.Tagged] = []
-    for arrival, path in zip(arrivals, paths, strict=True):
+    shown = {key: present(x.spot.dataset, x.spelled, x.step) for key, x in paths.shown.items()}
+
+    def row(arrival: Arrival) -> shapes.Tagged:
         tag, pk, _ = arrival.spot
-        dataset, steps = (
-            place.datasets[pk],
-            [shown[x.spot.dataset, x.spelled, x.step] for x in path],
-        )
-        rows.append(
-            {
-                **place(pk, arrival.spelled or None),
-                "tag": tag,
-                "kind": dataset["kind"],
-                "namespace": dataset["source"]["name"],
-                "dropped": dataset["dropped"],
-                "reference": dataset["reference"],
-                "distance": arrival.distance,
-                "path": steps,
-                "author": authors.get(arrival.spot),
-                "ended_at": min((x["ended_at"] for x in steps if x["ended_at"]), default=None),
-                "can_modify": pk in place.modifiable,
+        dataset, path = place.datasets[pk], paths.of(arrival)
+        made: shapes.Tagged = {
+            **place(pk, arrival.spelled or None),
+            "tag": tag,
+            "kind": dataset["kind"],
+            "namespace": dataset["source"]["name"],
+            "dropped": dataset["dropped"],
+            "reference": dataset["reference"],
+            "distance": arrival.distance,
+            "path": [shown[id(x)] for x in path],
+            "author": authors.get(arrival.spot),
+            "ended_at": _ended_at(paths.up_to(arrival).until),
+            "can_modify": pk in place.modifiable,
+        }
+        if len(path) <= arrival.distance and (last := path[1].before):
+            _, masks, until = paths.up_to(last)
+            made["omitted"] = {
+                "steps": last.distance,
+                "marks": [mark for mask, mark in shapes.MARKS.items() if mask in masks],
+                "ended_at": _ended_at(until),
             }
-        )
-    return sorted(rows, key=lambda x: (x["distance"], x["name"], x["column"] or "", x["tag"]))
+        return made
+
+    return map(row, arrivals)
 
 
 def stops(lineage: Lineage, found: Collection[Stop], holding: set[int]) -> list[shapes.TagStop]:

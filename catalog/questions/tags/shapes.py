@@ -1,7 +1,7 @@
 """The answers about tags."""
 
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from catalog.facts import DatasetKind, FlowType, Mask
 from catalog.graph.shapes import Completeness, Ref
@@ -35,6 +35,14 @@ class TagStep(TagPlace):
     ended_at: datetime | None
 
 
+class OmittedSteps(TypedDict):
+    """The steps that a path lacks after its first. `ended_at` is the earliest of theirs."""
+
+    steps: int
+    marks: list[Mark]
+    ended_at: datetime | None
+
+
 class Tagged(TagPlace):
     tag: str
     kind: DatasetKind
@@ -43,6 +51,7 @@ class Tagged(TagPlace):
     reference: bool
     distance: int
     path: list[TagStep]
+    omitted: NotRequired[OmittedSteps]
     author: str | None
     ended_at: datetime | None
     can_modify: bool
@@ -69,5 +78,7 @@ class TagReport(Completeness):
     results: list[Tagged]
     count: int
     ended: list[Tagged]
+    ended_count: int
+    next: str | None
     stops: list[TagStop]
     hidden: int

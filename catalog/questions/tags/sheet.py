@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from catalog.text.plurals import counted
+
 COLUMNS = ("name", "column", "distance", "path", "state", "tag", "note", "namespace", "id")
 Row = Mapping[str, Any]
 
@@ -12,12 +14,17 @@ def dotted(place: Row) -> str:
     return ".".join(filter(None, (place["name"], place["column"])))
 
 
-def path_text(steps: Iterable[Row]) -> str:
-    def text(step: Row) -> str:
-        notes = ", ".join(filter(None, (step["mark"], step["ended_at"] and "ended")))
-        return dotted(step) + (f" ({notes})" if notes else "")
+def _noted(text: str, marks: Iterable[str | None], ended_at: object) -> str:
+    notes = ", ".join(filter(None, (*marks, "ended" if ended_at else None)))
+    return text + (f" ({notes})" if notes else "")
 
-    return " > ".join(map(text, steps))
+
+def path_text(row: Row) -> str:
+    steps = [_noted(dotted(x), [x["mark"]], x["ended_at"]) for x in row["path"]]
+    if omitted := row.get("omitted"):
+        text = f"[{counted(omitted['steps'], 'step')} left out]"
+        steps.insert(1, _noted(text, omitted["marks"], omitted["ended_at"]))
+    return " > ".join(steps)
 
 
 def _day(time: datetime | str) -> str:
@@ -25,7 +32,7 @@ def _day(time: datetime | str) -> str:
 
 
 def _carrier(row: Row, state: str, note: str) -> Row:
-    return {**row, "path": path_text(row["path"]), "state": state, "note": note}
+    return {**row, "path": path_text(row), "state": state, "note": note}
 
 
 def rows(report: Row) -> Iterator[Row]:

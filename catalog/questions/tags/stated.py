@@ -116,3 +116,9 @@ def stops(lineage: Lineage) -> list[Stop]:
     ]
     visible = lineage.access.visible_datasets({stop.dataset for stop in found})
     return [stop for stop in found if stop.dataset in visible]
+
+
+def known_stops(lineage: Lineage, own: Collection[OwnTag]) -> list[Stop]:
+    """A stop must not give away the name of a tag that only hidden columns carry."""
+    known = {x.tag for x in own}
+    return [x for x in stops(lineage) if lineage.access.is_admin or x.row.tag in known]

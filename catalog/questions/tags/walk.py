@@ -60,12 +60,6 @@ class Arrival(NamedTuple):
     #: The strongest on its path.
     cover: Cover = Cover.COPIED
 
-    def path(self) -> list["Arrival"]:
-        found = [self]
-        while before := found[-1].before:
-            found.append(before)
-        return found[::-1]
-
 
 def _end(step: TagHop) -> int:
     return step.span[1]

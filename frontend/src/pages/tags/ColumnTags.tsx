@@ -70,7 +70,7 @@ function TagList(props: LoadedTags) {
             note={row.distance ? "Inherited" : originOf(row)}
             action={tagAction(row, onChanged)}
           >
-            {row.distance > 0 && <TagPath path={row.path} />}
+            {row.distance > 0 && <TagPath of={row} />}
           </Entry>
         ))}
         {stops.map((stop) => (

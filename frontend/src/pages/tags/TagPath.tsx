@@ -1,8 +1,11 @@
 import "./tags.css";
 import { ArrowRight } from "lucide";
-import type { StepMark, TagStep } from "../../api/types";
+import { useState } from "preact/hooks";
+import type { StepMark, Tagged, TagStep } from "../../api/types";
+import { useResource } from "../../api/useResource";
 import { assetPath } from "../../paths";
 import { Icon } from "../../ui/Icon";
+import { formatCount } from "../../ui/text";
 import { flowLabel } from "../parts/flows";
 
 const MARKS: Record<StepMark, string> = {
@@ -28,22 +31,54 @@ function howMade({ type, process, expression }: TagStep): string {
   return `${type ? flowLabel(type) : ""}${by}${expression ? `: ${expression}` : ""}`;
 }
 
-/** From the tagged column to the one that inherits the tag. */
-export function TagPath({ path }: { path: TagStep[] }) {
+function Arrow({ title, marks, ended }: { title?: string; marks: StepMark[]; ended: boolean }) {
+  return (
+    <span class="tag-step" title={title}>
+      <Icon icon={ArrowRight} size={13} />
+      {marks.map((mark) => (
+        <span class="badge badge-success">{MARKS[mark]}</span>
+      ))}
+      {ended && <span class="badge badge-warning">Ended</span>}
+    </span>
+  );
+}
+
+function Step({ step }: { step: TagStep }) {
+  const { type, mark, ended_at } = step;
+  return (
+    <li>
+      {type && <Arrow title={howMade(step)} marks={mark ? [mark] : []} ended={Boolean(ended_at)} />}
+      <ColumnLink of={step} />
+    </li>
+  );
+}
+
+/** From the tagged column to the one that inherits the tag. A path that was cut can be opened. */
+export function TagPath({ of }: { of: Tagged }) {
+  const [opened, setOpened] = useState<Tagged>();
+  const { tag, id, column } = of;
+  const whole = useResource(opened === of ? "tags/report" : null, { tag, dataset: id, column });
+  const rows = whole.data && [...whole.data.results, ...whole.data.ended];
+  const { path, omitted } = rows?.find((row) => row.tag === tag) ?? of;
+  const steps = path.map((step) => <Step step={step} />);
   return (
     <ol class="tag-path" aria-label="Path">
-      {path.map((step) => (
+      {steps[0]}
+      {omitted && (
         <li>
-          {step.type && (
-            <span class="tag-step" title={howMade(step)}>
-              <Icon icon={ArrowRight} size={13} />
-              {step.mark && <span class="badge badge-success">{MARKS[step.mark]}</span>}
-              {step.ended_at && <span class="badge badge-warning">Ended</span>}
-            </span>
-          )}
-          <ColumnLink of={step} />
+          <Arrow marks={omitted.marks} ended={Boolean(omitted.ended_at)} />
+          <button
+            type="button"
+            class="tag-more"
+            aria-busy={whole.loading}
+            onClick={() => (whole.error ? whole.reload() : setOpened(of))}
+          >
+            Show {formatCount(omitted.steps)} more {omitted.steps === 1 ? "step" : "steps"}
+          </button>
+          {whole.error && <span role="alert">{whole.error.message}</span>}
         </li>
-      ))}
+      )}
+      {steps.slice(1)}
     </ol>
   );
 }

@@ -1,13 +1,17 @@
 import { Download, Tag } from "lucide";
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { apiUrl } from "../../api/client";
 import type { Page, Tagged, TagReport, TagStop, TagSummary } from "../../api/types";
+import { usePaged } from "../../api/usePaged";
 import { useResource } from "../../api/useResource";
 import { buttonClass } from "../../ui/Button";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
 import { Moment } from "../../ui/Moment";
 import { NoneListed } from "../../ui/NoneFound";
+import { Pager, type Paging } from "../../ui/Pager";
 import { Loaded } from "../../ui/States";
 import { formatCount } from "../../ui/text";
 import { Card } from "../parts/Card";
@@ -16,9 +20,16 @@ import { InsightsPage } from "../parts/InsightsPage";
 import { OverviewButton } from "../parts/OverviewButton";
 import { PageBody } from "../parts/Page";
 import { SlicedTable } from "../parts/SlicedTable";
-import { NoMatch, type TableColumn } from "../parts/Table";
+import { NoMatch, Table, type TableColumn } from "../parts/Table";
 import { originOf, stopAction, tagAction } from "./changes";
 import { ColumnLink, TagPath, tagPath } from "./TagPath";
+
+/** The most steps of a path that a row shows at first, and that a sheet holds. */
+const STEPS = 8;
+const SHEET_STEPS = 20;
+const PAGE_SIZE = 50;
+
+const keyOf = ({ tag, id, column }: Tagged) => `${tag} ${id} ${column}`;
 
 function Place({ of }: { of: Tagged | TagStop }) {
   return (
@@ -44,8 +55,7 @@ function placeColumns(asked: string): TableColumn<Tagged | TagStop>[] {
 
 const PATH: TableColumn<Tagged> = {
   heading: "Path",
-  cell: (row) =>
-    row.distance ? <TagPath path={row.path} /> : <span class="muted">{originOf(row)}</span>,
+  cell: (row) => (row.distance ? <TagPath of={row} /> : <span class="muted">{originOf(row)}</span>),
 };
 
 interface SectionProps {
@@ -53,11 +63,13 @@ interface SectionProps {
   onChanged: () => void;
 }
 
-function Reach({ report: { tag, results }, onChanged }: SectionProps) {
-  const { text, field } = useTextFilter("Find column");
-  const rows = results.filter(({ name, column }) =>
-    `${name}.${column ?? ""}`.toLowerCase().includes(text.toLowerCase()),
-  );
+interface ReachProps extends SectionProps {
+  field: ComponentChildren;
+  paging: Paging;
+}
+
+function Reach({ report: { tag, results, count }, field, paging, onChanged }: ReachProps) {
+  const sheet = apiUrl("tags/report", { tag, format: "csv", steps: SHEET_STEPS });
   const columns: TableColumn<Tagged>[] = [
     ...placeColumns(tag),
     PATH,
@@ -67,20 +79,35 @@ function Reach({ report: { tag, results }, onChanged }: SectionProps) {
     <>
       {field}
       <OverviewButton of={{ kind: "tag", id: tag }} />
-      <a class={buttonClass({})} href={apiUrl("tags/report", { tag, format: "csv" })} download>
+      <a class={buttonClass({})} href={sheet} download>
         <Icon icon={Download} size={15} />
         Download CSV
       </a>
     </>
   );
   return (
-    <Card title="Where it reaches" count={rows.length} tools={tools} flush>
-      {rows.length ? <SlicedTable columns={columns} rows={rows} /> : <NoMatch />}
+    <Card title="Where it reaches" count={count} tools={tools} flush>
+      {count ? <Table columns={columns} rows={results} rowKey={keyOf} /> : <NoMatch />}
+      <Pager paging={paging} count={count} />
     </Card>
   );
 }
 
-function Ended({ report: { tag, ended } }: Pick<SectionProps, "report">) {
+interface EndedProps {
+  /** The report, at the page that "Where it reaches" shows. */
+  report: TagReport;
+  paging: Paging;
+  text: string;
+}
+
+function Ended({ report, paging, text }: EndedProps) {
+  const { tag, ended_count: count } = report;
+  const [wanted, setOffset] = useState(0);
+  const offset = wanted < count ? wanted : 0;
+  const isLoaded = offset === paging.offset;
+  const query = { tag, q: text, steps: STEPS, limit: PAGE_SIZE, offset };
+  const own = useResource(isLoaded ? null : "tags/report", query);
+  useEffect(own.reload, [count]);
   const columns: TableColumn<Tagged>[] = [
     ...placeColumns(tag),
     PATH,
@@ -90,9 +117,11 @@ function Ended({ report: { tag, ended } }: Pick<SectionProps, "report">) {
       cell: (row) => row.ended_at && <Moment at={row.ended_at} />,
     },
   ];
+  const table = ({ ended }: TagReport) => <Table columns={columns} rows={ended} rowKey={keyOf} />;
   return (
-    <Card title="Where copies may remain" count={ended.length} flush>
-      <SlicedTable columns={columns} rows={ended} />
+    <Card title="Where copies may remain" count={count} flush>
+      {isLoaded ? table(report) : <Loaded resource={own}>{table}</Loaded>}
+      <Pager paging={{ offset, pageSize: PAGE_SIZE, setOffset }} count={count} />
     </Card>
   );
 }
@@ -119,7 +148,8 @@ function Stops({ report: { tag, stops }, onChanged }: SectionProps) {
 }
 
 function Report({ tag, onChanged }: { tag: string; onChanged: () => void }) {
-  const resource = useResource("tags/report", { tag });
+  const { text, field } = useTextFilter("Find column");
+  const resource = usePaged("tags/report", { tag, q: text, steps: STEPS }, PAGE_SIZE);
   const reload = () => {
     resource.reload();
     onChanged();
@@ -128,8 +158,10 @@ function Report({ tag, onChanged }: { tag: string; onChanged: () => void }) {
     <Loaded resource={resource}>
       {(report) => (
         <>
-          {report.count > 0 && <Reach report={report} onChanged={reload} />}
-          {report.ended.length > 0 && <Ended report={report} />}
+          {(report.count > 0 || text !== "" || resource.loading) && (
+            <Reach report={report} field={field} paging={resource} onChanged={reload} />
+          )}
+          {report.ended_count > 0 && <Ended report={report} text={text} paging={resource} />}
           {report.stops.length > 0 && <Stops report={report} onChanged={reload} />}
           <Card title="Blind spots" count={report.gaps.length}>
             <Gaps gaps={report.gaps} />

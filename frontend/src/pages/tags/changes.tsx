@@ -47,7 +47,7 @@ function StopDialog({ of, onChanged, onClose }: ChangeProps<Tagged> & Closable) 
   const stop = async (fields: FormData) => {
     const body = { tag, dataset: id, column: column ?? "", reason: textOf(fields, "reason") };
     // The code may have changed since this page showed the path.
-    const only_masked = of.path.some((step) => step.mark);
+    const only_masked = of.path.some((step) => step.mark) || Boolean(of.omitted?.marks.length);
     const { results } = await api.post("tags/stops", { ...body, only_masked });
     const isKept = results.some((row) => row.tag === tag && row.column === column);
     toast(isKept ? `Stopped, but ${tag} also reaches ${column} by another path` : `Stopped ${tag}`);
@@ -62,7 +62,7 @@ function StopDialog({ of, onChanged, onClose }: ChangeProps<Tagged> & Closable) 
       onSubmit={stop}
       onClose={onClose}
     >
-      <TagPath path={of.path} />
+      <TagPath of={of} />
       <label class="field">
         Reason
         <input class="input" name="reason" maxLength={2000} autofocus required />
