@@ -16,6 +16,7 @@ from catalog.ingest.context import importing
 from catalog.ingest.inbox import State
 from catalog.ingest.permissions import Permissions
 from catalog.ingest.scripts import pending
+from catalog.ingest.scripts.needs import has_marked
 from catalog.models import InboxEvent, Script, bulk, leases
 from catalog.models.outages import is_unavailable
 from catalog.readers.openlineage import read_event
@@ -43,14 +44,18 @@ def has_work() -> bool:
 
 
 def drain() -> None:
-    while waiting().exists():
-        record_batch()
-    read_scripts()
+    while has_work():
+        while waiting().exists():
+            record_batch()
+        read_scripts()
 
 
 def read_scripts() -> None:
-    """Reads the SQL that the recorded events brought, or marked as pending."""
-    pending.read_pending()
+    """Reads the SQL that recorded events brought, or marked as pending, until another waits."""
+    while pending.read_some() and not waiting().exists():
+        pass
+    # What it marked is the workers' to read, and no later import's.
+    has_marked.set(False)
 
 
 def record_batch() -> None:
@@ -58,6 +63,7 @@ def record_batch() -> None:
         ids = _lease(start_lease)
         with _leases.attempt(ids):
             _record(_read(ids))
+    has_marked.set(False)
 
 
 def _pending(ids: Collection[int]) -> QuerySet[InboxEvent]:

@@ -4,3 +4,5 @@ import threading
 
 events = threading.Event()
 background_tasks = threading.Event()
+#: Set in a local command, which must leave no work behind.
+has_no_worker = threading.Event()

@@ -1,6 +1,7 @@
 """Marks as pending the scripts that new evidence affects. Callers must hold the write lock."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import msgspec
@@ -10,10 +11,14 @@ from catalog.facts import DatasetName, Observation, Ties, TraitKey
 from catalog.ingest.scripts.options import NEW_PINS, Options
 from catalog.models import Mention, Script, ScriptNeed, Trait, bulk
 from catalog.models.base import BEGINNING, FOREVER
+from catalog.models.scripts import URGENT
 from catalog.readers.names import lookup_of
 
 SCRIPT_COLUMNS = "key moment process_id run_id text options pins sender_id token_id pending"
 NEEDED_TRAITS = (TraitKey.SCHEMA.value, TraitKey.BACKING.value, TraitKey.TIES.value)
+
+#: The import in progress has given stored SQL a reason to be read again.
+has_marked = ContextVar("has_marked", default=False)
 
 
 class Watermark(NamedTuple):
@@ -99,7 +104,8 @@ def _mark_readers_of_parents(ties: QuerySet[Trait]) -> None:
 
 
 def _mark(scripts: QuerySet[Script]) -> None:
-    scripts.update(pending=F("pending") + 1)
+    if scripts.update(pending=F("pending") + 1):
+        has_marked.set(True)
 
 
 def mark_facets(events: Iterable[tuple[Observation, int, int | None]]) -> None:
@@ -128,5 +134,7 @@ def mark_facets(events: Iterable[tuple[Observation, int, int | None]]) -> None:
         keys=bulk.texts(keys),
         writers=bulk.texts(writers),
     )
-    marked = {pk: (dialects.get(key, options), count + 1) for pk, key, options, count in rows}
+    marked = {
+        pk: (dialects.get(key, options), max(count + 1, URGENT)) for pk, key, options, count in rows
+    }
     bulk.update(Script, "options pending", marked)

@@ -2,9 +2,7 @@
 
 import dataclasses
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import partial
-from uuid import UUID
 
 import msgspec
 from django.conf import settings
@@ -27,10 +25,12 @@ from catalog.facts import (
     TraitKey,
 )
 from catalog.ingest.permissions import LEFT_OUT, Permissions
-from catalog.ingest.reports import digest_of
 from catalog.ingest.scripts.facets import Facet
-from catalog.ingest.scripts.needs import Watermark, watermark
+from catalog.ingest.scripts.log_templates import LogTemplates, Model
+from catalog.ingest.scripts.needs import watermark
 from catalog.ingest.scripts.options import Options, Pins
+from catalog.ingest.scripts.reading import Reading as Reading
+from catalog.ingest.scripts.reading import run_key
 from catalog.ingest.scripts.routines import Calls, StoredRoutines
 from catalog.ingest.scripts.schemas import SchemaHistory
 from catalog.ingest.scripts.script_catalog import ScriptCatalog
@@ -38,50 +38,21 @@ from catalog.ingest.scripts.script_names import ScriptNames
 from catalog.ingest.scripts.unread_statements import keep_unread_outputs
 from catalog.models import Process as StoredProcess
 from catalog.models import Script
-from catalog.models.scripts import RoutineVersion
 from catalog.names.resolver import Resolver
 from catalog.readers.dbt.working_tables import with_permanent_working_tables, without_working_tables
 from catalog.readers.scripts import observations
 from catalog.readers.scripts.as_found import as_found, with_destination
-from catalog.readers.scripts.effects import Effects, Touched
+from catalog.readers.scripts.effects import Effects
 from catalog.readers.scripts.scanned import as_found_in_database
-from catalog.readers.scripts.table_names import Place, implied_schema
+from catalog.readers.scripts.table_names import implied_schema
 from catalog.readers.scripts.teardown import without_clean_up, without_teardown
 from catalog.readers.sql import Limits, ScriptLineage
 from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
 from catalog.readers.unknowns import readable
 from catalog.runtime.sql_reader import isolated
-from catalog.summary.shapes import Recorded
 
 FOREIGN = Gap("forbidden", "Its SQL also writes a table that the sender may not modify.")
-
-
-@dataclass
-class Reading:
-    script: Script
-    #: Taken before the script was read, so that a schema that arrived meanwhile is not missed.
-    read_at: Watermark
-    options: Options = field(default_factory=Options)
-    observations: list[Observation] = field(default_factory=list)
-    touched: list[Touched] = field(default_factory=list)
-    #: Catalogs and schemas, and whether each is declared or dropped.
-    containers: dict[Place, bool] = field(default_factory=dict)
-    needs: dict[str, int] = field(default_factory=dict)
-    pins: Pins = field(default_factory=Pins)
-    gaps: list[Gap] = field(default_factory=list)
-    created: set[DatasetName] = field(default_factory=set)
-    routines: list[RoutineVersion] = field(default_factory=list)
-    #: For a run's SQL that alone tells what the run reads: its process, and its statements.
-    of_run: tuple[ProcessName, list[Touched]] | None = None
-
-    @property
-    def statement_count(self) -> int:
-        return sum(not x.statement.is_inner for x in self.touched)
-
-    @property
-    def recorded(self) -> Recorded:
-        return Recorded.of((x.process.name for x in self.observations), self.created)
 
 
 def analysed(
@@ -100,6 +71,7 @@ def analysed(
         default_schema=schema,
         schemas=schemas,
         checks=checks,
+        recurs=options.is_logged,
         definitions=definitions or (options.found.definitions if options.found else None),
         limits=Limits(
             settings.MAX_STATEMENT_BYTES,
@@ -124,10 +96,6 @@ def refuse_if_over_limits(lineage: ScriptLineage) -> None:
         raise OverLimitError(refusals[0].message)
 
 
-def _uuid(text: str) -> str:
-    return str(UUID(digest_of(text.encode())))
-
-
 def _pins(script: Script) -> Pins:
     return msgspec.json.decode(script.pins, type=Pins)
 
@@ -142,21 +110,32 @@ class ScriptReader:
         self._resolver, self._schemas = Resolver(access), SchemaHistory()
         self._permissions = Permissions(access)
         self._routines = StoredRoutines(access)
+        self._templates = LogTemplates()
+
+    @property
+    def is_current(self) -> bool:
+        """No dataset and no schema has arrived since it was made."""
+        return self._read_at == watermark()
 
     def script(self, script: Script) -> Reading:
         options = msgspec.json.decode(script.options, type=Options)
+        if options.is_logged:
+            return self._templates.row(script, options, self._read)
+        return self._read(script, options, script.text).reading
+
+    def _read(self, script: Script, options: Options, text: str) -> Model:
         named = ScriptNames(self._resolver, options, _pins(script), imported_with=self._importing)
         known = ScriptCatalog(named, self._schemas, script.moment)
         own = options.found.definitions if options.found else known.pins.definitions
-        calls = Calls(self._routines, script, options, own or Definitions())
-        lineage = known.read(partial(analysed, script.text, options, definitions=calls.definitions))
+        calls = Calls(self._routines, text, known.steady, options, own or Definitions())
+        lineage = known.read(partial(analysed, text, options, definitions=calls.definitions))
         refuse_if_over_limits(lineage)
         effects = Effects(lineage.statements, known)
         effects.touched = [x for x in effects.touched if x.statement.line > options.preamble_lines]
         if options.view:
             effects.name_view(options.view)
         else:
-            keep_unread_outputs(effects, options, script.moment, self._access)
+            keep_unread_outputs(effects, options, known.steady, self._access)
         effects.add_gaps(options.found.gaps if options.found else options.gaps)
         effects.unread += known.gaps
         if scanned := options.scanned:
@@ -168,7 +147,7 @@ class ScriptReader:
             script.moment,
             None if options.view else self._process(options, effects),
             _run(script, options),
-            readable(script.text),
+            readable(text),
             masked if options.is_logged else lambda output: output,
         )
         containers = {known.place(x): isinstance(x, CreateContainer) for x in effects.containers}
@@ -179,7 +158,7 @@ class ScriptReader:
                 )
         vetted = list(map(self._permissions.vet, found))
         left_out = dict.fromkeys(note for x in vetted for note in x.notes)
-        return Reading(
+        reading = Reading(
             script,
             self._read_at,
             options,
@@ -192,6 +171,7 @@ class ScriptReader:
             set(effects.created),
             self._routines.defined(script, options, lineage.definitions.routines),
         )
+        return Model(reading, known.steady)
 
     @staticmethod
     def _process(options: Options, effects: Effects) -> Process | None:
@@ -204,9 +184,9 @@ class ScriptReader:
         if found := options.found:
             traits = {"type": found.type, "integration": found.integration}
             jobs = (ProcessName(name.workspace, found.job),) if found.job else ()
-        stored = StoredProcess.objects.filter(workspace__name=name.workspace, name=name.name)
+        own = {"workspace__name": name.workspace, "name": name.name}
         # A file that no longer does anything must still end its earlier lineage.
-        if observations.has_own_work(effects) or stored.exists():
+        if observations.has_own_work(effects) or StoredProcess.objects.filter(**own).exists():
             return Process(name, traits, jobs)
         return None
 
@@ -250,6 +230,6 @@ class ScriptReader:
 def _run(script: Script, options: Options) -> Run | None:
     if options.part:
         file, shared = options.part
-        key, parent = _uuid(script.key), _uuid(shared)
+        key, parent = run_key(script.key), run_key(shared)
         return Run(key, RunState.SUCCEEDED, parent, shares_parent=True, action=file)
-    return Run(_uuid(script.key), RunState.SUCCEEDED) if options.is_logged else None
+    return Run(run_key(script.key), RunState.SUCCEEDED) if options.is_logged else None

@@ -13,6 +13,7 @@ from catalog.access import Access
 from catalog.ingest.identity import fits_index
 from catalog.ingest.scripts.needs import mark_needing
 from catalog.ingest.scripts.options import Options
+from catalog.ingest.scripts.steady import Steady
 from catalog.models import Script, bulk
 from catalog.models.base import FOREVER
 from catalog.models.scripts import RoutineVersion
@@ -85,20 +86,21 @@ class Calls:
     """The stored routines that one script calls, also through others."""
 
     def __init__(
-        self, stored: StoredRoutines, script: Script, options: Options, own: Definitions
+        self, stored: StoredRoutines, sql: str, steady: Steady, options: Options, own: Definitions
     ) -> None:
         """`own` are the definitions that it has from the other files of its import."""
-        self._options, self._moment = options, script.moment
+        self._options, self._moment = options, steady.moment
         #: By word, the latest start of a version that would change the script's lineage.
         self._needs: dict[str, int] = {}
         self._found: list[Routine] = []
         known, size = _words(own.routines), 0
         # A repository's lineage depends on its files alone.
-        texts = [] if options.may_not_run else [script.text, *(x.sql for x in own.routines)]
+        texts = [] if options.may_not_run else [sql, *(x.sql for x in own.routines)]
         while words := {x for text in texts for x in calls_in(text)} - known:
             known |= words
             texts = []
             for word, versions in stored.versions(words):
+                steady.note(x.moment for x in versions)
                 for routine in self._meant(word, versions):
                     if (size := size + len(routine.sql)) <= MAX_ROUTINE_CHARACTERS:
                         self._found.append(routine)

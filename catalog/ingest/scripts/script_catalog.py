@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 
 from catalog.facts import DatasetName, Gap, Ties, TraitKey
 from catalog.ingest.scripts.needs import standing_of
-from catalog.ingest.scripts.schemas import SchemaHistory
+from catalog.ingest.scripts.schemas import SchemaHistory, Version
 from catalog.ingest.scripts.script_names import ScriptNames
+from catalog.ingest.scripts.steady import Steady
 from catalog.models import Absence, Dataset, Mention, Statement
 from catalog.models.base import FOREVER
 from catalog.models.evidence import decode_columns
@@ -37,6 +38,7 @@ from catalog.text.plurals import counted
 class ScriptCatalog:
     def __init__(self, script_names: ScriptNames, schemas: SchemaHistory, moment: int) -> None:
         self._names, self._schemas, self._moment = script_names, schemas, moment
+        self.steady = Steady(moment)
         self._resolver, self._options = script_names.resolver, script_names.options
         self._earlier = script_names.earlier
         self.pins, self.needs = script_names.pins, script_names.needs
@@ -55,11 +57,16 @@ class ScriptCatalog:
     def _entry(self, name: DatasetName) -> Entry | None:
         return self._resolver.entries.get(name)
 
+    def _versions(self, entry: Entry | None, key: TraitKey) -> list[Version]:
+        versions = self._schemas.versions(entry.dataset, key) if entry else []
+        self.steady.note(end for x in versions for end in (x.start, x.end))
+        return versions
+
     def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
         entry = self._entry(name)
         if entry is None or not entry.is_listed or lookup_of(name) in self._earlier.anew:
             return False
-        versions = self._schemas.versions(entry.dataset)
+        versions = self._versions(entry, TraitKey.SCHEMA)
         body = next((x.body for x in versions if x.start < self._moment <= x.end), None)
         if body is None:
             return False
@@ -86,7 +93,7 @@ class ScriptCatalog:
         """The version in force or else the next, and until when a new one would matter."""
         is_own = lookup_of(name) in self._earlier.declares
         moment, entry = self._moment - is_own, self._entry(name)
-        for version in self._schemas.versions(entry.dataset, key) if entry else ():
+        for version in self._versions(entry, key):
             if version.start < self._moment and lookup_of(name) in self._earlier.anew:
                 continue
             if version.end > moment and not (is_own and version.start > moment):
@@ -105,7 +112,9 @@ class ScriptCatalog:
         entry, moment = self._entry(name), self._moment
         self.needs[standing_of(name)] = moment - 1
         absences = Absence.objects.filter(dataset=entry.dataset if entry else None)
-        is_gone = absences.filter(valid_from__lt=moment, valid_to__gte=moment).exists()
+        spans = list(absences.values_list("valid_from", "valid_to"))
+        self.steady.note(end for span in spans for end in span)
+        is_gone = any(start < moment <= end for start, end in spans)
         return self.needs[lookup_of(name)] <= moment and not is_gone
 
     def backing(self, name: DatasetName) -> DatasetName | None:
@@ -150,6 +159,7 @@ class ScriptCatalog:
         # A file or a view may be read again later. A log's query, or a run's, ran once.
         ran_once = self._options.is_logged or self._options.process is None
         for heir in self._schemas.heirs.get(lookup_of(name), ()):
+            self.steady.note((heir.start, heir.end))
             is_later = heir.start >= self._moment
             is_own = is_later and lookup_of(heir.name) in self._earlier.declares
             holds = heir.end >= self._moment and not (is_own or (is_later and ran_once))
@@ -160,7 +170,7 @@ class ScriptCatalog:
     def _ties(self, name: DatasetName) -> Ties | None:
         """Those of the table whose columns the script sees."""
         entry, moment = self._entry(name), self._trait(name, TraitKey.SCHEMA)[1]
-        versions = self._schemas.versions(entry.dataset, TraitKey.TIES) if entry else ()
+        versions = self._versions(entry, TraitKey.TIES)
         body = next((x.body for x in versions if x.start <= moment < x.end), None)
         return msgspec.json.decode(body, type=Ties) if body else None
 

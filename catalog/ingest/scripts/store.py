@@ -1,12 +1,13 @@
 """Stores readings in place of their scripts' earlier ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from catalog.ingest import recorder
 from catalog.ingest.identity import Containers, Identifiers, delete_unreferenced, fits_index
-from catalog.ingest.reports import digest_of, mentioned_names
+from catalog.ingest.reports import digest_of, mentioned_names, report_digest
 from catalog.ingest.scripts.needs import mark_needing, mark_needs, standing_of
 from catalog.ingest.scripts.reader import Reading
 from catalog.ingest.scripts.routines import store_routines
@@ -41,8 +42,10 @@ def store(readings: Sequence[Reading]) -> None:
         first = [x for x in readings if not x.script.pending]
         store_routines(version for x in first for version in x.routines)
         mark_needing(_standing_changes(first))
-        observations = [replace(o, script=x.script.pk) for x in readings for o in x.observations]
-        unmentioned = recorder.record(observations, replacing=ids)
+        same = _unchanged(readings)
+        changed = [x for x in readings if x.script.pk not in same]
+        observations = [replace(o, script=x.script.pk) for x in changed for o in x.observations]
+        unmentioned = recorder.record(observations, replacing=[x.script.pk for x in changed])
         _store_queries(readings)
         store_unread_names(readings)
         _declare_containers(readings)
@@ -82,6 +85,23 @@ def _store_scripts(readings: Sequence[Reading]) -> list[Reading]:
     for (script, _), pk in zip(new, made, strict=True):
         script.pk = pk
     return list(by_key.values())
+
+
+def _unchanged(readings: Sequence[Reading]) -> set[int]:
+    """The logged rows that were read again, and report what they did before. Most do."""
+    again = {x.script.pk: x for x in readings if x.script.pending and x.options.is_logged}
+    if not again:
+        return set()
+    stored = defaultdict(list)
+    rows = Observation.objects.filter(script__in=bulk.among(again))
+    for pk, digest in rows.values_list("script", "report__digest"):
+        stored[pk].append(digest)
+    return {
+        pk
+        for pk, x in again.items()
+        if sorted(stored[pk]) == sorted(map(report_digest, x.observations))
+        and not any(observation.aliases for observation in x.observations)
+    }
 
 
 def _standing_changes(readings: Sequence[Reading]) -> dict[str, int]:

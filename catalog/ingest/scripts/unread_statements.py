@@ -5,6 +5,7 @@ import re
 from catalog.access import Access
 from catalog.facts import Gap, Origin, WriteMode
 from catalog.ingest.scripts.options import Options
+from catalog.ingest.scripts.steady import Steady
 from catalog.models import Dataset, Statement, bulk
 from catalog.models.base import in_force
 from catalog.readers.scripts.effects import Effects
@@ -15,18 +16,22 @@ KEPT = Gap(
 )
 
 
-def keep_unread_outputs(effects: Effects, options: Options, moment: int, access: Access) -> None:
+def keep_unread_outputs(effects: Effects, options: Options, steady: Steady, access: Access) -> None:
     """Adds the process's earlier outputs that only an unread statement still names."""
     unread = " ".join(x.statement.text for x in effects.touched if x.gaps and not x.writes).lower()
     if not unread or options.process is None:
         return
-    earlier = Statement.objects.filter(
-        in_force(moment - 1),
+    own = Statement.objects.filter(
         origin=Origin.SQL,
         process__name=options.process.name,
         process__workspace__name=options.process.workspace,
-        target__in=access.datasets().filter(listed=True),
+        target__isnull=False,
     )
+    if not own.exists():
+        return
+    steady.has_ended = True
+    listed = access.datasets().filter(listed=True)
+    earlier = own.filter(in_force(steady.moment - 1), target__in=listed)
     for statement in earlier.select_related("target__source"):
         target, claim = statement.target, statement.claim
         assert target is not None

@@ -66,6 +66,11 @@ def _may_be_outcome(key: str) -> bool:
     return bool(ERROR_HEADING.search(key) or STATUS_HEADING.search(key))
 
 
+@lru_cache(maxsize=64)
+def _keys_in(*lists: str) -> set[str]:
+    return {key for keys in lists for key in keys.split()}
+
+
 def _denies_success(record: Record, key: str) -> bool:
     value = (record.get(key) or "").lower()
     if FLAG_HEADING.search(key) and not ERROR_HEADING.search(key):
@@ -75,8 +80,8 @@ def _denies_success(record: Record, key: str) -> bool:
 
 def ask_about_outcome(record: Record, known: str, others: str) -> None:
     """Raises if the row may have failed. `known` columns tell the outcome; `others` do not."""
-    read = {*known.split(), *others.split()}
-    unread = [key for key in record.keys if key not in read]
+    read = _keys_in(known, others)
+    unread = [key for key in record.values if key not in read]
     keys = [key for key in unread if _may_be_outcome(key)]
     if record.get(known):
         keys = [key for key in keys if _denies_success(record, key)]

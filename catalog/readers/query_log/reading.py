@@ -36,7 +36,7 @@ class LogReader:
 
     def _read(self, record: Record) -> Entry | LeftOut | BadInputError:
         # Many logs have a `type`, so its value is what shows that it is ClickHouse's.
-        shape = ClickHouse if ClickHouse.has_own_type(record) else _shape_of(frozenset(record.keys))
+        shape = ClickHouse if ClickHouse.has_own_type(record) else _shape_of(record.keys)
         try:
             return self._shapes[shape].read(record)
         except BadInputError as error:

@@ -1,7 +1,7 @@
 """Splits a log into records: CSV, JSON Lines, a JSON array, or a server's own file."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
@@ -35,24 +35,39 @@ def _with_fields(values: Mapping[str, Any], depth: int) -> dict[str, Any]:
     return fields | dict(values)
 
 
+class _Layout(dict[str, list[str]]):
+    """What the rows with the same columns share. By a list of keys, it gives those they have."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.headings = {key_of(name): name for name in names}
+        self.present = frozenset(self.headings)
+
+    def __missing__(self, keys: str) -> list[str]:
+        return self.setdefault(keys, [key for key in keys.split() if key in self.present])
+
+
+_layout_of = lru_cache(maxsize=256)(_Layout)
+
+
 class Record:
     """A row's values, by `heading_key`. A struct's field `a.b` has the key `ab`."""
 
     def __init__(self, values: Mapping[str, Any], separator: str | None = None) -> None:
         #: None for JSON, where a missing key may only mean that the value is null.
         self.separator = separator
-        given = _with_fields(values, MAX_DEPTH)
-        self.headings = {key_of(name): name for name in given}
+        given = _with_fields(values, MAX_DEPTH) if dict in map(type, values.values()) else values
+        self._layout = _layout_of(tuple(given))
+        self.headings = self._layout.headings
         self.values = {key: given[name] for key, name in self.headings.items()}
 
     @property
-    def keys(self) -> Set[str]:
-        return self.values.keys()
+    def keys(self) -> frozenset[str]:
+        return self._layout.present
 
     def get(self, keys: str) -> str | None:
         """The first value among these keys, which are separated by spaces."""
-        for key in keys.split():
-            value = self.values.get(key)
+        for key in self._layout[keys]:
+            value = self.values[key]
             if isinstance(value, dict) and not any(value.values()):
                 continue
             text = "" if value is None else str(value).strip().strip("\0").replace("\0", "\ufffd")

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from catalog.facts import BadInputError, parse_moment, to_time
 from catalog.readers.query_log.model import Answers, QuestionError
 
+WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 EPOCH = re.compile(r"\d{10}(?:\.\d+)?|\d{13}|\d{16}|\d{19}|\d\.\d+[eE]\+?0?9")
 NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4})(?!\d),?")
 YEAR_FIRST = re.compile(r"^(\d{4})/(\d\d?)/(\d\d?)")
@@ -65,6 +66,8 @@ def zone_named(name: str) -> ZoneInfo | None:
 
 def read_time(text: str, answers: Answers) -> str:
     """In ISO 8601 and UTC."""
+    if WITH_OFFSET.fullmatch(text):
+        return to_time(parse_moment(text, "`time`")).isoformat()
     if EPOCH.fullmatch(text):
         number = Decimal(text)
         # Seconds have ten digits, and microseconds sixteen.

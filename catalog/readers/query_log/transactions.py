@@ -100,7 +100,9 @@ class _Transaction:
     def take(self, number: int, entry: Entry) -> Iterator[Verdict]:
         text = without_comments(entry.query.text)
         self._dialect, has_failed = entry.query.dialect, entry.outcome is Outcome.FAILED
-        commits, rolls_back = COMMIT.search(text), ROLLBACK.search(text)
+        # With no semicolon there is one statement, and searching a long one is slow.
+        find = re.Pattern.search if ";" in text else re.Pattern.match
+        commits, rolls_back = find(COMMIT, text), find(ROLLBACK, text)
         # The log may not show the end of a transaction, but its ID changes.
         is_outside = not (entry.transaction or has_failed or (self._is_open and rolls_back))
         if self._id and (is_outside or entry.transaction not in (None, self._id)):

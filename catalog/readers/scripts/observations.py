@@ -28,7 +28,8 @@ from catalog.readers.scripts.written import Written
 QUOTED = r"'(?:[^']|'')*'"
 #: What differs between two runs of one templated query: dates, long IDs and `hour = 3`.
 RUN_LITERALS = re.compile(r"'[^']*\d{4}-?\d\d[^']*'|(?<![\w.])\d{6,}\b|(?:(?<==)|(?<== ))\d+\b")
-ALL_LITERALS = re.compile(rf"{QUOTED}|(?<![\w.$])\d+(?:\.\d+)?\b")
+#: A long expression may be cut inside a string.
+ALL_LITERALS = re.compile(rf"{QUOTED}|'[^']*(?=…$)|(?<![\w.$])\d+(?:\.\d+)?\b")
 LIST_OF_MASKS = re.compile(r"\bIN \(\?(?:, \?)+\)")
 
 

@@ -31,6 +31,7 @@ RESET = re.compile(
 DISCARD = re.compile(r"DISCARD\s+(?:ALL|TEMP)", re.IGNORECASE)
 COMMIT = re.compile(r"(?:^|;|\*/)\s*(?:COMMIT|END|ROLLBACK(?!\s+TO))[\w\s]*;?\s*$", re.IGNORECASE)
 UNTIL_COMMIT = re.compile(r"^SET\s+LOCAL\b|\bON\s+COMMIT\s+DROP\b", re.IGNORECASE)
+MAY_SET = (StatementKind.USE, StatementKind.OTHER, StatementKind.UNKNOWN)
 TOO_MANY = f"Only {MAX_STATEMENTS} of the statements that fill a temporary table are followed."
 OVERLAP = (
     "One user made a temporary table twice before it was read, and the log names no sessions. "
@@ -72,6 +73,9 @@ class Version(NamedTuple):
 class Preamble(NamedTuple):
     text: str
     gaps: tuple[Gap, ...]
+
+
+NO_PREAMBLE = Preamble("", ())
 
 
 class LogSession:
@@ -118,6 +122,8 @@ class LogSession:
 
     def preamble(self, sql: str, moment: int, defaults: Context, quote: str) -> Preamble:
         """`quote` is the dialect's mark around a name."""
+        if not self._versions:
+            return NO_PREAMBLE
         used = self._named_in(sql, moment).values()
         texts, context = list[str](), defaults
         for step in _steps_of(used):
@@ -139,6 +145,8 @@ class LogSession:
             self._set(SETTINGS, moment, self._latest(SETTINGS, after)[1])
         for position, statement in enumerate(statements):
             text = statement.text
+            if not (self._versions or statement.temporaries or statement.kind in MAY_SET):
+                continue
             step = Step(moment, position, text, self._context(defaults, after))
             if statement.routine:
                 continue

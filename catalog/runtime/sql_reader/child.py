@@ -2,16 +2,23 @@
 
 import pickle
 
+from catalog.readers.query_log.free_literals import free_literals
 from catalog.readers.sql.model import ColumnTypes
 from catalog.readers.sql.script import analyze
 from catalog.runtime.children import loop
 from catalog.runtime.children.channel import Channel
-from catalog.runtime.sql_reader.protocol import Message, Request
+from catalog.runtime.sql_reader.protocol import LiteralsRequest, Message, Request
 
 
 def answer(message: bytes, parent: Channel) -> bytes:
-    request: Request = pickle.loads(message)
+    request: Request | LiteralsRequest = pickle.loads(message)
+    if isinstance(request, Request):
+        return _lineage(request, parent)
+    loop.end_after(2 * request.seconds + 1, of_processor_time=True)
+    return pickle.dumps(free_literals(request.sql, request.dialect, request.marks, request.lists))
 
+
+def _lineage(request: Request, parent: Channel) -> bytes:
     def look_up(parts: tuple[str, ...]) -> ColumnTypes | None:
         parent.send(pickle.dumps((Message.LOOK_UP, parts)))
         columns: ColumnTypes | None = pickle.loads(parent.receive())

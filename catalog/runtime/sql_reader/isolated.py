@@ -1,7 +1,7 @@
 """The SQL reader's `analyze` in a child process, which is killed when a statement is too slow."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import inf
 
 from catalog.readers.sql.definitions import Definitions
@@ -11,6 +11,7 @@ from catalog.readers.sql.model import (
     Gap,
     GapKind,
     Limits,
+    SchemaLookup,
     Schemas,
     ScriptLineage,
     Statement,
@@ -18,13 +19,15 @@ from catalog.readers.sql.model import (
 )
 from catalog.readers.sql.syntax.limits import too_slow
 from catalog.runtime.children.pool import Child, LateError, Pool, StoppedError
-from catalog.runtime.sql_reader.protocol import Message, Request
+from catalog.runtime.sql_reader.protocol import LiteralsRequest, Message, Request
+from catalog.runtime.sql_reader.remembered import Exchange, Remembered
 
 # Each costs the whole time limit, and a new reading of the statements before it.
 MAX_REFUSALS = 3
 CRASHED = "The SQL reader stopped on this statement, which may be too large or too deep."
 
 _pool = Pool("The SQL reader", "catalog.runtime.sql_reader.child")
+remembered = Remembered()
 
 
 def analyze(
@@ -38,8 +41,12 @@ def analyze(
     definitions: Definitions | None = None,
     is_alone: bool = False,
     checks: bool = False,
+    recurs: bool = False,
 ) -> ScriptLineage:
-    """A statement that runs out of time becomes a gap, and the others still count."""
+    """A statement that runs out of time becomes a gap, and the others still count.
+
+    With `recurs`, the same SQL is likely to be asked about again, so the answer is kept.
+    """
     listed = {k: dict(v) for k, v in schemas.items()} if isinstance(schemas, Mapping) else None
     request = Request(
         sql,
@@ -53,11 +60,18 @@ def analyze(
         is_alone,
         checks,
     )
+    key = repr(request) if recurs else None
+    known = remembered.get(key) if key else None
+    if known and all(callable(schemas) and _reply(schemas, x) == y for x, y in known.lookups):
+        return _lineage_in(known)
     while True:
         begun = list[int]()
         try:
             with _pool.child() as child:
-                return _ask(child, request, schemas, begun)
+                exchange, lineage = _ask(child, request, schemas, begun)
+            if key and not request.refusals:
+                remembered.put(key, exchange)
+            return lineage
         except StoppedError as error:
             reason = too_slow(limits) if isinstance(error, LateError) else CRASHED
         if not begun or begun[-1] in request.refusals or len(request.refusals) >= MAX_REFUSALS:
@@ -65,29 +79,51 @@ def analyze(
         request.refusals[begun[-1]] = reason
 
 
+def free_literals(
+    sql: str, dialect: str | None, marks: Sequence[str], lists: Sequence[int], seconds: float
+) -> frozenset[int]:
+    """None is free in SQL that stops the child."""
+    try:
+        with _pool.child() as child:
+            child.send(pickle.dumps(LiteralsRequest(sql, dialect, marks, lists, seconds)))
+            child.allow(seconds)
+            return frozenset(pickle.loads(child.receive()))
+    except StoppedError:
+        return frozenset()
+
+
+def _lineage_in(exchange: Exchange) -> ScriptLineage:
+    lineage: ScriptLineage = pickle.loads(exchange.answer)[1]
+    return lineage
+
+
+def _reply(schemas: SchemaLookup, parts: tuple[str, ...]) -> bytes:
+    columns = schemas(parts)
+    is_plain = columns is None or isinstance(columns, dict)
+    return pickle.dumps(columns if is_plain else dict(columns or {}))
+
+
 def _ask(
     child: Child, request: Request, schemas: Schemas | None, begun: list[int]
-) -> ScriptLineage:
+) -> tuple[Exchange, ScriptLineage]:
     """Adds to `begun` the number of each statement that the child starts on."""
-    limits = request.limits
+    limits, lookups = request.limits, list[tuple[tuple[str, ...], bytes]]()
     child.send(pickle.dumps(request))
     # Until the first statement, the whole script is being split up.
     child.allow(limits.statement_seconds * (1 + len(request.sql) // limits.statement_bytes))
     while True:
-        kind, value = pickle.loads(child.receive())
+        kind, value = pickle.loads(message := child.receive())
         if kind is Message.ANSWER:
-            lineage: ScriptLineage = value
-            return lineage
+            return Exchange(lookups, message), value
         if kind is Message.STATEMENT:
             begun.append(value)
             child.allow(limits.statement_seconds)
         elif callable(schemas):
             # The time that a lookup takes is not the statement's.
             left = child.allow(inf)
-            columns = schemas(value)
+            lookups.append((value, _reply(schemas, value)))
             child.allow(left)
-            is_plain = columns is None or isinstance(columns, dict)
-            child.send(pickle.dumps(columns if is_plain else dict(columns or {})))
+            child.send(lookups[-1][1])
 
 
 def _refused(reason: str) -> ScriptLineage:

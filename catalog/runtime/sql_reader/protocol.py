@@ -1,7 +1,9 @@
 """What passes between `isolated` and its child. The child runs no SQL, so pickle is safe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.model import Limits
@@ -29,3 +31,13 @@ class Request:
     checks: bool = False
     # Why the statements of these numbers are not to be read.
     refusals: dict[int, str] = field(default_factory=dict)
+
+
+class LiteralsRequest(NamedTuple):
+    """The arguments of `free_literals`, and how long it may take."""
+
+    sql: str
+    dialect: str | None
+    marks: Sequence[str]
+    lists: Sequence[int]
+    seconds: float

@@ -22,7 +22,8 @@ from catalog.sources.query_log.timeline import Placed, Timeline
 from catalog.text.plurals import counted
 
 LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".gz")
-BATCH_QUERIES, MAX_QUERIES = 2000, 10_000
+BATCH_QUERIES, MAX_QUERIES = 8000, 10_000
+BATCH_CHARACTERS = 8_000_000
 #: For the summary. The last two lose nothing, so only it lists them.
 REASONS = {
     LeftOut.FAILED: "Its status is a failure.",
@@ -99,13 +100,14 @@ def command(
 
 def _batches(queries: Iterator[Placed]) -> Iterator[list[Placed]]:
     """Rows with one time stay together, as only their positions order them."""
-    batch: list[Placed] = []
+    batch, length = list[Placed](), 0
     for row in queries:
-        is_full = len(batch) >= BATCH_QUERIES and row.query.time != batch[-1].query.time
-        if is_full or len(batch) == MAX_QUERIES:
+        is_full = len(batch) >= BATCH_QUERIES or length >= BATCH_CHARACTERS
+        if (is_full and row.query.time != batch[-1].query.time) or len(batch) == MAX_QUERIES:
             yield batch
-            batch = []
+            batch, length = [], 0
         batch.append(row)
+        length += len(row.query.text)
     if batch:
         yield batch
 

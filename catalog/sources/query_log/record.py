@@ -1,7 +1,7 @@
 """Records logged queries."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated, TypedDict
 
@@ -12,9 +12,11 @@ from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError, Gap, ProcessName, parse_moment
 from catalog.ingest.context import importing
 from catalog.ingest.reports import digest_of
+from catalog.ingest.scripts.log_templates import template_of
 from catalog.ingest.scripts.new import ProcessNamer, checked, cleaned, new_script
 from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading, ScriptReader
+from catalog.ingest.scripts.reading import in_transactions
 from catalog.ingest.scripts.requests import Outcome, SqlContext, outcome_of
 from catalog.models import Script, bulk
 from catalog.readers.data_rows import may_hold_rows
@@ -41,6 +43,8 @@ class _Log:
     def __init__(self, options: Options, workspace: str, access: Access) -> None:
         self._options, self._workspace, self._access = checked(options, access), workspace, access
         self._reader, self._name_of = ScriptReader(access), ProcessNamer()
+        self._names: dict[tuple[str, Options], ProcessName] = {}
+        self._session_keys: dict[tuple[str | None, str | None], str] = {}
         self._seen: Counter[int] = Counter()
         #: By the key of a row, the first session that had such a row.
         self._owners: dict[tuple[object, ...], str | None] = {}
@@ -48,9 +52,28 @@ class _Log:
 
     def _session_key(self, query: LoggedQuery) -> str:
         """With the sender, so that nobody can put SQL into another's session."""
-        sender = self._access.user and self._access.user.pk
-        key = sender, self._workspace, self._options.namespace, query.user, query.session
-        return digest_of(bulk.to_json(key).encode())
+        if (own := (query.user, query.session)) not in self._session_keys:
+            sender = self._access.user and self._access.user.pk
+            key = sender, self._workspace, self._options.namespace, *own
+            self._session_keys[own] = digest_of(bulk.to_json(key).encode())
+        return self._session_keys[own]
+
+    def _process(self, sql: str, options: Options) -> ProcessName:
+        key = template_of(sql, options.dialect).text, options
+        if key not in self._names:
+            self._names[key] = ProcessName(self._workspace, self._name_of(*key))
+        return self._names[key]
+
+    def record(self, readings: Sequence[Reading]) -> bool:
+        """True if that left any script to be read again."""
+        with importing(self._access) as context:
+            with context.lock():
+                context.record_scripts(readings)
+                store_sessions(self.sessions)
+            is_read_again = Script.waiting().exists()
+        if not self._reader.is_current:
+            self._reader = ScriptReader(self._access)
+        return is_read_again
 
     def resume(self, queries: Iterable[LoggedQuery], moments: Sequence[int]) -> None:
         is_named = {self._session_key(query): bool(query.session) for query in queries}
@@ -79,19 +102,18 @@ class _Log:
             dialect=dialect,
             default_catalog=defaults.catalog,
             default_schema=defaults.schema,
-            user=user,
+            user=None,
             is_logged=True,
             preamble_lines=preamble.text.count("\n"),
             destination=query.destination,
             gaps=(*preamble.gaps, CUT_SHORT) if query.is_cut else preamble.gaps,
         )
         text = preamble.text + sql
-        options = replace(
-            options, process=ProcessName(self._workspace, self._name_of(text, options))
-        )
+        options = replace(options, process=self._process(text, options), user=user)
         key: tuple[object, ...]
         # Two INSERTs that differ only in their rows are two queries. Only a hash of this is kept.
-        with_rows = cleaned(query.text, without_secrets) if may_hold_rows(sql) else sql
+        had_rows = sql != query.text and may_hold_rows(sql)
+        with_rows = cleaned(query.text, without_secrets) if had_rows else sql
         key = (self._workspace, options.namespace, catalog, schema, moment, with_rows, user)
         key += query.destination
         # Only when it must, so that a row that 0.1.0 stored is found again.
@@ -122,19 +144,19 @@ def _record_queries(
     times = list(moments.values())
     log.resume(queries, times)
     step = -1 if times and times[0] > times[-1] else 1
-    for index in sorted(list(moments)[::step], key=moments.__getitem__):
-        try:
-            outcomes[index] = log.read(queries[index], moments[index])
-        except (BadInputError, ForbiddenError) as error:
-            outcomes[index] = error
-    readings = [outcome for outcome in outcomes.values() if isinstance(outcome, Reading)]
-    with importing(access) as context:
-        with context.lock():
-            context.record_scripts(readings)
-            store_sessions(log.sessions)
-        is_read_again = Script.waiting().exists()
-    if is_read_again:
-        _update_gaps(readings, access)
+
+    def readings() -> Iterator[Reading]:
+        for index in sorted(list(moments)[::step], key=moments.__getitem__):
+            try:
+                outcomes[index] = reading = log.read(queries[index], moments[index])
+            except (BadInputError, ForbiddenError) as error:
+                outcomes[index] = error
+            else:
+                yield reading
+
+    are_read_again = [log.record(some) for some in in_transactions(readings())]
+    if any(are_read_again):
+        _update_gaps([x for x in outcomes.values() if isinstance(x, Reading)], access)
     return [outcomes[index] for index in range(len(queries))]
 
 

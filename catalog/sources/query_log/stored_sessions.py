@@ -45,3 +45,5 @@ def store_sessions(changed: Mapping[str, LogSession]) -> None:
         update_fields=["held"],
         unique_fields=["session", "moment", "name"],
     )
+    for session in changed.values():
+        session.changed.clear()
