@@ -66,6 +66,7 @@ class Lineage:
         """With `external`, walks go on through external catalogs."""
         self.access, self.moment, self._goes_external = access, moment, external
         self._links: dict[Direction, dict[int, list[Link]]] = {side: {} for side in Direction}
+        self._of_processes: dict[frozenset[int], list[Link]] = {}
         self.columns = ColumnNames(moment)
         self._unread = UnreadStatements(access, moment)
         self._claims: dict[int, Claim] = {}
@@ -100,7 +101,9 @@ class Lineage:
 
     def links_of_processes(self, processes: Collection[int]) -> list[Link]:
         sql = f"{OF_STATEMENTS} WHERE t.process_id = n.value AND {IN_FORCE}"
-        return self._without_dead_ends(self._fetch(sql, processes))
+        if (wanted := frozenset(processes)) not in self._of_processes:
+            self._of_processes[wanted] = self._without_dead_ends(self._fetch(sql, wanted))
+        return list(self._of_processes[wanted])
 
     def links_of_statement(self, statement: int) -> list[Link]:
         return self._fetch(f"{OF_STATEMENTS} WHERE t.id = n.value", [statement])

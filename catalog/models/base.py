@@ -48,6 +48,9 @@ class Interval(models.Model):
     class Meta:
         abstract = True
 
+    def holds_at(self, moment: int) -> bool:
+        return self.valid_from <= moment < self.valid_to
+
 
 def in_force(moment: int) -> models.Q:
     return models.Q(valid_from__lte=moment, valid_to__gt=moment)

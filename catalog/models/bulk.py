@@ -60,6 +60,15 @@ def moments(since: Mapping[int, int]) -> Fragment:
     return Fragment(sql, [to_json(since)])
 
 
+def pairs(values: Collection[tuple[int, int]]) -> Fragment:
+    """A subquery with the columns `id` and `moment`, in which an ID may recur."""
+    if _is_postgres():
+        sql = "SELECT * FROM unnest(%s::bigint[], %s::bigint[]) AS pairs(id, moment)"
+        return Fragment(sql, [_array(x[side] for x in values) for side in (0, 1)])
+    fields = "json_extract(value, '$[0]') AS id, json_extract(value, '$[1]') AS moment"
+    return Fragment(f"SELECT {fields} FROM json_each(%s)", [to_json(list(values))])
+
+
 def among(values: Iterable[int]) -> RawSQL:
     """For the ORM's `__in`, with no limit on the count."""
     return RawSQL(*numbers(values))
@@ -169,10 +178,13 @@ def update(
             )
         else:
             sets = ", ".join(f"{name} = %s" for name in _quoted(names))
-            cursor.executemany(
-                f"UPDATE {table} SET {sets} WHERE {key} = %s",
-                [(*values, pk) for pk, values in rows.items()],
-            )
+            sql, first = f"UPDATE {table} SET {sets} WHERE {key}", next(iter(rows.values()))
+            # Each statement journals the pages that it touches anew, so one is far cheaper.
+            if all(values == first for values in rows.values()):
+                wanted = numbers(rows)
+                cursor.execute(f"{sql} IN ({wanted.sql})", [*first, *wanted.params])
+            else:
+                cursor.executemany(f"{sql} = %s", [(*values, pk) for pk, values in rows.items()])
 
 
 def delete(model: type[models.Model], ids: Collection[int], key: str = "id") -> None:

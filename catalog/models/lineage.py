@@ -1,5 +1,7 @@
 """Lineage, with the intervals in which it held. `catalog.ingest` derives it from the evidence."""
 
+from functools import cached_property
+
 import msgspec
 from django.db import models
 
@@ -45,7 +47,7 @@ class Statement(Interval):
             models.Index(fields=["process", "valid_to"], name="statement_process"),
         ]
 
-    @property
+    @cached_property
     def claim(self) -> Claim:
         return decode_claim(self.body)
 

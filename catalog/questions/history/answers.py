@@ -1,6 +1,6 @@
 """The difference between two moments around an anchor, and a dataset's history."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from catalog.facts import BadInputError, to_time
 from catalog.graph import gaps
@@ -11,9 +11,9 @@ from catalog.graph.traversal import Omissions, Traversal
 from catalog.models import Dataset, bulk
 from catalog.models.base import BEGINNING, NOW
 from catalog.questions.history.present import Place, Presenter
-from catalog.questions.history.revisions import Revised, net_revisions, revisions
+from catalog.questions.history.revisions import Revised, candidates, net_revisions, revisions
 from catalog.questions.history.shapes import Diff, Revision
-from catalog.questions.history.timelines import Timelines
+from catalog.questions.history.timelines import Timelines, changing
 
 
 def _newest_first(found: Iterable[Revised], places: Mapping[int, Place]) -> list[Revised]:
@@ -38,6 +38,7 @@ def diff(
     depths: Mapping[Direction, int | None],
     *,
     external: bool,
+    shown: slice,
 ) -> Diff:
     """The changes in all datasets that were related to the anchor at either moment."""
     end = later.moment
@@ -56,15 +57,16 @@ def diff(
         for dataset, distance in walk.distances.items():
             places.setdefault(dataset, Place(walk.direction, distance))
     timelines = Timelines(start, end)
-    timelines.load(places)
+    timelines.load(changed := changing(places, start, end))
     first_names = {name for line in timelines.values() if (name := line.first_name)}
     timelines.load(later.access.visible_datasets(first_names))
-    found = _newest_first(net_revisions(timelines, places, start, end), places)
+    found = _newest_first(net_revisions(timelines, changed, start, end), places)
     return {
         "anchor": anchor.uid,
         "from": to_time(start),
         "to": None if end == NOW else to_time(end),
-        "results": Presenter(later, timelines, found).revisions(places),
+        "count": len(found),
+        "results": Presenter(later, timelines, found[shown]).revisions(places),
         "hidden": len(omissions.hidden),
         **gaps.completeness(_gaps(later, omissions, (x for walk in walks for x in walk.links))),
     }
@@ -79,9 +81,12 @@ class DatasetHistory(Traversal[int]):
         self._places = {dataset.pk: Place(None, 0)}
         self._until = {dataset.pk: NOW}
         self._walk_from(self._with_first_names({dataset.pk}))
-        found = revisions(self._timelines, self._places, BEGINNING, NOW)
+
+    def revisions(self) -> Iterator[Revised]:
+        """Newest first. Older ones cost nothing more until they are asked for."""
+        found = candidates(self._timelines, self._places, BEGINNING, NOW)
         kept = (x for x in found if x.before < self._until[x.dataset])
-        self.revisions = _newest_first(kept, self._places)
+        return revisions(self._timelines, _newest_first(kept, self._places))
 
     def _with_first_names(self, datasets: set[int]) -> set[int]:
         """Loads the datasets and their names before a rename, which count as no further away."""

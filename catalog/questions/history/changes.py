@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from catalog.facts import Column, FlowType
@@ -9,10 +10,13 @@ from catalog.graph.columns import LinkedFlow
 from catalog.graph.lineage import Link
 from catalog.questions.history.expressions import same_expressions
 from catalog.questions.history.shapes import DifferenceKind as Kind
-from catalog.questions.history.timelines import State, Timelines
+from catalog.questions.history.sweep import Turnover
+from catalog.questions.history.timelines import Span, State, Timelines
 from catalog.readers.column_types import restates
 
 WITH_EXPRESSIONS = (Kind.EXPRESSION_CHANGED, Kind.ROWS_CHANGED)
+#: Only the schemas of so many comparisons are held at a time.
+SPANS_AT_ONCE = 100
 
 
 class Difference(NamedTuple):
@@ -26,6 +30,8 @@ class Difference(NamedTuple):
     removed: Sequence[LinkedFlow] = ()
     added: Sequence[LinkedFlow] = ()
     is_first_sight: bool = False
+    #: Many other processes do the same on both sides. Their flows are not listed.
+    has_others: bool = False
 
     @property
     def subject(self) -> tuple[object, ...]:
@@ -48,11 +54,14 @@ class _Side:
         self.rows: dict[FlowType, list[LinkedFlow]] = defaultdict(list)
         named: dict[str, Column] = {}
         for statement in state.statements:
+            origin, process = statement.origin, statement.process_id
             for feed in statement.claim.feeds:
                 source = timelines.current(feed.source, *moments)
-                link = Link(statement.pk, source, dataset, statement.process_id)
-                flows = [LinkedFlow(link, source, dataset, flow) for flow in feed.flows]
-                self.edges[source].setdefault(statement.origin, {})[link.process] = flows
+                flows = []
+                if feed.flows:
+                    link = Link(statement.pk, source, dataset, process)
+                    flows = [LinkedFlow(link, source, dataset, flow) for flow in feed.flows]
+                self.edges[source].setdefault(origin, {})[process] = flows
                 for linked in flows:
                     if name := linked.flow.target_column:
                         self.values[name.lower()].append(linked)
@@ -119,26 +128,54 @@ def _of_rows(old: _Side, new: _Side) -> Iterator[Difference]:
             yield Difference(Kind.ROWS_CHANGED, influence=influence, removed=removed, added=added)
 
 
-def between(timelines: Timelines, dataset: int, start: int, end: int) -> list[Difference]:
-    timeline = timelines[dataset]
-    before, after = timeline.at(start), timeline.at(end)
+def _without(difference: Difference, samples: frozenset[int]) -> Difference:
+    if difference.kind not in WITH_EXPRESSIONS:
+        return difference
+    removed, added = (
+        [x for x in side if x.link.statement not in samples]
+        for side in (difference.removed, difference.added)
+    )
+    return difference._replace(
+        removed=removed, added=added, has_others=len(added) < len(difference.added)
+    )
+
+
+def between(timelines: Timelines, spans: Iterable[Span]) -> Iterator[list[Difference]]:
+    """The differences over each span, worked out only as they are asked for."""
+    waiting = iter(spans)
+    while some := list(islice(waiting, SPANS_AT_ONCE)):
+        timelines.load_schemas(some)
+        for dataset, start, end in some:
+            turnover = timelines[dataset].sweep.turnover(start, end)
+            found = _between(timelines, dataset, start, end, turnover)
+            yield [_without(x, turnover.samples) for x in found] if turnover.samples else found
+
+
+def _between(
+    timelines: Timelines, dataset: int, start: int, end: int, turnover: Turnover
+) -> list[Difference]:
+    before = timelines.state(dataset, start, turnover.before)
+    after = timelines.state(dataset, end, turnover.after)
     if after.absence:
         # A table that came and went between the two leaves no difference.
         if before.absence or not before.is_known:
             return []
         other = after.absence.moved_to_id
         return [Difference(Kind.DATASET_RENAMED if other else Kind.DATASET_DROPPED, other=other)]
-    if not before.is_known and timeline.first_name in timelines and after.is_known:
-        before = timelines[timeline.first_name or 0].at(start)
-    new = _Side(after, dataset, timelines, end)
+    first = timelines[dataset].first_name
+    if first and first in timelines and after.is_known and not before.is_known:
+        before = timelines.state(first, start, timelines[first].sweep.at(start))
     was_only_read = after.statements and not (before.statements or before.schema)
     if before.absence or not before.is_known or was_only_read:
         if not (before.absence or after.statements or after.schema):
             return []
+        new = _Side(
+            after._replace(statements=timelines[dataset].sweep.at(end)), dataset, timelines, end
+        )
         nothing = _Side(State([], None, None, False), dataset, timelines)
         made = Difference(Kind.DATASET_MADE, is_first_sight=not before.absence)
         return [made, *_of_edges(nothing, new)]
-    old = _Side(before, dataset, timelines, start, end)
+    old, new = _Side(before, dataset, timelines, start, end), _Side(after, dataset, timelines, end)
     found = [*_of_edges(old, new), *_of_columns(old, new), *_of_rows(old, new)]
     # If all lineage began or ended, the edge changes show that, so columns are left out.
     return [x for x in found if (old.edges and new.edges) or x.kind not in WITH_EXPRESSIONS]

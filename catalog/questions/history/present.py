@@ -1,6 +1,7 @@
 """Revisions as the caller may see them."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from catalog.facts import Origin, to_time
@@ -8,7 +9,7 @@ from catalog.graph import columns, summaries, visible_text
 from catalog.graph.columns import LinkedFlow
 from catalog.graph.lineage import Lineage
 from catalog.graph.shapes import Direction, Flow
-from catalog.models import Run, Statement, bulk
+from catalog.models import Observation, Run, Statement, bulk
 from catalog.questions import edges
 from catalog.questions.history import sentences
 from catalog.questions.history.changes import WITH_EXPRESSIONS, Difference
@@ -40,6 +41,9 @@ class Presenter:
         self._processes = summaries.processes(lineage, {pk for pk in processes if pk})
         runs = Run.objects.filter(pk__in=bulk.among(x.cause.run for x in found if x.cause.run))
         self._runs = {x.pk: summaries.run(x.uid, x.state, x.started, x.ended) for x in runs}
+        with_sql = Observation.objects.exclude(sql=None)
+        self._has_sql = cache(lambda process: with_sql.filter(process=process).exists())
+        self._is_visible = cache(lambda process: lineage.access.visible_processes([process]))
 
     def revisions(self, places: Mapping[int, Place]) -> list[Revision]:
         return [self._revision(revised, places[revised.dataset]) for revised in self._found]
@@ -70,16 +74,16 @@ class Presenter:
     def _statement(self, revised: Revised, moment: int) -> Statement | None:
         """The statement of the process behind the revision, or else the one that it replaced."""
         timeline, cause = self._timelines[revised.dataset], revised.cause
-        held = timeline.at(moment).statements
+        held = timeline.sweep.at(moment)
         own = (x for x in held if x.process_id == cause.process)
         replaced = (x for x in held if x.valid_to <= cause.moment)
         return next(own, None) or next(replaced, None)
 
     def _sql(self, statement: Statement, moment: int) -> str | None:
-        access = self._lineage.access
-        if not access.visible_processes([statement.process_id]):
+        process, lineage = statement.process_id, self._lineage
+        if not ((statement.claim.sql or self._has_sql(process)) and self._is_visible(process)):
             return None
-        return visible_text.shown(access, edges.sql_behind(self._lineage, statement, moment))
+        return visible_text.shown(lineage.access, edges.sql_behind(lineage, statement, moment))
 
     def _change(self, difference: Difference, cause: int | None) -> Change:
         other = self._datasets.get(difference.other or 0)

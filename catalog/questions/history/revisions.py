@@ -1,17 +1,18 @@
 """Groups the moments at which a dataset changed by the run, file or import behind them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from catalog.models import bulk
 from catalog.questions.history import changes
 from catalog.questions.history.changes import Difference
-from catalog.questions.history.timelines import Timeline, Timelines
+from catalog.questions.history.timelines import Span, Timelines
 
 FIELDS = "o.moment, o.process_id, o.run_id, r.execution"
 WITH_RUN = "LEFT JOIN catalog_run r ON r.id = o.run_id"
+FEW_MOMENTS = 50
 
 
 class Cause(NamedTuple):
@@ -30,33 +31,29 @@ class Revised(NamedTuple):
 
 
 class _Causes:
-    def __init__(self, timelines: Collection[Timeline], moments: set[int]) -> None:
-        self._of_process: dict[tuple[int, int], Cause] = {}
+    def __init__(self, timelines: Timelines, moments: Mapping[int, list[int]]) -> None:
+        #: By dataset and moment, the processes whose lineage began then, and those whose ended.
+        self._turning: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for dataset, wanted in moments.items():
+            found = timelines[dataset].statements
+            ends = [(x.valid_from, x) for x in found] + [(x.valid_to, x) for x in found]
+            for moment, statement in ends:
+                if wanted[0] <= moment <= wanted[-1]:
+                    self._turning[dataset, moment].append(statement.process_id)
+        rows = bulk.fetch(
+            f"SELECT {FIELDS} FROM {{pairs}} n CROSS JOIN catalog_observation o {WITH_RUN} "
+            "WHERE o.process_id = n.id AND o.moment = n.moment ORDER BY o.state, r.key",
+            pairs=bulk.pairs({(pk, at) for (_, at), some in self._turning.items() for pk in some}),
+        )
+        self._of_process = {(row[1], row[0]): Cause(*row) for row in rows}
         self._naming: dict[tuple[int, int], list[Cause]] = defaultdict(list)
-        for row in bulk.fetch(
-            f"SELECT {FIELDS} FROM {{ids}} n CROSS JOIN catalog_observation o {WITH_RUN} "
-            "WHERE o.process_id = n.value AND o.moment IN {moments} ORDER BY o.state, r.key",
-            ids=bulk.numbers({x.process_id for line in timelines for x in line.statements}),
-            moments=bulk.numbers(moments),
-        ):
-            self._of_process[row[1], row[0]] = Cause(*row)
-        for dataset, moment, *rest in bulk.fetch(
-            f"SELECT coalesce(d.merged_into_id, d.id), {FIELDS} FROM catalog_dataset d "
-            f"CROSS JOIN catalog_mention m CROSS JOIN catalog_observation o {WITH_RUN} "
-            "WHERE (d.id IN {ids} OR d.merged_into_id IN {ids}) AND m.dataset_id = d.id "
-            "AND o.report_id = m.report_id AND o.moment IN {moments} "
-            "ORDER BY m.writes DESC, o.state DESC, r.key",
-            ids=bulk.numbers({line.dataset for line in timelines}),
-            moments=bulk.numbers(moments),
-        ):
+        for dataset, moment, *rest in _observations_naming(moments):
             self._naming[dataset, moment].append(Cause(moment, *rest))
 
-    def of(self, timeline: Timeline, moment: int) -> Cause:
+    def of(self, dataset: int, moment: int) -> Cause:
         """A process whose lineage began then, or else ended, or else any that named the dataset."""
-        naming = self._naming[timeline.dataset, moment]
-        begun = [x.process_id for x in timeline.statements if x.valid_from == moment]
-        ended = [x.process_id for x in timeline.statements if x.valid_to == moment]
-        for process in begun + ended:
+        naming = self._naming[dataset, moment]
+        for process in self._turning[dataset, moment]:
             if own := next((x for x in naming if x.process == process), None):
                 return own
             if own := self._of_process.get((process, moment)):
@@ -64,34 +61,62 @@ class _Causes:
         return naming[0] if naming else Cause(moment)
 
 
-def revisions(
-    timelines: Timelines, datasets: Collection[int], start: int, end: int
+def _observations_naming(moments: Mapping[int, list[int]]) -> Iterator[bulk.Row]:
+    """Looking up each of many moments in each of many reports would cost their product."""
+    sql = (
+        f"SELECT n.id, {FIELDS} FROM {{pairs}} n CROSS JOIN catalog_dataset d "
+        f"CROSS JOIN catalog_mention m CROSS JOIN catalog_observation o {WITH_RUN} "
+        "WHERE (d.id = n.id OR d.merged_into_id = n.id) AND m.dataset_id = d.id "
+        "AND o.report_id = m.report_id AND %s ORDER BY m.writes DESC, o.state DESC, r.key"
+    )
+    many = {pk: found for pk, found in moments.items() if len(found) > FEW_MOMENTS}
+    few = [(pk, at) for pk, found in moments.items() if pk not in many for at in found]
+    yield from bulk.fetch(sql % "o.moment = n.moment", pairs=bulk.pairs(few))
+    if many:
+        yield from bulk.fetch(
+            sql % "o.moment >= n.moment AND o.moment + 0 IN {moments}",
+            pairs=bulk.pairs([(pk, found[0]) for pk, found in many.items()]),
+            moments=bulk.numbers(set().union(*many.values())),
+        )
+
+
+def candidates(
+    timelines: Timelines, datasets: Iterable[int], start: int, end: int
 ) -> Iterator[Revised]:
-    """The revisions after `start` and up to `end` that changed something, oldest first."""
-    moments = {pk: [x for x in timelines[pk].moments if start < x <= end] for pk in datasets}
-    changed = [timelines[pk] for pk in datasets if moments[pk]]
-    causes = _Causes(changed, set().union(*moments.values()))
-    for timeline in changed:
-        found = (causes.of(timeline, moment) for moment in moments[timeline.dataset])
-        for _, group in groupby(found, lambda x: (x.process, x.execution or x.moment)):
+    """What may be revisions after `start` and up to `end`, each dataset's oldest first."""
+    moments = {pk: found for pk in datasets if (found := timelines[pk].moments_in(start, end))}
+    causes = _Causes(timelines, moments)
+    for dataset, own in moments.items():
+        found_causes = (causes.of(dataset, moment) for moment in own)
+        for _, group in groupby(found_causes, lambda x: (x.process, x.execution or x.moment)):
             steps = list(group)
-            before, last = steps[0].moment - 1, steps[-1]
-            if differences := changes.between(timelines, timeline.dataset, before, last.moment):
-                yield Revised(timeline.dataset, before, last, differences)
+            yield Revised(dataset, steps[0].moment - 1, steps[-1], [])
+
+
+def revisions(timelines: Timelines, possible: Sequence[Revised]) -> Iterator[Revised]:
+    """Those that changed something, with their differences."""
+    spans = (Span(x.dataset, x.before, x.cause.moment) for x in possible)
+    for revised, differences in zip(possible, changes.between(timelines, spans), strict=True):
+        if differences:
+            yield revised._replace(differences=differences)
 
 
 def net_revisions(
-    timelines: Timelines, datasets: Collection[int], start: int, end: int
+    timelines: Timelines, datasets: Iterable[int], start: int, end: int
 ) -> Iterator[Revised]:
     """What differs between two moments, each difference under the last revision to touch it."""
-    net = {pk: found for pk in datasets if (found := changes.between(timelines, pk, start, end))}
-    steps = defaultdict(list)
-    for revised in revisions(timelines, net, start, end):
+    spans = [Span(pk, start, end) for pk in datasets if timelines[pk].moments_in(start, end)]
+    compared = zip(spans, changes.between(timelines, spans), strict=True)
+    net = {span.dataset: found for span, found in compared if found}
+    possible = list(candidates(timelines, net, start, end))
+    counts = Counter(x.dataset for x in possible)
+    steps = defaultdict(list, {x.dataset: [x] for x in possible if counts[x.dataset] == 1})
+    for revised in revisions(timelines, [x for x in possible if counts[x.dataset] > 1]):
         steps[revised.dataset].append(revised)
     for dataset, differences in net.items():
         # Every single step may show no change, as when a table is read and later described. `end`
         # may be NOW.
-        latest = max((x for x in timelines[dataset].moments if start < x <= end), default=start)
+        latest = timelines[dataset].moments_in(start, end)[-1]
         own = steps[dataset] or [Revised(dataset, start, Cause(latest), [])]
         last = {x.subject: index for index, step in enumerate(own) for x in step.differences}
         by_step = defaultdict(list)

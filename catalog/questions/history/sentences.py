@@ -34,6 +34,8 @@ def summary(difference: Difference, other: str | None, process: str | None) -> s
             return f"Column {column} removed"
         case Kind.TYPE_CHANGED:
             return f"Column {column} changed type from {old_type} to {new_type}"
+        case Kind.EXPRESSION_CHANGED if difference.has_others:
+            return f"Column {column} is computed differently"
         case Kind.EXPRESSION_CHANGED if not difference.added:
             return f"Column {column} no longer comes from any known column"
         case Kind.EXPRESSION_CHANGED if not difference.removed:
@@ -42,6 +44,6 @@ def summary(difference: Difference, other: str | None, process: str | None) -> s
             return f"Column {column} is computed differently"
         case Kind.ROWS_CHANGED:
             clause = CLAUSES.get(difference.influence or FlowType.FILTER, "condition")
-            if difference.added and difference.removed:
+            if difference.has_others or (difference.added and difference.removed):
                 return f"The {clause} changed"
             return f"A {clause} was {'added' if difference.added else 'removed'}"

@@ -57,6 +57,7 @@ Diff = TypedDict(
         "anchor": str,
         "from": datetime,
         "to": datetime | None,
+        "count": int,
         "results": list[Revision],
         "hidden": int,
         "complete": bool,

@@ -1,7 +1,8 @@
 """The statements, schemas and absences of some datasets during a span of time."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -9,15 +10,18 @@ from typing import NamedTuple, TypeVar
 from django.db.models import Min, Q
 
 from catalog.facts import Column, TraitKey
-from catalog.models import Absence, Edge, Statement, Trait, bulk, moves
+from catalog.models import Absence, Document, Edge, Statement, Trait, bulk, moves
 from catalog.models.base import FOREVER, Interval
 from catalog.models.evidence import decode_columns
+from catalog.questions.history.sweep import Sweep
 
 Row = TypeVar("Row", bound=Interval)
 
 
-def _in_force(rows: Iterable[Row], moment: int) -> list[Row]:
-    return [row for row in rows if row.valid_from <= moment < row.valid_to]
+def _in_force(rows: Sequence[Row], moment: int) -> Row | None:
+    """The rows are in order, and do not overlap."""
+    index = bisect_right(rows, moment, key=lambda row: row.valid_from)
+    return rows[index - 1] if index and rows[index - 1].holds_at(moment) else None
 
 
 class State(NamedTuple):
@@ -26,6 +30,12 @@ class State(NamedTuple):
     absence: Absence | None
     #: Something had written, described or read it.
     is_known: bool
+
+
+class Span(NamedTuple):
+    dataset: int
+    start: int
+    end: int
 
 
 @dataclass
@@ -46,19 +56,30 @@ class Timeline:
         rows = (*self.statements, *self.schemas, *self.absences)
         return sorted({end for row in rows for end in (row.valid_from, row.valid_to)} - {FOREVER})
 
-    @property
+    @cached_property
     def first_name(self) -> int | None:
         """The dataset whose renaming made this one."""
         made = (x.dataset_id for x in self.arrivals if x.valid_from == self.first_known)
         return min(made, default=self.made_from)
 
-    def absence_at(self, moment: int) -> Absence | None:
-        return next(iter(_in_force(self.absences, moment)), None)
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.statements)
 
-    def at(self, moment: int) -> State:
-        schemas = (decode_columns(row.document.body) for row in _in_force(self.schemas, moment))
-        statements, is_known = _in_force(self.statements, moment), self.first_known <= moment
-        return State(statements, next(schemas, None), self.absence_at(moment), is_known)
+    def moments_in(self, start: int, end: int) -> list[int]:
+        """After `start`, and up to `end`."""
+        return self.moments[bisect_right(self.moments, start) : bisect_right(self.moments, end)]
+
+
+def changing(datasets: Collection[int], start: int, end: int) -> set[int]:
+    """Those with a statement, a schema or an absence that began or ended between two moments."""
+    began = Q(valid_from__gt=start, valid_from__lte=end)
+    turned, ids = Q(valid_to__gt=start) & (began | Q(valid_to__lte=end)), bulk.among(datasets)
+    statements = Statement.objects.filter(turned, target__in=ids).values_list("target")
+    schemas = Trait.objects.filter(turned, dataset__in=ids, key=TraitKey.SCHEMA)
+    absences = Absence.objects.filter(turned, dataset__in=ids)
+    others = schemas.values_list("dataset"), absences.values_list("dataset")
+    return {pk for (pk,) in statements.union(*others)}
 
 
 class Timelines(dict[int, Timeline]):
@@ -66,6 +87,7 @@ class Timelines(dict[int, Timeline]):
         self._span = Q(valid_to__gt=start, valid_from__lte=end)
         self._ends = start, end
         self._absences: dict[int, list[Absence]] = defaultdict(list)
+        self._schemas: dict[int, tuple[Column, ...]] = {}
 
     def load(self, datasets: Collection[int]) -> None:
         if not (new := set(datasets) - self.keys()):
@@ -76,7 +98,7 @@ class Timelines(dict[int, Timeline]):
             self[statement.target_id or 0].statements.append(statement)
             sources.update(feed.source for feed in statement.claim.feeds)
         traits = Trait.objects.filter(self._span, dataset__in=ids, key=TraitKey.SCHEMA)
-        for trait in traits.select_related("document"):
+        for trait in traits.order_by("valid_from"):
             self[trait.dataset_id].schemas.append(trait)
         self._load_absences(sources)
         for arrival in Absence.objects.filter(self._span, moved_to__in=ids):
@@ -98,13 +120,32 @@ class Timelines(dict[int, Timeline]):
     def _load_absences(self, datasets: set[int]) -> None:
         while new := datasets - self._absences.keys():
             self._absences.update((pk, []) for pk in new)
-            for absence in Absence.objects.filter(self._span, dataset__in=bulk.among(new)):
+            rows = Absence.objects.filter(self._span, dataset__in=bulk.among(new))
+            for absence in rows.order_by("valid_from"):
                 self._absences[absence.dataset_id].append(absence)
                 datasets.add(absence.moved_to_id or absence.dataset_id)
 
     def current(self, dataset: int, *moments: int) -> int:
         """The dataset that this one has become, by the renames in force at each moment."""
         for moment in moments:
-            for absence in _in_force(self._absences[dataset], moment):
+            if (known := self._absences[dataset]) and (absence := _in_force(known, moment)):
                 dataset = absence.moved_to_id or dataset
         return dataset
+
+    def load_schemas(self, spans: Iterable[Span]) -> None:
+        """Those that `state` needs at the ends of these spans, in place of the last ones."""
+        rows = (
+            _in_force(self[pk].schemas, moment)
+            for dataset, *moments in spans
+            for pk in (dataset, self[dataset].first_name)
+            if pk and pk in self
+            for moment in moments
+        )
+        documents = Document.objects.filter(pk__in=bulk.among({x.document_id for x in rows if x}))
+        self._schemas = {pk: decode_columns(x) for pk, x in documents.values_list("pk", "body")}
+
+    def state(self, dataset: int, moment: int, statements: list[Statement]) -> State:
+        timeline = self[dataset]
+        trait, absence = _in_force(timeline.schemas, moment), _in_force(timeline.absences, moment)
+        schema = self._schemas.get(trait.document_id) if trait else None
+        return State(statements, schema, absence, timeline.first_known <= moment)
