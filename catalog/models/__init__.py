@@ -13,6 +13,7 @@ from catalog.models import (
     pipelines,
     removals,
     repositories,
+    search,
     short_links,
     tags,
 )
@@ -63,6 +64,7 @@ __all__ = [
     "pipelines",
     "removals",
     "repositories",
+    "search",
     "short_links",
     "tags",
 ]
