@@ -106,10 +106,12 @@ class Explorer:
             self.click(self.part(name, "Show columns"))
             expect(self.part(name, "Hide columns")).to_be_attached()
 
-    def trace(self, name, column):
+    def trace(self, name, column, *, unfold=True):
         self.click(self.part(name, column), click_count=2)
         expect(self.column_bar).to_contain_text("Tracing")
         self.settle()
+        if unfold and self.column_bar.get_by_role("button", name="Unfold").count():
+            self.unfold()
 
     def show_rest(self, name):
         """The columns of a card that a trace has cut down."""

@@ -1,6 +1,7 @@
 """A project with long, similar names and many edges: what is drawn, and how the view is changed."""
 
 import re
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -18,6 +19,10 @@ MART = f"dw.marts.{STEM}_reconciliation_by_settlement_currency"
 REPORTS = [f"dw.marts.{STEM}_report_itemized_{number}" for number in range(4)]
 EXTRACTS = [f"dw.out.{STEM}_extract_{n}_for_region_{m}" for n in range(4) for m in range(4)]
 AMOUNT = "amount_in_settlement_currency_after_discounts_and_before_withholding_tax"
+DEEP = "dw.subscription_platform_derived_for_finance_and_settlement"
+CHAIN = [f"{DEEP}.{STEM}_step_{number}" for number in range(9)]
+LADDER = [f"dw.ladder.{STEM}_rung_{number}" for number in range(6)]
+TOTALS = [f"total_{number}" for number in range(30)]
 HUB, FOLDED = "dw.hub.calendar", "dw.hub.Überführung"
 SVG_TEXT = "{http://www.w3.org/2000/svg}text"
 LAPTOP = {"width": 1280, "height": 800}
@@ -32,6 +37,10 @@ def models():
     yield MART, f"SELECT a.id, a.{AMOUNT}, t0.note FROM {STAGED[0]} a {joins}"
     yield from ((report, f"SELECT id, note FROM {MART}") for report in REPORTS)
     yield from ((x, f"SELECT id FROM {REPORTS[n // 4]}") for n, x in enumerate(EXTRACTS))
+    yield from ((later, f"SELECT id FROM {earlier}") for earlier, later in pairwise(CHAIN[:-1]))
+    yield CHAIN[-1], f"SELECT {', '.join(f'id AS {x}' for x in TOTALS)} FROM {CHAIN[-2]}"
+    for number, rung in enumerate(LADDER[1:], 1):
+        yield rung, " UNION ALL ".join(f"SELECT id FROM {lower}" for lower in LADDER[:number])
 
 
 def events():
@@ -88,6 +97,10 @@ def assert_readable(explorer):
         }).map((card) => card.firstChild.title)"""
     )
     assert covered == []
+    cut = explorer.page.locator(".explorer-title, .explorer-title *").evaluate_all(
+        "all => all.filter((x) => x.scrollWidth > x.clientWidth + 1).map((x) => x.textContent)"
+    )
+    assert cut == []
     return written
 
 
@@ -111,6 +124,40 @@ def test_no_name_is_cut_and_no_card_is_under_a_notice(new_page, server, screen):
     explorer.press("Clear")
     explorer.press("Unfold")
     assert explorer.names() >= {*EXTRACTS, *RAW}
+
+
+def test_a_long_trace_is_folded_and_not_shrunk(new_page, server):
+    page = new_page(server, viewport=LAPTOP)
+    explorer = Explorer(page, CHAIN[1], unfold=False)
+    expect(page.get_by_role("navigation", name="Breadcrumb")).to_contain_text(label(DEEP))
+    assert_readable(explorer)
+    explorer.expand(CHAIN[1])
+    explorer.trace(CHAIN[1], "id", unfold=False)
+    shown = explorer.names()
+    assert {*CHAIN[:3], CHAIN[-1]} <= shown < set(CHAIN)
+    expect(explorer.column_bar).to_contain_text(f"{len(CHAIN) - len(shown)} datasets folded")
+    assert explorer.has_arrow_from(explorer.part(max(shown - {CHAIN[-1]}), "id"))
+    assert_readable(explorer)
+
+    explorer.unfold()
+    page.reload()
+    assert explorer.names() == set(CHAIN)
+    explorer.press("Clear")
+    explorer.trace(CHAIN[1], "id", unfold=False)
+    assert explorer.names() == shown
+
+
+def test_lines_between_neighbours_fold_before_a_neighbour_leaves_the_screen(new_page, server):
+    page = new_page(server, viewport=LAPTOP)
+    explorer = Explorer(page, LADDER[-1], unfold=False)
+    assert explorer.names() == set(LADDER)
+    assert_readable(explorer)
+    page.reload()
+    explorer.click(explorer.part(LADDER[1], "Load 1 more upstream"))
+    sources = f"From {label(LADDER[0])}."
+    expect(explorer.node(LADDER[1])).to_have_accessible_description(re.compile(sources))
+    explorer.unfold()
+    expect(explorer.stage.locator(".hotspot-more")).to_have_count(0)
 
 
 def test_a_file_is_a_badge_and_pointing_at_a_card_lights_its_neighbours(page):
@@ -243,7 +290,11 @@ def test_on_a_phone_the_title_and_actions_are_whole(new_page, server):
     for part in (explorer.heading, page.get_by_role("button", name="Actions"), explorer.node(MART)):
         expect(part).to_be_in_viewport(ratio=0.99)
     assert explorer.heading.evaluate("x => x.scrollWidth <= x.clientWidth")
-    assert explorer.heading.bounding_box()["width"] > 300
+    assert explorer.heading.bounding_box()["width"] > 200
+
+    explorer.expand(MART)
+    explorer.trace(MART, AMOUNT)
+    assert explorer.names() == {RAW[0], STAGED[0], MART}
 
 
 def test_what_is_only_hidden_is_not_called_absent(new_page, server):

@@ -37,10 +37,16 @@ import { isDataset } from "./model/fetched";
 import { linkToAnchor } from "./model/link";
 import { captionOfMoments, type Moments } from "./model/moments";
 import type { Match } from "./model/search";
-import { type Camera, columnKey, NOTHING_HIDDEN, type View, withPaths } from "./model/view";
+import {
+  type Camera,
+  columnKey,
+  NOTHING_HIDDEN,
+  type View,
+  withDepths,
+  withPaths,
+} from "./model/view";
 import { type FoldNode, processOf, type VisibleNode } from "./model/visible";
 import type { Hotspot, Stroke } from "./scene/types";
-import { widthIn } from "./state/folding";
 import type { Lineage } from "./state/Loader";
 import { useAddress } from "./state/useAddress";
 import { useDiagram } from "./state/useDiagram";
@@ -57,11 +63,11 @@ const CHROME = 142;
 const STRIP = 39;
 
 /** The canvas as it will be, before it is there to be measured. */
-export function roomOnPage(view?: View) {
+export function roomOnPage(view?: View, moreStrips = 0) {
   const { clientWidth: width, clientHeight } = document.querySelector("main") ?? document.body;
   const strips = [view?.health, view?.asOf ?? view?.compare, view?.colour].filter(Boolean).length;
   return {
-    screen: { width, height: clientHeight - CHROME - strips * STRIP },
+    screen: { width, height: clientHeight - CHROME - (strips + moreStrips) * STRIP },
     margins: STAGE.margins,
   };
 }
@@ -84,8 +90,9 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const [pathsFrom, setPathsFrom] = useState<Artifact | null>(null);
   const [linking, setLinking] = useState<LinkStart | null>(null);
 
-  const [width] = useState(() => widthIn(roomOnPage()));
-  const diagram = useDiagram(lineage, view, selection?.id ?? null, true, width);
+  // Only a trace is fitted to its height, and a trace has a strip of its own.
+  const [room] = useState(() => roomOnPage(view, 1));
+  const diagram = useDiagram(lineage, view, selection?.id ?? null, true, room);
   const { scene } = diagram;
   const { moments, health, revisions } = lineage;
   const { unfolded } = view;
@@ -95,6 +102,8 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
   const subject = keyOf(
     view.scope,
     onlyPath,
+    view.wholePath,
+    lineage.ownLines,
     upstream,
     downstream,
     revisions.length > 0,
@@ -105,7 +114,8 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
     traced.length > 0
       ? [...origins, ...(onlyPath ? scene.figures.keys() : (highlight?.datasets ?? []))]
       : [];
-  const [stage, setStage] = useStage({ scene, steady, subject, firstCamera, path });
+  const shrinks = view.wholePath || !onlyPath;
+  const [stage, setStage] = useStage({ scene, steady, subject, firstCamera, path, shrinks });
   const anchor = lineage.fetched.anchor as Artifact;
   const writeAddress = useAddress({ ...view, anchor: anchor.id }, stage);
   const keepInSight = useFollowing(exploration, diagram, stage);
@@ -234,7 +244,7 @@ export function Explorer({ exploration, lineage, firstCamera }: ExplorerProps) {
               small
               icon={UnfoldHorizontal}
               title={`Folded to fit. Show ${counted(unfolded.upstream, "step")} upstream and ${unfolded.downstream} downstream`}
-              onClick={() => change((now) => ({ ...now, depths: unfolded, unfolded: null }))}
+              onClick={() => change((now) => withDepths(now, unfolded))}
             >
               Unfold
             </Button>

@@ -14,8 +14,8 @@ import { useStage } from "./state/useStage";
 const STAGE = { margins: { x: 24, top: 28, bottom: 48 }, wheelZooms: false };
 /** A larger graph starts with its cards closed. */
 const MAX_OPENED = 12;
-/** About as wide as a preview is. */
-const ROOM = 900;
+/** About as large as a preview is. */
+const ROOM = { screen: { width: 864, height: 480 }, margins: STAGE.margins };
 
 interface GraphPreviewProps {
   graph: Graph;

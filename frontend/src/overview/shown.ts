@@ -11,7 +11,7 @@ const PAGE = 12;
 const UNFOLDED = 18;
 /** Groups start open while there are no more cards than this. */
 const FIRST_CARDS = 13;
-/** A catalog or schema with this share of all datasets starts open in any case. */
+/** A catalog, schema or family of schemas with this share of all datasets starts open in any case. */
 const DOMINANT = 0.6;
 
 export interface Card {
@@ -43,8 +43,10 @@ export function openAtFirst({ inside, isWhole }: Tree): Set<string> {
   const open = new Set<string>();
   let cards = inside.children();
   const opens = (item: Item) => {
-    if (!item.group || item.dataset || (item.type === "schema" && !isWhole)) return false;
+    if (item.dataset || (item.type === "schema" && !isWhole)) return false;
     const isDominant = item.count >= DOMINANT * inside.count;
+    // A family of schemas would hide nearly the whole project behind one card.
+    if (!item.group) return isDominant && item.children().some(({ type }) => type === "schema");
     return isDominant || cards.length - 1 + item.children().length <= FIRST_CARDS;
   };
   for (let next = cards.find(opens); next; next = cards.find(opens)) {

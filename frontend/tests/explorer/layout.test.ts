@@ -242,3 +242,12 @@ test("what is loaded later does not reorder what was there", () => {
     ["a", "b", "c"].sort((one, other) => lookUp(boxes, one).y - lookUp(boxes, other).y);
   assert.deepEqual(order(layOut(grown)), order(layOut(inputFor("hub", first))));
 });
+
+test("cards with the same neighbours keep their order, whatever else is crossed", () => {
+  const sources = ["a", "b", "c", "d", "e", "f"];
+  const others = ["x view hub", "y view hub", "hub view p", "hub view q", "x view q", "y view p"];
+  const crossed = [...others, "x view p", "y view q"];
+  const { boxes } = layOut(inputFor("hub", [...sources.map((x) => `${x} view hub`), ...crossed]));
+  const fromTop = sources.toSorted((one, other) => lookUp(boxes, one).y - lookUp(boxes, other).y);
+  assert.deepEqual(fromTop, sources);
+});

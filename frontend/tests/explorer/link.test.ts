@@ -28,6 +28,8 @@ test("a link restores the whole view, whatever a column is called", () => {
       paging: new Map([["d1", { page: 4, query: column }]]),
       paths: [{ dataset: "d1", column, whole: true, to: { dataset: "d4", column } }],
       onlyPath: true,
+      wholePath: true,
+      ownLines: true,
       influences: true,
       external: true,
       asOf: "2025-03-04T03:46:00.123456+01:00",

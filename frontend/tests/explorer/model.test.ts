@@ -6,6 +6,7 @@ import { findHint } from "../../src/explorer/model/hints";
 import { chooseRows, PAGE_SIZE } from "../../src/explorer/model/rows";
 import { searchDiagram } from "../../src/explorer/model/search";
 import { columnKey, type Paging } from "../../src/explorer/model/view";
+import { UNFOLDED } from "../../src/explorer/state/traceFolding";
 import { answer, drawn, flow, visible } from "./graphs";
 
 const column = (name: string) => ({ name, type: null, description: null, fields: [] });
@@ -114,7 +115,9 @@ test("a highlight runs both ways among open cards, and not across to a sibling",
 test("a wide card pages, searches, and keeps a highlighted column in sight", () => {
   const columns = Array.from({ length: 1000 }, (_, index) => column(`c${index}`));
   const names = (paging: Paging, path: Highlight | null = null, onlyPath = false) =>
-    chooseRows("t", columns, paging, path, onlyPath).columns.map(({ name }) => name);
+    chooseRows("t", columns, paging, path, onlyPath ? UNFOLDED : null).columns.map(
+      ({ name }) => name,
+    );
   const known = { nearby: [], open: new Set<string>(), traces: new Map(), influences: false };
   const highlight = findHighlight([{ dataset: "t", column: "c700", whole: false }], known);
   assert.equal(names({ query: "", page: 1 })[0], `c${PAGE_SIZE}`);

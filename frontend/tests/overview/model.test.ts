@@ -129,3 +129,13 @@ test("the address restores what is open", () => {
   assert.equal(query.get("of"), "tag:a=b&c");
   assert.equal(writeOpened(null, AT_FIRST), "/overview");
 });
+
+test("a family of schemas that holds most of a project starts open", () => {
+  const main = ["raw", "clean", "marts"].flatMap((schema) =>
+    Array.from({ length: 20 }, (_, n) => `dw.shop_${schema}.t${n}`),
+  );
+  const strays = Array.from({ length: 14 }, (_, n) => `dw.stray${n}.t`);
+  const tree = buildTree(answerOf([...main, ...strays], []));
+  const { cards } = show(tree, openAtFirst(tree), AT_FIRST, 10);
+  assert.ok(["dw.shop_raw", "dw.shop_clean", "dw.shop_marts"].every((id) => cards.has(id)));
+});

@@ -1,5 +1,5 @@
-import { useSignalEffect } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
+import { effect } from "@preact/signals";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { KINDS } from "../../ui/kinds";
 import { RUN_STATE_LABELS } from "../../ui/StatusDot";
 import { append, keyOf, uniqueBy } from "../collections";
@@ -28,10 +28,16 @@ export function Hotspots({ scene, stage, kept, onFindColumn }: HotspotsProps) {
   const findColumn = useRef(onFindColumn);
   findColumn.current = onFindColumn;
 
-  useSignalEffect(() => {
-    const [{ x, y }, zoom] = [stage.seen.value, stage.zoom.value];
-    if (list.current) list.current.style.transform = `scale(${zoom}) translate(${-x}px, ${-y}px)`;
-  });
+  // At once, and not at the next frame: a second click may come before it.
+  useLayoutEffect(
+    () =>
+      effect(() => {
+        const [{ x, y }, zoom] = [stage.seen.value, stage.zoom.value];
+        if (list.current)
+          list.current.style.transform = `scale(${zoom}) translate(${-x}px, ${-y}px)`;
+      }),
+    [stage],
+  );
 
   const neighbours = useMemo(() => describeNeighbours(scene), [scene]);
   const region = scene.figures.size > MAX_CONTROLLED ? stage.rested.value : scene.bounds;

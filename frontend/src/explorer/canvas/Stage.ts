@@ -14,14 +14,12 @@ import {
 import type { Camera } from "../model/view";
 import { HEADER } from "../scene/metrics";
 import type { Scene } from "../scene/types";
-import { fitting, type Margins, opening, regionOf, revealing, ZOOM } from "./camera";
+import { fitting, type Margins, opening, RIM, regionOf, revealing, ZOOM } from "./camera";
 import { watchGestures } from "./gestures";
 import { Painter } from "./Painter";
 
 const GLIDE_MS = 220;
 const REST_MS = 160;
-/** Room for the badges on a card's rim. */
-const RIM = 8;
 const NO_SHIFT = { x: 0, y: 0 };
 
 export interface StageOptions {
@@ -83,14 +81,14 @@ export class Stage {
   }
 
   /** Draws a scene afresh: from `camera`, or else around its anchor, or on a `path` of figures. */
-  open(scene: Scene, camera: Camera | null, path: string[] = []): void {
+  open(scene: Scene, camera: Camera | null, path: string[] = [], shrinks = false): void {
     const { bounds, figures } = scene;
     const cards = [...figures.values()].flatMap(({ node, box }) =>
       node.shape === "pill" ? [] : box,
     );
     const onPath = path.flatMap((id) => figures.get(id)?.box ?? []);
     const focus = onPath[0]
-      ? { bounds: grow(boundsOf(onPath), RIM), cards: onPath, anchor: onPath[0], isPath: true }
+      ? { bounds: grow(boundsOf(onPath), RIM), cards: onPath, anchor: onPath[0], shrinks }
       : { bounds, cards, anchor: figures.get(scene.centre)?.box ?? bounds };
     // A link's camera may point at cards that this user cannot see, or that have gone.
     const seen = camera && regionOf(camera, this.screen);
@@ -167,7 +165,7 @@ export class Stage {
     const [bounds, { aim, screen }] = [boundsOf(cards), this];
     const { margins } = this.options;
     if (encloses(regionOf(aim, screen), bounds)) return;
-    this.glideTo(opening({ bounds, cards, anchor, isPath: true }, screen, margins, aim.zoom));
+    this.glideTo(opening({ bounds, cards, anchor, shrinks: true }, screen, margins, aim.zoom));
   }
 
   /** Quick presses add up, as each starts from where the last was heading. */

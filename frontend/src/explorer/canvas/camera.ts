@@ -5,6 +5,9 @@ import type { Camera } from "../model/view";
 /** At `readable`, the smallest font is 11 pixels. A path is worth seeing whole down to `path`. */
 export const ZOOM = { least: 0.01, path: 0.45, readable: 0.85, most: 2.5 };
 
+/** Room for the badges on a card's rim. */
+export const RIM = 8;
+
 /** Room around a diagram that is fitted, in screen pixels. */
 export interface Margins {
   x: number;
@@ -17,8 +20,8 @@ export interface Focus {
   bounds: Box;
   cards: Box[];
   anchor: Box;
-  /** It is a column's path. */
-  isPath?: boolean;
+  /** It is a path that is better seen whole than read. */
+  shrinks?: boolean;
 }
 
 export function regionOf({ x, y, zoom }: Camera, screen: Size): Box {
@@ -39,14 +42,14 @@ export function fitting(bounds: Box, screen: Size, margins: Margins, closest = 1
  * the nearest to the anchor first.
  */
 export function opening(
-  { bounds, cards, anchor, isPath }: Focus,
+  { bounds, cards, anchor, shrinks }: Focus,
   screen: Size,
   margins: Margins,
   closest = 1,
 ): Camera {
   const whole = fitting(bounds, screen, margins, closest);
   const zoom = Math.min(ZOOM.readable, closest);
-  if (whole.zoom >= (isPath ? Math.min(ZOOM.path, zoom) : zoom)) return whole;
+  if (whole.zoom >= (shrinks ? Math.min(ZOOM.path, zoom) : zoom)) return whole;
 
   const room = screen.width - 2 * margins.x;
   const away = (card: Box) => Math.abs(centreOf(card).x - centreOf(anchor).x);

@@ -23,6 +23,7 @@ import { saveFile } from "../../ui/saveFile";
 import { useAction } from "../../ui/useAction";
 import { pageOf, pngFile, svgFile, wholeOf } from "../canvas/exports";
 import type { Stage } from "../canvas/Stage";
+import { withDepths } from "../model/view";
 import type { VisibleGraph } from "../model/visible";
 import type { Scene } from "../scene/types";
 import { shortenLink } from "../state/requests";
@@ -122,7 +123,7 @@ export function ActionsMenu({
       {settingsOpen && (
         <SettingsDialog
           depths={exploration.view.unfolded ?? exploration.view.depths}
-          onSaved={(depths) => exploration.change((now) => ({ ...now, depths, unfolded: null }))}
+          onSaved={(depths) => exploration.change((now) => withDepths(now, depths))}
           onClose={() => setSettingsOpen(false)}
         />
       )}

@@ -1,8 +1,8 @@
-import { Anchor } from "lucide";
 import type { ComponentChildren } from "preact";
+import { catalogLabel, shortName } from "../../api/sources";
 import { LongName } from "../../pages/parts/LongName";
 import { catalogPath, processPath, schemaPath, workspacePath } from "../../paths";
-import { Icon } from "../../ui/Icon";
+import { PlatformIcon } from "../../ui/SourceName";
 import { formatCount } from "../../ui/text";
 import { type Artifact, artifactOf } from "../details/selection";
 import type { VisibleGraph } from "../model/visible";
@@ -15,15 +15,15 @@ interface HeadingProps {
 
 function crumbsOf(anchor: Artifact): { name: string; href: string }[] {
   if (anchor.kind !== "process") {
-    const { catalog, schema } = anchor;
+    const { source, catalog, schema } = anchor;
     return [
-      { name: catalog.name, href: catalogPath(catalog.id) },
+      { name: catalogLabel(catalog, source), href: catalogPath(catalog.id) },
       { name: schema.name, href: schemaPath(schema.id) },
     ].filter(({ name }) => name && name !== "/");
   }
   const { workspace, parent } = anchor;
   const job = parent ? [{ name: parent.name, href: processPath(parent.id) }] : [];
-  return [{ name: workspace.name, href: workspacePath(workspace.id) }, ...job];
+  return [{ name: shortName(workspace.name), href: workspacePath(workspace.id) }, ...job];
 }
 
 export function Heading({ anchor, graph, children }: HeadingProps) {
@@ -32,23 +32,22 @@ export function Heading({ anchor, graph, children }: HeadingProps) {
   const grouped = nodes.reduce((sum, node) => sum + (node.shape === "fold" ? node.count : 0), 0);
   return (
     <div class="explorer-heading">
-      <nav aria-label="Breadcrumb">
-        {crumbsOf(anchor).map(({ name, href }) => (
-          <>
-            <a class="truncate" href={href} title={name}>
-              {name}
-            </a>
-            <span aria-hidden="true">/</span>
-          </>
-        ))}
-      </nav>
-      <h1 title={anchor.name}>
-        <LongName name={anchor.label} />
-      </h1>
-      <span class="badge badge-accent">
-        <Icon icon={Anchor} size={12} />
-        Anchor
-      </span>
+      <div class="explorer-title">
+        <nav aria-label="Breadcrumb">
+          {anchor.kind !== "process" && <PlatformIcon source={anchor.source.name} size={12} />}
+          {crumbsOf(anchor).map(({ name, href }, index) => (
+            <>
+              {index > 0 && <span aria-hidden="true">/</span>}
+              <a href={href}>
+                <LongName name={name} />
+              </a>
+            </>
+          ))}
+        </nav>
+        <h1 title={anchor.name}>
+          <LongName name={anchor.label} />
+        </h1>
+      </div>
       <span class="explorer-counts" role="status">
         {formatCount(shown)} shown{grouped > 0 && ` · ${formatCount(grouped)} grouped`}
       </span>

@@ -1,4 +1,13 @@
-import { Columns3, EyeOff, Info, Route, TriangleAlert, Waypoints, X } from "lucide";
+import {
+  Columns3,
+  EyeOff,
+  Info,
+  Route,
+  TriangleAlert,
+  UnfoldHorizontal,
+  Waypoints,
+  X,
+} from "lucide";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button, IconButton } from "../../ui/Button";
@@ -6,7 +15,6 @@ import { Icon } from "../../ui/Icon";
 import { noneFound } from "../../ui/NoneFound";
 import { Switch } from "../../ui/Switch";
 import { counted } from "../../ui/text";
-import type { Highlight } from "../model/highlight";
 import { linkToAnchor } from "../model/link";
 import { type View, withOpen, withPaths } from "../model/view";
 import { captionOf } from "../scene/metrics";
@@ -26,7 +34,7 @@ export function Notices({ exploration, diagram, children }: NoticesProps) {
   const anyOpen = view.open.some((id) => scene.figures.has(id));
   return (
     <div class="explorer-notices">
-      {(highlight || anyOpen) && <ColumnBar exploration={exploration} highlight={highlight} />}
+      {(highlight || anyOpen) && <ColumnBar exploration={exploration} diagram={diagram} />}
       {view.to && <PathsBar exploration={exploration} diagram={diagram} />}
       {children}
       <HintBar exploration={exploration} diagram={diagram} />
@@ -43,18 +51,15 @@ export function Notices({ exploration, diagram, children }: NoticesProps) {
   );
 }
 
-function ColumnBar({
-  exploration,
-  highlight,
-}: {
-  exploration: Exploration;
-  highlight: Highlight | null;
-}) {
+function ColumnBar({ exploration, diagram: { highlight, folded } }: NoticesProps) {
   const { view, change } = exploration;
   const set = (part: Partial<View>) => change((now) => ({ ...now, ...part }));
   const names = view.paths
     .map(({ column, to }) => (to ? `${column} to ${to.column}` : column))
     .join(", ");
+  const leftOut = folded.datasets
+    ? counted(folded.datasets, "dataset")
+    : folded.columns && counted(folded.columns, "column");
   return (
     <section class="column-bar" aria-label="Column lineage">
       <Icon icon={highlight ? Route : Columns3} />
@@ -82,7 +87,21 @@ function ColumnBar({
       />
       {highlight ? (
         <>
-          <span class="column-bar-tip">Shift-click to add</span>
+          {leftOut ? (
+            <span class="column-bar-fold">
+              {leftOut} folded
+              <Button
+                small
+                icon={UnfoldHorizontal}
+                title="Folded to fit. Show every step and column of the path"
+                onClick={() => set({ wholePath: true })}
+              >
+                Unfold
+              </Button>
+            </span>
+          ) : (
+            <span class="column-bar-tip">Shift-click to add</span>
+          )}
           <Button
             small
             variant="ghost"

@@ -1,8 +1,10 @@
 import type { ComponentChildren } from "preact";
+import { catalogLabel } from "../../api/sources";
 import type { DatasetDetail } from "../../api/types";
 import { useResource } from "../../api/useResource";
 import { hasServer } from "../../export/mode";
 import { chips, Facts, tagChips } from "../../pages/parts/Facts";
+import { LongName } from "../../pages/parts/LongName";
 import { ReferenceNotice } from "../../pages/parts/Reference";
 import { catalogPath, datasetPath } from "../../paths";
 import { Moment } from "../../ui/Moment";
@@ -39,11 +41,11 @@ export function DatasetDetails({ lead, children, ...props }: DatasetDetailsProps
 }
 
 function DatasetFacts({ dataset }: { dataset: DatasetDetail }) {
-  const { catalog, updated_at, other_names } = dataset;
+  const { source, catalog, updated_at, other_names } = dataset;
   const writers = dataset.written_by.filter(({ type }) => type !== "definition");
   const otherNames = other_names.map(({ namespace, name }) => (
     <div key={namespace + name} title={namespace}>
-      {name}
+      <LongName name={name} />
     </div>
   ));
   return (
@@ -59,7 +61,7 @@ function DatasetFacts({ dataset }: { dataset: DatasetDetail }) {
         [
           "Catalog",
           <a class="drawer-process" href={catalogPath(catalog.id)}>
-            {catalog.name}
+            <LongName name={catalogLabel(catalog, source)} />
           </a>,
         ],
         [

@@ -7,6 +7,7 @@ import { useResource } from "../../api/useResource";
 import { hasServer } from "../../export/mode";
 import { chips, Facts } from "../../pages/parts/Facts";
 import { flowLabel } from "../../pages/parts/flows";
+import { LongName } from "../../pages/parts/LongName";
 import { processPath, runPath } from "../../paths";
 import { Gaps } from "../../ui/Gaps";
 import { Icon } from "../../ui/Icon";
@@ -68,7 +69,14 @@ function ProcessFacts({ process }: { process: Process }) {
         [noun, process.name],
         ["ID", <code>{process.id}</code>],
         ["Path", process.path && <code>{process.path}</code>],
-        ["Part of", parent && <a href={processPath(parent.id)}>{parent.name}</a>],
+        [
+          "Part of",
+          parent && (
+            <a href={processPath(parent.id)}>
+              <LongName name={parent.name} />
+            </a>
+          ),
+        ],
         ["Job ID", parent && <code>{parent.id}</code>],
         ["Cluster", process.compute],
         ["Owners", chips(process.owners)],

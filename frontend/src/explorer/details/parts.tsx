@@ -2,6 +2,7 @@
 import { ChevronDown, ExternalLink } from "lucide";
 import type { ComponentChildren } from "preact";
 import type { ProcessSummary } from "../../api/types";
+import { LongName } from "../../pages/parts/LongName";
 import { processPath } from "../../paths";
 import { Icon } from "../../ui/Icon";
 import { Menu } from "../../ui/Menu";
@@ -37,7 +38,8 @@ export function AssetLink({ href, children }: { href: string; children: string }
 export function ProcessLink({ process }: { process: ProcessSummary }) {
   return (
     <a class="drawer-process" href={processPath(process.id)} title={process.name}>
-      {process.label} {process.latest_run && <StatusDot state={process.latest_run.state} />}
+      <LongName name={process.label} />{" "}
+      {process.latest_run && <StatusDot state={process.latest_run.state} />}
     </a>
   );
 }

@@ -1,5 +1,6 @@
+import { groupBy } from "../collections";
 import { countCrossings, neighboursOf, renumber, type Side, sift } from "./crossings";
-import type { Slot } from "./types";
+import type { Segment, Slot } from "./types";
 
 const FIRST_WAVE_SWEEPS = 12;
 const LATER_WAVE_SWEEPS = 4;
@@ -22,8 +23,24 @@ export function orderLayers(layers: Slot[][], anchor: Slot): Slot[][] {
     ]);
     ordered =
       wave === waves[0] ? bestOfStarts(grown, wave) : bestOfSweeps(grown, wave, LATER_WAVE_SWEEPS);
+    for (const layer of ordered) orderAlike(layer, wave, byDiscovery);
   }
   return ordered;
+}
+
+/** Cards with the same neighbours can swap at no cost, and so keep the order that they came in. */
+function orderAlike(layer: Slot[], wave: number, compare: (a: Slot, b: Slot) => number): void {
+  const ends = (segments: Segment[], end: "from" | "to") =>
+    segments.flatMap((segment) => (segment.wave <= wave ? segment[end].order : [])).sort();
+  const cards = layer.filter((slot) => slot.wave === wave && slot.node?.pill === false);
+  const groups = groupBy(cards, ({ left, right }) => `${ends(left, "from")}>${ends(right, "to")}`);
+  for (const alike of groups.values()) {
+    const places = alike.map(({ order }) => order);
+    alike.sort(compare).forEach((slot, index) => {
+      layer[places[index] ?? 0] = slot;
+    });
+  }
+  renumber(layer);
 }
 
 /** Depth first from the anchor, which alone draws a tree with no crossing. */

@@ -107,6 +107,20 @@ export function mergeAnswers(first: Graph, later: Answer[]): FetchedGraph {
   };
 }
 
+/** The same, with none of the anchor's neighbours' lines that the user has not asked for. */
+export function mergeOwnLines(first: Graph, later: Answer[]): FetchedGraph {
+  const { anchor } = first;
+  const own = (graph: Graph): Graph => ({
+    ...graph,
+    edges: graph.edges.filter(({ source, target }) => source === anchor || target === anchor),
+  });
+  const isAround = ({ growth }: Answer) => growth.kind === "all" && growth.dataset === anchor;
+  return mergeAnswers(
+    own(first),
+    later.map((answer) => (isAround(answer) ? { ...answer, graph: own(answer.graph) } : answer)),
+  );
+}
+
 /** Nodes come by distance and name. So the same lineage gives the same picture, whatever its IDs. */
 function inOrderOfNodes({ nodes, edges }: Graph): GraphEdge[] {
   const places = new Map<string | null, number>(nodes.map(({ id }, index) => [id, index]));

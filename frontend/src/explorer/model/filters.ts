@@ -60,9 +60,9 @@ export function facetOptions(nodes: GraphNode[], facet: Facet, labels: Labels): 
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** Hides unticked nodes, except the anchor. An indirect step joins their neighbours. */
+/** Hides unticked nodes, except the anchor. */
 export function applyFilters(
-  { nodes, steps }: Subgraph,
+  graph: Subgraph,
   unticked: View["hidden"],
   { anchors, labels }: Pick<FetchedGraph, "anchors" | "labels">,
 ): Subgraph {
@@ -71,9 +71,16 @@ export function applyFilters(
       const values = unticked[facet].length > 0 ? facetValues(node, facet, labels) : [];
       return values.length > 0 && values.every(({ id }) => unticked[facet].includes(id));
     });
-  const hidden = new Set<string | null>(
-    nodes.filter((node) => !anchors.has(node.id) && isUnticked(node)).map((node) => node.id),
-  );
+  const hidden = graph.nodes.filter((node) => !anchors.has(node.id) && isUnticked(node));
+  return without(graph, new Set(hidden.map(({ id }) => id)), anchors);
+}
+
+/** An indirect step joins the neighbours of each hidden node. */
+export function without(
+  { nodes, steps }: Subgraph,
+  hidden: ReadonlySet<string | null>,
+  anchors: Set<string>,
+): Subgraph {
   if (hidden.size === 0) return { nodes, steps };
 
   const shown = (id: string | null) => (hidden.has(id) ? null : id);
@@ -90,7 +97,7 @@ export function applyFilters(
   return { nodes: nodes.filter(stays), steps: [...direct, ...bridges(steps, hidden, anchors)] };
 }
 
-function bridges(steps: Step[], hidden: Set<string | null>, anchors: Set<string>): Step[] {
+function bridges(steps: Step[], hidden: ReadonlySet<string | null>, anchors: Set<string>): Step[] {
   const leaving = groupBy(steps, (step) => step.source);
   const entries = steps.filter(
     ({ source, target, process }) =>

@@ -27,6 +27,7 @@ export function writeLink(view: View, camera: Camera | null): string {
   for (const direction of DIRECTIONS) add(direction, String(view.depths[direction]));
   if (view.unfolded)
     add("unfolded", String(view.unfolded.upstream), String(view.unfolded.downstream));
+  if (view.ownLines) add("own_lines", "1");
   for (const facet of FACETS) {
     if (view.hidden[facet].length > 0) add(`hide_${facet}`, ...view.hidden[facet]);
   }
@@ -39,6 +40,7 @@ export function writeLink(view: View, camera: Camera | null): string {
     add("path", path.whole ? "whole" : "open", ...columnParts(path));
   }
   if (view.onlyPath) add("only_path", "1");
+  if (view.wholePath) add("whole_path", "1");
   if (view.influences) add("influences", "1");
   if (view.processes) add("processes", "1");
   if (view.external) add("external", "1");
@@ -85,6 +87,7 @@ export function readLink(search: string, usualDepths: View["depths"]): Link {
     scope: readDirection(query.get("direction")) ?? "both",
     depths: { upstream: depth("upstream"), downstream: depth("downstream") },
     unfolded: upstream === undefined || downstream === undefined ? null : { upstream, downstream },
+    ownLines: query.has("own_lines") && query.has("unfolded"),
     hidden: Object.fromEntries(FACETS.map((facet) => [facet, hidden(facet)])) as View["hidden"],
     growth: uniqueBy([...lists("grow").flatMap(readGrowth), ...traces], growthKey),
     open: lists("open").flat(),
@@ -93,6 +96,7 @@ export function readLink(search: string, usualDepths: View["depths"]): Link {
     paths,
     // A link from another page names a column, and has no camera.
     onlyPath: query.has("only_path") ? paths.length > 0 : !camera && traces.length > 0,
+    wholePath: query.has("whole_path"),
     influences: query.has("influences"),
     processes: query.has("processes"),
     external: query.has("external"),

@@ -46,6 +46,8 @@ export interface View {
   depths: Record<Direction, number>;
   /** The depths that were asked for, if `depths` are smaller so that the diagram can be read. */
   unfolded: Record<Direction, number> | null;
+  /** The lines between the anchor's neighbours are folded too, as they would not fit. */
+  ownLines: boolean;
   /** The IDs that are unticked in each filter. */
   hidden: Record<Facet, string[]>;
   colour: Trait | null;
@@ -56,6 +58,8 @@ export interface View {
   paging: ReadonlyMap<string, Paging>;
   paths: ColumnPath[];
   onlyPath: boolean;
+  /** A trace shows every step and column, even if it then cannot be read whole. */
+  wholePath: boolean;
   influences: boolean;
   /** Every process has a pill, also one that could be a badge. */
   processes: boolean;
@@ -125,6 +129,11 @@ export function withGrowth(view: View, growth: Growth): View {
   return { ...view, growth: uniqueBy([...view.growth, growth], growthKey) };
 }
 
+/** With nothing folded to fit the screen. */
+export function withDepths(view: View, depths: View["depths"]): View {
+  return { ...view, depths, unfolded: null, ownLines: false };
+}
+
 export function withOpen(view: View, datasets: string[]): View {
   return { ...view, open: [...new Set([...view.open, ...datasets])] };
 }
@@ -144,6 +153,7 @@ export function withPaths(view: View, paths: ColumnPath[]): View {
     paths,
     growth,
     onlyPath: view.onlyPath && !ended,
+    wholePath: view.wholePath && !ended,
     uncut: ended ? [] : view.uncut,
   };
 }

@@ -18,6 +18,8 @@ export interface CardNode extends Shared {
   dataset: DatasetNode;
   /** Where it lives, without what all the cards share. */
   place: string;
+  /** It is in the anchor's schema, which the page's heading names. */
+  atHome?: boolean;
   /** Set when cards are coloured by a trait: its colour, and the same in words. */
   tint?: { tone: KindStyle["tone"]; text: string };
   /** The process that makes it, when that is shown as a badge and not as a pill. */
@@ -67,6 +69,19 @@ export interface VisibleGraph {
 
 export function processOf(node: VisibleNode): ProcessNode | undefined {
   return "process" in node ? node.process : undefined;
+}
+
+/** Marks the links between open cards, which column edges run beside. */
+export function withTaut(
+  links: VisibleLink[],
+  isOpen: (id: string) => boolean,
+): (VisibleLink & { taut: boolean })[] {
+  return links.map((link) => ({
+    ...link,
+    taut: [link, ...link.edges].some(
+      ({ source, target }) => isOpen(source ?? "") && isOpen(target ?? ""),
+    ),
+  }));
 }
 
 /** The links that join a node to its neighbours. Those of a pill beside it lead on to them. */
@@ -178,7 +193,15 @@ function addCard(
     const remainder = fetched.remainders.get(node.id)?.[side];
     if (remainder && !remainder.folded) more[side] = remainder.count;
   }
-  graph.nodes.set(node.id, { ...shared, shape: "card", dataset: node, place: place(node), more });
+  const atHome = isDataset(fetched.anchor) && fetched.anchor.schema.id === node.schema.id;
+  graph.nodes.set(node.id, {
+    ...shared,
+    shape: "card",
+    dataset: node,
+    place: place(node),
+    atHome,
+    more,
+  });
 }
 
 /** Targets share a pill only if they have the same sources, or it would join unrelated data. */

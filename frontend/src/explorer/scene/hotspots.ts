@@ -68,7 +68,7 @@ export function hotspotsOf(
     const title = (type ? `${column}: ${type}` : column) + (change ? ` (${change})` : "");
     add({ type: "column", column, onPath, change }, rowBox(box, face, index), title);
   });
-  if (rows?.cut && rows.offered.length < rows.total) {
+  if (rows?.cut && rows.offered.length < rows.total && noteOf(rows)) {
     add({ type: "rest" }, rowBox(box, face, rows.columns.length), noteOf(rows) ?? "");
   }
   return hotspots;

@@ -70,10 +70,11 @@ export function canOpen(node: VisibleNode): boolean {
 }
 
 /** The line below the rows, which accounts for the columns that are not among them. */
-export function noteOf({ columns, pager, total, matching }: Rows): string | null {
+export function noteOf({ columns, pager, total, matching, unlisted, low }: Rows): string | null {
   if (total === 0) return "No columns are known";
   if (pager?.query.trim()) return `${formatCount(matching)} of ${formatCount(total)} match`;
-  return columns.length < total ? counted(total - columns.length, "more column") : null;
+  if (unlisted > 0) return `${formatCount(unlisted)} more on the path`;
+  return columns.length < total && !low ? counted(total - columns.length, "more column") : null;
 }
 
 /** A node's text in lines, and the room that each part takes. */
@@ -123,7 +124,8 @@ function pillFace({ process }: PillNode, measure: Measure): Face {
 }
 
 function cardFace(node: VisibleNode, rows: Rows | null, measure: Measure): Face {
-  const caption = captionOf(node);
+  const isPlaceless = rows?.low && node.shape === "card" && node.atHome;
+  const caption = captionOf(isPlaceless ? { ...node, place: "" } : node);
   const insets = TITLE_INSET + (canOpen(node) ? TOGGLE : PADDING);
   const forRows = rows ? rowsWidth(rows, measure) : 0;
   const widths = rows?.narrow ? NARROW : WIDEST;

@@ -20,6 +20,7 @@ import {
   type FetchedGraph,
   isDataset,
   mergeAnswers,
+  mergeOwnLines,
 } from "../model/fetched";
 import { withHealth } from "../model/health";
 import type { Marks } from "../model/marks";
@@ -49,8 +50,9 @@ import {
 /** All that the server has said about one view. */
 export interface Lineage {
   fetched: FetchedGraph;
-  /** The depths and moments that it was fetched with. */
+  /** The depths, folding and moments that it was fetched with. */
   depths: View["depths"];
+  ownLines: boolean;
   moments: Moments;
   /** Each traced column's path, by its `pathKey`. */
   traces: Map<string, Trace>;
@@ -94,9 +96,9 @@ export class Loader {
       Promise.all(view.growth.map((growth) => this.answerOrGap(growth, view))),
     ]);
     const later = outcomes.filter((outcome) => "graph" in outcome);
-    const key = keyOf(firstKey(view), ...view.growth.map(growthKey));
+    const key = keyOf(firstKey(view), view.ownLines, ...view.growth.map(growthKey));
     if (this.merged?.key !== key) {
-      const fetched = mergeAnswers(first, later);
+      const fetched = (view.ownLines ? mergeOwnLines : mergeAnswers)(first, later);
       fetched.gaps.push(...outcomes.filter((outcome) => "message" in outcome));
       this.merged = { key, fetched };
     }
@@ -122,6 +124,7 @@ export class Loader {
     return {
       fetched,
       depths,
+      ownLines: view.ownLines,
       moments: { asOf, compare },
       traces: new Map(traces),
       ...known,

@@ -1,19 +1,27 @@
 /** Chooses how much of a large graph the first view shows, so that all of it can be read. */
 import type { Graph } from "../../api/types";
-import { fitting, type Margins, ZOOM } from "../canvas/camera";
-import { boundsOf, type Size } from "../geometry";
+import { type Margins, RIM, ZOOM } from "../canvas/camera";
+import { boundsOf, grow, type Size } from "../geometry";
 import { layOut } from "../layout/layout";
-import { type Answer, type FetchedGraph, isDataset, mergeAnswers } from "../model/fetched";
+import type { Layout } from "../layout/types";
+import {
+  type Answer,
+  type FetchedGraph,
+  isDataset,
+  mergeAnswers,
+  mergeOwnLines,
+} from "../model/fetched";
 import { applyFilters } from "../model/filters";
+import type { Rows } from "../model/rows";
 import { inScope } from "../model/scope";
 import { DIRECTIONS, type Growth, type View } from "../model/view";
-import { buildVisible } from "../model/visible";
+import { buildVisible, type VisibleGraph, withTaut } from "../model/visible";
 import { sizeNode } from "../scene/metrics";
 import type { Measure } from "../scene/text";
 import { FAN_OUT } from "./requests";
 
 /** More cards than this fit on no screen. */
-const MAX_FITTED = 120;
+export const MAX_FITTED = 120;
 /** The (+) buttons reach beyond the outer cards. */
 const BUTTONS = 60;
 
@@ -39,17 +47,28 @@ export function restOfNeighbours({ anchor, nodes }: Graph): Growth[] {
 
 /**
  * Shows what fits: first the anchor's neighbours, then the `rest` of them, then one more step at a
- * time. The outer steps that do not fit are left to the (+) buttons.
+ * time. The outer steps that do not fit are left to the (+) buttons, and so are the lines between
+ * the neighbours if they would push one of them off the screen.
  */
 export function fitted(view: View, first: Graph, rest: Answer[], room: Room): View {
   const { upstream, downstream } = view.depths;
   let depths = { upstream: Math.min(upstream, 1), downstream: Math.min(downstream, 1) };
   const later: Answer[] = [];
-  const fitsAt = (depths: View["depths"], answers: Answer[]) =>
-    fits({ ...view, depths }, mergeAnswers(within(first, depths), answers), room);
-  for (const answer of rest) if (fitsAt(depths, [...later, answer])) later.push(answer);
+  const fitAt = (depths: View["depths"], answers: Answer[], merge = mergeAnswers) =>
+    fitOf({ ...view, depths }, merge(within(first, depths), answers), room);
+  const fitsAt = (...options: Parameters<typeof fitAt>) => isReadable(fitAt(...options));
+  const ownLines =
+    isDataset(first.nodes.find(({ id }) => id === first.anchor)) &&
+    !fitsAt(depths, []) &&
+    (fitsAt(depths, [], mergeOwnLines) ||
+      (!fitAt(depths, []).fitsAcross && fitAt(depths, [], mergeOwnLines).fitsAcross));
+  for (const answer of rest) {
+    if (fitsAt(depths, [...later, answer], ownLines ? mergeOwnLines : mergeAnswers))
+      later.push(answer);
+  }
   const grown = { ...view, growth: [...view.growth, ...later.map(({ growth }) => growth)] };
 
+  if (ownLines) return { ...grown, depths, unfolded: view.depths, ownLines };
   if (fitsAt(view.depths, later)) return grown;
   for (let depth = 2; depth <= Math.max(upstream, downstream); depth++) {
     for (const side of DIRECTIONS) {
@@ -79,21 +98,48 @@ function within(graph: Graph, depths: View["depths"]): Graph {
   return { ...graph, nodes, edges };
 }
 
-function fits(view: View, fetched: FetchedGraph, { screen, margins, measure }: Room): boolean {
+interface Fit {
+  fitsAcross: boolean;
+  fitsDown: boolean;
+}
+
+export const isReadable = ({ fitsAcross, fitsDown }: Fit): boolean => fitsAcross && fitsDown;
+
+function fitOf(view: View, fetched: FetchedGraph, room: Room): Fit {
   const scoped = inScope(fetched, view.scope, null, view.depths);
   const shown = applyFilters(scoped, view.hidden, fetched);
-  if (shown.nodes.filter(isDataset).length > MAX_FITTED) return false;
-  const { nodes, links, centre } = buildVisible(fetched, shown, DIRECTIONS, () => view.processes);
-  const sized = [...nodes.values()].map((node) => sizeNode(node, null, measure));
-  const { boxes, routes } = layOut({
-    nodes: sized,
-    links,
-    anchor: centre,
-    unroll: "downstream",
-    room: widthIn({ screen, margins }),
-  });
-  const bounds = boundsOf([...boxes.values(), ...[...routes.values()].flatMap((x) => x.points)]);
-  return (
-    fitting({ ...bounds, width: bounds.width + BUTTONS - 1 }, screen, margins).zoom >= ZOOM.readable
+  if (shown.nodes.filter(isDataset).length > MAX_FITTED)
+    return { fitsAcross: false, fitsDown: false };
+  return tryOut(
+    buildVisible(fetched, shown, DIRECTIONS, () => view.processes),
+    room,
   );
+}
+
+/** Lays a graph out, and says whether it can be read whole. With `rowsOf`, it is a trace. */
+export function tryOut(
+  graph: VisibleGraph,
+  room: Room,
+  rowsOf?: (id: string) => Rows | null,
+): Fit & Pick<Layout, "boxes"> {
+  const { screen, margins, measure } = room;
+  const rows = new Map([...graph.nodes.keys()].map((id) => [id, rowsOf?.(id) ?? null]));
+  const { boxes, routes } = layOut({
+    nodes: [...graph.nodes.values()].map((x) => sizeNode(x, rows.get(x.id) ?? null, measure)),
+    links: withTaut(graph.links, (id) => Boolean(rows.get(id))),
+    anchor: graph.centre,
+    unroll: "downstream",
+    room: widthIn(room),
+    framed: rowsOf !== undefined,
+  });
+  const corners = rowsOf ? [] : [...routes.values()].flatMap(({ points }) => points);
+  const bounds = boundsOf([...boxes.values(), ...corners]);
+  const { width, height } = rowsOf
+    ? grow(bounds, RIM)
+    : { ...bounds, width: bounds.width + BUTTONS - 1 };
+  return {
+    boxes,
+    fitsAcross: width * ZOOM.readable <= screen.width - 2 * margins.x,
+    fitsDown: height * ZOOM.readable <= screen.height - margins.top - margins.bottom,
+  };
 }

@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
-import type { Direction, Gap, GraphNode, Trace } from "../../api/types";
+import type { Gap, GraphNode } from "../../api/types";
+import { makeMeasure } from "../canvas/fonts";
 import { keyOf } from "../collections";
 import { datasetsOn, type FetchedGraph } from "../model/fetched";
-import { applyFilters } from "../model/filters";
+import { applyFilters, without } from "../model/filters";
 import { findHighlight, type Highlight } from "../model/highlight";
 import { findHint, type Hint } from "../model/hints";
 import { chooseRows, type Rows } from "../model/rows";
@@ -11,7 +12,9 @@ import { tinted } from "../model/tints";
 import { DIRECTIONS, pathKey, type View } from "../model/view";
 import { buildVisible, type VisibleGraph } from "../model/visible";
 import type { Scene } from "../scene/types";
+import { type Room, widthIn } from "./folding";
 import type { Lineage } from "./Loader";
+import { foldTrace, UNFOLDED } from "./traceFolding";
 import { useScene } from "./useScene";
 
 export interface Diagram {
@@ -27,19 +30,11 @@ export interface Diagram {
   traced: string[];
   /** Nothing but the chosen columns' paths is drawn. */
   onlyPath: boolean;
+  /** How many datasets and columns of a trace are left out so that it fits. */
+  folded: { datasets: number; columns: number };
   hint: Hint | null;
   gaps: Gap[];
   scene: Scene;
-}
-
-/** About how much width a card of a trace takes, with the gutter beside it. */
-const CARD_PITCH = 290;
-
-/** How many datasets its longest path has, at the least. */
-function lengthOf({ nodes }: Trace): number {
-  const reach = (side: Direction) =>
-    nodes.reduce((most, x) => (x.direction === side ? Math.max(most, x.distance) : most), 0);
-  return reach("upstream") + 1 + reach("downstream");
 }
 
 /** Runs the stages from answers to a scene, each only when its own input has changed. */
@@ -48,7 +43,7 @@ export function useDiagram(
   view: View,
   selected: string | null,
   growable: boolean,
-  room: number,
+  room: Omit<Room, "measure">,
 ): Diagram {
   const { fetched, columns, flows, traces, marks } = lineage;
   const { scope, hidden, paths, paging, influences, processes, uncut, colour } = view;
@@ -71,36 +66,48 @@ export function useDiagram(
   const only = onlyPath ? highlight : null;
   // A badge has no room for a mark.
   const marked = keyOf(...marks.nodes.keys());
-  const { candidates, hiddenCount, graph, key } = useMemo(() => {
+  const { candidates, hiddenCount, graphWithout } = useMemo(() => {
     const scoped = inScope(fetched, scope, only, lineage.depths);
     const filtered = applyFilters(scoped, hidden, fetched);
     const sides = DIRECTIONS.filter((side) => growable && !only && [side, "both"].includes(scope));
     const drawn = (nodes: GraphNode[]) =>
       nodes.filter((node) => node.kind !== "process" || node.type !== "definition").length;
-    const plain = buildVisible(
-      fetched,
-      filtered,
-      sides,
-      ({ id }) => processes || marks.nodes.has(id),
-    );
-    return {
-      candidates: scoped.nodes,
-      hiddenCount: drawn(scoped.nodes) - drawn(filtered.nodes),
-      ...(colour ? tinted(plain, colour, fetched) : { graph: plain, key: [] }),
+    const graphWithout = (skipped: ReadonlySet<string>) => {
+      const rest = without(filtered, skipped, fetched.anchors);
+      const plain = buildVisible(
+        fetched,
+        rest,
+        sides,
+        ({ id }) => processes || marks.nodes.has(id),
+      );
+      return colour ? tinted(plain, colour, fetched) : { graph: plain, key: [] };
     };
+    const hiddenCount = drawn(scoped.nodes) - drawn(filtered.nodes);
+    return { candidates: scoped.nodes, hiddenCount, graphWithout };
   }, [fetched, scope, only, hidden, growable, processes, marked, colour]);
 
-  const isLong = onlyPath && arrived.some((trace) => lengthOf(trace) * CARD_PITCH > room);
+  const fold = useMemo(() => {
+    if (!only || arrived.length === 0) return UNFOLDED;
+    const ends = paths.flatMap(({ dataset, to }) => [dataset, to?.dataset ?? dataset]);
+    const kept = new Set([fetched.anchor.id, ...ends, ...marks.nodes.keys()]);
+    return foldTrace(
+      { highlight: only, columns, kept, graphWithout: (skipped) => graphWithout(skipped).graph },
+      { ...room, measure: makeMeasure() },
+      view.wholePath,
+    );
+  }, [graphWithout, arrived, view.wholePath]);
+  const { graph, key } = useMemo(() => graphWithout(fold.skipped), [graphWithout, fold]);
+
   const rows = useMemo(() => {
     const chosen = new Map<string, Rows>();
     for (const id of open) {
       if (!graph.nodes.has(id)) continue;
-      const cut = (onlyPath || onTrace.has(id)) && !uncut.includes(id);
-      const own = chooseRows(id, columns.get(id) ?? [], paging.get(id), highlight, cut);
-      chosen.set(id, { ...own, narrow: cut && isLong });
+      const isCut = (onlyPath || onTrace.has(id)) && !uncut.includes(id);
+      const all = columns.get(id) ?? [];
+      chosen.set(id, chooseRows(id, all, paging.get(id), highlight, isCut ? fold : null));
     }
     return chosen;
-  }, [graph, open, columns, paging, highlight, onlyPath, onTrace, uncut, isLong]);
+  }, [graph, open, columns, paging, highlight, onlyPath, onTrace, uncut, fold]);
 
   const unroll = scope === "upstream" ? "upstream" : "downstream";
   const { scene } = useScene({
@@ -113,7 +120,7 @@ export function useDiagram(
     selected,
     onlyPath,
     unroll,
-    room,
+    room: widthIn(room),
   });
   const gaps = [...[fetched, ...arrived].flatMap((answer) => answer.gaps), ...lineage.overlayGaps];
   // A trace shows one column's story, which a hint about two whole tables is no part of.
@@ -131,6 +138,10 @@ export function useDiagram(
     highlight,
     traced,
     onlyPath,
+    folded: {
+      datasets: fold.skipped.size,
+      columns: [...rows.values()].reduce((sum, { unlisted }) => sum + unlisted, 0),
+    },
     hint,
     gaps,
     scene,

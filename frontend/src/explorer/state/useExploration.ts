@@ -51,7 +51,7 @@ export function useExploration(initial: View, loader: Loader): Exploration {
   const [revision, setRevision] = useState(0);
 
   const { depths, growth: grown, open } = view;
-  const outlook = keyOf(outlookKey(view), view.health);
+  const outlook = keyOf(outlookKey(view), view.health, view.ownLines);
   const key = keyOf(depths.upstream, depths.downstream, outlook, ...grown.map(growthKey), ...open);
   const resource = useLoad(keyOf(key, revision), () => loader.load(view), { keepPrevious: true });
 

@@ -4,6 +4,7 @@ import { cssToken } from "../../ui/theme";
 import { makeMeasure } from "../canvas/fonts";
 import { layOut } from "../layout/layout";
 import type { Layout, LayoutInput } from "../layout/types";
+import { withTaut } from "../model/visible";
 import { sizeNode } from "../scene/metrics";
 import { makePalette } from "../scene/palette";
 import { composeScene } from "../scene/scene";
@@ -31,12 +32,7 @@ export function useScene(picture: Picture): { scene: Scene; layout: Layout } {
     [nodes],
   );
   const layout = useMemo(() => {
-    const links = graph.links.map((link) => ({
-      ...link,
-      taut: link.edges.some(
-        ({ source, target }) => rows.has(source ?? "") && rows.has(target ?? ""),
-      ),
-    }));
+    const links = withTaut(graph.links, (id) => rows.has(id));
     return layOut({
       nodes,
       links,

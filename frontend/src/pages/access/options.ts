@@ -67,7 +67,7 @@ async function schemas(text: string, signal: AbortSignal): Promise<Option[]> {
   const { results } = await api.get("schemas", { q: text, limit: SHOWN }, signal);
   return results.map(({ id, name, catalog, source }): Option => {
     const label = catalog.name === source.name ? name : `${catalog.name}.${name}`;
-    return { value: `schema:${id}`, label, kind: "schema", context: source.name };
+    return { value: `schema:${id}`, label, kind: "schema", context: shortName(source.name) };
   });
 }
 

@@ -8,6 +8,7 @@ import { IconButton } from "../../ui/Button";
 import { FormDialog } from "../../ui/FormDialog";
 import { Moment } from "../../ui/Moment";
 import { NoneListed } from "../../ui/NoneFound";
+import { SourceName } from "../../ui/SourceName";
 import { counted, formatCount } from "../../ui/text";
 import { toast } from "../../ui/toast";
 import { Card } from "../parts/Card";
@@ -19,7 +20,12 @@ const COLUMNS: TableColumn<LinkFile>[] = [
   {
     heading: "Custom source",
     optional: true,
-    cell: ({ source }) => source && <a href={sourcePath(source.id)}>{source.name}</a>,
+    cell: ({ source }) =>
+      source && (
+        <a href={sourcePath(source.id)}>
+          <SourceName name={source.name} />
+        </a>
+      ),
   },
   { heading: "Links", cell: (file) => formatCount(file.link_count) },
   { heading: "Objects", cell: (file) => formatCount(file.object_count) },
