@@ -17,6 +17,7 @@ from catalog.models import Process, Run, Workspace, bulk
 from catalog.models.base import BEGINNING, new_dated_uid, new_uid, now
 
 Dated = dict[str, list[Any]]
+FOR_READING = ("engine", "parent", "action")
 
 
 def _merge(known: Dated, moment: int, values: Mapping[str, Any]) -> bool:
@@ -135,6 +136,8 @@ class RunRow:
     stored_state: int = -1
     #: The earliest moment whose lineage the new observations may change.
     affected_from: int | None = None
+    #: They have changed a detail that decides how its SQL is read.
+    reads_differently: bool = False
 
     @property
     def execution(self) -> str:
@@ -148,7 +151,9 @@ class RunRow:
             values["execution"] = run.parent_key if run.shares_parent else None
         if run.action:
             values["action"] = run.action
+        known_before = [_value(self.details, key) for key in FOR_READING]
         _merge(self.details, moment, values)
+        self.reads_differently |= known_before != [_value(self.details, x) for x in FOR_READING]
         self.started, self.state = min(self.started, moment), max(self.state, run.state)
         if run.state != RunState.RUNNING:
             self.ended = moment if self.ended is None else max(self.ended, moment)

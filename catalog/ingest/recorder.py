@@ -16,6 +16,7 @@ from catalog.ingest.hooks import BEFORE_RECORDING
 from catalog.ingest.identity import Identifiers, delete_unreferenced
 from catalog.ingest.namesakes import store_namesakes
 from catalog.ingest.processes import store_processes, store_runs
+from catalog.ingest.said_before import OBSERVATION_COLUMNS, already_stored, heartbeats
 from catalog.ingest.scripts import needs
 from catalog.models import Alias, Assignment, Dataset, Report, bulk, statistics
 from catalog.models.alias_rules import Counterparts
@@ -27,7 +28,6 @@ from catalog.models.removals import Removal
 MAX_ROUNDS = 50
 # A batch of this many is likely part of a bulk load.
 BULK = 100
-OBSERVATION_COLUMNS = "report_id process_id run_id moment state sql_id script_id"
 
 
 def record(
@@ -124,7 +124,7 @@ def _store(
 
     texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
     documents = reports.store_documents(texts.values())
-    rows, events, news, doubtful = [], [], [], []
+    rows, events, news, doubtful, same_runs = [], [], [], [], []
     for observation, digest in zip(observations, digests, strict=True):
         process, moment = processes[observation.process.name], observation.moment
         run = runs[process, observation.run.key] if observation.run else None
@@ -136,33 +136,21 @@ def _store(
         started = run.started if run and digest not in new and affected != BEGINNING else BEGINNING
         news.append(News(process, report, moment, affected, started))
         if observation.script is None:
-            events.append((observation, process, run_id))
+            events.append((rows[-1], (observation, process, run_id)))
             if digest not in new and (run is None or state <= run.stored_state):
                 doubtful.append(rows[-1])
-    if known := _observed_before(doubtful):
+                same_runs += rows[-1:] if run and not run.reads_differently else ()
+    idle = heartbeats(same_runs)
+    if known := already_stored(doubtful):
         # The run's details may be new all the same, so it is replayed, and never as a repeat.
         pairs_of_news = zip(news, rows, strict=True)
         news = [x._replace(started=BEGINNING) if row in known else x for x, row in pairs_of_news]
     bulk.insert(models.Observation, OBSERVATION_COLUMNS, [x for x in rows if x not in known])
     derivation.observed(news)
-    if events:
-        needs.mark_facets(events)
+    # A stream's SQL would otherwise be read, and its whole run replayed, at each of its events.
+    if telling := [event for row, event in events if row not in idle]:
+        needs.mark_facets(telling)
     return regrouped, identifiers.respelled
-
-
-def _observed_before(rows: Sequence[bulk.Row]) -> set[bulk.Row]:
-    """The rows already stored. The inbox misses repeats after pruning, or from another sender."""
-    if not rows:
-        return set()
-    earliest = {row[0]: row[3] for row in sorted(rows, key=lambda row: -row[3])}
-    fields = ", ".join(f"o.{column}" for column in OBSERVATION_COLUMNS.split())
-    stored = bulk.fetch(
-        f"SELECT {fields} FROM {{since}} s CROSS JOIN catalog_observation o "
-        "WHERE o.report_id = s.id AND o.moment >= s.since AND o.moment <= {until}",
-        since=bulk.moments(earliest),
-        until=max(row[3] for row in rows),
-    )
-    return set(rows).intersection(stored)
 
 
 def _withdraw(

@@ -25,12 +25,12 @@ def record(events):
 
 
 @pytest.mark.parametrize(
-    "shape", [shapes.appenders, shapes.drift, shapes.stream, shapes.two_streams, shapes.backfill]
+    "shape", ["appenders", "drift", "stream", "sql_stream", "two_streams", "backfill"]
 )
 def test_one_more_event_costs_the_same_after_a_longer_history(db, shape):
     def cost(size):
         with transaction.atomic():
-            events = shape(size)
+            events = getattr(shapes, shape)(size)
             record(islice(events, size))
             with counting() as work:
                 for found in islice(events, 2):
@@ -47,6 +47,17 @@ def test_the_end_of_a_long_stream_does_not_replay_it(db):
     with counting() as work:
         record([next(events) | {"eventType": "COMPLETE"}])
     assert 0 < work.rows < 50
+
+
+def test_a_heartbeat_that_brings_back_earlier_sql_is_read(api):
+    def beat(minute, column):
+        sql = {"query": f"INSERT INTO b SELECT {column} AS x FROM a"}
+        more = {"jobType": job_type("JOB", "STREAMING"), "sql": sql}
+        api.send(event("stream", "a", "b", "RUNNING", at(minute), "one", **more))
+        return api.flows("b")
+
+    found = [beat(minute, column) for minute, column in enumerate("ppqqp")]
+    assert found == [[f"a.{column} > x IDENTITY"] for column in "ppqqp"]
 
 
 def stored():

@@ -1,10 +1,12 @@
 """Long and lopsided histories. Each gives its events, and then any number of further ones."""
 
 from itertools import count
+from random import Random
 
-from tests.support.events import at, dataset, event, job_type
+from tests.support.events import at, dataset, event, facets, job_type
 
 COLUMNS = "id:int amount:int note:text"
+COPYING = "INSERT INTO dw.core.log SELECT id, amount, note FROM dw.raw.feed"
 
 
 def _copy(source, target, columns=COLUMNS):
@@ -35,6 +37,14 @@ def stream(_size):
         yield event("stream", *ends, "RUNNING" if number else "START", at(number), **more)
 
 
+def sql_stream(_size):
+    """Its lineage is only in its SQL."""
+    more = {"run": "one", "jobType": job_type("JOB", "STREAMING"), "sql": {"query": COPYING}}
+    for number in count():
+        kind = "RUNNING" if number else "START"
+        yield event("stream", "dw.raw.feed", "dw.core.log", kind, at(number), **more)
+
+
 def two_streams(size):
     """They take turns to report, and fill one table."""
     for found in stream(size):
@@ -52,8 +62,35 @@ def backfill(_size):
             yield event("load", *ends, kind, at(minute, -number), number)
 
 
+def sql_backfill(size):
+    """Its lineage is only in its SQL."""
+    for found in backfill(size):
+        found["job"]["facets"] = facets({"sql": {"query": COPYING}})
+        yield found | {"outputs": [dataset("dw.core.log", COLUMNS)]}
+
+
 def wide_job(inputs, outputs, day=0):
     """Every input feeds every output."""
     read = [f"dw.raw.in_{number}" for number in range(inputs)]
     written = [f"dw.core.out_{number}" for number in range(outputs)]
     return event("wide", read, written, time=at(days=day))
+
+
+def sql_files(size):
+    """By name, files that each make a table from up to two earlier ones."""
+    rng = Random(1)
+    columns = ", ".join(f"c{number} int" for number in range(12))
+    files = {}
+    for number in range(size):
+        name = f"dw.s{number % 20}.t_{number}"
+        if number < size // 10:
+            sql = f"CREATE TABLE {name} (id int, {columns});"
+        else:
+            left, right = (f"dw.s{x % 20}.t_{x}" for x in rng.sample(range(number), 2))
+            made = ",\n  ".join(f"coalesce(a.c{x}, 0) + b.c{11 - x} AS c{x}" for x in range(12))
+            sql = (
+                f"CREATE TABLE {name} AS\nWITH recent AS (SELECT * FROM {left} WHERE c0 > 0)\n"
+                f"SELECT a.id,\n  {made}\nFROM recent a JOIN {right} b ON a.id = b.id;"
+            )
+        files[f"s{number % 20}/t_{number}.sql"] = sql
+    return files
