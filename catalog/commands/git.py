@@ -11,14 +11,21 @@ from catalog.facts import BadInputError
 LINK, SUBMODULE = b"120000", b"160000"
 
 
+def _names(listed: bytes) -> set[str]:
+    return {os.fsdecode(name) for name in listed.split(b"\0") if name}
+
+
 class Revision:
     def __init__(self, top: Path, name: str) -> None:
         self.top, self.name = top, name
         try:
             found = self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
         except BadInputError as error:
-            advice = "In a shallow clone, fetch it first."
-            raise BadInputError(f"{name} is not a revision in {top}. {advice} {error}") from None
+            if name != "HEAD":
+                advice = f"In a shallow clone, fetch it first. {error}"
+                raise BadInputError(f"{name} is not a revision in {top}. {advice}") from None
+            # Before the first commit, every file is new.
+            found = self._git("hash-object", "-t", "tree", "--stdin", given=b"")
         self._commit = found.decode().strip()
 
     def _git(self, *arguments: str, given: bytes | None = None) -> bytes:
@@ -36,7 +43,11 @@ class Revision:
         """The files that are added, edited or deleted since, whether or not git has been told."""
         tracked = self._git("diff", "--name-only", "--no-renames", "-z", self._commit, "--")
         new = self._git("ls-files", "--others", "--exclude-standard", "-z")
-        return {os.fsdecode(name) for name in (tracked + new).split(b"\0") if name}
+        return _names(tracked + new)
+
+    def present(self) -> set[str]:
+        """The files of the working tree that git tracks, or would."""
+        return _names(self._git("ls-files", "--cached", "--others", "--exclude-standard", "-z"))
 
     def _entries(self) -> Iterator[tuple[bytes, bytes, str]]:
         for entry in filter(None, self._git("ls-tree", "-r", "-z", self._commit).split(b"\0")):

@@ -1,9 +1,7 @@
 """`headwater preflight --base`: imports a revision into a scratch home, and proposes the tree."""
 
-import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,22 +13,22 @@ from catalog.commands.database import scratch_home
 from catalog.commands.files import repository_of
 from catalog.commands.git import Revision
 from catalog.facts import BadInputError
-from catalog.readers.repo.model import Findings, Settings
+from catalog.readers.repo.model import Settings
 from catalog.readers.repo.paths import is_under
 from catalog.sources.repo.checkout import Checkout
 from catalog.sources.repo.sending import Imported, import_checkout, propose_checkout
+from lineage_app.cli.preflight_unread import (
+    Unread,
+    in_programs,
+    losses,
+    new_settings,
+    not_understood,
+    passed_over,
+)
 
 Json = dict[str, Any]
 #: Beside dbt_project.yml. Git usually ignores them, and both sides must be read with the same.
 DBT_SURROUNDINGS = ("dbt_packages", "dbt_modules", "target", "profiles.yml")
-DBT_PACKAGE_LISTS = {"packages.yml", "dependencies.yml", "package-lock.yml"}
-MAY_MOVE_DATA = "It may move data"
-PROSE = (".md", ".rst", ".txt", ".adoc", ".html")
-DDL = re.compile(
-    r"\b(?:create|alter|drop)[\s_]*(?:or\s+replace\s+)?(?:table|view)|\b(?:drop|rename|remove)[\s_]?"
-    r"(?:column|field)",
-    re.IGNORECASE,
-)
 NOTHING: Json = {"changes": [], "breaking": [], "affected": [], "complete": True, "gaps": []}
 
 
@@ -70,48 +68,13 @@ def _copy(source: Path, copy: Path) -> None:
         shutil.copyfile(source, copy, follow_symlinks=False)
 
 
-def _text(checkout: Checkout, path: str) -> str:
-    with suppress(BadInputError):
-        return checkout.text(path) or ""
-    return ""
-
-
-def _unread(
-    checkout: Checkout, findings: Findings, changed: set[str], lost: set[str]
-) -> Iterator[tuple[str, str, int | None]]:
-    """What no reader made SQL of, if it has changed or names a table that loses something."""
-
-    def bears(path: str) -> bool:
-        words = re.findall(r"\w+", _text(checkout, path).lower()) if lost else ()
-        return checkout.name_of(path) in changed or not lost.isdisjoint(words)
-
-    failed = {path: (gap.message, gap.line) for path, gap in findings.failed.items()}
-    failed |= {path: (gap.message, gap.line) for path, gap in findings.gaps}
-    for path, (message, line) in failed.items():
-        if bears(path):
-            yield checkout.name_of(path), message, line
-    for path, skipped in findings.skipped.items():
-        if skipped.reason.startswith(MAY_MOVE_DATA) and bears(path):
-            yield checkout.name_of(path), skipped.reason, None
-    for path in (x for x in checkout.files if checkout.name_of(x) in changed):
-        name = checkout.name_of(path)
-        is_other = not any(path in x for x in (findings.skipped, failed, findings.read))
-        if Path(path).name in DBT_PACKAGE_LISTS:
-            yield name, "Both sides were read with the packages that are installed now.", None
-        elif is_other and not path.endswith(PROSE) and DDL.search(_text(checkout, path)):
-            yield name, "It may change a table, and its kind of file is not read.", None
-    for path, skipped in checkout.skipped.items():
-        if checkout.name_of(path) in changed:
-            yield checkout.name_of(path), skipped.reason, None
-
-
-def _refused(imported: Imported) -> Iterator[tuple[str, str, None]]:
+def _refused(imported: Imported) -> Iterator[Unread]:
     for script in imported.outcome["scripts"]:
         if script["refused"]:
-            yield script["file"], script["refused"], None
+            yield Unread(script["file"], script["refused"])
     for folder, outcome in imported.dbt.items():
         if isinstance(outcome, str):
-            yield folder or ".", outcome, None
+            yield Unread(folder or ".", outcome)
 
 
 def _without_ids(value: Any) -> Any:
@@ -137,9 +100,9 @@ def compare(
     for path in (x for x in paths if not x.exists()):
         if not any(is_under(x, [path.resolve().relative_to(top).as_posix()]) for x in every_change):
             raise BadInputError(f"{path}: No such file or folder, now or in {base}.")
-    covered = head.covered
+    covered, unsettled = head.covered, list(new_settings(head, every_change))
     if not (changed := {x for x in every_change if is_under(x, covered)}):
-        return dict(NOTHING)
+        return _with_gaps(NOTHING, unsettled)
     given: Json = {"workspace": workspace, "environment": environment}
     with TemporaryDirectory(prefix="headwater-") as folder, scratch_home():
         old_top = Path(folder).resolve() / top.name
@@ -153,19 +116,24 @@ def compare(
             findings, request = propose_checkout(head, client, progress, **given)
             progress("Checking", 1)
             answer: Json = _without_ids(client.post("preflight", request))
-        lost = {
-            x["name"].rpartition(".")[2].lower()
-            for x in answer["reach"]["tables"]
-            if any(part["kind"] in ("dropped", "renamed") for part in x["parts"])
-        }
-        unread = [*_unread(head, findings, changed, lost), *_refused(imported)]
-        said = {name for name, _, _ in unread}
-        unread += (x for x in _unread(old, imported.findings, changed, set()) if x[0] not in said)
+        lost = losses(answer)
+        unread = [*not_understood(head, findings, changed, lost), *_refused(imported)]
+        for more in (
+            not_understood(old, imported.findings, changed, ()),
+            passed_over(head, findings, revision, changed, lost),
+            in_programs(head, findings, changed, lost),
+        ):
+            said = {x.file for x in unread} | {x["file"] for x in answer["breaking"]}
+            unread += (x for x in more if x.file not in said)
     unread += (
-        (x, "The submodule changed, and was not compared.", None)
+        Unread(x, "The submodule changed, and was not compared.")
         for x in submodules
         if x in changed
     )
+    return _with_gaps(answer, [*unsettled, *unread])
+
+
+def _with_gaps(answer: Json, unread: Iterable[Unread]) -> Json:
     gaps = [{"kind": "unread_file", "message": f"{x}: {why}", "line": n} for x, why, n in unread]
     return answer | {"gaps": answer["gaps"] + gaps, "complete": answer["complete"] and not gaps}
 

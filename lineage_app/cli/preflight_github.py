@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from catalog.commands.terminal import printable
@@ -18,6 +18,7 @@ MAX_QUOTED = 600
 MAX_DRAWN = 12
 MAX_LABEL = 60
 MAX_COLUMNS_DRAWN = 3
+PLAIN_WORD = re.compile(r"(?:[A-Za-z]+(?:'s)?|[0-9]{1,6})[.,:;]?")
 STYLES = {
     "changed": "stroke:#8250df,stroke-width:3px",
     "breaking": "fill:#ffebe9,stroke:#cf222e,color:#82071e",
@@ -31,6 +32,18 @@ def _code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " * (len(fence) > 1)
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _sentence(text: str) -> str:
+    """Plain words stay plain. Names, and all else that could be markup, go into code spans."""
+    text = printable(text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED] + "…")
+    parts = []
+    for is_plain, words in groupby(text.split(), lambda x: bool(PLAIN_WORD.fullmatch(x))):
+        run = " ".join(words)
+        name = run[:-1] if run[1:] and run.endswith((".", ",", ":")) else run
+        parts.append(run if is_plain else _code(name) + run[len(name) :])
+    # At the start of an item, a number and a full stop would begin a list.
+    return re.sub(r"^(\d+)\.", r"\1\\.", " ".join(parts))
 
 
 def _short(text: str) -> str:
@@ -75,14 +88,14 @@ def _lead(answer: Json, gaps: list[list[str]]) -> list[str]:
     places: dict[str, Json] = {}
     for finding in answer["breaking"]:
         places.setdefault(finding.get("file") or finding["name"], finding)
-    items = [f"{_code(_where(x))} {_code(x['reason'])}" for x in places.values()]
+    items = [f"{_code(_where(x))}: {_sentence(x['reason'])}" for x in places.values()]
     items = items or [item[0] for item in gaps]
     more = [f"And {len(items) - MAX_UNFOLDED:,} more."] * (len(items) > MAX_UNFOLDED)
     return ["", *(f"- {x}" for x in (*items[:MAX_UNFOLDED], *more))] if items else []
 
 
 def as_markdown(answer: Json) -> str:
-    listed = sections(answer, _code)
+    listed = sections(answer, _code, _sentence)
     lines = [f"### Headwater preflight: {verdict(answer)}"]
     lines += (*_lead(answer, listed.get("Gaps", [])), *_graph(answer))
     for title, items in listed.items():

@@ -39,14 +39,19 @@ def _details(finding: Json) -> Iterator[tuple[str, str]]:
     return ((label, value) for label, value in facts.items() if value)
 
 
-def sections(answer: Json, quoted: Callable[[str], str]) -> dict[str, list[list[str]]]:
-    """Each with its items. An item's first line is its heading."""
-    changes = [[quoted(f"{place(x)} {x['description']}")] for x in answer["changes"]]
+def sections(
+    answer: Json, quoted: Callable[[str], str], said: Callable[[str], str]
+) -> dict[str, list[list[str]]]:
+    """Each with its items. An item's first line is its heading.
+
+    `quoted` is for names and SQL, and `said` for sentences that may hold them.
+    """
+    changes = [[f"{quoted(place(x))} {said(x['description'])}"] for x in answer["changes"]]
     findings = {
         key.title(): [
             [
                 quoted(place(x["path"][-1])),
-                quoted(x["reason"]),
+                said(x["reason"]),
                 *(f"{label}: {quoted(value)}" for label, value in _details(x)),
             ]
             for x in answer[key]
@@ -54,8 +59,7 @@ def sections(answer: Json, quoted: Callable[[str], str]) -> dict[str, list[list[
         for key in SECTIONS
     }
     gaps = [
-        [quoted(x["message"]) + (f" (line {x['line']})" if x["line"] else "")]
-        for x in answer["gaps"]
+        [said(x["message"]) + (f" (line {x['line']})" if x["line"] else "")] for x in answer["gaps"]
     ]
     found = {"Changes": changes, **findings, "Gaps": gaps}
     return {title: items for title, items in found.items() if items}
@@ -63,6 +67,6 @@ def sections(answer: Json, quoted: Callable[[str], str]) -> dict[str, list[list[
 
 def as_text(answer: Json) -> str:
     lines = []
-    for title, items in sections(answer, printable).items():
+    for title, items in sections(answer, printable, printable).items():
         lines += [title, *("  " + "\n    ".join(item) for item in items), ""]
     return "\n".join([*lines, verdict(answer)])

@@ -21,7 +21,7 @@ def test_a_release_is_checked_before_it_is_made(new_server, tmp_path):
 
     file.write_text(sql.replace("AS customer_id", 'AS "<b>@all</b>"').replace('"', "`"))
     comment = ci.run("preflight", file, "--format", "markdown", status=1).stdout
-    assert f"- `{ORDERS}.customer_id is renamed to <b>@all</b>`\n" in comment
+    assert f"- `{ORDERS}.customer_id` is renamed to `<b>@all</b>`\n" in comment
     # It was granted no workspace, so a line has no process to go with it.
     assert "At: `line " in comment
     assert "Process: `line " not in comment

@@ -11,7 +11,8 @@ import yaml
 
 from lineage_app.cli.preflight_github import as_annotations, as_markdown
 from tests.support.folders import write_files
-from tests.support.server import HEADWATER, Installation
+from tests.support.server import HEADWATER, Installation, Server, stop
+from tests.support.services import Postgres, Redis
 
 ROOT = Path(__file__).parents[2]
 A = "CREATE TABLE dw.a AS SELECT id, amount FROM raw.orders;"
@@ -61,7 +62,8 @@ def test_the_action_marks_what_a_deleted_file_breaks_in_a_shallow_clone(shop, tm
     ), done.stderr
     comment = (tmp_path / "summary").read_text()
     assert comment.startswith(
-        "### Headwater preflight: 1 breaking, 0 affected.\n\n- `etl/b, too.sql:2`"
+        "### Headwater preflight: 1 breaking, 0 affected.\n\n"
+        "- `etl/b, too.sql:2`: Reads `dw.a`, which is dropped.\n"
     )
     assert comment.index("```mermaid") < comment.index("<details>")
     assert not list((tmp_path / "home").iterdir())
@@ -86,17 +88,83 @@ def test_the_hook_passes_what_it_cannot_tell_unless_it_is_strict(shop, tmp_path)
     assert "one git repository" in user.run(*command, user.home, status=2).stderr
 
 
-def test_a_server_adds_the_consumers_of_other_repositories(shop, new_server, tmp_path):
-    server = new_server()
+@pytest.mark.slow
+def test_code_that_no_reader_saw_is_a_gap_if_it_names_what_is_lost(shop, tmp_path):
+    query = "SELECT amount FROM dw.a"
+    using = {
+        "bi/outside.sql": query,
+        "etl/.hidden/q.sql": query,
+        "etl/ignored/q.sql": query,
+        "etl/Report.java": f'class Report {{ String q = "{query}"; }}',
+        "etl/a.view.lkml": "view: a { sql_table_name: dw.a ;; dimension: amount {} }",
+        "etl/constants.py": f'QUERY = "{query}"',
+        "etl/show.py": "import pandas\nprint(pandas.read_sql('SELECT * FROM dw.a', c)['amount'])",
+    }
+    others = {
+        ".gitignore": "ignored/",
+        "headwater.toml": 'exclude = ["old/"]',
+        "old/q.sql": query,
+        "etl/old/q.sql": query,
+        "README.md": query,
+        "bi/ids.sql": "SELECT id FROM dw.a",
+        "etl/app.py": "from a import amount",
+    }
+    write_files(shop, using | others)
+    (shop / "bi/outside.sql").write_text(query, "utf-16")
+    git(shop, "add", "--force", ".")
+    git(shop, "commit", "-m", "More")
+    changing = {
+        "etl/.deploy/x.sql": "ALTER TABLE dw.b DROP COLUMN total",
+        "etl/alembic/1.py": 'from alembic import op\ndef upgrade():\n    op.drop_column("b", "x")',
+        "headwater.toml": 'exclude = ["old/", "older/"]',
+    }
+    mended = {"etl/a.sql": A.replace(", amount", ""), "etl/b, too.sql": B.replace("amount", "id")}
+    write_files(shop, changing | mended)
+    done = Installation(tmp_path / "home").run(
+        "preflight", shop / "etl", "--base=main", "--strict", "--format=json", status=1
+    )
+    answer = json.loads(done.stdout)
+    files = [x["message"].partition(": ")[0] for x in answer["gaps"]]
+    assert (answer["breaking"], sorted(files)) == ([], sorted(using | changing))
+
+
+@pytest.mark.slow
+def test_the_hook_checks_a_first_commit(tmp_path):
+    shop = write_files(tmp_path / "shop", {"a.sql": A, "b.sql": B.replace("amount", "amuont")})
+    git(shop, "init")
+    done = Installation(tmp_path / "home").run("preflight", shop, "--base=HEAD", status=1)
+    assert "File: b.sql, line 2" in done.stdout
+
+
+@pytest.fixture
+def server(tmp_path):
+    """On PostgreSQL, with a Celery worker."""
+    with Postgres() as postgres, Redis() as redis:
+        settings = {"DATABASE_URL": postgres.new_database(), "BROKER_URL": redis.url}
+        started = Server(tmp_path / "server", **settings)
+        worker = started.start("worker", "--concurrency", "1")
+        yield started
+        stop(worker)
+        started.stop()
+
+
+@pytest.mark.slow
+def test_a_server_adds_the_consumers_of_other_repositories(shop, server, tmp_path):
     other = write_files(tmp_path / "bi", {"v.sql": "CREATE VIEW bi.v AS SELECT amount FROM dw.a"})
-    server.run("import", "repo", shop, other, "--namespace", "postgres://db:5432")
-    server.run("user", "add", "ci", "--admin")
+    admin = Installation(tmp_path / "admin", URL=server.url, TOKEN=server.token)
+    admin.run("import", "repo", shop, other, "--namespace", "postgres://db:5432")
+    server.run("user", "add", "ci", "--service")
+    server.run("grant", "BROWSE", "schema:dw", "ci")
     token = server.run("token", "ci", "--scope", "read").stdout.strip()
     ci = Installation(tmp_path / "ci", URL=server.url, TOKEN=token)
     mended = {"etl/a.sql": A.replace(", amount", ""), "etl/b, too.sql": B.replace("amount", "id")}
     write_files(shop, mended)
-    done = ci.run("preflight", shop / "etl/a.sql", "--base", "main", "--format", "json", status=1)
-    answer = json.loads(done.stdout)
+    command = "preflight", shop / "etl/a.sql", "--base", "main"
+    said = ci.run(*command, "--strict", status=1).stdout
+    assert "Cannot tell whether anything breaks" in said
+    assert "bi.v" not in said
+    server.run("grant", "BROWSE", "schema:bi", "ci")
+    answer = json.loads(ci.run(*command, "--format", "json", status=1).stdout)
     assert ([x["name"] for x in answer["breaking"]], answer["gaps"]) == (["bi.v"], [])
 
 
@@ -123,7 +191,8 @@ def test_a_large_comment_fits_and_users_text_stays_text(tmp_path):
     before, graph, after = re.split(r"(?m)^```(?:mermaid)?$", comment)
     assert len(comment) < 65_536
     assert graph.count("-->") == 11
-    assert not re.search(r"@all|\[x\]|`", graph + re.sub(r"```` .*? ````", "", before))
-    assert "@all" not in re.sub(r"```` .*? ````", "", after)
+    prose = re.sub(r"(`+)(?!`).*?(?<!`)\1(?!`)", "", before + after)
+    assert not re.search(r"@all|\[x\]|`", graph + prose)
+    assert prose.count("</details>") == 2
     lines = as_annotations(answer, tmp_path, is_strict=False).splitlines()
     assert sum(x.startswith("::error title=") for x in lines) == len(lines) - 1 == 2000
