@@ -67,16 +67,22 @@ class _Queue:
             raise
 
     def start(self, action: Callable[[], None]) -> None:
-        threading.Thread(target=self._repeat, args=[action], name=self._name, daemon=True).start()
+        start_repeating(self._name, action, self.wanted)
 
-    def _repeat(self, action: Callable[[], None]) -> None:
+
+def start_repeating(name: str, action: Callable[[], None], wanted: threading.Event) -> None:
+    """Starts a thread that acts whenever it is wanted, and every few seconds."""
+
+    def repeat() -> None:
         while True:
-            self.wanted.clear()
+            wanted.clear()
             try:
                 action()
             except Exception as error:
-                logger.warning("%s must wait, and will be tried again: %s", self._name, error)
-            self.wanted.wait(POLL_SECONDS)
+                logger.warning("%s must wait, and will be tried again: %s", name, error)
+            wanted.wait(POLL_SECONDS)
+
+    threading.Thread(target=repeat, name=name, daemon=True).start()
 
 
 _events = _Queue("Events", drain_inbox, has_events, wakeups.events)

@@ -1,6 +1,7 @@
-"""The web application. It also starts the threads that record events and run background tasks."""
+"""The web application. It also starts the threads that record, index and run background tasks."""
 
 import sys
+import threading
 from typing import Any
 
 import django
@@ -31,6 +32,7 @@ async def _lifespan(receive: Receive, send: Send) -> None:
     sys.setswitchinterval(0.001)
     record.record_apart = backlog.record_batch
     tasks.start_in_server(backlog.Recording().drain)
+    tasks.start_repeating("The search index", backlog.Indexing().catch_up, threading.Event())
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await send({"type": "lifespan.shutdown.complete"})

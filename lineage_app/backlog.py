@@ -1,15 +1,17 @@
 """Records a server's events in a process of its own, which an event can crash without harm.
 
 That also keeps the server quick: a reader gives up Python's lock for each row that SQLite returns,
-and beside a busy thread would wait milliseconds to get it back.
+and beside a busy thread would wait milliseconds to get it back. So the search index is built there.
 """
 
 import gc
 import logging
 import os
+import threading
 import time
 from collections.abc import Sequence
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING
 
 import django
@@ -32,15 +34,28 @@ GATHER_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 _pool = Pool("The recorder", __name__, idle_seconds=IDLE_SECONDS)
+# Recording and indexing take turns, so that one process is enough for both.
+_in_background = threading.Lock()
 
 
-class Batch(Struct):
+class Inbox(Struct, tag=True):
+    """Some of the events that wait."""
+
+
+class Names(Struct, tag=True):
+    """Some of the names that the search index lacks."""
+
+
+class Batch(Struct, tag=True):
     """Events whose sender waits until they are recorded."""
 
     events: Sequence[bytes]
     sender: tuple[int | None, int | None]
     list_recorded: bool
     has_crashed: bool = False
+
+
+Work = Inbox | Names | Batch
 
 
 class Reply(Struct):
@@ -51,10 +66,9 @@ class Reply(Struct):
     content: bytes = b""
 
 
-def _ask(batch: Batch | None) -> Reply:
-    """With no batch, the child records some of the inbox."""
+def _ask(work: Work) -> Reply:
     with _pool.child() as child:
-        child.send(msgpack.encode(batch))
+        child.send(msgpack.encode(work))
         reply = msgpack.decode(child.receive(), type=Reply)
     if reply.fault:
         raise ChildProcessError(reply.fault)
@@ -76,7 +90,8 @@ class Recording:
             if not (attempts.first() or attempts[drain.BATCH_EVENTS :].exists()):
                 time.sleep(max(0, self._last_busy + GATHER_SECONDS - time.monotonic()))
             try:
-                _ask(None)
+                with _in_background:
+                    _ask(Inbox())
                 crashes = 0
             except StoppedError:
                 # An event is given up after so many tries, so any more have another cause.
@@ -84,6 +99,29 @@ class Recording:
                     raise
                 logger.warning("The recorder's process has stopped, and is started again.")
             self._last_busy = time.monotonic()
+
+
+class Indexing:
+    """For one thread, which calls `catch_up` every few seconds."""
+
+    def __init__(self) -> None:
+        self._newest = inf
+
+    def catch_up(self) -> None:
+        while self._is_due():
+            with _in_background:
+                _ask(Names())
+
+    def _is_due(self) -> bool:
+        """It waits for a lull, so as not to slow a large import."""
+        from catalog.questions.search_index import building
+
+        try:
+            found = building.progress().values()
+        finally:
+            connections.close_all()
+        before, self._newest = self._newest, sum(x.newest for x in found)
+        return self._newest - before < building.WORTH_INDEXING <= max(x.behind for x in found)
 
 
 def record_batch(events: Sequence[bytes], access: "Access", list_recorded: bool) -> HttpResponse:
@@ -105,6 +143,13 @@ def _record_some() -> Reply:
         drain.record_batch()
     if not drain.waiting()[BACKLOG_EVENTS:].exists():
         drain.read_scripts()
+    return Reply()
+
+
+def _index_some() -> Reply:
+    from catalog.questions.search_index import building
+
+    building.index_some()
     return Reply()
 
 
@@ -137,12 +182,15 @@ def _set_up_child() -> None:
 def answer(request: bytes, _parent: Channel) -> bytes:
     """Runs in the child."""
     _set_up_child()
-    batch: Batch | None = msgpack.decode(request, type=Batch | None)
+    work: Work = msgpack.decode(request, type=Work)
     try:
         # The database may have restarted while this process was idle.
         if connection.connection and not connection.is_usable():
             connection.close()
-        reply = _record_batch(batch) if batch else _record_some()
+        if isinstance(work, Batch):
+            reply = _record_batch(work)
+        else:
+            reply = _record_some() if isinstance(work, Inbox) else _index_some()
     except Exception as error:
         connections.close_all()
         reply = Reply(" ".join(str(error).split()) or repr(error))

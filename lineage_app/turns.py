@@ -19,7 +19,7 @@ AT_ONCE = {
     Share.PREFLIGHT: 2,
 }
 THREADS = sum(AT_ONCE.values())
-#: For the threads that look for events, run background tasks and prune.
+#: For the threads that look for events, run background tasks and prune. Indexing only glances.
 BACKGROUND_CONNECTIONS = 3
 #: For whom each connection of a pool is kept, as far as the pool goes. Any share may use the rest.
 KEPT_FOR = (*Share, Share.EVENTS, Share.QUESTIONS, Share.EVENTS)

@@ -6,12 +6,16 @@ from random import Random
 import urllib3
 
 from benchmarks import estate
-from benchmarks.scale.measuring import p95_milliseconds, seconds
+from benchmarks.scale.measuring import fetch_one, p95_milliseconds, seconds
 from benchmarks.scale.workload import Workload
-from tests.support.server import Server
+from tests.support.server import Server, wait_until
 
 Question = Callable[[], object]
 WARM_UP, TIMES = 20, 300
+UNINDEXED = (
+    "SELECT (SELECT max(id) FROM catalog_dataset) + (SELECT max(id) FROM catalog_process) "
+    "- (SELECT coalesce(sum(last), 0) FROM catalog_searchmark WHERE subject IN ('d', 'p'))"
+)
 
 
 class Asker:
@@ -40,6 +44,7 @@ class Asker:
         return self._get("graph", token, anchor=estate.table_name(table), **query)
 
     def figures(self) -> Iterator[tuple[str, str]]:
+        wait_until(lambda: fetch_one(self._server, UNINDEXED) < 1000, "the search index", 3600)
         rng, tables = self._rng, self._workload.tables
         schemas = [schema["id"] for schema in self._server.get("schemas")["results"]]
         catalog = self._server.get("catalogs")["results"][0]["id"]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from catalog.models import Alias, Dataset, bulk
 from catalog.models.base import new_uid
+from catalog.models.search import note_changes
 
 Links = dict[int, set[int]]
 PART = Dataset.Role.PART.value
@@ -71,6 +72,7 @@ def regroup(identifiers: Collection[int]) -> set[int]:
     bulk.update(
         Dataset, "merged_into_id", {pk: (None if now == pk else now,) for pk, now in moved.items()}
     )
+    note_changes(set(moved.values()))
     return {*moved, *moved.values(), *(before[pk] for pk in moved)}
 
 

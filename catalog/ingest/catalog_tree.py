@@ -11,6 +11,7 @@ from catalog.ingest.identity import Containers
 from catalog.ingest.withdrawn import unclaimed
 from catalog.models import Absence, Dataset, Trait, bulk
 from catalog.models.base import FOREVER
+from catalog.models.search import note_changes
 from catalog.readers import names
 
 LISTED_TRAITS = frozenset(
@@ -29,7 +30,8 @@ def relist(identifiers: Collection[int]) -> None:
     if not identifiers:
         return
     rows = Dataset.objects.filter(pk__in=bulk.among(identifiers))
-    standing = {merged or pk for pk, merged in rows.values_list("pk", "merged_into")}
+    before = list(rows.values_list("pk", "merged_into", "schema", "label", "kind"))
+    standing = {merged or pk for pk, merged, *_ in before}
     # A removed dataset keeps its kind and its place, which decides who may see its removal.
     removed = Dataset.objects.filter(pk__in=bulk.among(standing), removed_at__gt=0)
     unlisted = set(identifiers).difference(standing).union(removed.values_list("pk", flat=True))
@@ -48,6 +50,12 @@ def relist(identifiers: Collection[int]) -> None:
         kind = DatasetKind(traits[pk].get(TraitKey.KIND) or implied)
         location = None if pk in absent else _location(name, traits[pk])
         listings[pk] = (*_listing(containers, name, kind, traits[pk]), location, pk not in absent)
+    kept = {(pk, *listing) for pk, _, *listing in before}
+    note_changes(
+        pk
+        for pk, (schema, _, label, kind, *_) in listings.items()
+        if (pk, schema, label, kind) not in kept
+    )
     bulk.update(Dataset, "schema_id name label kind format location listed", listings)
     bulk.update(Dataset, "location listed", dict.fromkeys(unlisted, (None, False)))
 

@@ -1,9 +1,9 @@
 """Finds datasets, processes, containers and columns by words in their names."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, reduce
 from itertools import islice
-from operator import and_
+from operator import and_, itemgetter
 from typing import Any
 
 from django.db import connection
@@ -15,13 +15,17 @@ from catalog.access import Access
 from catalog.facts import DatasetKind
 from catalog.graph.shapes import SearchHit, SearchKind
 from catalog.graph.summaries import process_label
-from catalog.models import Column, Dataset, Schema, Trait, bulk
+from catalog.models import Catalog, Column, Dataset, Schema, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.questions import browse
+from catalog.questions.search_index import building, finding
+from catalog.questions.search_index.terms import COLUMNS, DATASETS, PROCESSES, Subject
 from catalog.readers.names import DEFAULT
 
 MAX_HITS = 1000
 MAX_WORDS = 10
+#: Of column names, as many may be of schemas that no table has now.
+MAX_COLUMNS = 10 * MAX_HITS
 # The order of equally good matches.
 KIND_ORDER = {"schema": 1, "catalog": 1, "process": 2, "column": 3}
 PLAIN_LOOKUPS = {"startswith": StartsWith, "contains": Contains}
@@ -42,12 +46,33 @@ def containing(field: str, text: str, *, is_lower: bool = False) -> Q:
     return reduce(and_, (_in_any_case(field, "contains", word) for word in words), Q())
 
 
-def named(datasets: QuerySet[Dataset], text: str) -> QuerySet[Dataset]:
+def named(datasets: QuerySet[Dataset], text: str, *, are_few: bool = False) -> QuerySet[Dataset]:
     """Filters datasets by words in any of their names."""
     matches = containing("lookup", text, is_lower=True)
+    if are_few:
+        others = Dataset.objects.filter(matches, merged_into=OuterRef("pk"))
+        return datasets.filter(matches | Q(Exists(others)))
     # Asked for a range, and not for NOT NULL, SQLite reads the merged rows alone.
     merged = Dataset.objects.filter(matches, merged_into__gt=0)
     return datasets.filter(matches | Q(pk__in=merged.values("merged_into")))
+
+
+def _candidates(
+    subject: Subject, progress: building.Progress, text: str, kind: str | None = None
+) -> finding.Candidates | None:
+    """None where the index cannot say."""
+    words = text.split()[:MAX_WORDS]
+    if words and finding.is_usable(progress):
+        return finding.Candidates(subject, progress, words, kind)
+    return None
+
+
+def likely(subject: Subject, text: str, field: str = "pk") -> Q:
+    """Spares a filter by these words its scan, where the index leaves few rows."""
+    found = _candidates(subject, building.progress()[subject], text) if text.strip() else None
+    if found is None or len(found) > finding.MAX_ROWS:
+        return Q()
+    return Q(**{f"{field}__in": bulk.among(found)})
 
 
 def with_path(schemas: QuerySet[Schema], text: str) -> QuerySet[Schema]:
@@ -56,21 +81,40 @@ def with_path(schemas: QuerySet[Schema], text: str) -> QuerySet[Schema]:
     return schemas.alias(path=path).filter(containing("path", text))
 
 
-def _best(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
-    """Orders by closeness to the text. Among prefix matches, an exact one is the shortest."""
+def _among(rows: QuerySet[Any], fields: tuple[str, ...], ids: list[int]) -> Iterable[bulk.Row]:
+    return rows.filter(pk__in=bulk.among(ids)).values_list("pk", *fields) if ids else ()
+
+
+def _best(
+    rows: QuerySet[Any],
+    fields: tuple[str, ...],
+    text: str,
+    candidates: finding.Candidates | None,
+    places: Callable[[], QuerySet[Any]] | None,
+    most: int,
+) -> Iterator[bulk.Row]:
+    """The ID and the `fields` of the rows whose first field is closest to the text.
+
+    Among prefix matches, an exact one is the shortest.
+    """
+    if candidates is not None:
+        within = places and (lambda: places().values_list("pk", flat=True))
+        return islice(candidates.best(text, partial(_among, rows, fields), within), most)
     closeness = Case(
-        When(_in_any_case(field, "startswith", text), then=1),
-        When(_in_any_case(field, "contains", text), then=2),
-        default=3,
+        When(_in_any_case(fields[0], "startswith", text), then=finding.STARTS),
+        When(_in_any_case(fields[0], "contains", text), then=finding.CONTAINS),
+        default=finding.ELSEWHERE,
     )
-    return rows.order_by(closeness, Length(field), "pk")
+    # Fetched first, so that the database knows how few it must join to other tables.
+    ids = list(
+        rows.order_by(closeness, Length(fields[0]), "pk").values_list("pk", flat=True)[:most]
+    )
+    by_id = {row[0]: row for row in _among(rows.model.objects.all(), fields, ids)}
+    return (by_id[pk] for pk in ids if pk in by_id)
 
 
-def _top(rows: QuerySet[Any], field: str, text: str) -> QuerySet[Any]:
-    """Fetched first, so that the database knows how few it must join to other tables."""
-    best = _best(rows, field, text).values_list("pk", flat=True)[:MAX_HITS]
-    top: QuerySet[Any] = rows.model.objects.filter(pk__in=bulk.among(best)).order_by("pk")
-    return top
+#: A match: its label, its name, and a function that makes a hit of the row, if it is shown.
+Found = tuple[str, str, Callable[..., SearchHit], bulk.Row]
 
 
 def _hit(uid: str, kind: SearchKind, name: str, label: str, context: str) -> SearchHit:
@@ -92,88 +136,143 @@ def _place(catalog: str, schema: str) -> str:
     return f"{catalog}.{schema}"
 
 
-def _datasets(access: Access, text: str, kind: str | None) -> Iterator[SearchHit]:
-    rows = named(browse.datasets(access), text)
-    fields = "uid", "kind", "name", "label", "schema__catalog__name", "schema__name"
-    best = _top(rows.filter(kind=kind) if kind else rows, "label", text)
-    for uid, found, name, label, catalog, schema, source in best.values_list(
-        *fields, "schema__catalog__source__name"
-    ):
-        yield {**_hit(uid, found, name, label, _place(catalog, schema)), "source": source}
+def _dataset_hit(*row: Any) -> SearchHit:
+    _, label, name, uid, kind, catalog, schema, source = row
+    return {**_hit(uid, kind, name, label, _place(catalog, schema)), "source": source}
 
 
-def _processes(access: Access, text: str) -> Iterator[SearchHit]:
-    rows = _top(browse.processes(access).filter(containing("name", text)), "name", text)
-    fields = "uid", "name", "parent__name", "workspace__name"
-    for uid, name, parent, workspace in rows.values_list(*fields):
-        label = process_label(name, parent)
-        context = workspace if label == name else f"{workspace} / {parent}"
-        yield _hit(uid, "process", name, label, context)
+def _process_hit(_: int, name: str, parent: str | None, uid: str, workspace: str) -> SearchHit:
+    label = process_label(name, parent)
+    context = workspace if label == name else f"{workspace} / {parent}"
+    return _hit(uid, "process", name, label, context)
 
 
-def _schemas(access: Access, text: str) -> Iterator[SearchHit]:
-    """A catalog's name finds its schemas only when a dot follows it."""
-    rows = browse.schemas(access)
-    found = with_path(rows, text) if "." in text else rows.filter(containing("name", text))
-    for row in found[:MAX_HITS]:
-        catalog, source = row.catalog.name, row.catalog.source.name
-        yield {
-            **_hit(row.uid, "schema", f"{catalog}.{row.name}", row.name, catalog),
-            "source": source,
-        }
+def _schema_hit(uid: str, name: str, catalog: str, source: str) -> SearchHit:
+    return {**_hit(uid, "schema", f"{catalog}.{name}", name, catalog), "source": source}
 
 
-def _catalogs(access: Access, text: str) -> Iterator[SearchHit]:
-    for row in browse.catalogs(access).filter(containing("name", text))[:MAX_HITS]:
-        source = row.source.name
-        yield {**_hit(row.uid, "catalog", row.name, row.name, source), "source": source}
+def _catalog_hit(uid: str, name: str, source: str) -> SearchHit:
+    return {**_hit(uid, "catalog", name, name, source), "source": source}
 
 
-def _columns(access: Access, text: str) -> Iterator[SearchHit]:
-    """`orders.total` finds the column `total` of tables named like `orders`."""
-    table, _, column = text.rpartition(".")
-    if not column:
-        return
-    matches = Column.objects.filter(containing("lookup", column, is_lower=True))
-    best = _best(matches, "lookup", column.lower()).values_list("document", "name")
-    names = list(best[: MAX_HITS * 10])
-    if not names:
-        return
-    holders = Trait.objects.filter(
-        containing("dataset__lookup", table, is_lower=True),
-        document__in=bulk.among({document for document, _ in names}),
-        valid_to=FOREVER,
-        dataset__listed=True,
-    )
-    if not access.is_admin:
-        holders = holders.filter(Exists(access.datasets().filter(pk=OuterRef("dataset"))))
-    fields = "document", "dataset__uid", "dataset__name"
-    held: dict[int, list[tuple[str, str]]] = {}
-    for document, uid, dataset in holders.values_list(*fields)[:MAX_HITS]:
-        held.setdefault(document, []).append((uid, dataset))
-    for document, name in names:
-        for uid, dataset in held.get(document, ()):
-            yield {**_hit(uid, "column", f"{dataset}.{name}", name, dataset), "column": name}
+def _column_hit(uid: str, dataset: str, name: str) -> SearchHit:
+    return {**_hit(uid, "column", f"{dataset}.{name}", name, dataset), "column": name}
 
 
-def search(access: Access, text: str, kind: str | None = None) -> list[SearchHit]:
+class _Search:
+    """Each kind of thing gives its `MAX_HITS` best matches.
+
+    Building a query of what a caller may see takes longer than running it, so each first asks
+    whether anything at all may match.
+    """
+
+    def __init__(self, access: Access, text: str) -> None:
+        self._access, self._text, self._progress = access, text, building.progress()
+
+    def datasets(self, kind: str | None) -> Iterable[Found]:
+        access, text = self._access, self._text
+        found = _candidates(DATASETS, self._progress[DATASETS], text, kind)
+        if found is not None and not found:
+            return ()
+        rows = named(browse.datasets(access), text, are_few=found is not None)
+        rows = rows.filter(kind=kind) if kind else rows
+        place = "schema__catalog__name", "schema__name", "schema__catalog__source__name"
+        fields = "label", "name", "uid", "kind", *place
+        best = _best(
+            rows, fields, text, found, None if access.is_admin else access.schemas, MAX_HITS
+        )
+        return [(row[1], row[2], _dataset_hit, row) for row in best]
+
+    def processes(self) -> Iterable[Found]:
+        access, text = self._access, self._text
+        found = _candidates(PROCESSES, self._progress[PROCESSES], text)
+        if found is not None and not found:
+            return ()
+        rows = browse.processes(access).filter(containing("name", text))
+        fields = "name", "parent__name", "uid", "workspace__name"
+        best = _best(
+            rows, fields, text, found, None if access.is_admin else access.workspaces, MAX_HITS
+        )
+        return [(process_label(row[1], row[2]), row[1], _process_hit, row) for row in best]
+
+    def schemas(self) -> Iterable[Found]:
+        """A catalog's name finds its schemas only when a dot follows it."""
+        text = self._text
+
+        def matching(rows: QuerySet[Schema]) -> QuerySet[Schema]:
+            return with_path(rows, text) if "." in text else rows.filter(containing("name", text))
+
+        if not matching(Schema.objects.all()).exists():
+            return ()
+        fields = "uid", "name", "catalog__name", "catalog__source__name"
+        rows = matching(browse.schemas(self._access)).values_list(*fields)[:MAX_HITS]
+        return [(row[1], f"{row[2]}.{row[1]}", _schema_hit, row) for row in rows]
+
+    def catalogs(self) -> Iterable[Found]:
+        matches = containing("name", self._text)
+        if not Catalog.objects.filter(matches).exists():
+            return ()
+        found = browse.catalogs(self._access).filter(matches)
+        rows = found.values_list("uid", "name", "source__name")[:MAX_HITS]
+        return [(row[1], row[1], _catalog_hit, row) for row in rows]
+
+    def columns(self) -> Iterator[Found]:
+        """`orders.total` finds the column `total` of tables named like `orders`."""
+        table, _, column = self._text.rpartition(".")
+        if not column:
+            return
+        matches = Column.objects.filter(containing("lookup", column, is_lower=True))
+        fields = "lookup", "document", "name"
+        found = _candidates(COLUMNS, self._progress[COLUMNS], column)
+        best = _best(matches, fields, column.lower(), found, None, MAX_COLUMNS)
+        while names := list(islice(best, MAX_HITS)):
+            held = self._holders({row[2] for row in names}, table)
+            for _, _, document, name in names:
+                for uid, dataset in held.get(document, ()):
+                    yield name, f"{dataset}.{name}", _column_hit, (uid, dataset, name)
+
+    def _holders(self, documents: set[int], table: str) -> dict[int, list[tuple[str, str]]]:
+        """By schema document, the IDs and names of the datasets that have it now."""
+        holders = Trait.objects.filter(
+            containing("dataset__lookup", table, is_lower=True),
+            likely(DATASETS, table, "dataset"),
+            document__in=bulk.among(documents),
+            valid_to=FOREVER,
+            dataset__listed=True,
+        )
+        if not self._access.is_admin:
+            holders = holders.filter(Exists(self._access.datasets().filter(pk=OuterRef("dataset"))))
+        held: dict[int, list[tuple[str, str]]] = {}
+        fields = "document", "dataset__uid", "dataset__name"
+        for document, uid, dataset in holders.values_list(*fields)[:MAX_HITS]:
+            held.setdefault(document, []).append((uid, dataset))
+        return held
+
+
+def search(access: Access, text: str, kind: str | None = None) -> list[Found]:
     """The best matches first, and no more than `MAX_HITS`."""
     text = text.strip()
     if not text:
         return []
-    hits: list[SearchHit] = []
-    if kind is None or kind in set(DatasetKind):
-        hits += _datasets(access, text, kind)
-    others = {"process": _processes, "schema": _schemas, "catalog": _catalogs, "column": _columns}
-    for other, find in others.items():
+    finder, wanted = _Search(access, text), text.lower()
+    kinds: dict[str | None, Callable[[], Iterable[Found]]] = {
+        kind if kind in set(DatasetKind) else None: partial(finder.datasets, kind),
+        "process": finder.processes,
+        "schema": finder.schemas,
+        "catalog": finder.catalogs,
+        "column": finder.columns,
+    }
+    ranked = []
+    for other, find in kinds.items():
         if kind in (None, other):
-            hits += islice(find(access, text), MAX_HITS)
-    wanted = text.lower()
+            order = KIND_ORDER.get(other or "", 0)
+            for found in islice(find(), MAX_HITS):
+                label, name = found[0].lower(), found[1]
+                at, is_exact = label.find(wanted), wanted in (label, name.lower())
+                closeness = 0 if is_exact else 3 if at < 0 else 2 if at else 1
+                ranked.append(((closeness, order, len(label), name), found))
+    return [found for _, found in sorted(ranked, key=itemgetter(0))[:MAX_HITS]]
 
-    def rank(hit: SearchHit) -> tuple[int, int, int, str]:
-        label = hit["label"].lower()
-        tests = wanted in (label, hit["name"].lower()), label.startswith(wanted), wanted in label
-        closeness = (*tests, True).index(True)
-        return closeness, KIND_ORDER.get(hit["kind"], 0), len(label), hit["name"]
 
-    return sorted(hits, key=rank)[:MAX_HITS]
+def present(matches: Iterable[Found]) -> list[SearchHit]:
+    return [make_hit(*row) for _, _, make_hit, row in matches]

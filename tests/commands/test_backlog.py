@@ -3,8 +3,10 @@
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -55,6 +57,10 @@ def test_a_backlog_is_recorded_whatever_becomes_of_its_process(tmp_path):
             list(clients.map(lambda one: send("lineage", one), events[2100:]))
         server.settle()
         (second,) = recorders()
+        indexed = "SELECT count(*) FROM catalog_searchmark WHERE last > 1700"
+        with closing(sqlite3.connect(tmp_path / "headwater.sqlite3")) as database:
+            wait_until(lambda: database.execute(indexed).fetchone() == (2,), "the search index")
+        assert server.get("search", q="t2199")["results"][0]["name"] == "dw.s.t2199"
         # It is long enough to be sent in several pieces.
         sheet = server.request("GET", "impact", fields={"anchor": "dw.s.hub", "format": "csv"})
         assert sheet.data.count(b",table,downstream,") == len(events)

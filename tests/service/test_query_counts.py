@@ -13,7 +13,7 @@ READS = {
     "impact?anchor=dw.s0.middle&format=csv": (14, 22),
     "trace?anchor=dw.s0.middle&column=total": (24, 31),
     "neighbours?anchor=dw.s0.middle&direction=downstream": (12, 18),
-    "search?q=t": (9, 12),
+    "search?q=t": (11, 14),
     "catalogs": (5, 8),
     "schemas": (4, 7),
     "datasets": (4, 8),

@@ -14,6 +14,7 @@ from catalog.names import lookup
 from catalog.questions import aliases, browse, properties, search
 from catalog.questions.properties import CatalogDetail, DatasetDetail, SchemaDetail, SourceDetail
 from catalog.questions.search import with_path
+from catalog.questions.search_index.terms import DATASETS
 from catalog.routing.parameters import Dated, Name, Page, Paged, Words, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
 
@@ -67,7 +68,7 @@ class AliasQuery(Paged):
 @router.get("v1/search")
 def search_names(call: Call, query: SearchQuery) -> Page[shapes.SearchHit]:
     """Datasets, columns, processes, schemas and catalogs by name, best first; at most 1,000."""
-    return page(call, query, search.search(call.access, query.q, query.kind), list)
+    return page(call, query, search.search(call.access, query.q, query.kind), search.present)
 
 
 @router.get("v1/sources")
@@ -125,7 +126,8 @@ def list_datasets(call: Call, query: DatasetQuery) -> Page[shapes.DatasetSummary
     """Live datasets, by name."""
     given = {"schema__uid": query.schema, "schema__catalog__uid": query.catalog, "kind": query.kind}
     rows = browse.datasets(call.access).filter(**{k: v for k, v in given.items() if v})
-    rows = search.named(rows, query.q) if query.q else rows
+    if query.q:
+        rows = search.named(rows.filter(search.likely(DATASETS, query.q)), query.q)
 
     def present(ids: list[int]) -> list[shapes.DatasetSummary]:
         found = summaries.datasets(call.lineage, ids)

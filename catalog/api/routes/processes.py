@@ -9,6 +9,7 @@ from catalog.api.routes.datasets import Description
 from catalog.facts import FlowType, ProcessType
 from catalog.graph import shapes, summaries
 from catalog.questions import browse, computes, edges, runs, search
+from catalog.questions.search_index.terms import PROCESSES
 from catalog.routing.parameters import Dated, Page, Paged, Time, Words, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
 
@@ -55,7 +56,9 @@ def list_processes(call: Call, query: ProcessQuery) -> Page[shapes.ProcessSummar
     """Jobs, tasks, notebooks, queries and pipelines, by name."""
     given = {"workspace__uid": query.workspace, "parent__uid": query.parent, "type": query.type}
     rows = browse.processes(call.access).filter(
-        search.containing("name", query.q), **{k: v for k, v in given.items() if v}
+        search.likely(PROCESSES, query.q),
+        search.containing("name", query.q),
+        **{k: v for k, v in given.items() if v},
     )
     if query.parent:
         call.access.processes().get(uid=query.parent)

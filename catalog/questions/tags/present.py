@@ -72,7 +72,10 @@ def tagged(
         tag, pk, _ = arrival.spot
         dataset, path = place.datasets[pk], paths.of(arrival)
         made: shapes.Tagged = {
-            **place(pk, arrival.spelled or None),
+            "id": dataset["id"],
+            "name": dataset["name"],
+            "label": dataset["label"],
+            "column": place(pk, arrival.spelled or None)["column"],
             "tag": tag,
             "kind": dataset["kind"],
             "namespace": dataset["source"]["name"],
