@@ -85,7 +85,7 @@ def _read_again(context: ImportContext, events: Sequence[InboxEvent]) -> Counter
         try:
             if sender not in permissions:
                 permissions[sender] = Permissions(Access.of(*sender))
-            read[key].append(permissions[sender].vet(observation))
+            read[key].append(permissions[sender].vet_event(observation))
         except (ForbiddenError, User.DoesNotExist, Token.DoesNotExist):
             refused.add(key)
     read = {key: found for key, found in read.items() if key not in refused}

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import click
 from rich.console import Console
@@ -18,6 +18,9 @@ from catalog.commands.encoding import stream_of, text_of
 from catalog.facts import LimitError
 from catalog.runtime.environment import DEFAULT_UPLOAD_BYTES
 from catalog.text.encoding import TextStream
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 STANDARD_INPUT = Path("-")
 
@@ -76,17 +79,28 @@ def byte_limit(setting: str, default: int) -> int:
     return int(given) if given.isdecimal() else default
 
 
-def _unpacked(path: Path, packed: bytes) -> bytes:
-    if not packed.startswith(b"\x1f\x8b"):
-        return packed
-    limit = byte_limit("MAX_UPLOAD_BYTES", DEFAULT_UPLOAD_BYTES)
-    try:
-        data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise click.ClickException(f"{path}: It is not valid gzip: {error}") from None
-    if len(data) > limit:
-        raise click.ClickException(str(LimitError(f"{path}, unpacked,", "MAX_UPLOAD_BYTES", limit)))
-    return data
+class _Unpacking(io.RawIOBase):
+    def __init__(self, path: Path, packed: io.BufferedIOBase) -> None:
+        self._path, self._file = path, gzip.GzipFile(fileobj=packed)
+        self._limit = byte_limit("MAX_UPLOAD_BYTES", DEFAULT_UPLOAD_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        try:
+            count = self._file.readinto(buffer)
+        except (OSError, EOFError, zlib.error) as error:
+            raise click.ClickException(f"{self._path}: It is not valid gzip: {error}") from None
+        if self._file.tell() > self._limit:
+            over = LimitError(f"{self._path}, unpacked,", "MAX_UPLOAD_BYTES", self._limit)
+            raise click.ClickException(str(over))
+        return count
+
+
+def _unpacked(path: Path, file: io.BufferedReader) -> io.BufferedReader:
+    is_packed = file.peek(2).startswith(b"\x1f\x8b")
+    return io.BufferedReader(_Unpacking(path, file)) if is_packed else file
 
 
 class FileReader:
@@ -135,11 +149,14 @@ class FileReader:
 
     def read_text(self, path: Path) -> str:
         """The file may be gzipped."""
-        return text_of(path, _unpacked(path, self.read_bytes(path)), self.encoding)
+        with self.reading(path) as file:
+            return text_of(path, _unpacked(path, file).read(), self.encoding)
 
-    def read_lines(self, path: Path) -> TextStream:
+    @contextmanager
+    def reading_lines(self, path: Path) -> Iterator[TextStream]:
         """For a file of records, in which damage costs one record. It may be gzipped."""
-        return stream_of(path, io.BytesIO(_unpacked(path, self.read_bytes(path))), self.encoding)
+        with self.reading(path) as file:
+            yield stream_of(path, _unpacked(path, file), self.encoding)
 
     def show(self, stage: str, fraction: float | None = None) -> None:
         """For work that is not measured in bytes. With no `fraction`, the bar only pulses."""

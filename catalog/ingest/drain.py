@@ -131,7 +131,7 @@ def _read(ids: Sequence[int]) -> dict[Key, Observation]:
     vetted = {}
     for key, (sender, observation) in read.items():
         with _failing(key[0]):
-            vetted[key] = permissions(sender).vet(observation)
+            vetted[key] = permissions(sender).vet_event(observation)
     return vetted
 
 

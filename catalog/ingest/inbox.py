@@ -117,11 +117,11 @@ def _check(arrivals: Arrivals, access: Access, compute: Compute | None) -> _Chec
                 arrival = _on_compute(capture.admit(compute, arrival), compute.name)
             if isinstance(arrival, Unreadable):
                 raise arrival.error()
-            observation = permissions.vet(arrival.observation)
+            observation = permissions.vet_event(arrival.observation)
             if compute:
                 capture.note_event(compute)
             elif (kept := capture.admit_as_named(arrival)) is not arrival:
-                arrival, observation = kept, permissions.vet(kept.observation)
+                arrival, observation = kept, permissions.vet_event(kept.observation)
             # The key starts with the event's time, so new keys are adjacent in the index.
             key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"
             checked[key] = Arrival(arrival.digest, arrival.body, observation)

@@ -20,6 +20,7 @@ from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reading import Reading, run_key
 from catalog.ingest.scripts.steady import Steady
 from catalog.models import Script
+from catalog.readers.query_log.staging import with_lasting_names
 from catalog.readers.query_log.templates import MARK, Cut, Template, cut
 from catalog.readers.scripts.effects import Touched
 from catalog.readers.unknowns import readable
@@ -68,18 +69,22 @@ class LogTemplates:
         self._models: dict[tuple[str, str, Options], Model | None] = {}
 
     def row(self, script: Script, options: Options, read: Read) -> Reading:
-        for template in (template_of(script.text, options.dialect), Template(script.text)):
-            key = template.text, script.pins, replace(options, user=None)
+        lasting = with_lasting_names(script.text, options.generated)
+        shared = replace(options, user=None, generated=())
+        for template in (template_of(lasting.text, options.dialect), Template(lasting.text)):
+            key = template.text, script.pins, shared
             model = self._models.get(key)
             if key not in self._models or (model and not model.steady.holds_at(script.moment)):
-                model = self._models[key] = _model(script, options, template.text, read)
+                is_own = template.text == lasting.text
+                model = self._models[key] = _model(script, options, template.text, read, is_own)
             if model:
-                return _of_row(model, script, options, template)
+                filling = Template(template.text, {**template.literals, **lasting.literals})
+                return _of_row(model, script, options, filling)
         raise AssertionError("A row's own text always gives a reading.")
 
 
-def _model(script: Script, options: Options, text: str, read: Read) -> Model | None:
-    is_own = text == script.text
+def _model(script: Script, options: Options, text: str, read: Read, is_own: bool) -> Model | None:
+    """With `is_own`, the text has the row's own literals."""
     try:
         reading, steady = read(script, options, text)
     except (BadInputError, ForbiddenError):

@@ -49,6 +49,8 @@ class Options(Struct, frozen=True, omit_defaults=True):
     #: The table that a logged SELECT filled, and what the log leaves in doubt.
     destination: tuple[str, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    #: The tables of a logged query that have a new name in each run, and count as temporary.
+    generated: tuple[str, ...] = ()
 
     @classmethod
     def of_found(cls, found: FoundScript, repository: str, user: str | None) -> "Options":

@@ -77,7 +77,7 @@ def cut(sql: str) -> Cut | None:
     is_plain = sql.isascii() or is_normalized("NFC", sql)
     if len(sql) > MAX_LENGTH or not is_plain or MARK.search(sql) or has_unknown(sql):
         return None
-    code, kinds, literals, lists = [], [], [], []
+    code, kinds, literals, lists = list[str](), list[str](), list[str](), list[int]()
     for before, listed, single in _PIECE.findall(sql):
         code.append(before)
         if not (listed or single):

@@ -93,6 +93,10 @@ class LogSession:
         #: What is new since then, by name and moment.
         self.changed: dict[tuple[str, int], Held] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._versions
+
     def _put(self, name: str, moment: int, held: Held) -> None:
         # Of two at one moment, the later one counts.
         insort(self._versions[name], (moment, held), key=itemgetter(0))

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 
 from catalog.access import Access, Refusal
 from catalog.ingest import inbox
+from catalog.ingest.generated_jobs import lasting
 from catalog.models.computes import Compute
 from catalog.readers.openlineage.intake import Arrival, Arrivals, read_arrivals
 from catalog.routing.bodies import read_batch, read_body
@@ -115,7 +116,8 @@ def _recorded(
         taken = (x for at, x in enumerate(arrivals) if at not in refusals)
         found = [x.observation for x in taken if isinstance(x, Arrival)]
         described = {trait.dataset for x in found if x.run is None for trait in x.traits}
-        result["recorded"] = Recorded.of((x.process.name for x in found), described)
+        names = {x.process.name: None for x in found}
+        result["recorded"] = Recorded.of((*names, *map(lasting, names)), described)
     return result
 
 

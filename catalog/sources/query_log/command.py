@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import click
@@ -13,9 +14,10 @@ from catalog.commands.files import files_in, name_of
 from catalog.commands.importing import Importing
 from catalog.commands.sql import context_options
 from catalog.commands.summary_output import Output, output_options
-from catalog.facts import BadInputError
+from catalog.facts import BadInputError, ProcessName
 from catalog.readers.query_log import LogReader
-from catalog.readers.query_log.model import Answers, Entry, LeftOut, QuestionError
+from catalog.readers.query_log.model import Answers, Entry, LeftOut, QuestionError, Row
+from catalog.readers.query_log.staging import OpenTables
 from catalog.readers.query_log.times import zone_named
 from catalog.readers.tables import heading_key
 from catalog.sources.query_log.timeline import Placed, Timeline
@@ -24,6 +26,7 @@ from catalog.text.plurals import counted
 LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".gz")
 BATCH_QUERIES, MAX_QUERIES = 8000, 10_000
 BATCH_CHARACTERS = 8_000_000
+MAX_ROWS_WITH_GAPS = 1000
 #: For the summary. The last two lose nothing, so only it lists them.
 REASONS = {
     LeftOut.FAILED: "Its status is a failure.",
@@ -80,7 +83,7 @@ def command(
     """An engine's query history or log, or CSV or JSON Lines with each query's text and time."""
     files = [file for path in paths for file in files_in(path, LOG_SUFFIXES)]
     reader = LogReader(Answers(succeeded, date_order == "dmy" if date_order else None, time_zone))
-    recorded = 0
+    recorded, gaps = 0, _Gaps()
     importing = Importing("query-log", name_of(paths), output, files, encoding)
     with connect(user) as client, importing, closing(Timeline()) as timeline:
         _read(files, reader, timeline, importing)
@@ -91,21 +94,47 @@ def command(
                 recorded += not outcome["refused"]
                 if outcome["refused"]:
                     importing.refuse(f"{files[file]}:{line}", outcome["refused"])
-                # A gap's own line is one of the query, and not of the log.
-                gaps = (gap | {"line": line} for gap in outcome["gaps"])
-                importing.add_gaps(str(files[file]), gaps, processes=importing.holds(outcome))
+                processes = importing.holds(outcome)
+                if outcome["gaps"] and gaps.are_listed(outcome["gaps"], processes):
+                    # A gap's own line is one of the query, and not of the log.
+                    placed = (gap | {"line": line} for gap in outcome["gaps"])
+                    importing.add_gaps(str(files[file]), placed, processes=processes)
+        if gaps.repeats:
+            more = counted(gaps.repeats, "more row")
+            importing.note(importing.name, f"The gaps that are listed recur in {more}.")
         importing.read["log file"] = len(files)
         importing.finish(client, importing.with_gaps(f"Recorded {counted(recorded, 'query')}"))
 
 
+class _Gaps:
+    """A template's gaps recur in each of its rows, so beyond some they are only counted."""
+
+    def __init__(self) -> None:
+        self._seen, self._listed, self.repeats = set[int](), 0, 0
+
+    def are_listed(self, gaps: list[dict[str, Any]], processes: list[ProcessName]) -> bool:
+        key = hash((*processes, *(gap["message"] for gap in gaps)))
+        if self._listed >= MAX_ROWS_WITH_GAPS and key in self._seen:
+            self.repeats += 1
+            return False
+        self._seen.add(key)
+        self._listed += 1
+        return True
+
+
 def _batches(queries: Iterator[Placed]) -> Iterator[list[Placed]]:
-    """Rows with one time stay together, as only their positions order them."""
-    batch, length = list[Placed](), 0
+    """Rows with one time stay together, as only their positions order them.
+
+    So do the rows of a staging table, as far as they can.
+    """
+    batch, length, open_tables = list[Placed](), 0, OpenTables()
     for row in queries:
         is_full = len(batch) >= BATCH_QUERIES or length >= BATCH_CHARACTERS
-        if (is_full and row.query.time != batch[-1].query.time) or len(batch) == MAX_QUERIES:
+        may_end = is_full and row.query.time != batch[-1].query.time and not open_tables
+        if may_end or len(batch) == MAX_QUERIES:
             yield batch
-            batch, length = [], 0
+            batch, length, open_tables = [], 0, OpenTables()
+        open_tables.take(row.query.text)
         batch.append(row)
         length += len(row.query.text)
     if batch:
@@ -128,13 +157,18 @@ def _read(
         importing.skip("row", REASONS[reason], count)
 
 
+def _rows(path: Path, reader: LogReader, importing: Importing) -> Iterator[Row]:
+    with importing.reading_lines(path) as lines:
+        yield from reader.rows(*lines)
+
+
 def _entries(
     path: Path, reader: LogReader, importing: Importing, left_out: Counter[LeftOut]
 ) -> Iterator[tuple[int, Entry]]:
     questions, assumptions = Counter[str](), Counter[str]()
     first_lines: dict[str, int] = {}
     has_queries = False
-    for line, found in reader.rows(*importing.read_lines(path)):
+    for line, found in _rows(path, reader, importing):
         has_queries |= found is not LeftOut.NO_STATEMENT
         if isinstance(found, LeftOut):
             left_out[found] += 1

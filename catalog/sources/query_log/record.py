@@ -1,7 +1,7 @@
 """Records logged queries."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated, TypedDict
 
@@ -21,10 +21,12 @@ from catalog.ingest.scripts.requests import Outcome, SqlContext, outcome_of
 from catalog.models import Script, bulk
 from catalog.readers.data_rows import may_hold_rows
 from catalog.readers.query_log import LoggedQuery
+from catalog.readers.query_log.staging import MARK, for_session, with_lasting_names
 from catalog.readers.redact import without_secrets
 from catalog.readers.scripts.sessions import Context, LogSession
 from catalog.readers.scripts.table_names import defaults_of
 from catalog.readers.sql.dialects import dialect_name, grammar_for
+from catalog.sources.query_log.staged import Staged, recorded_as_staged
 from catalog.sources.query_log.stored_sessions import load_sessions, store_sessions
 
 CUT_SHORT = Gap("cut_short", "The log holds only the start of this statement.")
@@ -49,6 +51,7 @@ class _Log:
         #: By the key of a row, the first session that had such a row.
         self._owners: dict[tuple[object, ...], str | None] = {}
         self.sessions: dict[str, LogSession] = {}
+        self._staged = Staged((), self._session_of)
 
     def _session_key(self, query: LoggedQuery) -> str:
         """With the sender, so that nobody can put SQL into another's session."""
@@ -59,7 +62,8 @@ class _Log:
         return self._session_keys[own]
 
     def _process(self, sql: str, options: Options) -> ProcessName:
-        key = template_of(sql, options.dialect).text, options
+        text = template_of(with_lasting_names(sql, options.generated).text, options.dialect).text
+        key = text, replace(options, user=None, generated=())
         if key not in self._names:
             self._names[key] = ProcessName(self._workspace, self._name_of(*key))
         return self._names[key]
@@ -68,19 +72,27 @@ class _Log:
         """True if that left any script to be read again."""
         with importing(self._access) as context:
             with context.lock():
-                context.record_scripts(readings)
+                kept = recorded_as_staged(
+                    [x.script.key for x in readings if not x.options.generated]
+                )
+                context.record_scripts([x for x in readings if x.script.key not in kept])
                 store_sessions(self.sessions)
             is_read_again = Script.waiting().exists()
         if not self._reader.is_current:
             self._reader = ScriptReader(self._access)
         return is_read_again
 
-    def resume(self, queries: Iterable[LoggedQuery], moments: Sequence[int]) -> None:
+    def resume(self, queries: Sequence[LoggedQuery], moments: Sequence[int]) -> None:
+        """Takes all the rows, in order of time."""
         is_named = {self._session_key(query): bool(query.session) for query in queries}
         if moments:
             self.sessions = load_sessions(is_named, min(moments), max(moments) + len(moments))
+        self._staged = Staged(queries, self._session_of)
 
-    def read(self, query: LoggedQuery, moment: int) -> Reading:
+    def _session_of(self, query: LoggedQuery) -> LogSession:
+        return self.sessions[self._session_key(query)]
+
+    def read(self, row: int, query: LoggedQuery, moment: int) -> Reading:
         sql, user = cleaned(query.text), query.user and query.user.replace("\0", "\ufffd")
         dialect = self._options.dialect or (query.dialect and dialect_name(query.dialect))
         catalog, schema = defaults_of(query.database, query.schema, dialect)
@@ -94,22 +106,23 @@ class _Log:
         # A log may give only seconds, so rows with one time follow a microsecond apart.
         exact = moment + self._seen[moment]
         self._seen[moment] += 1
-        session = self.sessions[self._session_key(query)]
+        session = self._staged.session(row) or self._session_of(query)
         quote = "`" if grammar_for(dialect).family in BACKTICKS else '"'
-        preamble = session.preamble(sql, exact, defaults, quote)
+        before, gaps = session.preamble(sql, exact, defaults, quote)
+        before += self._staged.preamble(row)
+        text = before + sql
         options = replace(
             self._options,
             dialect=dialect,
             default_catalog=defaults.catalog,
             default_schema=defaults.schema,
-            user=None,
+            user=user,
             is_logged=True,
-            preamble_lines=preamble.text.count("\n"),
+            preamble_lines=before.count("\n"),
             destination=query.destination,
-            gaps=(*preamble.gaps, CUT_SHORT) if query.is_cut else preamble.gaps,
+            gaps=gaps + self._staged.gaps(row) + (CUT_SHORT,) * query.is_cut,
+            generated=self._staged.generated(row, text),
         )
-        text = preamble.text + sql
-        options = replace(options, process=self._process(text, options), user=user)
         key: tuple[object, ...]
         # Two INSERTs that differ only in their rows are two queries. Only a hash of this is kept.
         had_rows = sql != query.text and may_hold_rows(sql)
@@ -119,8 +132,20 @@ class _Log:
         # Only when it must, so that a row that 0.1.0 stored is found again.
         if self._owners.setdefault(key, query.session) != query.session:
             key += (query.session,)
-        reading = self._reader.script(new_script(key, exact, text, options, self._access))
-        session.note(sql, (touched.statement for touched in reading.touched), exact, defaults)
+        reading = self._read(key, exact, text, options)
+        statements = [touched.statement for touched in reading.touched]
+        if labels := reading.options.generated:
+            statements = [for_session(x, labels) for x in statements]
+        session.note(sql, statements, exact, defaults)
+        return reading
+
+    def _read(self, key: object, moment: int, text: str, options: Options) -> Reading:
+        named = replace(options, process=self._process(text, options))
+        reading = self._reader.script(new_script(key, moment, text, named, self._access))
+        touched = reading.touched if options.generated else ()
+        # The name also stands for something that lasts, which all runs would then share.
+        if any(MARK in name.name.lower() for x in touched for name in x.reads | x.writes):
+            return self._read(key, moment, text, replace(options, generated=()))
         return reading
 
 
@@ -142,13 +167,14 @@ def _record_queries(
         except BadInputError as error:
             outcomes[index] = error
     times = list(moments.values())
-    log.resume(queries, times)
     step = -1 if times and times[0] > times[-1] else 1
+    order = sorted(list(moments)[::step], key=moments.__getitem__)
+    log.resume([queries[index] for index in order], times)
 
     def readings() -> Iterator[Reading]:
-        for index in sorted(list(moments)[::step], key=moments.__getitem__):
+        for row, index in enumerate(order):
             try:
-                outcomes[index] = reading = log.read(queries[index], moments[index])
+                outcomes[index] = reading = log.read(row, queries[index], moments[index])
             except (BadInputError, ForbiddenError) as error:
                 outcomes[index] = error
             else:
