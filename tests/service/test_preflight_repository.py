@@ -131,7 +131,93 @@ def test_a_removed_procedure_that_another_file_calls(db, tmp_path):
     body = "CREATE PROCEDURE tidy() LANGUAGE sql AS $$ DELETE FROM dw.a $$"
     files = {"a.sql": A, "p.sql": body, "run.sql": "CALL tidy()"}
     answer = Repository(tmp_path, files, dialect="postgres").check({"p.sql": None})
-    assert "p.sql: It no longer defines tidy, which run.sql names." in str(answer["gaps"])
+    assert "p.sql: It removes tidy, which run.sql names." in str(answer["gaps"])
+
+
+TRIGGER = "CREATE TRIGGER r BEFORE INSERT ON s.t FOR EACH ROW"
+PLPGSQL = "CREATE FUNCTION s.{} LANGUAGE plpgsql AS $$ {} $$"
+#: By dialect and column: SQL that needs it and takes no value from it, and whether that is seen.
+ODD_USES = {
+    "postgres": {
+        "copied": ("COPY s.t (copied) FROM '/x.csv'", True),
+        "stamp": (PLPGSQL.format("f() RETURNS trigger", "BEGIN NEW.stamp := 1; END"), True),
+        "id": (f"{TRIGGER} EXECUTE FUNCTION s.f();\nUPDATE s.t SET id = 1", True),
+        "tenant": ("CREATE POLICY p ON s.t USING (tenant = 1)", False),
+        "typed": (PLPGSQL.format("g(a s.t.typed%TYPE) RETURNS int", "BEGIN RETURN 1; END"), False),
+        "held": (
+            PLPGSQL.format(
+                "h() RETURNS void",
+                "DECLARE r record; BEGIN FOR r IN SELECT * FROM s.t LOOP "
+                "RAISE NOTICE '%', r.held; END LOOP; END",
+            ),
+            False,
+        ),
+    },
+    "mysql": {
+        "loaded": ("LOAD DATA INFILE 'x' INTO TABLE s.t (loaded, @other)", True),
+        "stamp": (f"DELIMITER //\n{TRIGGER} BEGIN SET NEW.stamp = 1; END//", True),
+    },
+    "snowflake": {
+        "copied": ("COPY INTO s.t (copied) FROM @landing", True),
+        "cloned": ("CREATE TABLE s.c CLONE s.t; CREATE VIEW s.v AS SELECT cloned FROM s.c", True),
+    },
+    "tsql": {"named": ("CREATE SYNONYM s.y FOR s.t\nGO\nSELECT named FROM s.y", True)},
+    "bigquery": {"asserted": ("ASSERT (SELECT count(asserted) FROM s.t) > 0", False)},
+}
+
+
+@pytest.mark.parametrize("dialect", ODD_USES)
+def test_loads_triggers_and_policies_need_the_columns_that_they_name(db, tmp_path, dialect):
+    uses = ODD_USES[dialect]
+    files = {f"{column}.sql": sql for column, (sql, _) in uses.items()}
+    files["t.sql"] = f"CREATE TABLE s.t ({' INT, '.join(uses)} INT, free INT)"
+    repository = Repository(tmp_path, files, dialect=dialect)
+
+    def without(column):
+        answer = repository.check({"V2__x.sql": f"ALTER TABLE s.t DROP COLUMN {column}"})
+        return verdict(answer).partition(":")[0]
+
+    wanted = {x: f"{x}.sql" if is_seen else "cannot tell" for x, (_, is_seen) in uses.items()}
+    assert {x: without(x) for x in (*uses, "free")} == wanted | {"free": "safe"}
+
+
+def test_a_migration_that_takes_a_routine_away_or_hides_in_one(db, tmp_path):
+    make = "CREATE FUNCTION s.{}() RETURNS int LANGUAGE sql AS $$ SELECT 1 $$;"
+    files = {
+        "f.sql": make.format("used") + make.format("idle"),
+        "t.sql": "CREATE TABLE s.t (id INT, k INT); CREATE VIEW s.v AS SELECT k, s.used() FROM s.t",
+    }
+    repository = Repository(tmp_path, files, dialect="postgres")
+    cases = {
+        "DROP FUNCTION s.used()": "cannot tell",
+        "ALTER FUNCTION s.used() RENAME TO other": "cannot tell",
+        "DROP FUNCTION s.used();" + make.format("used"): "safe",
+        "DROP FUNCTION IF EXISTS s.idle()": "safe",
+        PLPGSQL.format("p() RETURNS void", "BEGIN ALTER TABLE s.t DROP k; END"): "cannot tell",
+    }
+    assert {x: verdict(repository.check({"V2__x.sql": x})) for x in cases} == cases
+
+
+def test_a_structs_fields_and_a_tables_partitions(db, tmp_path):
+    made = "CREATE TABLE s.t PARTITION BY d AS SELECT d, STRUCT(a AS a, b AS b) AS r, z FROM raw.o"
+    files = {"t.sql": made, "v.sql": "CREATE VIEW s.v AS SELECT r.b FROM s.t"}
+    repository = Repository(tmp_path, files, dialect="bigquery")
+    cases = {", b AS b": "cannot tell", "a AS a, ": "safe", "d, ": "cannot tell", ", z": "safe"}
+    assert {x: verdict(repository.check({"t.sql": made.replace(x, "")})) for x in cases} == cases
+
+
+def test_a_dbt_model_needs_what_its_keys_and_hooks_name(db, tmp_path):
+    base = "{{ config(materialized='incremental', unique_key='uk', "
+    base += "post_hook='delete from {{ this }} where flag') }}\n"
+    base += "select id, uk, flag, seen, free from raw.orders"
+    snapshot = "{% snapshot kept %}{{ config(target_schema='x', unique_key='id', "
+    snapshot += "strategy='timestamp', updated_at='seen') }}\n"
+    snapshot += "select * from {{ ref('base') }}{% endsnapshot %}"
+    files = {"dbt_project.yml": "name: shop", "models/base.sql": base, "snapshots/k.sql": snapshot}
+    repository = Repository(tmp_path, files)
+    cases = dict.fromkeys((", uk", ", flag", ", seen"), "cannot tell") | {", free": "safe"}
+    edits = {x: {"models/base.sql": base.replace(x, "")} for x in cases}
+    assert {x: verdict(repository.check(edit)) for x, edit in edits.items()} == cases
 
 
 def test_a_server_adds_only_what_is_outside_the_repository(api, tmp_path):

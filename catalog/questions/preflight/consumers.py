@@ -14,6 +14,10 @@ from catalog.questions.preflight.reading import Step
 from catalog.readers.sql.definitions import naturally
 
 ROUTINE = r"\b(?:function|procedure|proc|trigger)\s+(?:if\s+exists\s+)?(?:\S+\.)?\W?{}\b"
+TRIGGERED = re.compile(
+    r"\bexecute\s+(?:function|procedure)\s+(?:[^\s(]+\.)?\W?(\w+)", re.IGNORECASE
+)
+ASSERTS = re.compile(r"\s*assert\b", re.IGNORECASE)
 
 
 class Consumers:
@@ -69,6 +73,9 @@ class Consumers:
         """The proposed files that touch it, and the others that hold its name."""
         files, replaced = self.proposal.files, self.proposal.replaced
         versions = files.naming(self._tables.labels(dataset))
+        # A trigger's function need not name the table.
+        if functions := {y for x in versions for y in TRIGGERED.findall(files.sql(x).text)}:
+            versions += (x for x in files.naming(functions) if x not in versions)
         recorded = (files.sql(x) for x in versions if x.script not in replaced)
         return [*self._proposed_files[dataset], *recorded]
 
@@ -123,7 +130,10 @@ class Consumers:
         proposal = self.proposal
         if sql.runs_once:
             return proposal.reruns_from is None or naturally(sql.file or "") < proposal.reruns_from
-        is_index = step.statement.kind == "other" and not (step.statement.reads or step.targets)
+        statement = step.statement
+        is_idle = statement.kind in ("other", "alter") and not (statement.reads or step.targets)
+        is_ddl = statement.kind == "other" or not statement.changes
+        is_index = is_idle and is_ddl and not ASSERTS.match(statement.text)
         return is_index and dataset in proposal.last_changed
 
     def _still_writes(self, sql: Sql, step: Step, target: int) -> bool:

@@ -1,7 +1,7 @@
 """The gaps of consumers that bear on a change: those that could hide a use of what it changes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import msgspec
@@ -11,11 +11,13 @@ from catalog.facts import Origin
 from catalog.graph import gaps
 from catalog.graph.shapes import Gap
 from catalog.questions.preflight.definitions import Definition
-from catalog.questions.preflight.downstream import ChangeWalk, Place
+from catalog.questions.preflight.downstream import ChangeWalk, Consequence, Place
+from catalog.questions.preflight.mentions import UNREAD
+from catalog.questions.preflight.proposal import merged_feeds
 from catalog.questions.preflight.reading import line_of_word
 from catalog.questions.preflight.rebuild import OF_COLUMNS, is_of_a_name
 from catalog.questions.preflight.shapes import Difference
-from catalog.questions.preflight.uses import UNREAD, Uses
+from catalog.questions.preflight.uses import Uses
 from catalog.text.plurals import counted
 
 
@@ -44,6 +46,8 @@ class Doubts:
         yield from self._unread()
         yield from self._of_claims()
         yield from self._of_types()
+        yield from self._of_fields()
+        yield from self._of_model_settings()
 
     def _blind(self) -> Iterator[Gap]:
         for consumer, source in self._walk.blind:
@@ -90,6 +94,32 @@ class Doubts:
                     message = f"It was not checked whether {counted(count, 'consumer')} of"
                     column = self._spelled(path[0])
                     yield gaps.gap("type", f"{message} {column} can take its new type.")
+
+    def _of_fields(self) -> Iterator[Gap]:
+        """A struct keeps its name when it loses a field."""
+        for hit in (x for x in self._walk.hits if x.use.flow and x.use.flow.source_fields):
+            assert hit.use.flow
+            change = hit.propagated.change
+            later = self._uses.consumers.proposed_writers[change.dataset]
+            earlier = (y for x in later for y in self._proposal.definitions[x])
+            lost = _fields(earlier, change.column) - _fields(later, change.column)
+            used = sorted(lost & {x.partition(".")[0] for x in hit.use.flow.source_fields})
+            if used and (name := self._name_of(hit.consumer)):
+                column = self._spelled((change.dataset, change.column))
+                yield gaps.gap("type", f"{name} uses {column}.{used[0]}, which may be gone.")
+
+    def _of_model_settings(self) -> Iterator[Gap]:
+        for dataset, column, consequence in self._walk.propagated:
+            file, settings = self._proposal.model_settings.get(dataset, ("", ""))
+            if consequence is Consequence.LOST and column and line_of_word(column, settings):
+                message = f"{file}: It loses {column}, which its keys or its hooks name."
+                yield gaps.gap("dbt_settings", message)
+
+
+def _fields(definitions: Iterable[Definition], column: str | None) -> set[str]:
+    flows = (y for x in merged_feeds(definitions).values() for y in x)
+    own = (x for x in flows if (x.target_column or "").lower() == (column or "").lower())
+    return {path.partition(".")[0] for x in own for path in x.target_fields}
 
 
 def _bears(gap: facts.Gap, consumer: Definition, table: str, column: str) -> bool:

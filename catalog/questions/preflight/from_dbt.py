@@ -14,6 +14,7 @@ from catalog.questions.preflight.reading import line_of_word
 from catalog.questions.preflight.rebuild import OF_COLUMNS
 from catalog.questions.preflight.tables import Columns, whole
 from catalog.readers.dbt import traits
+from catalog.readers.dbt.hook_sql import hook_texts
 from catalog.readers.dbt.lineage import NOT_COMPILED, Built, ProjectLineage
 from catalog.readers.dbt.project import Project
 from catalog.readers.redact import redact_sql
@@ -82,6 +83,7 @@ class _Model:
 
     def add(self, built_last: Project) -> None:
         proposal, dataset, output = self._proposal, self._dataset, self._built.output
+        proposal.model_settings[dataset] = self._file, " ".join(self._settings())
         if self._built.is_unchanged or self._built.is_compiled:
             if self._own:
                 self._sql(self._own[0])
@@ -100,6 +102,14 @@ class _Model:
             writers = proposal.writers(dataset)
             proposal.ended.update(x.statement for x in writers if x.process in processes)
             self._new = new
+
+    def _settings(self) -> Iterator[str]:
+        if not (node := self._node):
+            return
+        if config := node.config:
+            yield from (str(x) for x in (config.unique_key, config.updated_at) if x)
+            yield from hook_texts([config.pre_hook, config.post_hook])
+        yield from (x.sql for x in (node.rendering.hooks if node.rendering else ()))
 
     def _is_edited(self) -> bool:
         sql = words(self._built.output.sql)

@@ -1,5 +1,6 @@
 """Reads proposed files of SQL, each against the schemas that those before it leave."""
 
+import re
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,11 +9,12 @@ from catalog.facts import ChangeKind, DatasetName, Origin, TraitKey, WriteMode
 from catalog.ingest.scripts.reader import refuse_if_over_limits
 from catalog.models.evidence import decode_columns
 from catalog.questions.preflight import definitions
+from catalog.questions.preflight.consumers import ROUTINE
 from catalog.questions.preflight.definitions import Definition, Sql
 from catalog.questions.preflight.edits import Edit
 from catalog.questions.preflight.files import words_of
 from catalog.questions.preflight.proposal import Proposal, Proposed, words
-from catalog.questions.preflight.reading import Reading
+from catalog.questions.preflight.reading import Reading, Step
 from catalog.questions.preflight.rebuild import OF_COLUMNS, is_of_a_name
 from catalog.questions.preflight.tables import Columns
 from catalog.readers.repo.databases.includes import missing_path
@@ -23,6 +25,11 @@ from catalog.readers.unknowns import readable
 
 EMPTY = facts.Gap("empty", "It holds no statement.")
 ONLY_READS = facts.Gap("not_recorded", "It is new and writes no table, so it was not compared.")
+REMOVES_ROUTINE = re.compile(
+    r"\s*(drop|alter)\s+(?:table\s+)?(?:function|procedure|proc|routine)\s+(?:if\s+exists\s+)?"
+    r"(?:[^\s(]+\.)?\W?(\w+)",
+    re.IGNORECASE,
+)
 
 
 class _Reader:
@@ -48,6 +55,7 @@ class _Reader:
             proposal.note(file, _new_gaps(reading, old, is_recorded=bool(edit.old)))
             proposal.lost_files += ((sql, *x) for x in _lost_files(reading, old))
             self._apply(file, reading, old, earlier)
+            self._routines |= dict.fromkeys(_dropped_routines(reading, old), file)
             kept = {y for x in reading.steps for y in x.targets}
             # A statement that is not understood may still write what it did before.
             if _has_unread(reading, old):
@@ -241,17 +249,59 @@ class _Reader:
         proposed = defaultdict(list)
         for sql in proposal.scripts if gone else ():
             for word in words_of(sql.text).intersection(gone):
-                proposed[word].append(sql.file)
+                proposed[word] += [sql.file] * _calls(sql, word)
         for name, file in gone.items():
             versions = (x for x in files.naming([name]) if x.script not in proposal.replaced)
-            callers = [x.file if files.is_open(x) else "another file" for x in versions]
+            calling = (x for x in versions if _calls(files.sql(x), name))
+            callers = [x.file if files.is_open(x) else "another file" for x in calling]
             for caller in (*callers, *proposed[name]):
-                message = f"It no longer defines {name}, which {caller} names."
+                message = f"It removes {name}, which {caller} names."
                 proposal.note(file, [facts.Gap("removed_routine", message)])
 
 
 def _label(routine: str) -> str:
     return routine.rpartition(".")[2].lower()
+
+
+def _calls(sql: Sql, routine: str) -> bool:
+    """Whether it has the name elsewhere than in a definition or a DROP."""
+    rest = re.sub(
+        rf"\b(?:create|replace|alter|drop|on)\s+{ROUTINE.format(re.escape(routine))}",
+        "",
+        sql.text,
+        flags=re.IGNORECASE,
+    )
+    return routine in words_of(rest)
+
+
+def _edited(reading: Reading, old: Reading | None) -> Iterator[Step]:
+    past = _texts(old)
+    return (x for x in reading.steps if tuple(words(x.statement.text)) not in past)
+
+
+def _dropped_routines(reading: Reading, old: Reading | None) -> Iterator[str]:
+    for step in _edited(reading, old):
+        if found := REMOVES_ROUTINE.match(step.statement.text):
+            is_renamed = re.search(r"\b(?:rename\s+to|set\s+schema)\b", found.string, re.I)
+            if found[1].lower() == "drop" or is_renamed:
+                yield found[2]
+
+
+def _changes_in_routines(reading: Reading, old: Reading | None) -> Iterator[facts.Gap]:
+    """It is not known whether, or when, a routine runs."""
+    made = {y for x in reading.steps for y in x.made}
+    for step in _edited(reading, old):
+        takes_away = any(
+            (x.dropped or x.renamed)
+            if isinstance(x, model.Alter)
+            else isinstance(x, model.Drop | model.Rename)
+            for x in step.statement.changes
+        )
+        if step.statement.routine and takes_away and any(x > 0 for x in step.changed - made):
+            message = (
+                f"What {step.statement.routine} drops or renames when it runs was not checked."
+            )
+            yield facts.Gap("unsupported", message, step.line)
 
 
 def _texts(reading: Reading | None) -> set[tuple[str, ...]]:
@@ -285,6 +335,7 @@ def _new_gaps(reading: Reading, old: Reading | None, *, is_recorded: bool) -> It
             yield gap
     yield from _lost_results(reading, old)
     yield from _unknown_containers(reading)
+    yield from _changes_in_routines(reading, old)
 
 
 def _changed_findings(reading: Reading, old: Reading | None) -> list[facts.Gap]:

@@ -71,6 +71,8 @@ class Proposal:
     replaced: set[int] = field(default_factory=set)
     #: The SQL of each dbt model as its file now has it, by the model's dataset.
     models: dict[int, Sql] = field(default_factory=dict)
+    #: By a dbt model's dataset: its file, and its keys and hooks, which need its own columns.
+    model_settings: dict[int, tuple[str, str]] = field(default_factory=dict)
     #: By dataset, the last script and statement that create it, and that alter or drop it.
     last_made: dict[int, tuple[Sql, int]] = field(default_factory=dict)
     last_changed: dict[int, tuple[Sql, int]] = field(default_factory=dict)

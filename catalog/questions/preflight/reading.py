@@ -32,6 +32,7 @@ from catalog.readers.unknowns import readable, unknown
 #: Columns in place of the recorded ones, by dataset. None where they are not known.
 Schemas = Mapping[int, Columns | None]
 SHOWN_VARIABLE = re.compile(r"\$\{([\w.]+)\}")
+POLICY = re.compile(r"\s*create\s+(?:\w+\s+){0,4}policy\b", re.IGNORECASE)
 
 
 def line_of_word(word: str, text: str) -> int | None:
@@ -104,8 +105,8 @@ class Step:
 
     @property
     def lasts(self) -> bool:
-        """A view or a routine is used long after the script has run."""
-        return self.is_view or bool(self.statement.routine)
+        """A view, a routine or a policy is used long after the script has run."""
+        return self.is_view or bool(self.statement.routine or POLICY.match(self.statement.text))
 
     @property
     def touches(self) -> set[int]:

@@ -8,6 +8,7 @@ from catalog.facts import FlowType, Gap
 from catalog.questions.preflight.consumers import Consumers
 from catalog.questions.preflight.definitions import Sql
 from catalog.questions.preflight.files import words_of
+from catalog.questions.preflight.mentions import TAKES_ALL
 from catalog.questions.preflight.proposal import words
 from catalog.questions.preflight.reading import Reading, Step
 from catalog.questions.preflight.tables import Columns, lowered
@@ -18,7 +19,7 @@ MAX_ROUNDS = 100
 UNSETTLED = Gap("limit", f"Columns were followed through only {MAX_ROUNDS} tables in a row.")
 #: The gaps that more schemas can close. A script's last reading has the ones that stand.
 OF_COLUMNS = {"assumption", "unknown_column", "ambiguous_column"}
-BY_POSITION = {"insert", "merge", "natural"}
+BY_POSITION = {"insert", "merge"}
 
 
 def is_of_a_name(gap: Gap) -> bool:
@@ -71,7 +72,7 @@ class Rebuild:
         definitions = (*consumers.readers(dataset), *consumers.writers(dataset))
         others = (self._proposal.sql_of(x) for x in definitions if x.process not in of_files)
         for sql in dict.fromkeys(filter(None, (*files, *others))):
-            if "*" in sql.text or not words_of(sql.text).isdisjoint(names | BY_POSITION):
+            if TAKES_ALL.search(sql.text) or not words_of(sql.text).isdisjoint(names | BY_POSITION):
                 yield sql
 
     def _first(self, sql: Sql) -> Reading:

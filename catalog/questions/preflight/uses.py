@@ -1,21 +1,16 @@
 """How consumers use a dataset or a column: by name, which breaks, or only through `*`."""
 
-import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from catalog.facts import Column, Flow, FlowType, Gap, Origin
-from catalog.questions.preflight import pipeline_uses
+from catalog.questions.preflight import mentions, pipeline_uses
 from catalog.questions.preflight.consumers import Consumers
 from catalog.questions.preflight.definitions import Definition, Sql
 from catalog.questions.preflight.reading import Reading, Schemas, Step, line_of_word
 from catalog.questions.preflight.rebuild import Rebuild
 from catalog.questions.preflight.tables import Columns, lowered
-
-#: After these, a statement may use anything that its text holds.
-UNREAD = {"syntax", "unsupported", "dynamic_sql", "limit", "internal"}
-STAR = re.compile(r"(?:\bselect|\bdistinct|[.,])\s*\*", re.IGNORECASE)
 
 
 class Use(NamedTuple):
@@ -91,7 +86,7 @@ class Uses:
     def of_lost(self, dataset: int, column: str | None) -> Found:
         consumers, read = self.consumers, set[tuple[int | None, object]]()
         for sql in consumers.files(dataset):
-            if _may_use(sql, column):
+            if mentions.may_use(sql.text, column):
                 reading = self._read(sql, dataset, column)
                 steps = reading.by_dataset.get(dataset, [])
                 yield from self._in_steps(reading, steps, dataset, column)
@@ -111,7 +106,10 @@ class Uses:
         if not (sql := self._proposal.sql_of(consumer)):
             return None
         labels = self._tables.labels(dataset)
-        if not _may_use(sql, column) and any(line_of_word(x, sql.text) for x in labels):
+        is_used = mentions.may_use(sql.text, column) or _from(
+            column or "", consumer.feeds.get(dataset, ())
+        )
+        if not is_used and any(line_of_word(x, sql.text) for x in labels):
             return []
         reading = self._read(sql, dataset, column)
         return list(reading.own_steps(reading.by_dataset.get(dataset, ()))) or None
@@ -242,26 +240,8 @@ class Uses:
         return dialect == "postgres" and not is_made_later
 
     def _unread_use(self, reading: Reading, dataset: int, column: str | None) -> Gap | None:
-        sql, labels = reading.sql, self._tables.labels(dataset)
-        for step in reading.own_steps(reading.steps):
-            for gap in step.gaps:
-                # A string may have been built anywhere in the script.
-                is_built = gap.kind == "dynamic_sql"
-                text = sql.text if is_built or not step.statement.text else step.statement.text
-                may_use = gap.kind in UNREAD and _holds(text, labels, column)
-                if may_use and self.consumers.counts(sql, step, dataset):
-                    return gap
-        return None
-
-
-def _holds(text: str, labels: Iterable[str], column: str | None) -> bool:
-    has_column = column is None or line_of_word(column, text) or STAR.search(text)
-    return bool(has_column) and any(line_of_word(x, text) for x in labels)
-
-
-def _may_use(sql: Sql, column: str | None) -> bool:
-    words = (column or "", "natural")
-    return column is None or "*" in sql.text or any(line_of_word(x, sql.text) for x in words)
+        found = mentions.doubts(reading, dataset, self._tables.labels(dataset), column)
+        return next((x for y, x in found if self.consumers.counts(reading.sql, y, dataset)), None)
 
 
 def _written(writer: Definition, column: str | None) -> list[Use] | None:

@@ -8,7 +8,7 @@ from catalog.readers.sql.query.values import Entry, Field, Relation, Rows, Table
 from catalog.readers.sql.statement_builder import Reading
 from catalog.readers.sql.statements.containers import copy_database
 from catalog.readers.sql.statements.queries import query, report_result
-from catalog.readers.sql.statements.targets import named, placed, store
+from catalog.readers.sql.statements.targets import check_written, named, placed, store
 from catalog.readers.sql.syntax.cursor import Cursor
 
 _CLIENT = ("STDIN", "STDOUT", "PSTDIN", "PSTDOUT")
@@ -28,7 +28,11 @@ def read_copy(reading: Reading, cursor: Cursor) -> None:
     cursor.take("FILES INTO", "INTO", "BINARY")
     table = place_or_table(reading, cursor)
     names = [item.column_name() for item in cursor.group().items()] if cursor.peek() == "(" else []
-    if cursor.expect("FROM", "TO") == "TO":
+    is_unload = cursor.expect("FROM", "TO") == "TO"
+    if reading.checks:
+        known = reading.session.columns(table)
+        reading.checks.of_table(table, known, names, is_written=not is_unload)
+    if is_unload:
         _unload(reading, _selected(reading.read(table), names), cursor)
     elif _is_outside(reading, cursor):
         store(reading, table, Relation([], Rows()))
@@ -113,11 +117,23 @@ def read_load(reading: Reading, cursor: Cursor) -> None:
     target = reading.table(cursor.name())
     if cursor.fork().seek("SET") and any(x.token_type is TokenType.SELECT for x in cursor.rest()):
         reading.gap(GapKind.UNSUPPORTED, "The queries in the SET of a LOAD are not read.")
+    if reading.grammar.family == "mysql" and reading.checks:
+        check_written(reading, target, _loaded_columns(cursor.fork()))
     replaces = mode == "OVERWRITE" and not cursor.take("PARTITION", "PARTITIONS")
     if sources := sources or _paths(reading, cursor, "URIS"):
         transfer(reading, sources, target, replaces)
     else:
         store(reading, target, Relation([], Rows()), replaces=replaces)
+
+
+def _loaded_columns(cursor: Cursor) -> list[str]:
+    """MySQL's list, which may also have variables."""
+    if cursor.take("PARTITION"):
+        cursor.group()
+    cursor.until("(")
+    is_list = cursor.peek() == "(" and not any(x.text == "=" for x in cursor.tokens[: cursor.index])
+    items = cursor.group().items() if is_list else []
+    return [x.column_name() for x in items if not x.peek().startswith("@")]
 
 
 def read_bulk_insert(reading: Reading, cursor: Cursor) -> None:

@@ -19,7 +19,7 @@ from catalog.readers.sql.query.values import (
 from catalog.readers.sql.session import Session
 from catalog.readers.sql.state import Variable
 from catalog.readers.sql.statement_builder import Reading
-from catalog.readers.sql.statements.targets import blank, spelled, store
+from catalog.readers.sql.statements.targets import blank, check_written, spelled, store
 from catalog.readers.sql.syntax.cursor import Cursor, Name
 from catalog.readers.sql.syntax.routines import Header
 
@@ -111,6 +111,7 @@ def write_new_row(reading: Reading, column: str, given: Variable) -> None:
     """`NEW.total := ...` fills that column of the trigger's table."""
     tables = reading.session.locals.triggering
     for table in tables:
+        check_written(reading, table, [column] if len(tables) == 1 else [])
         sources = {
             origin: step
             for origin, step in given.value.sources.items()
