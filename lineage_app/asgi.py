@@ -1,10 +1,13 @@
 """The web application. It also starts the threads that record, index and run background tasks."""
 
+import gc
 import sys
 import threading
+from importlib import import_module
 from typing import Any
 
 import django
+from django.conf import settings
 
 from catalog.runtime.environment import use_server_settings
 
@@ -30,6 +33,9 @@ async def _lifespan(receive: Receive, send: Send) -> None:
     await receive()
     # A thread that is woken waits this long for a busy one. Python's default is 5 ms.
     sys.setswitchinterval(0.001)
+    # Otherwise each full collection would stop a request to go through all the routes' code.
+    import_module(settings.ROOT_URLCONF)
+    gc.freeze()
     record.record_apart = backlog.record_batch
     tasks.start_in_server(backlog.Recording().drain)
     tasks.start_repeating("The search index", backlog.Indexing().catch_up, threading.Event())

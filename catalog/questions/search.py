@@ -18,7 +18,7 @@ from catalog.graph.summaries import process_label
 from catalog.models import Catalog, Column, Dataset, Schema, Trait, bulk
 from catalog.models.base import FOREVER
 from catalog.questions import browse
-from catalog.questions.search_index import building, finding
+from catalog.questions.search_index import building, finding, terms
 from catalog.questions.search_index.terms import COLUMNS, DATASETS, PROCESSES, Subject
 from catalog.readers.names import DEFAULT
 
@@ -58,12 +58,12 @@ def named(datasets: QuerySet[Dataset], text: str, *, are_few: bool = False) -> Q
 
 
 def _candidates(
-    subject: Subject, progress: building.Progress, text: str, kind: str | None = None
+    subject: Subject, progress: building.Progress, text: str, also: Iterable[str] = ()
 ) -> finding.Candidates | None:
     """None where the index cannot say."""
     words = text.split()[:MAX_WORDS]
     if words and finding.is_usable(progress):
-        return finding.Candidates(subject, progress, words, kind)
+        return finding.Candidates(subject, progress, words, also)
     return None
 
 
@@ -168,10 +168,17 @@ class _Search:
 
     def __init__(self, access: Access, text: str) -> None:
         self._access, self._text, self._progress = access, text, building.progress()
+        #: Set once so many datasets start with the text that others rank only if they equal it.
+        self.needs_exact = False
+
+    def _ending(self, text: str) -> list[str]:
+        """A label is the end of a name, so a name that is an exact match ends with the text."""
+        return terms.to_end_with(text) if self.needs_exact else []
 
     def datasets(self, kind: str | None) -> Iterable[Found]:
         access, text = self._access, self._text
-        found = _candidates(DATASETS, self._progress[DATASETS], text, kind)
+        also = [terms.KIND + kind] if kind else []
+        found = _candidates(DATASETS, self._progress[DATASETS], text, also)
         if found is not None and not found:
             return ()
         rows = named(browse.datasets(access), text, are_few=found is not None)
@@ -185,7 +192,7 @@ class _Search:
 
     def processes(self) -> Iterable[Found]:
         access, text = self._access, self._text
-        found = _candidates(PROCESSES, self._progress[PROCESSES], text)
+        found = _candidates(PROCESSES, self._progress[PROCESSES], text, self._ending(text))
         if found is not None and not found:
             return ()
         rows = browse.processes(access).filter(containing("name", text))
@@ -223,7 +230,7 @@ class _Search:
             return
         matches = Column.objects.filter(containing("lookup", column, is_lower=True))
         fields = "lookup", "document", "name"
-        found = _candidates(COLUMNS, self._progress[COLUMNS], column)
+        found = _candidates(COLUMNS, self._progress[COLUMNS], column, self._ending(column))
         best = _best(matches, fields, column.lower(), found, None, MAX_COLUMNS)
         while names := list(islice(best, MAX_HITS)):
             held = self._holders({row[2] for row in names}, table)
@@ -271,6 +278,8 @@ def search(access: Access, text: str, kind: str | None = None) -> list[Found]:
                 at, is_exact = label.find(wanted), wanted in (label, name.lower())
                 closeness = 0 if is_exact else 3 if at < 0 else 2 if at else 1
                 ranked.append(((closeness, order, len(label), name), found))
+            if not order and len(ranked) == MAX_HITS:
+                finder.needs_exact = max(key[0] for key, _ in ranked) <= 1
     return [found for _, found in sorted(ranked, key=itemgetter(0))[:MAX_HITS]]
 
 

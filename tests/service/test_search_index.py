@@ -81,7 +81,9 @@ def test_a_search_reads_as_many_rows_however_many_match(api, new_user, monkeypat
     api.send_batch(load(f"dw.s.t{n}", "id") for n in range(10, 100))
     assert rows_read() == few
     assert few[2:4] == [2, 0]
-    assert found(api, "t") == ["dw.s.t0", "dw.s.t1", "dw.s.t2"]
+    api.send(event("t", "a", [dataset("b", "t")]))
+    index()
+    assert found(api, "t") == ["t", "b.t", "dw.s.t0"]
 
 
 @pytest.mark.parametrize("then", [index, lambda: None], ids=["indexed", "waiting"])

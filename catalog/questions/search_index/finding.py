@@ -16,7 +16,7 @@ from catalog.questions.search_index.terms import Subject
 #: With more rows waiting to be indexed, the table is scanned.
 MAX_BEHIND = 5000
 #: A little more than a search keeps, so that one query is usually enough.
-FIRST_ROWS = 1100
+FIRST_ROWS = 1030
 MAX_ROWS = 5000
 STARTS, CONTAINS, ELSEWHERE = 1, 2, 3
 
@@ -56,10 +56,10 @@ def _by_length(bits: int, found: dict[str, int], bit: int, length: int = 0) -> I
 
 
 class Candidates:
-    """The rows that may have all the words. `progress` must have been read before."""
+    """The rows that may have all the words, and `also` these terms."""
 
     def __init__(
-        self, subject: Subject, progress: Progress, words: Collection[str], kind: str | None = None
+        self, subject: Subject, progress: Progress, words: Collection[str], also: Iterable[str]
     ) -> None:
         self._subject = subject
         self._waiting = set(range(progress.indexed + 1, progress.newest + 1))
@@ -67,7 +67,7 @@ class Candidates:
         if progress.changes:
             self._waiting.update(SearchChange.objects.values_list("pk", flat=True))
         wanted = [term for word in words for term in terms.to_contain(subject.sought, word)]
-        wanted += [terms.KIND + kind] if kind else []
+        wanted += also
         found = bitmaps.read(subject, wanted).items()
         self._blocks = {block: bits for block, x in found if (bits := _all_of(x, wanted))}
 

@@ -12,7 +12,7 @@ SHARED_TERMS = 4096
 LENGTH_BITS = 7
 
 # A term is its subject's key, one of these, and its text.
-NAME, LABEL, START, KIND, PLACE, LENGTH = "nl^k@#"
+NAME, LABEL, START, END, KIND, PLACE, LENGTH = "nl^$k@#"
 
 
 class Subject(NamedTuple):
@@ -42,10 +42,12 @@ def in_text(field: str, text: str) -> list[str]:
 
 
 def of_label(label: str) -> list[str]:
-    starts = _terms(START, {label.casefold()[:size] for size in range(1, GRAM + 1)})
+    text, sizes = label.casefold(), range(1, GRAM + 1)
+    starts = _terms(START, {text[:size] for size in sizes})
+    ends = _terms(END, {text[-size:] for size in sizes})
     length = min(len(label), 2**LENGTH_BITS - 1)
     digits = (length_digit(bit, length >> bit & 1) for bit in range(LENGTH_BITS))
-    return [*in_text(LABEL, label), *starts, *digits]
+    return [*in_text(LABEL, label), *starts, *ends, *digits]
 
 
 def length_digit(bit: int, value: int) -> str:
@@ -65,3 +67,7 @@ def to_contain(field: str, text: str) -> list[str]:
 
 def to_start_with(text: str) -> list[str]:
     return _terms(START, [text.casefold()[:GRAM]])
+
+
+def to_end_with(text: str) -> list[str]:
+    return _terms(END, [text.casefold()[-GRAM:]])
