@@ -16,7 +16,9 @@ from catalog.readers.sql.model import Statement, TableRef
 #: Stands for the generated part of a name.
 MARK = "generated_id"
 MAX_OPEN_ROWS = 1000
-_PART = r'(?:#*+[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[^]\n]++\])'
+#: Each table of a row costs a pass over its text.
+MAX_TABLES = 20
+_PART = r'(?:#{0,2}[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[\w$ -]++\])'
 _NAME = rf"{_PART}(?:\.{_PART})*+"
 _WORD = re.compile(r"[\w$]+")
 _CREATE = re.compile(
@@ -98,8 +100,11 @@ def staging_tables(queries: Sequence[LoggedQuery]) -> dict[str, Life]:
             life.is_in_doubt |= _is_temporary(create)
     for number, query in enumerate(queries if lives else ()):
         words = _WORD.findall(" ".join((query.text, *query.destination)).lower())
-        for label in lives.keys() & words:
-            lives[label].take(number, query)
+        for label in (named := lives.keys() & words):
+            if len(named) > MAX_TABLES:
+                lives[label].is_in_doubt = True
+            else:
+                lives[label].take(number, query)
     ended = (x for x in lives.values() if x.is_filled and x.read_in and x.is_dropped)
     return {_label(x.name): x for x in ended if not x.is_in_doubt}
 
@@ -119,8 +124,9 @@ def _as_temporary(sql: str, labels: Collection[str], word: str) -> str:
     return sql
 
 
-def _lasting(labels: Sequence[str], label: str) -> str:
-    return lasting_table_name(label, f"{MARK}{labels.index(label) + 1}_")
+def _marks(labels: Sequence[str]) -> dict[str, str]:
+    numbered = enumerate(labels[:MAX_TABLES], 1)
+    return {label: lasting_table_name(label, f"{MARK}{number}_") for number, label in numbered}
 
 
 def with_lasting_names(sql: str, labels: Sequence[str]) -> Template:
@@ -128,8 +134,8 @@ def with_lasting_names(sql: str, labels: Sequence[str]) -> Template:
     if not labels:
         return Template(sql)
     marks = {
-        label: _lasting(labels, label)
-        for label in labels
+        label: mark
+        for label, mark in _marks(labels).items()
         if sql.lower().count(label.lower()) == sql.count(label) and MARK not in sql
     }
     text = _WORD.sub(lambda x: marks.get(x[0], x[0]), _as_temporary(sql, labels, _TEMPORARY))
@@ -138,7 +144,7 @@ def with_lasting_names(sql: str, labels: Sequence[str]) -> Template:
 
 def for_session(statement: Statement, labels: Sequence[str]) -> Statement:
     """As later rows need it: it makes temporary tables, under the names that those rows use."""
-    given = {_lasting(labels, label).lower(): label for label in labels}
+    given = {mark.lower(): label for label, mark in _marks(labels).items()}
 
     def named(ref: TableRef) -> TableRef:
         return TableRef((_WORD.sub(lambda x: given.get(x[0].lower(), x[0]), ref.parts[-1]),))
