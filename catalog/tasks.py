@@ -13,6 +13,7 @@ from django.db import connections
 from catalog.admin import retention
 from catalog.ingest.drain import drain
 from catalog.ingest.drain import has_work as has_events
+from catalog.ingest.inbox import take_in_overflow
 from catalog.runtime import background_tasks, scheduler, wakeups
 
 # Redis can lose a wake-up, and a worker can die, so the database is also polled.
@@ -98,6 +99,7 @@ def start_in_server(record: Callable[[], None] | None = None) -> None:
     """Requests never talk to Redis, so they are answered whatever its state."""
     _events.start(partial(_events.dispatch, record))
     _background_tasks.start(_background_tasks.dispatch)
+    start_repeating("The overflow", take_in_overflow, wakeups.overflow)
     if not settings.CELERY_BROKER_URL:
         threading.Thread(
             target=scheduler.run, args=[retention.prune], name="Schedule", daemon=True

@@ -1,13 +1,19 @@
-"""Queues events. An event is acknowledged only after it is committed here."""
+"""Queues events. An event is acknowledged only after it is committed here, or to the overflow."""
 
+import logging
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import zstandard
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import OperationalError
 from django.db.models import QuerySet
+from msgspec import DecodeError, msgpack
 
 from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError
@@ -16,17 +22,24 @@ from catalog.ingest.context import importing
 from catalog.ingest.group_commit import GroupCommit
 from catalog.ingest.permissions import Permissions
 from catalog.ingest.reports import digest_of
-from catalog.models import InboxEvent, bulk
+from catalog.models import InboxEvent, Token, bulk, overflow
 from catalog.models.base import now
 from catalog.models.computes import Compute
+from catalog.models.outages import is_locked
 from catalog.readers.openlineage.intake import Arrival, Arrivals, Unreadable, read_arrivals
 from catalog.readers.openlineage.own_facets import with_compute
+from catalog.runtime import wakeups
 
 State = InboxEvent.State
 #: By position, what was left out of each event that was taken.
 Notes = dict[int, tuple[str, ...]]
 MAX_WAIT_SECONDS = 120
 POLL_SECONDS = 0.2
+OVERFLOW_FILES = 50
+#: Where a row has its user and token.
+SENDER = slice(4, 6)
+
+logger = logging.getLogger(__name__)
 
 
 class _Checked(NamedTuple):
@@ -42,8 +55,9 @@ def accept(
 ) -> dict[int, Refusal]:
     """Queues the valid events. Returns the error of each refused one, by position."""
     arrivals = read_arrivals(events, settings.MAX_EVENT_BYTES)
-    checked, refusals, _, _ = _check(arrivals, access, compute)
-    _group_commit.commit(_rows(checked, access, State.PENDING))
+    with overflow.impatient():
+        checked, refusals, _, _ = _check(arrivals, access, compute)
+        _group_commit.commit(_rows(checked, access, State.PENDING))
     # Events refused because capture is off are not the sender's fault, so are not errors.
     return {at: why for at, why in refusals.items() if not isinstance(why, CaptureOffError)}
 
@@ -128,7 +142,9 @@ def _check(arrivals: Arrivals, access: Access, compute: Compute | None) -> _Chec
             notes[position], digests[position] = observation.notes, key
         except (BadInputError, ForbiddenError) as error:
             refusals[position] = error
-    capture.close()
+    # A compute's counts are not worth refusing its event for.
+    with _unless_locked():
+        capture.close()
     return _Checked(checked, refusals, notes, digests)
 
 
@@ -158,4 +174,59 @@ def _insert(rows: Sequence[bulk.Row]) -> list[str]:
     return bulk.insert_missing(InboxEvent, columns, rows)
 
 
-_group_commit = GroupCommit(_insert)
+@contextmanager
+def _unless_locked() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        if not is_locked(error):
+            raise
+
+
+def _queue(rows: Sequence[bulk.Row]) -> None:
+    with _unless_locked():
+        _insert(rows)
+        return
+    overflow.keep(msgpack.encode((_senders(rows), rows)), len(rows))
+    wakeups.overflow.set()
+
+
+def _senders(rows: Sequence[bulk.Row]) -> list[str]:
+    """Who sent each row, in terms that outlast a restore, which may give IDs to others."""
+
+    @cache
+    def sender(user: int | None, token: int | None) -> str:
+        users = User.objects.filter(pk=user).values_list("date_joined")
+        tokens = Token.objects.filter(pk=token).values_list("uid")
+        return str([*users, *tokens])
+
+    return [sender(*row[SENDER]) for row in rows]
+
+
+def take_in_overflow() -> None:
+    """Moves its events to the inbox, waiting for the lock as long as it takes."""
+    while files := overflow.files()[:OVERFLOW_FILES]:
+        with _unless_locked():
+            with bulk.write_lock():
+                for file in files:
+                    _take_in(file)
+            for file in files:
+                file.unlink(missing_ok=True)
+            wakeups.events.set()
+        time.sleep(POLL_SECONDS / 10)
+
+
+def _take_in(file: Path) -> None:
+    try:
+        senders, rows = msgpack.decode(file.read_bytes())
+    except FileNotFoundError:
+        # Another server has taken it.
+        return
+    except DecodeError:
+        logger.error("%s cannot be read.", file.rename(file.with_suffix(".damaged")))
+        return
+    same = zip(rows, senders, _senders(rows), strict=True)
+    _insert([tuple(row) for row, before, after in same if before == after])
+
+
+_group_commit = GroupCommit(_queue)

@@ -34,6 +34,11 @@ def is_full(error: Exception) -> bool:
     )
 
 
+def is_locked(error: Exception) -> bool:
+    """Whether another writer has SQLite's lock."""
+    return getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
 def is_unavailable(error: Exception) -> bool:
     """Whether the database is unavailable or busy, so that a retry may succeed."""
     if is_full(error):

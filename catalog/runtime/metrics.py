@@ -10,7 +10,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from catalog.models import InboxEvent, Script
+from catalog.models import InboxEvent, Script, overflow
 from catalog.models.background_tasks import BackgroundTask
 from catalog.models.base import now
 
@@ -45,6 +45,8 @@ def _by_state(
 
 class _Backlog(Collector):
     def collect(self) -> Iterator[Metric]:
+        meaning = "Events that wait in files for SQLite's lock."
+        yield GaugeMetricFamily("headwater_overflow_events", meaning, overflow.count())
         meaning = "Events that are not in the graph."
         yield _by_state("headwater_inbox_events", meaning, InboxEvent, "pending", "failed")
         waiting = InboxEvent.objects.filter(state=InboxEvent.State.PENDING).order_by("pk")

@@ -37,6 +37,10 @@ def test_an_audit_finds_where_pii_goes_and_stops_it_at_a_hash(page, server, tmp_
     sheet = csv.DictReader(
         io.StringIO(remote.run("tag", "report", "pii", "--format", "csv").stdout)
     )
+    narrowed = json.loads(
+        remote.run("tag", "report", "pii", "--in", AUDIENCE, "--format", "json").stdout
+    )
+    assert {x["name"] for x in narrowed["results"]} == {AUDIENCE}
     states = {x["column"]: x["state"] for x in sheet if x["name"] == AUDIENCE}
     assert states == {"email": "inherited", "match_key": "stopped"}
     remote.run("tag", "resume", "pii", AUDIENCE, "--column", "match_key")

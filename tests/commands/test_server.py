@@ -60,14 +60,16 @@ def test_chunked_gzip_larger_than_djangos_own_limit(server):
     assert upstream(server, "b") == [("a", None)]
 
 
-def test_a_busy_database_is_503_with_retry_after(server):
+def test_a_busy_database_takes_an_event_and_is_503_for_a_sender_who_waits(server):
     body = json.dumps(event("late", "c", "d"))
+    server.settle()
     with closing(sqlite3.connect(server.home / "headwater.sqlite3")) as other:
         other.execute("BEGIN IMMEDIATE")
-        response = server.request("POST", "lineage", body=body)
+        assert server.request("POST", "lineage", body=body).status == 200
+        response = server.request("POST", "lineage/batch?wait=true", body=f"[{body}]")
         assert (response.status, response.headers["Retry-After"]) == (503, "2")
-        assert server.get("health")["status"] == "ok"
-    assert server.request("POST", "lineage", body=body).status == 200
+        assert server.get("health") == {"status": "ok", "pending": 1, "failed": 0}
+    assert upstream(server, "d") == [("c", None)]
 
 
 def test_a_body_past_every_limit_is_not_stored(new_server):

@@ -1,6 +1,7 @@
 """Whatever befalls the database or a worker, a good event is recorded, and recorded once."""
 
 import json
+import sqlite3
 from contextlib import closing
 from random import Random
 
@@ -8,10 +9,12 @@ import pytest
 from django.db import OperationalError, connection
 
 from catalog.access import Access
+from catalog.admin import accounts
 from catalog.ingest import drain, inbox
 from catalog.ingest.scripts import pending, store
-from catalog.models import InboxEvent, Observation, Script, bulk
+from catalog.models import InboxEvent, Observation, Script, Token, bulk, overflow
 from catalog.models.base import now
+from tests.service.caller import Caller
 from tests.support.events import at, dataset, event
 
 
@@ -108,3 +111,25 @@ def test_an_event_is_observed_once_after_its_pruning_and_from_any_sender(api):
         InboxEvent.objects.all().delete()
         inbox.record_now([json.dumps(x).encode() for x in sent[:count]], Access())
         assert Observation.objects.count() == count
+
+
+@pytest.mark.only_on("sqlite")
+def test_events_that_overflow_are_recorded_unless_a_restore_took_their_sender(
+    api, monkeypatch, settings, tmp_path
+):
+    def locked(_):
+        cause = sqlite3.OperationalError()
+        cause.sqlite_errorname = "SQLITE_BUSY"
+        raise OperationalError from cause
+
+    settings.HOME, other = tmp_path, Caller(accounts.add_user("other", is_admin=True))
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox, "_insert", locked)
+        api.call("POST", "lineage/batch", [event("j", "a", "b"), event("k", "a", "c")])
+        other.call("POST", "lineage", event("theirs", "a", "d"))
+    assert (states(), api.get("health")["pending"]) == ([], 3)
+    Token.objects.filter(user=other.user).update(uid="of another installation")
+    overflow.keep(b"\xc1", 1)
+    inbox.take_in_overflow()
+    drain.drain()
+    assert (api.downstream("a"), api.get("health")["pending"]) == ({"b": 1, "c": 1}, 0)

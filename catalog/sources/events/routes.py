@@ -8,7 +8,7 @@ from django.http import HttpResponse, QueryDict
 from catalog.facts import BadInputError, to_time
 from catalog.graph import shapes
 from catalog.ingest import inbox
-from catalog.models import InboxEvent, Script
+from catalog.models import InboxEvent, Script, overflow
 from catalog.names.lookup import NotFoundError
 from catalog.routing.parameters import Page, Paged, page
 from catalog.routing.router import Call, Router, Scope
@@ -84,8 +84,10 @@ def backlog(events: QuerySet[InboxEvent]) -> tuple[int, int]:
 @router.route("GET", "v1/health", None)
 def health(_call: Call) -> Health:
     """Whether the server is up, and how many events and scripts wait, or have failed."""
+    in_files = overflow.count()
     pending, failed = backlog(InboxEvent.objects.all())
-    return {"status": "ok", "pending": pending + Script.waiting().count(), "failed": failed}
+    pending += in_files + Script.waiting().count()
+    return {"status": "ok", "pending": pending, "failed": failed}
 
 
 def _present(event: InboxEvent) -> shapes.InboxEvent:
