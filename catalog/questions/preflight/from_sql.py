@@ -246,7 +246,7 @@ class _Reader:
         kept = {_label(x.statement.routine) for x in steps if x.statement.routine}
         gone = {_label(x): file for x, file in self._routines.items() if _label(x) not in kept}
         files.search(gone)
-        proposed = defaultdict(list)
+        proposed: dict[str, list[str | None]] = defaultdict(list)
         for sql in proposal.scripts if gone else ():
             for word in words_of(sql.text).intersection(gone):
                 proposed[word] += [sql.file] * _calls(sql, word)
