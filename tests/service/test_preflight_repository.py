@@ -29,6 +29,16 @@ def test_files_that_are_deleted_moved_or_misspelt(db, tmp_path):
     assert [verdict(repository.check(x)) for x, _ in cases] == [x for _, x in cases]
 
 
+@pytest.mark.parametrize(("dialect", "expected"), [("snowflake", "cannot tell"), ("tsql", "safe")])
+def test_a_column_that_changes_only_its_letter_case(db, tmp_path, dialect, expected):
+    repository = Repository(tmp_path, {"a.sql": A, "b.sql": B}, dialect=dialect)
+    quoted = A.replace("amount", 'amount AS "amount"')
+    assert verdict(repository.check({"a.sql": quoted})) == expected
+    assert verdict(repository.check({"a.sql": A.replace("amount", "AMOUNT")})) == "safe"
+    renaming = 'ALTER TABLE dw.a RENAME COLUMN amount TO "amount"'
+    assert verdict(repository.check({"c.sql": renaming})) == expected
+
+
 def test_a_file_that_another_runs_cannot_be_deleted_or_renamed(db, tmp_path):
     main = "\\i a.sql\n\\i b.sql\n\\i elsewhere.sql\n"
     repository = Repository(tmp_path, {"a.sql": A, "b.sql": B, "main.sql": main})

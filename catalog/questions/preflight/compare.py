@@ -9,6 +9,7 @@ from catalog.facts import Column, Gap, Origin
 from catalog.graph import summaries
 from catalog.questions.preflight.definitions import Definition
 from catalog.questions.preflight.downstream import ChangeWalk
+from catalog.questions.preflight.letter_case import note_respelling
 from catalog.questions.preflight.outline import Outliner
 from catalog.questions.preflight.proposal import Change, Feeds, Proposal, merged_feeds, words
 from catalog.questions.preflight.shapes import Difference
@@ -161,6 +162,9 @@ class _Comparison:
                 else:
                     yield column.name, Difference.DROPPED, "is dropped"
                 continue
+            spelled = altered.get(name) or after.get(name, column).name
+            if spelled.lower() == name:
+                note_respelling(proposal, dataset, column.name, spelled)
             differs = name in altered or bool(versions and versions.differ(name, name))
             new_type = typed.get(name) or (after[name].type if after else None)
             is_comparable = name in typed or (column.type and (differs or not is_inferred))
