@@ -52,10 +52,13 @@ const standalone = await build({
 // app.css already holds the styles of lazily loaded code.
 const isUnused = (name) => name in libraries.outputs || /^(chunks\/.*|export)\.css$/.test(name);
 
-/** An exported file packs the pages' own chunks: these, each after those that it imports. */
+/** An exported file packs the pages' own chunks: these, each after those that it may import. */
 function modulesOf(path, found = new Set()) {
   const { imports } = bundled.metafile.outputs[path];
-  for (const other of imports) if (other.kind === "import-statement") modulesOf(other.path, found);
+  const modules = imports.filter(({ kind }) =>
+    ["import-statement", "dynamic-import"].includes(kind),
+  );
+  for (const other of modules) modulesOf(other.path, found);
   return found.add(relative(outdir, resolve(root, path)).replaceAll("\\", "/"));
 }
 const exported = modulesOf(relative(root, resolve(outdir, "export.js")).replaceAll("\\", "/"));
