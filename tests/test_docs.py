@@ -182,7 +182,7 @@ def test_the_documented_numbers_are_the_defaults():
     units = {"": 1, "MB": 2**20, "GB": 2**30}
     documented, actual = {}, {}
     for name, default in documented_defaults().items():
-        if isinstance(value := getattr(settings, name.removeprefix("HEADWATER_"), None), int):
+        if type(value := getattr(settings, name.removeprefix("HEADWATER_"), None)) is int:
             number, _, unit = default.replace(",", "").partition(" ")
             documented[name], actual[name] = int(number) * units[unit], value
     assert "HEADWATER_MAX_EVENT_BYTES" in actual

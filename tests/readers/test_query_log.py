@@ -1,11 +1,15 @@
 import csv
+import gzip
 import io
+import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.readers.query_log import LoggedQuery
+from catalog.commands.files import FileReader
+from catalog.readers.query_log import LoggedQuery, LogReader
+from catalog.sources.query_log import command
 from catalog.text.encoding import DAMAGE
 from tests.support.logs import rows_of as read
 
@@ -67,3 +71,27 @@ def test_a_damaged_row_spoils_no_other(text):
     damaged, sound = read(text.replace("?", DAMAGE))
     assert (damaged.line, sound.query.text) == (2, "SELECT é")
     assert "has bytes that are not UTF-8" in str(damaged.query)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_log_is_streamed(tmp_path, pack):
+    row = b'{"text": "SELECT 1 -- %s", "time": 1772445600}\n' % (b"x" * 100_000)
+
+    def peak(rows):
+        (path := tmp_path / "log").write_bytes(pack(row * rows))
+        tracemalloc.start()
+        try:
+            with FileReader([path], "utf-8") as files, files.reading_lines(path) as lines:
+                assert sum(1 for _ in LogReader().rows(*lines)) == rows
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(100) * 1.2 > peak(300)
+
+
+def test_beyond_some_rows_only_new_gaps_are_listed(monkeypatch):
+    monkeypatch.setattr(command, "MAX_ROWS_WITH_GAPS", 2)
+    gaps = command._Gaps()
+    listed = [gaps.are_listed([{"message": message}], []) for message in "aaabb"]
+    assert (listed, gaps.repeats) == ([True, True, False, True, False], 2)

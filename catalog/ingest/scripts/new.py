@@ -60,8 +60,8 @@ def new_script(key: object, moment: int, sql: str, options: Options, access: Acc
     check_name(options.process.workspace, options.process.name)
     digest, stored = digest_of(bulk.to_json(key).encode()), bulk.to_json(options)
     # In the order of the fields, as Django takes three times as long over keywords.
-    fields: tuple[object, ...] = None, digest, moment, None, None, sql, stored, NEW_PINS
-    return Script(*(*fields, *access.sender, 0))
+    make: Callable[..., Script] = Script
+    return make(None, digest, moment, None, None, sql, stored, NEW_PINS, *access.sender, 0)
 
 
 def in_order(files: Mapping[str, str], options: Options) -> dict[str, Pins]:
