@@ -196,8 +196,8 @@ def _senders(rows: Sequence[bulk.Row]) -> list[str]:
 
     @cache
     def sender(user: int | None, token: int | None) -> str:
-        users = User.objects.filter(pk=user).values_list("date_joined")
-        tokens = Token.objects.filter(pk=token).values_list("uid")
+        users = User.objects.filter(pk=user or 0).values_list("date_joined")
+        tokens = Token.objects.filter(pk=token or 0).values_list("uid")
         return str([*users, *tokens])
 
     return [sender(*row[SENDER]) for row in rows]
