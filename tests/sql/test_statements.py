@@ -116,6 +116,9 @@ TABLES = """
 [postgres] COPY cars (plate) TO '/srv/cars.csv'; COPY report FROM STDIN
 => cars > /srv/cars.csv report
 
+[postgres] COPY cars FROM ../in/cars-1.csv.gz WITH (FORMAT csv); COPY cars TO out/cars.csv CSV
+=> ../in/cars-1.csv.gz cars > cars out/cars.csv
+
 [hive] LOAD DATA LOCAL INPATH '/in/cars' OVERWRITE INTO TABLE cars
 => /in/cars > cars
 

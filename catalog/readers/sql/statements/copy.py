@@ -25,7 +25,7 @@ def read_copy(reading: Reading, cursor: Cursor) -> None:
         cursor.expect("TO")
         _unload(reading, content, cursor)
         return
-    cursor.take("FILES INTO", "INTO", "BINARY")
+    is_into = cursor.take("FILES INTO", "INTO", "BINARY") in ("FILES INTO", "INTO")
     table = place_or_table(reading, cursor)
     names = [item.column_name() for item in cursor.group().items()] if cursor.peek() == "(" else []
     is_unload = cursor.expect("FROM", "TO") == "TO"
@@ -43,16 +43,19 @@ def read_copy(reading: Reading, cursor: Cursor) -> None:
         store(reading, table, content)
     else:
         cursor.take("LOCAL")
-        sources = [place_or_table(reading, cursor)]
+        sources = [(place_or_table if is_into else _file)(reading, cursor)]
         while cursor.take(",") and cursor.at_string:
             sources.append(place_or_table(reading, cursor))
         transfer(reading, sources, table)
 
 
 def _is_outside(reading: Reading, cursor: Cursor) -> bool:
-    """The other end is the client or a program."""
+    """The other end is the client, a program, or not known."""
     if cursor.peek() == "PROGRAM":
         reading.gap(GapKind.UNSUPPORTED, "What the program of COPY reads and writes is not known.")
+    if cursor.peek() == ":":
+        reading.gap(GapKind.DYNAMIC_SQL, "The file of COPY is a variable with no value.")
+        return True
     return bool(cursor.take(*_CLIENT, "PROGRAM"))
 
 
@@ -77,11 +80,18 @@ def place_or_table(reading: Reading, cursor: Cursor) -> Table:
     return reading.table(name)
 
 
+def _file(reading: Reading, cursor: Cursor) -> Table:
+    """psql's `\\copy` and DuckDB take a path with no quotes, which is no `schema.table`."""
+    if cursor.at_string:
+        return place_or_table(reading, cursor)
+    return reading.session.place(cursor.unbroken_text(stops={"(", ")", ",", ";"}).strip('"'))
+
+
 def _unload(reading: Reading, content: Relation, cursor: Cursor) -> None:
     if _is_outside(reading, cursor):
         report_result(reading, content)
     else:
-        store(reading, place_or_table(reading, cursor), named(reading, content))
+        store(reading, _file(reading, cursor), named(reading, content))
 
 
 def transfer(reading: Reading, sources: list[Table], target: Table, replaces: bool = False) -> None:
