@@ -56,7 +56,7 @@ def record(
         regrouped |= _relist_and_join(relisted, new)
         # A schema that is withdrawn leaves no new row to show it.
         lost = described - needs.with_schema(described)
-        needs.mark_needs(before, regrouped | lost, own=replacing)
+        needs.mark_needs(before, regrouped | lost, own=replacing, until=derivation.evidence.until)
         if not replacing:
             apply_removals(events=[*events, *moved])
         if left_processes:
@@ -124,7 +124,7 @@ def _store(
 
     texts = {o.sql: msgspec.json.encode(o.sql) for o in observations if o.sql}
     documents = reports.store_documents(texts.values())
-    rows, events, news, doubtful, same_runs = [], [], [], [], []
+    rows, events, news, doubtful, same_runs = [], [], [], [], list[bulk.Row]()
     for observation, digest in zip(observations, digests, strict=True):
         process, moment = processes[observation.process.name], observation.moment
         run = runs[process, observation.run.key] if observation.run else None

@@ -25,7 +25,8 @@ def record(events):
 
 
 @pytest.mark.parametrize(
-    "shape", ["appenders", "drift", "stream", "sql_stream", "two_streams", "backfill"]
+    "shape",
+    ["appenders", "drift", "stream", "sql_stream", "two_streams", "backfill", "sql_backfill"],
 )
 def test_one_more_event_costs_the_same_after_a_longer_history(db, shape):
     def cost(size):

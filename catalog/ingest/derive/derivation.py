@@ -48,6 +48,8 @@ class Derivation:
         self._processes: dict[int, int] = {}
         self._news: dict[int, tuple[int, int]] = {}
         self._sighted: set[tuple[int, int]] = set()
+        #: The identifiers of which something was withdrawn, each from when.
+        self._unsaid: dict[int, int] = {}
         #: For each process, the latest moment of its evidence that has changed.
         self._changed: dict[int, int] = {}
 
@@ -63,8 +65,7 @@ class Derivation:
 
     def withdrawn(self, process: int, moment: int, body: ReportBody) -> None:
         named = {*written_names(body.report), *(trait.dataset for trait in body.traits)}
-        rows = Dataset.objects.filter(pk__in=bulk.among(named)).values_list("pk", "merged_into")
-        _lower(self._since, ((merged or pk, moment) for pk, merged in rows))
+        _lower(self._unsaid, ((name, moment) for name in named))
         _lower(self._since, [(reads_of(process), moment)])
         _lower(self._processes, [(process, moment)])
         self._change(process, moment)
@@ -86,6 +87,10 @@ class Derivation:
 
     def run(self) -> set[int]:
         """Returns the datasets whose listing may have changed."""
+        if self._unsaid:
+            rows = Dataset.objects.filter(pk__in=bulk.among(self._unsaid))
+            for pk, merged in rows.values_list("pk", "merged_into"):
+                _lower(self._since, [(merged or pk, self._unsaid[pk])])
         started = {pk: at for pk, (_, at) in self._news.items() if at != BEGINNING}
         repeats = repeating(started, self._sighted, self.evidence)
         _lower(self._processes, ((pk, x[0]) for pk, x in self._news.items() if pk not in repeats))

@@ -138,6 +138,7 @@ def _written_by_others(outputs: Mapping[int, set[int]], since: Mapping[int, int]
     merged = names.keys() - earliest.keys()
     standing: dict[int, int] = dict(bulk.fetch(sql, ids=bulk.numbers(merged))) if merged else {}
     writers = defaultdict[int, set[int]](set)
-    for name, *processes in bulk.fetch(FIRST_AND_LAST_WRITER, since=bulk.moments(names), yes=True):
-        writers[standing.get(name, name)].update(filter(None, processes))
+    for row in bulk.fetch(FIRST_AND_LAST_WRITER, since=bulk.moments(names), yes=True):
+        name: int = row[0]
+        writers[standing.get(name, name)].update(filter(None, row[1:]))
     return {pk for pk, processes in writers.items() if len(processes) > 1}

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from catalog.facts import DatasetName, Observation, Ties, TraitKey
 from catalog.ingest.scripts.options import NEW_PINS, Options
 from catalog.models import Mention, Script, ScriptNeed, Trait, bulk
-from catalog.models.base import BEGINNING, FOREVER
+from catalog.models.base import BEGINNING, FOREVER, NOW
 from catalog.models.scripts import URGENT
 from catalog.readers.names import lookup_of
 
@@ -41,11 +41,12 @@ def with_schema(datasets: Collection[int]) -> set[int]:
 
 
 def mark_needs(
-    since: Watermark, regrouped: Collection[int] = (), own: Collection[int] = ()
+    since: Watermark, regrouped: Collection[int] = (), own: Collection[int] = (), until: int = NOW
 ) -> None:
     """Marks the scripts that need a dataset or schema that is newer than the watermark.
 
     `own` are the scripts that created the new datasets, and so already know of them.
+    After `until`, every schema is as it was.
     """
     if regrouped:
         # The names in a facet's SQL are matched with every name of its run's datasets.
@@ -62,14 +63,16 @@ def mark_needs(
     if has_ties:
         _mark_readers_of_parents(schemas.filter(key=TraitKey.TIES))
     needs = "CROSS JOIN catalog_scriptneed n WHERE n.lookup IN (d.lookup, d.ending) AND n.until >="
+    changed = f"SELECT n.script_id FROM {{starts}} s CROSS JOIN catalog_dataset d {needs} s.since"
+    if until < NOW and not regrouped:
+        # A script reads the schema that held just before it, if it declares the table itself.
+        changed += " AND (SELECT moment FROM catalog_script WHERE id = n.script_id) <= {until} + 1"
     rows = bulk.fetch(
-        f"SELECT n.script_id FROM {{starts}} s CROSS JOIN catalog_dataset d {needs} s.since "
-        "AND d.id = s.id UNION "
-        f"SELECT n.script_id FROM {{starts}} s CROSS JOIN catalog_dataset d {needs} s.since "
-        "AND d.merged_into_id = s.id UNION "
+        f"{changed} AND d.id = s.id UNION {changed} AND d.merged_into_id = s.id UNION "
         f"SELECT n.script_id FROM catalog_dataset d {needs} {{forever}} AND d.id > {{newest}} "
         "AND n.script_id NOT IN {own}",
         starts=bulk.moments(starts),
+        until=until,
         forever=FOREVER,
         newest=since.dataset,
         own=bulk.numbers(own),
