@@ -12,8 +12,9 @@ from catalog.models import Script, bulk
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
 from catalog.readers.redact import redact_sql
+from catalog.readers.scripts.batches import in_batches
 from catalog.readers.scripts.run_order import in_running_order
-from catalog.readers.scripts.short_names import ShortNames
+from catalog.readers.scripts.short_names import ShortNames, for_ordering
 from catalog.readers.scripts.table_names import paths_in, subject_of
 from catalog.readers.sql import ScriptLineage, dialect_name, fingerprint
 from catalog.readers.sql.definitions import Definitions, ImportDefinitions
@@ -66,14 +67,23 @@ def new_script(key: object, moment: int, sql: str, options: Options, access: Acc
 
 def in_order(files: Mapping[str, str], options: Options) -> dict[str, Pins]:
     """The files of one import in running order, each with pins for its short names."""
+    return {name: pins for batch in in_ordered_batches(files, options) for name, pins in batch}
+
+
+def in_ordered_batches(files: Mapping[str, str], options: Options) -> list[list[tuple[str, Pins]]]:
+    """`in_order`, in groups whose files have no bearing on each other."""
     if len(files) < 2:
-        return {name: Pins(by_ending=True) for name in files}
-    read = {name: analysed(sql, options) for name, sql in files.items()}
+        return [[(name, Pins(by_ending=True))] for name in files]
+    read = {name: for_ordering(analysed(sql, options)) for name, sql in files.items()}
     shared, needs = ImportDefinitions((name, x.definitions) for name, x in read.items()), {}
     for name, sql in files.items():
         if (needed := shared.needed_by(name, sql, read[name].definitions)) != Definitions():
             needs[name], read[name] = needed, analysed(sql, options, definitions=needed)
-    return {name: replace(x, definitions=needs.get(name)) for name, x in ordered(read).items()}
+    pins = ordered(read)
+    return [
+        [(name, replace(pins[name], definitions=needs.get(name))) for name in batch]
+        for batch in in_batches({name: read[name] for name in pins})
+    ]
 
 
 def ordered(read: Mapping[str, ScriptLineage]) -> dict[str, Pins]:

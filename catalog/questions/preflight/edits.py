@@ -15,9 +15,9 @@ from catalog.questions.preflight.files import Version, words_of
 from catalog.questions.preflight.proposal import Proposal, words
 from catalog.questions.preflight.reading import Reading
 from catalog.readers.repo.paths import SQL_SUFFIXES, is_under
+from catalog.readers.scripts.batches import Labels
 from catalog.readers.scripts.short_names import for_ordering
 from catalog.readers.sql.model import ScriptLineage
-from catalog.sources.repo.receipts import Labels
 from catalog.sources.repo.record import scripts_of
 from catalog.sources.repo.shapes import RepoRequest
 

@@ -13,36 +13,12 @@ from catalog.ingest.scripts.reader import Reading
 from catalog.models import Observation, Script, ScriptNeed, bulk
 from catalog.models.removals import RemovedObservation
 from catalog.models.repositories import RepoScript
-from catalog.readers.scripts.short_names import tables_named
-from catalog.readers.sql.model import Statement, TableRef, Truncate
+from catalog.readers.scripts.batches import Labels
 
 #: A property that a script gives a table, such as its columns.
 Said = tuple[DatasetName, TraitKey]
 #: It starts the name of the receipt that an import keeps until it has finished.
 UNFINISHED = "//unfinished "
-
-
-class Labels(Struct, frozen=True):
-    """The last words of the tables that a script names. Scripts that share none are unrelated."""
-
-    named: frozenset[str] = frozenset()
-    written: frozenset[str] = frozenset()
-    #: Created, altered, renamed or dropped.
-    defined: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, statements: Collection[Statement]) -> "Labels":
-        changes = (y for x in statements for y in x.changes if not isinstance(y, Truncate))
-        ends = (getattr(x, end, None) for x in changes for end in ("table", "to", "other"))
-        defined = _labels(filter(None, ends))
-        written = _labels(write.target for x in statements for write in x.writes)
-        named = _labels(ref for x in statements for ref in tables_named(x))
-        named |= _labels(ref for x in statements for ref in x.reads if ref.uri)
-        return cls(named | written | defined, written | defined, defined)
-
-
-def _labels(refs: Iterable[TableRef]) -> frozenset[str]:
-    return frozenset(ref.parts[-1].lower() for ref in refs if not ref.temporary)
 
 
 class Receipt(Struct, frozen=True):

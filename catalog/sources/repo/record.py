@@ -1,7 +1,7 @@
 """Records a repository's scripts in place of their last versions."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from importlib.metadata import version
@@ -31,15 +31,16 @@ from catalog.names.resolver import Resolver
 from catalog.readers.redact import redact_text
 from catalog.readers.repo.model import FoundScript
 from catalog.readers.repo.paths import is_under
+from catalog.readers.scripts.batches import MAX_BATCH_SCRIPTS, Labels, in_batches
 from catalog.readers.scripts.run_order import is_migration
 from catalog.readers.scripts.short_names import for_ordering
-from catalog.readers.sql.model import CreateContainer, DropContainer, ScriptLineage
+from catalog.readers.sql.model import ScriptLineage
 from catalog.runtime import background_tasks
 from catalog.runtime.background_tasks import Commit, Progress
 from catalog.sources.repo import receipts
 from catalog.sources.repo.hooks import TASK_KIND
 from catalog.sources.repo.outdated import Outdated
-from catalog.sources.repo.receipts import UNFINISHED, Labels, Receipt, receipt_of
+from catalog.sources.repo.receipts import UNFINISHED, Receipt, receipt_of
 from catalog.sources.repo.retire import retire_datasets
 from catalog.sources.repo.shapes import (
     KnownColumns,
@@ -52,7 +53,6 @@ from catalog.sources.sql.record import SQL_WORKSPACE
 from catalog.summary.shapes import Recorded
 from catalog.summary.written import redacted_written
 
-MAX_BATCH_SCRIPTS = 100
 # Scripts that widen each other's tables with `*` would otherwise be read for ever.
 MAX_ROUNDS = 50
 UPLOADS_KEPT = timedelta(days=1)
@@ -281,38 +281,19 @@ class _Import:
         makers = self._defining({x for name in changed for x in self._labels(name).named}, changed)
         self._analyse(makers)
         read = {x: self._lineage[x] for x in changed | makers if x not in self._refused}
-        order = [item for item in ordered(read).items() if item[0] in changed]
-        self._outdated.begin_round(self._receipts[x] for x, _ in order if x in self._receipts)
-        to_come = Counter(label for name, _ in order for label in self._labels(name).defined)
+        order = {name: pins for name, pins in ordered(read).items() if name in changed}
+        self._outdated.begin_round(self._receipts[x] for x in order if x in self._receipts)
+        to_come = Counter(label for name in order for label in self._labels(name).defined)
         affected, done, too_early = self._take_back(to_come), list[str](), set[str]()
-        for batch in self._batches(order):
+        for batch in in_batches({name: read[name] for name in order}):
             self._progress("Recording", 0.3 + 0.7 * len(done) / len(order))
-            affected |= self._record_batch(batch)
-            done += (name for name, _ in batch)
-            to_come -= Counter(label for name, _ in batch for label in self._labels(name).defined)
+            affected |= self._record_batch([(name, order[name]) for name in batch])
+            done += batch
+            to_come -= Counter(label for name in batch for label in self._labels(name).defined)
             if lost := self._take_back(to_come):
                 readers = self._naming(lost).intersection(done)
                 too_early |= {x for x in readers if not lost <= self._labels(x).defined}
         return (self._naming(affected) - changed) | too_early
-
-    def _batches(self, order: Iterable[tuple[str, Pins]]) -> Iterator[list[tuple[str, Pins]]]:
-        """Scripts that have no bearing on each other are recorded in one transaction."""
-        batch: list[tuple[str, Pins]] = []
-        named, written, is_closed = set[str](), set[str](), False
-        for name, pins in order:
-            labels = self._labels(name)
-            changes = (y for x in self._lineage[name].statements for y in x.changes)
-            is_alone = any(isinstance(x, CreateContainer | DropContainer) for x in changes)
-            is_related = written & labels.named or named & labels.written
-            if batch and (is_alone or is_closed or is_related or len(batch) >= MAX_BATCH_SCRIPTS):
-                yield batch
-                batch, named, written = [], set(), set()
-            batch.append((name, pins))
-            named |= labels.named
-            written |= labels.written
-            is_closed = is_alone
-        if batch:
-            yield batch
 
     def _record_batch(self, batch: Sequence[tuple[str, Pins]]) -> set[str]:
         """Returns the labels of the tables that these scripts now give differently."""

@@ -1,6 +1,7 @@
 """Files of SQL as scripts, in the order that their tables require."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import msgspec
 from django.db.models import Exists, OuterRef, Q, Subquery
@@ -10,7 +11,13 @@ from msgspec.structs import replace
 from catalog.access import Access, ForbiddenError, Refusal
 from catalog.facts import BadInputError, Gap, Origin, ProcessName, ProcessType
 from catalog.ingest.context import importing
-from catalog.ingest.scripts.new import ProcessNamer, checked, cleaned, in_order, new_script
+from catalog.ingest.scripts.new import (
+    ProcessNamer,
+    checked,
+    cleaned,
+    in_ordered_batches,
+    new_script,
+)
 from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading
 from catalog.ingest.scripts.requests import Word
@@ -37,14 +44,14 @@ def scripts_of_files(
     moment: int,
     access: Access,
     templates: Templates | None = None,
-) -> dict[str, Script]:
-    """In running order, a microsecond apart, the last at `moment`. Pasted SQL has no name."""
+) -> list[dict[str, Script]]:
+    """Batches in running order, a microsecond apart, up to `moment`. Pasted SQL has no name."""
     options = checked(options, access)
     rendered = templates.rendered if templates else {}
     written = files
     files = {x: cleaned(rendered[x].sql if x in rendered else sql) for x, sql in files.items()}
-    scripts = {}
-    for index, (name, pins) in enumerate(in_order(files, options).items(), 1 - len(files)):
+    scripts, batches = {}, in_ordered_batches(files, options)
+    for index, (name, pins) in enumerate(chain.from_iterable(batches), 1 - len(files)):
         owner = ProcessName(workspace, process or name or ProcessNamer()(files[name], options))
         part = (name, bulk.to_json([owner, moment])) if process and len(files) > 1 else None
         own = replace(options, process=owner, part=part)
@@ -55,7 +62,7 @@ def scripts_of_files(
         key = [owner, part, moment]
         scripts[name] = new_script(key, moment + index, files[name], own, access)
         scripts[name].pins = bulk.to_json(pins)
-    return scripts
+    return [{name: scripts[name] for name, _ in batch} for batch in batches]
 
 
 def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str]:
@@ -71,23 +78,30 @@ def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str
     return [name for name in files if name.startswith(prefixes)] if folders else []
 
 
-def record_scripts(scripts: Mapping[str, Script], access: Access) -> dict[str, Reading | Refusal]:
-    """One at a time, so that each sees the tables that those before it made."""
+def record_scripts(
+    batches: Sequence[Mapping[str, Script]], access: Access
+) -> dict[str, Reading | Refusal]:
+    """A batch at a time, so that each sees the tables that those before it made."""
     outcomes: dict[str, Reading | Refusal] = {}
     unread: dict[str, tuple[Reading, BadInputError]] = {}
-    options = (msgspec.json.decode(x.options, type=Options) for x in scripts.values())
+    options = (
+        msgspec.json.decode(x.options, type=Options) for batch in batches for x in batch.values()
+    )
     processes = {x.process for x in options if x.process}
     with importing(access) as context:
-        for name, script in scripts.items():
-            try:
-                reading = outcomes[name] = context.script_reader(processes).script(script)
-            except (BadInputError, ForbiddenError) as error:
-                outcomes[name] = error
-            else:
-                if refusal := refusal_of(reading):
-                    unread[name] = reading, refusal
+        for batch in batches:
+            reader, understood = context.script_reader(processes), []
+            for name, script in batch.items():
+                try:
+                    reading = outcomes[name] = reader.script(script)
+                except (BadInputError, ForbiddenError) as error:
+                    outcomes[name] = error
                 else:
-                    context.record_scripts([reading])
+                    if refusal := refusal_of(reading):
+                        unread[name] = reading, refusal
+                    else:
+                        understood.append(reading)
+            context.record_scripts(understood)
         # Beside files that were understood, one that was not is a gap, and fails no import.
         is_partial = any(
             isinstance(x, Reading) and x.touched

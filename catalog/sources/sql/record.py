@@ -33,7 +33,7 @@ class Import(SqlContext):
         access: Access,
         user: str | None = None,
         templates: Templates | None = None,
-    ) -> dict[str, Script]:
+    ) -> list[dict[str, Script]]:
         moment = parse_moment(self.at, "`at`") if self.at else now()
         workspace, options = self.workspace or SQL_WORKSPACE, self.options(user)
         return scripts_of_files(files, options, workspace, self.process, moment, access, templates)
@@ -81,7 +81,7 @@ class FileOutcomes(TypedDict):
 def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     if not request.sql.strip():
         raise BadInputError("`sql` is empty.")
-    (script,) = request.scripts({"": request.sql}, access).values()
+    script = request.scripts({"": request.sql}, access)[0][""]
     with importing(access, reads_pending=not request.dry_run) as context:
         reading = context.script_reader().script(script)
         refusal = understanding.refusal_of_pasted(reading)
@@ -118,10 +118,11 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
 def record_files(request: FilesRequest, access: Access, user: str | None = None) -> FileOutcomes:
     gone = files_in(request.prune, request.workspace or SQL_WORKSPACE, access)
     files = dict.fromkeys(() if request.process else gone, "") | request.files
-    scripts = request.scripts(files, access, user, request.templates)
+    batches = request.scripts(files, access, user, request.templates)
+    scripts = {name: script for batch in batches for name, script in batch.items()}
     may_read = access.has_scope(Token.Scope.READ)
     authors = replaced.other_authors(scripts, access) if may_read else {}
-    recorded = record_scripts(scripts, access)
+    recorded = record_scripts(batches, access)
     outcomes = {name: outcome_of(x) for name, x in recorded.items()}
     # SQL that ran at a stated time is history, and corrects nothing.
     corrected = (x for name, x in recorded.items() if not (request.at and name in request.files))

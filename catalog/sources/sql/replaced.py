@@ -1,13 +1,14 @@
 """What a script takes the place of: an earlier script of its name, and the edges that end."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import TypedDict
 
 import msgspec
+from django.db.models import OuterRef, Subquery
 
 from catalog.access import Access
-from catalog.facts import to_time
+from catalog.facts import ProcessName, to_time
 from catalog.graph import summaries
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction, Ref
@@ -39,15 +40,26 @@ def _options(script: Script) -> Options:
     return msgspec.json.decode(script.options, type=Options)
 
 
+def _latest(names: Collection[ProcessName]) -> dict[ProcessName | None, Observation]:
+    """By process, the observation of its last script."""
+    own = Observation.objects.filter(process=OuterRef("pk"), script__isnull=False)
+    processes = Process.objects.filter(
+        name__in=bulk.of(x.name for x in names), workspace__name__in={x.workspace for x in names}
+    )
+    last = processes.values_list(Subquery(own.order_by("-moment").values("pk")[:1]), flat=True)
+    rows = Observation.objects.filter(pk__in=bulk.among(filter(None, last)))
+    return {
+        ProcessName(x.process.workspace.name, x.process.name): x
+        for x in rows.select_related("script", "process__workspace")
+        # A file that was pruned leaves an empty script.
+        if x.script and x.script.text.strip()
+    }
+
+
 def _earlier(script: Script) -> Observation | None:
     name = _options(script).process
     assert name is not None
-    own = Observation.objects.filter(
-        process__workspace__name=name.workspace, process__name=name.name, script__isnull=False
-    )
-    latest = own.select_related("script", "process").order_by("-moment").first()
-    # A file that was pruned leaves an empty script.
-    return latest if latest and latest.script and latest.script.text.strip() else None
+    return _latest([name]).get(name)
 
 
 def earlier_text(script: Script) -> str | None:
@@ -73,12 +85,13 @@ def earlier_script(script: Script, access: Access) -> EarlierScript | None:
 
 def other_authors(scripts: Mapping[str, Script], access: Access) -> dict[str, str]:
     """By file, the other user who recorded a different script under its name."""
-    authors = {}
+    authors, options = {}, {name: _options(script) for name, script in scripts.items()}
+    latest = _latest({x.process for x in options.values() if x.process})
     for name, script in scripts.items():
-        found = _earlier(script)
+        found = latest.get(options[name].process)
         if found and found.script and found.script.text != script.text:
             author = _options(found.script).user
-            if author and author != _options(script).user:
+            if author and author != options[name].user:
                 is_seen = access.visible_processes([found.process_id])
                 authors[name] = author if is_seen else "another user"
     return authors
