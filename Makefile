@@ -41,6 +41,7 @@ test-engines: install $(patsubst %,.engines/%/installed,$(filter-out postgresql 
 bench: install
 	scripts/install-test-programs
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.shapes
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json
 	cd frontend && npm ci --no-audit --no-fund

@@ -311,6 +311,7 @@ export interface Routes {
       limit?: number;
       offset?: number;
       depth?: number;
+      count_ahead?: number;
     };
     body: undefined;
     answer: History;
@@ -326,6 +327,8 @@ export interface Routes {
       downstream?: number;
       namespace?: string;
       external?: boolean;
+      limit?: number;
+      offset?: number;
     };
     body: undefined;
     answer: Diff;
@@ -796,6 +799,13 @@ export interface Routes {
     query: {
       tag: string;
       format?: "csv" | "json";
+      steps?: number;
+      limit?: number;
+      offset?: number;
+      q?: string;
+      dataset?: string;
+      namespace?: string;
+      column?: string;
     };
     body: undefined;
     answer: TagReport;
@@ -1625,6 +1635,7 @@ export interface Tag {
 export interface History {
   complete: boolean;
   count: number;
+  counted_all: boolean;
   gaps: Gap[];
   hidden: number;
   next: string | null;
@@ -1664,6 +1675,7 @@ export interface Change {
 export interface Diff {
   anchor: string;
   complete: boolean;
+  count: number;
   from: string;
   gaps: Gap[];
   hidden: number;
@@ -2493,9 +2505,18 @@ export interface Tagged {
   label: string;
   name: string;
   namespace: string;
+  omitted?: OmittedSteps;
   path: TagStep[];
   reference: boolean;
   tag: string;
+}
+/**
+ * The steps that a path lacks after its first. `ended_at` is the earliest of theirs.
+ */
+export interface OmittedSteps {
+  ended_at: string | null;
+  marks: ("aggregated" | "hashed" | "masked")[];
+  steps: number;
 }
 export interface TagStep {
   column: string | null;
@@ -2531,8 +2552,10 @@ export interface TagReport {
   complete: boolean;
   count: number;
   ended: Tagged[];
+  ended_count: number;
   gaps: Gap[];
   hidden: number;
+  next: string | null;
   results: Tagged[];
   stops: TagStop[];
   tag: string;

@@ -8,8 +8,15 @@ export interface Paging {
   setOffset: (offset: number) => void;
 }
 
+interface PagerProps {
+  paging: Paging;
+  count: number | undefined;
+  /** There are more than were counted. */
+  hasMore?: boolean;
+}
+
 /** Renders nothing when one page holds everything. */
-export function Pager({ paging, count = 0 }: { paging: Paging; count: number | undefined }) {
+export function Pager({ paging, count = 0, hasMore = false }: PagerProps) {
   const { offset, pageSize, setOffset } = paging;
   if (count <= pageSize) return null;
   const end = Math.min(offset + pageSize, count);
@@ -25,6 +32,7 @@ export function Pager({ paging, count = 0 }: { paging: Paging; count: number | u
     <div class="pager">
       <span role="status">
         {formatCount(offset + 1)}–{formatCount(end)} of {formatCount(count)}
+        {hasMore && "+"}
       </span>
       {step("Previous page", ChevronLeft, offset - pageSize)}
       {step("Next page", ChevronRight, offset + pageSize)}

@@ -22,7 +22,9 @@ function compareLink({ dataset, before, at }: Revision) {
 
 export function DatasetHistory({ id }: { id: string }) {
   const [withUpstream, setWithUpstream] = useState(true);
-  const list = usePaged(`datasets/${id}/history`, withUpstream ? {} : { depth: 0 }, 20);
+  const query = { count_ahead: 80, ...(withUpstream ? {} : { depth: 0 }) };
+  const list = usePaged(`datasets/${id}/history`, query, 20);
+  const hasMore = list.data?.counted_all === false;
   const gaps = list.data?.gaps ?? [];
   const nothing = list.data && (
     <NoneFound
@@ -38,8 +40,8 @@ export function DatasetHistory({ id }: { id: string }) {
   return (
     <PageBody>
       <Gaps gaps={gaps} />
-      <Card title="History" count={list.data?.count} tools={tools} flush>
-        <PagedList list={list} empty={nothing}>
+      <Card title="History" count={hasMore ? undefined : list.data?.count} tools={tools} flush>
+        <PagedList list={list} empty={nothing} hasMore={hasMore}>
           {(revisions) => <Revisions revisions={revisions} action={compareLink} />}
         </PagedList>
       </Card>

@@ -53,10 +53,12 @@ export function Table<T>({ columns: offered, rows, rowKey, isMarked }: TableProp
 interface PagedListProps<T> {
   list: Paged<T>;
   empty: ComponentChildren;
+  /** There are more than were counted. */
+  hasMore?: boolean;
   children: (rows: T[]) => ComponentChildren;
 }
 
-export function PagedList<T>({ list, empty, children }: PagedListProps<T>) {
+export function PagedList<T>({ list, empty, hasMore, children }: PagedListProps<T>) {
   return (
     <Loaded resource={list}>
       {({ count, results }) =>
@@ -65,7 +67,7 @@ export function PagedList<T>({ list, empty, children }: PagedListProps<T>) {
         ) : (
           <>
             {children(results)}
-            <Pager paging={list} count={count} />
+            <Pager paging={list} count={count} hasMore={hasMore} />
           </>
         )
       }
