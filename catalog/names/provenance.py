@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from django.db.models import Exists, OuterRef
 
-from catalog.facts import Origin, ProcessName
+from catalog.facts import Origin, ProcessName, TraitKey
 from catalog.models import Edge, Mention, Observation, Statement, bulk
 from catalog.models.base import FOREVER
 
@@ -21,16 +21,20 @@ MENTIONS = (
     "AND NOT EXISTS (SELECT 1 FROM catalog_process p "
     f"WHERE p.id = m.process_id AND p.name = '{RETIRER}')"
 )
+TRAITS = "SELECT 1 FROM catalog_trait t WHERE t.dataset_id = d.id"
+#: The mark that no script names it any more neither reports nor describes it.
+WITHDRAWN = f"'{TraitKey.WITHDRAWN.value}'"
 PROVENANCE = f"""
 SELECT d.id,
     d.merged_into_id IS NOT NULL
     OR EXISTS (SELECT 1 FROM catalog_dataset o WHERE o.merged_into_id = d.id)
     OR EXISTS ({MENTIONS}
         AND EXISTS (SELECT 1 FROM catalog_observation o
-            WHERE o.report_id = m.report_id AND o.script_id IS NULL)
+            WHERE o.report_id = m.report_id AND o.script_id IS NULL AND NOT EXISTS
+            ({TRAITS} AND t.key = {WITHDRAWN} AND t.valid_from = o.moment))
         AND NOT EXISTS (SELECT 1 FROM catalog_statement s
             WHERE s.process_id = m.process_id AND s.origin NOT IN {{in_full}})),
-    EXISTS (SELECT 1 FROM catalog_trait t WHERE t.dataset_id = d.id) AND EXISTS ({MENTIONS})
+    EXISTS ({TRAITS} AND t.key != {WITHDRAWN}) AND EXISTS ({MENTIONS})
 FROM catalog_dataset d WHERE d.id IN {{rows}}
 """
 RELATIVES = """
