@@ -15,6 +15,7 @@ from catalog import facts
 from catalog.access import ForbiddenError
 from catalog.facts import Change, ChangeKind, DatasetName, Origin, ProcessName, TraitKey
 from catalog.ingest.context import ImportContext
+from catalog.ingest.reports import written_names
 from catalog.ingest.withdrawn import last_moments, unclaimed
 from catalog.models import Absence, Dataset, Mention, Observation, Process, Report, bulk, renames
 from catalog.models.base import FOREVER
@@ -32,16 +33,18 @@ def take_back(
     context: ImportContext,
     names: Iterable[ProcessName],
     origin: Origin,
-    is_named: Callable[[DatasetName], bool] = lambda _: False,
+    is_read: Callable[[DatasetName], bool] = lambda _: False,
+    is_written: Callable[[DatasetName], bool] = lambda _: False,
 ) -> Leftovers:
     """Call it once these processes have new versions, which may name more than they report."""
     with context.lock():
         processes = _rows_of(set(names))
         latest = last_moments("process", processes)
-        owners = _no_longer_named(latest)
+        unnamed, unwritten = _left_behind(latest)
+        owners = unwritten | unnamed
         rows = Dataset.objects.filter(pk__in=bulk.among(owners)).select_related("source")
-        found = {row.pk: row for row in rows if not is_named(row.identifier)}
-        alone = unclaimed(found)
+        found = {row.pk: row for row in rows if not is_written(row.identifier)}
+        alone = unclaimed([x for x in found.keys() & unnamed if not is_read(found[x].identifier)])
         unlisted = {pk for pk in alone if found[pk].listed}
         restored = {
             pk
@@ -77,20 +80,22 @@ def _rows_of(names: set[ProcessName]) -> dict[int, ProcessName]:
     return {pk: name for pk, *parts in found if (name := ProcessName(*parts)) in names}
 
 
-def _no_longer_named(latest: dict[int, int]) -> dict[int, set[int]]:
-    """Each dataset that only earlier versions of some of these processes name, with those."""
+def _left_behind(latest: dict[int, int]) -> list[dict[int, set[int]]]:
+    """By dataset, the processes that no longer name it, and those that no longer write it."""
     rows = Observation.objects.filter(process__in=bulk.among(latest))
     reports = rows.values_list("report", "process").annotate(Max("moment"))
     processes = {pk: process for pk, process, _ in reports}
     earlier = {pk for pk, process, moment in reports if moment < latest[process]}
     changed = {processes[pk] for pk in earlier}
     wanted = bulk.among(pk for pk, process in processes.items() if process in changed)
-    named: dict[bool, set[tuple[int, int]]] = {True: set(), False: set()}
-    for pk, body in Report.objects.filter(pk__in=wanted).values_list("pk", "body"):
-        named[pk in earlier].update((x, processes[pk]) for x in decode_report(body).datasets)
-    owners: dict[int, set[int]] = {}
-    for dataset, process in named[True] - named[False]:
-        owners.setdefault(dataset, set()).add(process)
+    said: dict[bool, set[tuple[bool, int, int]]] = {True: set(), False: set()}
+    for pk, stored in Report.objects.filter(pk__in=wanted).values_list("pk", "body"):
+        body = decode_report(stored)
+        said[pk in earlier].update((False, x, processes[pk]) for x in body.datasets)
+        said[pk in earlier].update((True, x, processes[pk]) for x in written_names(body.report))
+    owners: list[dict[int, set[int]]] = [{}, {}]
+    for writes, dataset, process in said[True] - said[False]:
+        owners[writes].setdefault(dataset, set()).add(process)
     return owners
 
 

@@ -264,7 +264,8 @@ def test_a_restricted_user_corrects_a_typo_and_signing_out_takes_her_drafts(new_
     page.goto("/sql")
     write(page, "SQL", "DROP TABLE dw.bo.real; CREATE TABLE dw.bo.tpyo (id INT)")
     press(page, "Record")
-    expect(page.get_by_text("Recorded as")).to_be_visible()
+    # She may not see the process, and still keeps its name.
+    expect(page.get_by_role("textbox", name="Process")).not_to_have_value("")
     right = "CREATE TABLE dw.bo.top AS SELECT id FROM dw.bo.real WHERE key_id = 'k1'"
     write(page, "SQL", right)
     page.reload()
@@ -274,7 +275,9 @@ def test_a_restricted_user_corrects_a_typo_and_signing_out_takes_her_drafts(new_
     expect(dialog.get_by_text("the catalog tree")).to_contain_text("dw.bo.tpyo")
     expect(dialog.get_by_text("nothing else drops")).to_contain_text("dw.bo.real")
     press(dialog, "Replace")
-    expect(page.get_by_text("Recorded as")).to_be_visible()
+    expect(dialog).to_be_hidden()
+    expect(page.get_by_text("Recorded", exact=True)).to_be_visible()
+    expect(page.get_by_role("region", name="Writes")).to_contain_text("top")
     listed = server.get("datasets", q="dw.bo")["results"]
     assert sorted(x["label"] for x in listed) == ["real", "top"]
 

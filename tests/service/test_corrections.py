@@ -45,6 +45,12 @@ def test_a_corrected_script_takes_back_its_typos_and_its_drop(shop):
     assert shop.listed() == [DAILY, ORDERS, "dw.s.week"]
 
 
+def test_a_mistaken_drop_goes_when_the_script_only_reads_the_table(shop):
+    shop.sql(f"DROP TABLE {DAILY}", process="x")
+    assert shop.sql(f"SELECT id FROM {DAILY}", process="x")["restored"] == [DAILY]
+    assert DAILY in shop.listed()
+
+
 def test_pruning_takes_files_that_only_create_or_drop(shop):
     shop.files({"etl/drop.sql": f"DROP TABLE {DAILY}", "etl/t.sql": "CREATE TABLE dw.s.t (a INT)"})
     assert shop.listed() == [ORDERS, "dw.s.t"]

@@ -20,12 +20,13 @@ def _may_name_more(reading: Reading) -> bool:
 def take_back_earlier(context: ImportContext, recorded: Iterable[Reading]) -> Leftovers:
     """A script that was not wholly understood takes nothing back."""
     readings = [x for x in recorded if not _may_name_more(x)]
-    named = {lookup_of(name) for x in readings for y in x.touched for name in y.reads | y.writes}
+    read = {lookup_of(name) for x in readings for y in x.touched for name in y.reads}
+    written = {lookup_of(name) for x in readings for y in x.touched for name in y.writes}
     # A schema that is dropped again has no tables left to name.
     places = {place for x in readings if x.pins.contents for place in x.containers}
 
-    def is_named(name: DatasetName) -> bool:
-        return lookup_of(name) in named or any(place.holds(name) for place in places)
+    def is_written(name: DatasetName) -> bool:
+        return lookup_of(name) in written or any(place.holds(name) for place in places)
 
     processes = (y.process.name for x in readings for y in x.observations)
-    return take_back(context, processes, Origin.SQL, is_named)
+    return take_back(context, processes, Origin.SQL, lambda x: lookup_of(x) in read, is_written)

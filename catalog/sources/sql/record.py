@@ -46,6 +46,8 @@ class SqlRequest(Import, kw_only=True):
 
 
 class SqlAnswer(shapes.SqlResult):
+    #: To send as `process` with its next edit, also by a caller who may not see the process.
+    name: str
     #: The process's script until now.
     replaces: replaced.EarlierScript | None
     #: The first 100 of the edges that end.
@@ -106,6 +108,7 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     return {
         **answer,
         "recorded": not request.dry_run,
+        "name": reading.options.process.name if reading.options.process else "",
         "replaces": earlier,
         "ended_edges": ended[: replaced.MAX_SHOWN],
         "ended_edge_count": len(ended),

@@ -3669,6 +3669,7 @@ export interface SqlAnswer {
   ended_edges: EndedEdge[];
   gaps: Gap[];
   graph: Graph | null;
+  name: string;
   process: Ref | null;
   reads: DatasetSummary[];
   recorded: boolean;

@@ -32,7 +32,7 @@ async function send(sent: Draft, options: { dry_run: true } | { version: string 
 /** Records `sent` in place of what its `preview` showed, and of nothing newer. */
 export async function record(sent: Draft, preview: SqlAnswer): Promise<void> {
   const reply = await send(sent, { version: preview.replaces?.version ?? ABSENT });
-  const name = sent.process || (reply.result?.process?.name ?? "");
+  const name = sent.process || (reply.result?.name ?? "");
   const isUntouched = draft.peek() === sent;
   // A script is named after its SQL, so without the name an edit would be a second process.
   if (name && !sent.process && !draft.peek().process) editDraft({ process: name });
