@@ -10,7 +10,7 @@ from catalog.access import Access
 from catalog.facts import ProcessName, RunState
 from catalog.models import Dataset, Run, bulk
 from catalog.models.scripts import UnreadName
-from catalog.readers.scripts.unread_names import words_in
+from catalog.text.words import words_in
 
 
 class Unread(NamedTuple):

@@ -19,9 +19,7 @@ from catalog.facts import BadInputError
 from catalog.models.evidence import decode_report
 from catalog.readers.data_rows import may_hold_rows, without_quoted_rows, without_rows
 from catalog.readers.data_rows.shown import LEFT_OUT, code_without_rows
-from catalog.readers.pipelines.edits import without_secrets
 from catalog.readers.redact import redact_json
-from catalog.sources.pipelines.check import limits
 
 BATCH_ROWS = 200
 LINE_END = re.compile(r"\r\n?|\n")
@@ -61,6 +59,10 @@ def _event(text: bytes) -> bytes:
 
 
 def _pipeline(definition: str) -> str:
+    # Every command loads the migrations, and these load the SQL reader.
+    from catalog.readers.pipelines.edits import without_secrets
+    from catalog.sources.pipelines.check import limits
+
     with suppress(BadInputError):
         if may_hold_rows(definition):
             return without_secrets(definition, limits())

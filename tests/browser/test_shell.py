@@ -45,10 +45,9 @@ def twins(tmp_path_factory):
     """Two servers with a catalog of one name, and a bucket."""
     running = Server(tmp_path_factory.mktemp("twins"))
     files = dataset("raw/orders", namespace="s3://acme-lake")
-    running.record(
-        event(f"load_{n}", [files], [dataset(f"dw.sales.{LONG}", namespace=namespace)])
-        for n, namespace in enumerate([EU, US])
-    )
+    for n, namespace in enumerate([EU, US]):
+        made = dataset(f"dw.sales.{LONG}", namespace=namespace)
+        running.record([event(f"load_{n}", [files], [made])])
     yield running
     running.stop()
 

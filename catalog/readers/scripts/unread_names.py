@@ -3,17 +3,13 @@
 import re
 
 from catalog.readers.scripts.effects import Touched
+from catalog.text.words import words_in
 
 #: The kinds of gap that may have cost a statement one of its tables.
 HIDE_TABLES = frozenset(
     {"syntax", "limit", "internal", "dynamic_sql", "unsupported", "unresolved_name", "cut_short"}
 )
-WORD = re.compile(r"(?<!\w)[^\W\d]\w{0,254}(?!\w)")
 AS_TABLE = re.compile(r"\b(?:from|join|into|update|table|using)\s+(?=([^\s(),;]+))", re.IGNORECASE)
-
-
-def words_in(text: str) -> set[str]:
-    return set(WORD.findall(text.lower()))
 
 
 def unread_names(touched: Touched) -> set[str]:
