@@ -6,6 +6,9 @@ from django.db import models
 
 from catalog.models import bulk
 
+#: The `SearchMark.subject` of processes.
+PROCESS_KEY = "p"
+
 
 class SearchBlock(models.Model):
     """Which rows of one range of IDs have a term, as a compressed bitmap."""
@@ -37,3 +40,8 @@ def note_changes(datasets: Iterable[int]) -> None:
     """For those with a new label, kind or schema, or another name. Needs the write lock."""
     if rows := [(pk,) for pk in datasets]:
         bulk.insert_missing(SearchChange, "dataset", rows)
+
+
+def note_renamed_process(pk: int) -> None:
+    """That is rare, so all from it on are indexed again. Needs the write lock."""
+    SearchMark.objects.filter(subject=PROCESS_KEY, last__gte=pk).update(last=pk - 1)

@@ -8,7 +8,8 @@ from catalog.admin.backups import restore, save
 from catalog.models.search import SearchChange, SearchMark
 from catalog.questions import search
 from catalog.questions.search_index import bitmaps, building, finding
-from tests.support.events import at, dataset, dataset_event, event, renamed
+from tests.support import dbt
+from tests.support.events import at, dataset, dataset_event, event, job_type, renamed
 
 NAMES = ["orders", "Orders_Daily", "raw_orders", "o", "border", "заказы", "ord_der", "x" * 130]
 TEXTS = "o|or|ORD|orders|s1.ord|ord s2|аказ|x|%|orders.tot|t_1"
@@ -104,6 +105,19 @@ def test_the_index_follows_aliases_kinds_renames_and_removals(api, then):
     for name in "first", "second":
         assert found(api, name, kind="table") == [f"dw.s.{name}"]
     assert SearchChange.objects.exists() == (then is not index)
+
+
+@pytest.mark.parametrize("then", [index, lambda: None], ids=["indexed", "waiting"])
+def test_a_model_is_found_by_the_name_that_its_first_run_gives_it(api, then):
+    api.send(load("dw.s.early"))
+    orders = dbt.source("orders")
+    dbt.record(api, orders, dbt.model("plain", "select id from dw.raw.orders", orders))
+    index()
+    name, kind = "dw.marts.shop.plain.build.run", job_type("MODEL") | {"integration": "DBT"}
+    api.send(event(name, "dw.raw.orders", "dw.marts.plain", workspace="builds", jobType=kind))
+    then()
+    assert found(api, "plain.build", kind="process") == [name]
+    assert [x["name"] for x in api.rows("processes", q="plain.build")] == [name]
 
 
 def test_rows_that_change_while_they_are_indexed_are_indexed_again(api, monkeypatch):

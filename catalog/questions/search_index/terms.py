@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
+from catalog.models.search import PROCESS_KEY
+
 GRAM = 3
 #: More letters of a long word would cost more to look up than they would rule out.
 MAX_GRAMS = 24
@@ -25,7 +27,7 @@ class Subject(NamedTuple):
 
 
 DATASETS = Subject("d", "catalog_dataset", "label, kind, schema_id", NAME)
-PROCESSES = Subject("p", "catalog_process", "name, NULL, workspace_id", LABEL)
+PROCESSES = Subject(PROCESS_KEY, "catalog_process", "name, NULL, workspace_id", LABEL)
 COLUMNS = Subject("c", "catalog_column", "lookup, NULL, NULL", LABEL)
 SUBJECTS = DATASETS, PROCESSES, COLUMNS
 

@@ -9,6 +9,7 @@ from catalog.ingest.hooks import before_recording
 from catalog.ingest.identity import ensure_named
 from catalog.ingest.reports import digest_of
 from catalog.models import Dataset, Process, Report, Workspace, bulk
+from catalog.models.search import note_renamed_process
 from catalog.names.rows import stored_rows
 from catalog.sources.dbt.receipts import RECEIPT, Receipt, writers
 
@@ -58,6 +59,7 @@ def _rename(process: Process, job: ProcessName) -> None:
     # The import only guessed at its parent.
     process.traits.pop("parent", None)
     process.save(update_fields=["workspace", "name", "parent", "traits"])
+    note_renamed_process(process.pk)
     # A report's digest includes its process's name, which another process may now take.
     reports = Report.objects.filter(observations__process=process).values_list("pk", "digest")
     digests = {report: (digest_of(f"{digest} {job}".encode()),) for report, digest in reports}
