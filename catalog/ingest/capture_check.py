@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import F
 
 from catalog.facts import BadInputError, RunState
+from catalog.ingest.generated_jobs import lasting
 from catalog.models import Run
 from catalog.models.base import now
 from catalog.models.computes import Compute
@@ -32,8 +33,9 @@ def _bare_ending(arrival: Arrival) -> Arrival | None:
     began = Run.objects.filter(
         key=run.key, state=RunState.RUNNING, process__workspace__name=job.workspace
     )
+    own = began.filter(process__name__in={job.name, lasting(job).name})
     # A run that names a stand-in may be kept under its real job.
-    if not (began if run.stand_in else began.filter(process__name=job.name)).exists():
+    if not (began if run.stand_in else own).exists():
         return None
     text = without_lineage(zstandard.decompress(arrival.body))
     (bare,) = read_arrivals([text], max(len(text), settings.MAX_EVENT_BYTES))

@@ -4,9 +4,11 @@ from uuid import UUID
 
 import pytest
 
+from catalog.admin import rereading
 from catalog.models import Dataset, Process, Run
 from catalog.readers.generated_names import is_generated_table, lasting_job_name
 from catalog.readers.query_log.model import LoggedQuery
+from catalog.readers.spark.configuration import SWITCHES
 from catalog.sources.query_log import command
 from catalog.sources.query_log.timeline import Placed
 from tests.support import long_logs
@@ -76,6 +78,48 @@ def test_a_job_that_fills_the_same_table_from_elsewhere_keeps_its_name_and_its_r
     assert api.upstream("s.t") == {"s.a0": 1, "s.a1": 1}
     assert set(Run.objects.values_list("process__name", flat=True)) == {"load_{uuid}", job(1)}
     assert Run.objects.count() == 2
+
+
+@pytest.mark.parametrize("size", [1, 6])
+def test_the_inputs_of_a_runs_start_count_for_the_outputs_of_its_end(api, size):
+    events = [
+        event(job(n), *ends, kind, at(2 * n + minute), n)
+        for n in range(3)
+        for minute, (kind, *ends) in enumerate(
+            [("START", f"s.a{n % 2}", []), ("COMPLETE", [], "s.t")]
+        )
+    ]
+    for start in range(0, len(events), size):
+        api.send_batch(events[start : start + size])
+    assert api.upstream("s.t") == {"s.a0": 1, "s.a1": 1}
+    assert (processes(), Run.objects.count()) == ([job(1), "load_{uuid}"], 3)
+
+
+def test_an_earlier_run_is_compared_with_the_flow_of_its_time(api):
+    api.send(*(event(job(n), x, "t", time=at(days=n)) for n, x in enumerate(["a", "a b", "b"])))
+    list(rereading.reread())
+    assert (processes(), api.upstream("t")) == (["load_{uuid}"], {"b": 1})
+    api.send(event(job(3), "a", "t", time=at(1)))
+    assert (processes(), api.upstream("t")) == (["load_{uuid}"], {"b": 1})
+
+
+def test_a_folded_name_does_not_give_away_a_hidden_table(api, new_user):
+    table = "layoffs_20260304_101500"
+    api.send(event(f"load_{table}", "dw.open.a", f"dw.secret.{table}"))
+    assert new_user("BROWSE workspace:etl", "BROWSE dw.open").rows("processes") == []
+    allowed = new_user("BROWSE workspace:etl", "BROWSE dw.secret")
+    assert [x["name"] for x in allowed.rows("processes")] == ["load_layoffs_{time}"]
+
+
+def test_a_folded_run_ends_though_capture_was_switched_off(api):
+    compute = api.call("POST", "computes", {"name": "main", "workspace": "etl"}, 201)
+    path = f"computes/{compute['id']}"
+    api.call("POST", f"{path}/lineage", event(job(1), "s.a", "s.t", "START", run=1))
+    api.send_batch([])
+    api.call("PATCH", path, {"changes": {SWITCHES[0]: "false"}})
+    api.call("POST", f"{path}/lineage", event(job(1), "s.a", "s.t", time=at(1), run=1))
+    api.send_batch([])
+    assert api.process("load_{uuid}")["latest_run"]["state"] == "succeeded"
 
 
 def test_jobs_that_only_read_different_tables_both_count_as_readers(api):
