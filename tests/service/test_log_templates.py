@@ -7,7 +7,7 @@ from unittest.mock import patch
 import pytest
 from django.db import transaction
 
-from catalog.ingest.scripts import log_templates
+from catalog.ingest.scripts import log_templates, reading
 from catalog.ingest.scripts.reader import ScriptReader
 from catalog.models import Observation, Query, QueryUse, Script, ScriptNeed
 from catalog.models.scripts import SessionState, UnreadName
@@ -171,6 +171,32 @@ def test_a_literal_that_matters_is_heeded(api, dialect):
     quick = after_importing(api, dialect, [log])
     with reading_each_row():
         assert quick == after_importing(api, dialect, [log])
+
+
+FUNCTION = "CREATE OR REPLACE FUNCTION s.f() RETURNS TABLE (x INT) AS $$ SELECT x FROM {} $$"
+CALL, BY_PATH = "INSERT INTO s.t SELECT x FROM s.f()", "INSERT INTO s.t SELECT x FROM a"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [CALL, FUNCTION.format("next.a"), CALL],
+        ["SET search_path = first, next", BY_PATH, "DROP TABLE first.a", BY_PATH],
+    ],
+)
+def test_a_row_heeds_what_an_earlier_transaction_of_its_log_recorded(api, monkeypatch, texts):
+    def log(texts, start):
+        rows = [{"text": x, "time": at(n), "session": "1"} for n, x in enumerate(texts, start)]
+        api.call("POST", "queries", {"queries": rows, "dialect": "postgres"})
+
+    tables = [f"CREATE TABLE {x} (x INT)" for x in ("first.a", "next.a", "s.t")]
+    log([*tables, FUNCTION.format("first.a")], 0)
+    monkeypatch.setattr(reading, "MAX_WEIGHT", 1)
+    log(texts, 10)
+    uses = QueryUse.objects.filter(
+        query__script__text__endswith=texts[-1], role=QueryUse.Role.READS
+    )
+    assert [x.dataset.name for x in uses.order_by("moment")] == ["first.a", "next.a"]
 
 
 @contextmanager

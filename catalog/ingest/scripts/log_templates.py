@@ -6,7 +6,7 @@ result, the literal mattered after all, and each row is read as it is.
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -67,6 +67,12 @@ class LogTemplates:
     def __init__(self) -> None:
         #: None for a template whose rows must be read as they are.
         self._models: dict[tuple[str, str, Options], Model | None] = {}
+
+    def forget(self, needs: Set[str]) -> None:
+        """Drops the readings that depend on any of these."""
+        for key, model in list(self._models.items()):
+            if model and not needs.isdisjoint(model.reading.needs):
+                del self._models[key]
 
     def row(self, script: Script, options: Options, read: Read) -> Reading:
         lasting = with_lasting_names(script.text, options.generated)

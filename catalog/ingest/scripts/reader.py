@@ -30,7 +30,7 @@ from catalog.ingest.scripts.log_templates import LogTemplates, Model
 from catalog.ingest.scripts.needs import watermark
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.ingest.scripts.reading import Reading as Reading
-from catalog.ingest.scripts.reading import run_key
+from catalog.ingest.scripts.reading import run_key, standing_changes
 from catalog.ingest.scripts.routines import Calls, StoredRoutines
 from catalog.ingest.scripts.schemas import SchemaHistory
 from catalog.ingest.scripts.script_catalog import ScriptCatalog
@@ -112,10 +112,12 @@ class ScriptReader:
         self._routines = StoredRoutines(access)
         self._templates = LogTemplates()
 
-    @property
-    def is_current(self) -> bool:
-        """No dataset and no schema has arrived since it was made."""
-        return self._read_at == watermark()
+    def after(self, recorded: Collection[Reading]) -> "ScriptReader":
+        """The reader for what follows these. It is this one, if what it caches still holds."""
+        if self._read_at != watermark() or any(x.routines for x in recorded):
+            return ScriptReader(self._access, self._importing)
+        self._templates.forget(standing_changes(recorded).keys())
+        return self
 
     def script(self, script: Script) -> Reading:
         options = msgspec.json.decode(script.options, type=Options)

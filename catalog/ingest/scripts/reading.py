@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from catalog.facts import DatasetName, Gap, Observation, ProcessName
 from catalog.ingest.reports import digest_of
-from catalog.ingest.scripts.needs import Watermark
+from catalog.ingest.scripts.needs import Watermark, standing_of
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.models import Script
 from catalog.models.scripts import RoutineVersion
@@ -60,6 +60,16 @@ def in_transactions(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
             some, weight = [], 0
     if some:
         yield some
+
+
+def standing_changes(readings: Iterable[Reading]) -> dict[str, int]:
+    """When each table was first made, dropped or renamed."""
+    starts: dict[str, int] = {}
+    for x in sorted(readings, key=lambda x: -x.script.moment):
+        changes = (change for o in x.observations for change in o.report.changes)
+        for name in {*x.created, *(end for y in changes for end in (y.dataset, y.other) if end)}:
+            starts[standing_of(name)] = x.script.moment
+    return starts
 
 
 def run_key(text: str) -> str:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from catalog.ingest import recorder
 from catalog.ingest.identity import Containers, Identifiers, delete_unreferenced, fits_index
 from catalog.ingest.reports import digest_of, mentioned_names, report_digest
-from catalog.ingest.scripts.needs import mark_needing, mark_needs, standing_of
-from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.needs import mark_needing, mark_needs
+from catalog.ingest.scripts.reading import Reading, standing_changes
 from catalog.ingest.scripts.routines import store_routines
 from catalog.ingest.unread_names import store_unread_names
 from catalog.models import (
@@ -41,7 +41,7 @@ def store(readings: Sequence[Reading]) -> None:
         mark_needs(read_at)
         first = [x for x in readings if not x.script.pending]
         store_routines(version for x in first for version in x.routines)
-        mark_needing(_standing_changes(first))
+        mark_needing(standing_changes(first))
         same = _unchanged(readings)
         changed = [x for x in readings if x.script.pk not in same]
         observations = [replace(o, script=x.script.pk) for x in changed for o in x.observations]
@@ -102,16 +102,6 @@ def _unchanged(readings: Sequence[Reading]) -> set[int]:
         if sorted(stored[pk]) == sorted(map(report_digest, x.observations))
         and not any(observation.aliases for observation in x.observations)
     }
-
-
-def _standing_changes(readings: Sequence[Reading]) -> dict[str, int]:
-    """When each table was first made, dropped or renamed."""
-    starts: dict[str, int] = {}
-    for x in sorted(readings, key=lambda x: -x.script.moment):
-        changes = (change for o in x.observations for change in o.report.changes)
-        for name in {*x.created, *(end for y in changes for end in (y.dataset, y.other) if end)}:
-            starts[standing_of(name)] = x.script.moment
-    return starts
 
 
 def _store_queries(readings: Sequence[Reading]) -> None:

@@ -78,8 +78,7 @@ class _Log:
                 context.record_scripts([x for x in readings if x.script.key not in kept])
                 store_sessions(self.sessions)
             is_read_again = Script.waiting().exists()
-        if not self._reader.is_current:
-            self._reader = ScriptReader(self._access)
+        self._reader = self._reader.after(readings)
         return is_read_again
 
     def resume(self, queries: Sequence[LoggedQuery], moments: Sequence[int]) -> None:
