@@ -106,9 +106,10 @@ def report(
     tag: str, style: str, dataset: str | None, namespace: str | None, user: str | None
 ) -> None:
     """List everywhere that TAG reaches, with its stops, blind spots and ended flows."""
-    bounds = {"dataset": dataset, "namespace": namespace} if dataset else {"steps": MAX_STEPS}
+    steps = None if dataset or style == "json" else MAX_STEPS
+    query = {"tag": tag, "dataset": dataset, "namespace": namespace, "steps": steps}
     with connect(user) as client:
-        answer = client.get("tags/report", {"tag": tag, **bounds})
+        answer = client.get("tags/report", query)
     if any("omitted" in row for row in answer["results"] + answer["ended"]):
         note = f"Paths are cut to {MAX_STEPS} steps. With --in NAME, one dataset's are whole."
         click.echo(note, err=True)

@@ -3,11 +3,18 @@
 import csv
 import io
 import json
+from contextlib import nullcontext
+from threading import Event
 
 import pytest
+from click.testing import CliRunner
 
+from catalog.commands.client import Client
 from catalog.routing import long_answers
+from catalog.routing.in_process import InProcess
+from catalog.runtime import wakeups
 from catalog.text import spreadsheet
+from lineage_app.cli import tags
 from tests.service.test_tags import PEOPLE, copy, people, tag  # noqa: F401
 from tests.support.events import WAREHOUSE, at
 
@@ -64,6 +71,17 @@ def test_a_cut_path_tells_what_it_leaves_out_and_can_be_had_whole(api):
     rows = list(csv.DictReader(io.StringIO(content(api, "steps=3&limit=1&format=csv").decode())))
     path = f"{PEOPLE}.Email > [7 steps left out] (hashed) > dw.s.t8.e > dw.s.t9.e"
     assert rows[9]["path"] == path
+
+
+def test_the_command_cuts_paths_except_in_json(api, monkeypatch):
+    monkeypatch.setattr(wakeups, "has_no_worker", Event())
+    monkeypatch.setattr(tags, "connect", lambda _: nullcontext(Client(InProcess(None))))
+    monkeypatch.setattr(tags, "MAX_STEPS", 3)
+    text, whole = (
+        CliRunner().invoke(tags.report, ["pii", "--format", x]).stdout for x in ("text", "json")
+    )
+    assert "[7 steps left out]" in text
+    assert json.loads(whole) == report(api)
 
 
 def test_a_long_answer_is_sent_in_pieces(api, monkeypatch):
