@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -66,6 +66,14 @@ def files() -> list[Path]:
     return sorted(_folder().glob("*.events"))
 
 
+def _events_in(found: Iterable[Path]) -> int:
+    return sum(int(file.stem.rpartition("-")[2]) for file in found)
+
+
+def damaged_count() -> int:
+    return _events_in(_folder().glob("*.damaged"))
+
+
 def count() -> int:
     """Ask this before the inbox, so that events that move in between are not missed."""
-    return sum(int(file.stem.rpartition("-")[2]) for file in files())
+    return _events_in(files())

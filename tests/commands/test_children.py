@@ -89,7 +89,7 @@ def test_the_deadline_ends_a_send_to_a_child_that_does_not_listen(new_pool):
 def test_a_child_that_died_while_idle_is_replaced(new_pool):
     pool = new_pool()
     os.kill(int(ask(pool, PID)), signal.SIGKILL)
-    wait_until(lambda: not pool.has_idle_child, "the child to die")
+    wait_until(lambda: not pool._own().idle[0].is_alive, "the child to die")
     assert ask(pool, "6 * 7") == "42"
 
 

@@ -8,8 +8,8 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from catalog.ingest import drain, recorder
-from catalog.models import Document, InboxEvent
+from catalog.ingest import drain, inbox, recorder
+from catalog.models import Document, InboxEvent, overflow
 from tests.support.events import at, dataset, event
 
 GZIP = {"headers": {"Content-Encoding": "gzip"}}
@@ -152,3 +152,11 @@ def test_a_name_too_long_to_index_holds_up_no_other_event(api):
     api.call("POST", "lineage/batch", [event("odd", [], [deep]), event("j", "a", "b")])
     drain.drain()
     assert (api.get("health")["pending"], api.upstream("b")) == (0, {"a": 1})
+
+
+def test_events_in_a_damaged_overflow_file_count_as_failed(api, settings, tmp_path):
+    settings.HOME = tmp_path
+    overflow.keep(b"\xc1", 3)
+    assert api.get("health")["pending"] == 3
+    inbox.take_in_overflow()
+    assert api.get("health") == {"status": "ok", "pending": 0, "failed": 3}

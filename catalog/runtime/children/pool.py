@@ -149,10 +149,6 @@ class Pool:
         self._by_process: dict[int, _Children] = {}
         atexit.register(self.stop)
 
-    @property
-    def has_idle_child(self) -> bool:
-        return any(child.is_alive for child in list(self._own().idle))
-
     @contextmanager
     def child(self, wait_seconds: float | None = None) -> Iterator[Child]:
         """Lends a child with no deadline. If the block raises, the child is killed, as it may be

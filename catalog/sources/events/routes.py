@@ -87,7 +87,7 @@ def health(_call: Call) -> Health:
     in_files = overflow.count()
     pending, failed = backlog(InboxEvent.objects.all())
     pending += in_files + Script.waiting().count()
-    return {"status": "ok", "pending": pending, "failed": failed}
+    return {"status": "ok", "pending": pending, "failed": failed + overflow.damaged_count()}
 
 
 def _present(event: InboxEvent) -> shapes.InboxEvent:
