@@ -19,10 +19,11 @@ install: .venv/installed
 demo: install
 	HEADWATER_HOME="$${HEADWATER_HOME:-$(CURDIR)/.headwater}" $(BIN)/headwater serve --demo --port $(PORT)
 
+# Three workers on two cores, as a test often waits for a server or a browser.
 test: install
 	scripts/install-test-programs
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
-	$(BIN)/pytest --numprocesses 2 --postgresql tests/service
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --postgresql tests/service
 
 test-quick: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' --ignore tests/browser --ignore tests/commands

@@ -141,7 +141,7 @@ def _record(observations: dict[Key, Observation]) -> None:
         with importing(Access(), reads_pending=False) as context, context.lock():
             # Another worker may have taken over after this one's lease ran out.
             rows = _pending([pk for pk, _ in observations]).values_list("pk", "digest")
-            undone = [key for key in rows if key in observations]
+            undone = [key for key in sorted(rows) if key in observations]
             context.record([observations[key] for key in undone])
             _pending([pk for pk, _ in undone]).update(state=State.DONE)
     except Exception as error:
