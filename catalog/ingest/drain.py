@@ -118,7 +118,8 @@ def _read(ids: Sequence[int]) -> dict[Key, Observation]:
     read: dict[Key, tuple[Sender, Observation]] = {}
     decompress = zstandard.ZstdDecompressor().decompress
     rows = _pending(ids).values_list("pk", "digest", "body", "sender", "token")
-    for pk, digest, body, user, token in rows:
+    # The first job to arrive gets a folded name, and PostgreSQL returns rows in any order.
+    for pk, digest, body, user, token in sorted(rows, key=lambda row: row[0]):
         with _failing(pk):
             read[pk, digest] = (user, token), read_event(decompress(body))
 
