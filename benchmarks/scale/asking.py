@@ -1,5 +1,6 @@
 """How fast questions are answered over HTTP."""
 
+import time
 from collections.abc import Callable, Iterator
 from random import Random
 
@@ -22,7 +23,8 @@ class Asker:
     def __init__(self, server: Server, workload: Workload) -> None:
         self._server, self._workload, self._rng = server, workload, Random(1)
         self._pool = urllib3.PoolManager(retries=False)
-        server.run("user", "add", "reader")
+        if not fetch_one(server, "SELECT count(*) FROM auth_user WHERE username = 'reader'"):
+            server.run("user", "add", "reader")
         for granted in ("catalog:dw", "workspace:nightly"):
             server.run("grant", "BROWSE", granted, "reader")
         self._reader = server.run("token", "reader").stdout.strip()
@@ -37,29 +39,33 @@ class Asker:
 
     def graph(self, token: str | None = None, **query: object) -> bytes:
         """Around any table that a job writes."""
-        while (
-            table := self._rng.randrange(self._workload.tables)
-        ) not in self._workload.estate.inputs:
+        while (table := self._rng.randrange(self._workload.tables)) not in self._workload.inputs:
             pass
         return self._get("graph", token, anchor=estate.table_name(table), **query)
 
-    def figures(self) -> Iterator[tuple[str, str]]:
-        wait_until(lambda: fetch_one(self._server, UNINDEXED) < 1000, "the search index", 3600)
+    def questions(self) -> dict[str, Question]:
+        """Of the graph and of search, once the search index is built."""
+        wait_until(self._is_indexed, "the search index", 3600)
         rng, tables = self._rng, self._workload.tables
-        schemas = [schema["id"] for schema in self._server.get("schemas")["results"]]
-        catalog = self._server.get("catalogs")["results"][0]["id"]
-        tree: dict[str, Question] = {
-            "catalogs": lambda: self._get("catalogs"),
-            "schemas": lambda: self._get("schemas", catalog=catalog),
-            "tables": lambda: self._get("datasets", schema=rng.choice(schemas)),
-        }
-        questions: dict[str, Question] = {
+        return {
             "Graph of 3 hops": self.graph,
             "Graph, restricted user": lambda: self.graph(self._reader),
             "Graph, as of a date": lambda: self.graph(as_of="2026-01-02"),
             "Search": lambda: self._get("search", q=f"t_{rng.randrange(tables)}", limit=25),
             "Search that all tables match": lambda: self._get("search", q="t", limit=25),
-            **{f"Tree, {level}": question for level, question in tree.items()},
+        }
+
+    def _is_indexed(self) -> bool:
+        time.sleep(1)
+        return bool(fetch_one(self._server, UNINDEXED) < 1000)
+
+    def figures(self) -> Iterator[tuple[str, str]]:
+        schemas = [schema["id"] for schema in self._server.get("schemas")["results"]]
+        catalog = self._server.get("catalogs")["results"][0]["id"]
+        questions = self.questions() | {
+            "Tree, catalogs": lambda: self._get("catalogs"),
+            "Tree, schemas": lambda: self._get("schemas", catalog=catalog),
+            "Tree, tables": lambda: self._get("datasets", schema=self._rng.choice(schemas)),
         }
         for name, question in questions.items():
             times = [seconds(question) for _ in range(WARM_UP + TIMES)][WARM_UP:]
@@ -70,6 +76,6 @@ class Asker:
         files = []
         hub = {"anchor": estate.table_name(0), "format": "csv"}
         took = seconds(lambda: files.append(self._get("impact", None, **hub)))
-        descendants = estate.distances(self._workload.estate.inputs, 0, upstream=False)
+        descendants = estate.distances(self._workload.inputs, 0, upstream=False)
         assert files[0].count(b",table,downstream,") == len(descendants)
         return took

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from statistics import quantiles
 from threading import Event, Thread
@@ -20,6 +20,12 @@ def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def in_turn(actions: Sequence[Callable[[], object]], times: int, warm_up: int) -> list[list[float]]:
+    """The seconds of each action. They take turns, so a busy machine slows all of them alike."""
+    rounds = [[seconds(action) for action in actions] for _ in range(warm_up + times)]
+    return [list(column) for column in zip(*rounds[warm_up:], strict=True)]
 
 
 def p95_milliseconds(times: Iterable[float]) -> float:

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from statistics import median
+
+from msgspec.json import encode
 
 from benchmarks import estate
 from benchmarks.scale.measuring import seconds
@@ -13,14 +16,16 @@ FLOOR_EVENTS = 10_000
 
 
 class Workload:
-    def __init__(self, tables: int, folder: Path) -> None:
-        self.tables, self.estate = tables, estate.build(tables)
-        self.count = 2 * len(self.estate.inputs)
-        self.nights = [folder / f"night-{night}.jsonl" for night in range(2)]
-        for night, file in enumerate(self.nights):
-            with file.open("w") as lines:
-                for event in estate.events(self.estate, night):
-                    lines.write(json.dumps(event, separators=(",", ":")) + "\n")
+    def __init__(self, tables: int, folder: Path, nights: int = 2) -> None:
+        self.tables, self.inputs = tables, dict[int, list[int]]()
+        self.nights = [folder / f"night-{night}.jsonl" for night in range(nights)]
+        with ExitStack() as stack:
+            files = [stack.enter_context(file.open("wb")) for file in self.nights]
+            for job in estate.jobs(tables):
+                self.inputs |= job.inputs
+                for night, file in enumerate(files):
+                    file.writelines(encode(x) + b"\n" for x in estate.events(job, night))
+        self.count = 2 * len(self.inputs)
 
     def floor(self) -> float:
         """Seconds an event. A shared machine's speed drifts, so ask beside what it is to scale."""
