@@ -12,6 +12,7 @@ from django.db.models.functions import Length
 
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, Observation
+from catalog.ingest import inbox_readings
 from catalog.ingest.context import importing
 from catalog.ingest.inbox import State
 from catalog.ingest.permissions import Permissions
@@ -76,6 +77,8 @@ _leases = leases.Leases("recording", _pending, MAX_LEASE)
 
 
 def _fail(event: int, reason: str) -> None:
+    """Its reading goes first, so that a replay starts from the text."""
+    inbox_readings.forget(list(_pending([event]).values_list("digest", flat=True)))
     _pending([event]).update(state=State.FAILED, reason=reason)
 
 
@@ -118,10 +121,11 @@ def _read(ids: Sequence[int]) -> dict[Key, Observation]:
     read: dict[Key, tuple[Sender, Observation]] = {}
     decompress = zstandard.ZstdDecompressor().decompress
     rows = _pending(ids).values_list("pk", "digest", "body", "sender", "token")
+    known = inbox_readings.load([row[1] for row in rows])
     # The first job to arrive gets a folded name, and PostgreSQL returns rows in any order.
     for pk, digest, body, user, token in sorted(rows, key=lambda row: row[0]):
         with _failing(pk):
-            read[pk, digest] = (user, token), read_event(decompress(body))
+            read[pk, digest] = (user, token), known.get(digest) or read_event(decompress(body))
 
     @cache
     def permissions(sender: Sender) -> Permissions:
@@ -145,6 +149,7 @@ def _record(observations: dict[Key, Observation]) -> None:
             undone = [key for key in sorted(rows) if key in observations]
             context.record([observations[key] for key in undone])
             _pending([pk for pk, _ in undone]).update(state=State.DONE)
+            inbox_readings.forget([digest for _, digest in undone])
     except Exception as error:
         if is_unavailable(error):
             raise

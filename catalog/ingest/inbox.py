@@ -11,12 +11,13 @@ from typing import NamedTuple
 import zstandard
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from msgspec import DecodeError, msgpack
 
 from catalog.access import Access, ForbiddenError, Refusal
-from catalog.facts import BadInputError
+from catalog.facts import BadInputError, Observation
+from catalog.ingest import inbox_readings
 from catalog.ingest.capture_check import CaptureCheck, CaptureOffError
 from catalog.ingest.context import importing
 from catalog.ingest.group_commit import GroupCommit
@@ -38,6 +39,9 @@ POLL_SECONDS = 0.2
 OVERFLOW_FILES = 50
 #: Where a row has its user and token.
 SENDER = slice(4, 6)
+COLUMNS = "digest body subject received sender_id token_id state attempts leased_until reason"
+#: A queued row goes on with its reading, unless it is from an older release's overflow.
+READING = len(COLUMNS.split())
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +52,8 @@ class _Checked(NamedTuple):
     refusals: dict[int, Refusal]
     notes: Notes
     digests: dict[int, str]
+    #: By digest, as they were before they were vetted.
+    as_read: dict[str, Observation]
 
 
 def accept(
@@ -56,8 +62,10 @@ def accept(
     """Queues the valid events. Returns the error of each refused one, by position."""
     arrivals = read_arrivals(events, settings.MAX_EVENT_BYTES)
     with overflow.impatient():
-        checked, refusals, _, _ = _check(arrivals, access, compute)
-        _group_commit.commit(_rows(checked, access, State.PENDING))
+        checked, refusals, _, _, as_read = _check(arrivals, access, compute)
+        rows = _rows(checked, access, State.PENDING)
+        readings = inbox_readings.packed(as_read[digest] for digest in checked)
+        _group_commit.commit([(*row, x) for row, x in zip(rows, readings, strict=True)])
     # Events refused because capture is off are not the sender's fault, so are not errors.
     return {at: why for at, why in refusals.items() if not isinstance(why, CaptureOffError)}
 
@@ -72,7 +80,7 @@ def record_now(
 def record_arrivals(
     arrivals: Arrivals, access: Access, compute: Compute | None = None
 ) -> tuple[dict[int, Refusal], Notes]:
-    checked, refusals, notes, _ = _check(arrivals, access, compute)
+    checked, refusals, notes, *_ = _check(arrivals, access, compute)
     # Each was vetted on its own, so that one that is refused does not stop the others.
     with importing(Access()) as context, context.lock():
         new = _insert(_rows(checked, access, State.DONE))
@@ -83,7 +91,7 @@ def record_arrivals(
 
 def queue_and_wait(arrivals: Arrivals, access: Access) -> tuple[dict[int, Refusal], Notes]:
     """Like `record_arrivals`, but a worker records them. Those that fail there are refused."""
-    checked, refusals, notes, digests = _check(arrivals, access, None)
+    checked, refusals, notes, digests, _ = _check(arrivals, access, None)
     _insert(_rows(checked, access, State.PENDING))
     rows = InboxEvent.objects.filter(digest__in=bulk.of(checked))
     deadline = time.monotonic() + MAX_WAIT_SECONDS
@@ -103,6 +111,7 @@ def _take_over(digests: Collection[str]) -> list[str]:
     rows = InboxEvent.objects.filter(digest__in=bulk.of(digests)).exclude(state=State.DONE)
     if undone := list(rows.values_list("digest", flat=True)):
         rows.update(state=State.DONE, reason=None)
+        inbox_readings.forget(undone)
     return undone
 
 
@@ -119,6 +128,7 @@ def _check(arrivals: Arrivals, access: Access, compute: Compute | None) -> _Chec
     notes: Notes = {}
     digests: dict[int, str] = {}
     checked: dict[str, Arrival] = {}
+    as_read: dict[str, Observation] = {}
     refusals: dict[int, Refusal] = {}
     permissions, capture = Permissions(access), CaptureCheck()
     compute = compute or (access.token.compute if access.token else None)
@@ -140,12 +150,13 @@ def _check(arrivals: Arrivals, access: Access, compute: Compute | None) -> _Chec
             key = f"{observation.moment:x}-{digest_of(sender + arrival.digest)}"
             checked[key] = Arrival(arrival.digest, arrival.body, observation)
             notes[position], digests[position] = observation.notes, key
+            as_read[key] = arrival.observation
         except (BadInputError, ForbiddenError) as error:
             refusals[position] = error
     # A compute's counts are not worth refusing its event for.
     with _unless_locked():
         capture.close()
-    return _Checked(checked, refusals, notes, digests)
+    return _Checked(checked, refusals, notes, digests, as_read)
 
 
 def _on_compute(arrival: Arrival | Unreadable, compute: str) -> Arrival | Unreadable:
@@ -170,8 +181,11 @@ def _notes(event: Arrival) -> str | None:
 
 def _insert(rows: Sequence[bulk.Row]) -> list[str]:
     """Returns the digests of the events that were new."""
-    columns = "digest body subject received sender_id token_id state attempts leased_until reason"
-    return bulk.insert_missing(InboxEvent, columns, rows)
+    readings = {row[0]: row[READING] for row in rows if len(row) > READING}
+    with transaction.atomic():
+        new = bulk.insert_missing(InboxEvent, COLUMNS, [row[:READING] for row in rows])
+        inbox_readings.keep([(digest, readings[digest]) for digest in new if digest in readings])
+    return new
 
 
 @contextmanager

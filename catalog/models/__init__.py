@@ -20,7 +20,7 @@ from catalog.models import (
 from catalog.models.alias_rules import Assignment, Merge
 from catalog.models.catalog import Alias, Catalog, Dataset, Schema, Source
 from catalog.models.evidence import Column, Document, Mention, Observation, Report
-from catalog.models.inbox import InboxEvent
+from catalog.models.inbox import InboxEvent, InboxReading
 from catalog.models.lineage import Absence, Edge, Statement, Trait
 from catalog.models.processes import Namesake, Process, Run, Workspace
 from catalog.models.scripts import Query, QueryUse, Script, ScriptNeed
@@ -38,6 +38,7 @@ __all__ = [
     "Edge",
     "Grant",
     "InboxEvent",
+    "InboxReading",
     "Mention",
     "Merge",
     "Namesake",

@@ -34,3 +34,13 @@ class InboxEvent(models.Model):
     @property
     def text(self) -> bytes:
         return zstandard.decompress(bytes(self.body))
+
+
+class InboxReading(models.Model):
+    """What was read in a pending event when it was accepted, so that it is not read twice.
+
+    A table of its own, as the room that it leaves is then used again.
+    """
+
+    digest = models.TextField(primary_key=True)
+    body = models.BinaryField()

@@ -21,11 +21,13 @@ from catalog.readers.openlineage.datasets import identifier
 FLOW_TYPES = {member.value: member for member in FlowType}
 # Producers give these as the description of a plain copy; they are not expressions.
 NOT_EXPRESSIONS = {"", "identical", "identity"}
+#: Target, source, type, expression and masking. They sort as `Flow.order` does, and far faster.
+PlainFlow = tuple[str, str, FlowType, str, bool]
 
 
 class FeedBuilder:
     def __init__(self) -> None:
-        self._flows: dict[DatasetName, set[Flow]] = defaultdict(set)
+        self._flows: dict[DatasetName, set[PlainFlow]] = defaultdict(set)
         self.has_columns = False
 
     def add_source(self, source: DatasetName) -> None:
@@ -41,26 +43,32 @@ class FeedBuilder:
         self.has_columns = True
         flows = self._flows[source]
         for kind, is_influence, expression, masking in meanings(transformations, target is None):
-            flows.add(
-                Flow(column, None if is_influence else target, kind, expression, None, masking)
-            )
+            flows.add(("" if is_influence else target or "", column, kind, expression, masking))
 
     def feeds(self) -> tuple[Feed[DatasetName], ...]:
-        return tuple(
-            Feed(source, tuple(sorted(flows, key=Flow.order)))
-            for source, flows in sorted(self._flows.items())
-        )
+        return tuple(Feed(source, _in_order(self._flows[source])) for source in sorted(self._flows))
+
+
+def _in_order(flows: set[PlainFlow]) -> tuple[Flow, ...]:
+    return tuple(
+        [
+            Flow(
+                column, None if kind in ROW_INFLUENCES else target, kind, text or None, None, masks
+            )
+            for target, column, kind, text, masks in sorted(flows)
+        ]
+    )
 
 
 @lru_cache(maxsize=256)
 def meanings(
     transformations: tuple[spec.Transformation, ...], of_rows: bool
-) -> list[tuple[FlowType, bool, str | None, bool]]:
+) -> list[tuple[FlowType, bool, str, bool]]:
     """Each transformation's type, whether it is a row influence, expression and masking."""
     found = []
     for how in transformations:
         kind, description = _flow_type(how, of_rows), how.description or ""
-        expression = None if description.lower() in NOT_EXPRESSIONS else description
+        expression = "" if description.lower() in NOT_EXPRESSIONS else description
         found.append((kind, kind in ROW_INFLUENCES, expression, bool(how.masking)))
     return found
 
