@@ -1,5 +1,9 @@
-"""A query log of 300 templates: its import, the events beside its second reading, and staging."""
+"""A query log of 300 templates: its import, the events beside its second reading, and staging.
 
+python -m benchmarks.shapes.query_log --rows 100000 1000000   # only the import, at these sizes
+"""
+
+import argparse
 import json
 import os
 import time
@@ -17,7 +21,7 @@ from tests.support import long_logs
 from tests.support.events import event
 from tests.support.server import Installation, Server, wait_until
 
-ROWS, STAGED_ROWS = 2000, 600
+ROWS, STAGED_ROWS, PARSED_ROWS = 2000, 600, 50_000
 
 
 def _import(home: Path, rows: Iterable[dict[str, str]]) -> tuple[float, float]:
@@ -43,11 +47,12 @@ def _started(home: Path) -> float:
 
 
 def _parsing(rows: int) -> float:
-    texts = [row["text"] for row in long_logs.templated(rows)]
+    """Of a long log, the first rows are timed for all."""
+    texts = [row["text"] for row in long_logs.templated(min(rows, PARSED_ROWS))]
     start = time.process_time()
     for text in texts:
         sqlglot.parse_one(text, dialect="snowflake")
-    return time.process_time() - start
+    return (time.process_time() - start) * rows / len(texts)
 
 
 def _send(server: Server, number: int, *, waits: bool) -> None:
@@ -80,13 +85,17 @@ def _beside_rereading(home: Path) -> tuple[float, float, float]:
         server.stop()
 
 
+def _of_import(home: Path, rows: int) -> list[str]:
+    start = _started(home)
+    taken, memory = _import(home, long_logs.templated(rows))
+    ratio = (taken - start) / _parsing(rows)
+    return [f"{taken - start:.1f} s", f"{ratio:.1f} times", f"{memory:.0f} MB"]
+
+
 def _of_templates(rows: int) -> list[str]:
     with TemporaryDirectory() as folder:
-        start = _started(home := Path(folder))
-        taken, memory = _import(home, long_logs.templated(rows))
-        ratio = (taken - start) / _parsing(rows)
-        delays = (f"{x:.1f} s" for x in _beside_rereading(home))
-        return [f"{taken - start:.1f} s", f"{ratio:.1f} times", f"{memory:.0f} MB", *delays]
+        found = _of_import(home := Path(folder), rows)
+        return [*found, *(f"{x:.1f} s" for x in _beside_rereading(home))]
 
 
 def _of_staging(rows: int) -> str:
@@ -110,3 +119,17 @@ def figures() -> Iterator[tuple[str, str, str]]:
     staged = f"Five flows through staging tables, {STAGED_ROWS:,} / {10 * STAGED_ROWS:,} rows"
     few, many = map(_of_staging, (STAGED_ROWS, 10 * STAGED_ROWS))
     yield f"{staged}: processes and datasets", few, many
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Imports a log of 300 templates.")
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    sizes = parser.parse_args().rows
+    print("| Rows | Processor time | Beside parsing | Peak memory |\n|---|---|---|---|")
+    for rows in sizes:
+        with TemporaryDirectory() as folder:
+            print(f"| {rows:,} | {' | '.join(_of_import(Path(folder), rows))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

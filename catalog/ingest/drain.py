@@ -143,7 +143,11 @@ def _read(ids: Sequence[int]) -> dict[Key, Observation]:
 def _record(observations: dict[Key, Observation]) -> None:
     """Records vetted events. A batch that fails is halved, to find the event at fault."""
     try:
-        with importing(Access(), reads_pending=False) as context, context.lock():
+        with (
+            importing(Access(), reads_pending=False) as context,
+            context.lock(),
+            bulk.indivisible(),
+        ):
             # Another worker may have taken over after this one's lease ran out.
             rows = _pending([pk for pk, _ in observations]).values_list("pk", "digest")
             undone = [key for key in sorted(rows) if key in observations]

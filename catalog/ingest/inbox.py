@@ -82,7 +82,7 @@ def record_arrivals(
 ) -> tuple[dict[int, Refusal], Notes]:
     checked, refusals, notes, *_ = _check(arrivals, access, compute)
     # Each was vetted on its own, so that one that is refused does not stop the others.
-    with importing(Access()) as context, context.lock():
+    with importing(Access()) as context, context.lock(), bulk.indivisible():
         new = _insert(_rows(checked, access, State.DONE))
         new += _take_over(checked.keys() - new)
         context.record([checked[digest].observation for digest in new])

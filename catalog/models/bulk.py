@@ -15,6 +15,7 @@ Row = tuple[Any, ...]
 WRITE_LOCK = 0x48656164
 
 _after_write = ContextVar[dict[Callable[[], None], None] | None]("after_write", default=None)
+_is_indivisible = ContextVar("is_indivisible", default=False)
 ROWS_IN_A_STATEMENT = 500
 
 
@@ -198,7 +199,7 @@ def delete(model: type[models.Model], ids: Collection[int], key: str = "id") -> 
 @contextmanager
 def exclusive(key: int) -> Iterator[None]:
     """A transaction that excludes others with this key. On SQLite it excludes all writers."""
-    with transaction.atomic():
+    with transaction.atomic(savepoint=not _is_indivisible.get()):
         if _is_postgres():
             fetch("SELECT pg_advisory_xact_lock({key})", key=key)
         yield
@@ -230,6 +231,19 @@ def write_lock() -> Iterator[None]:
     if outer is None:
         for action in actions:
             action()
+
+
+@contextmanager
+def indivisible() -> Iterator[None]:
+    """For the inside of a write lock that any error undoes whole.
+
+    Nested locks then take no savepoint, for which SQLite would copy each page that they change.
+    """
+    token = _is_indivisible.set(True)
+    try:
+        yield
+    finally:
+        _is_indivisible.reset(token)
 
 
 def after_write_lock(action: Callable[[], None]) -> None:

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import pytest
 from django.db import transaction
 
-from catalog.ingest.scripts import log_templates, reading
+from catalog.ingest.scripts import dated_keys, log_templates, reading
 from catalog.ingest.scripts.reader import ScriptReader
 from catalog.models import Observation, Query, QueryUse, Script, ScriptNeed
 from catalog.models.scripts import SessionState, UnreadName
@@ -118,6 +118,7 @@ def reading_each_row():
         patch.object(log_templates.LogTemplates, "row", row),
         patch("catalog.sources.query_log.record.template_of", lambda sql, _: Template(sql)),
         patch("catalog.ingest.scripts.store._unchanged", lambda _: set()),
+        patch("catalog.ingest.scripts.reader.run_key", dated_keys.run_of),
         patch.object(isolated.remembered, "get", lambda _: None),
     ):
         yield

@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.models import Statement
+from catalog.models import Query, Run, Script, Statement
 from tests.support.events import at
 
 
@@ -20,6 +20,37 @@ def test_statements_that_differ_only_in_literals_are_one_process(api):
     assert process["name"].startswith("insert t ")
     assert [query["user"] for query in api.rows("queries", process=process["id"])] == ["ben", "ana"]
     assert (api.upstream("t"), Statement.objects.count()) == ({"a": 1}, 1)
+
+
+def test_a_row_that_an_earlier_release_stored_keeps_its_run_and_its_query(api, monkeypatch):
+    def stored():
+        return [sorted(x.objects.values_list("uid")) for x in (Query, Run)]
+
+    rows = [{"text": f"INSERT INTO t SELECT * FROM a WHERE x = {n}", "time": at(n)} for n in (1, 2)]
+    with monkeypatch.context() as patch:
+        patch.setattr("catalog.sources.query_log.record.dated", lambda key, _moment: key)
+        log(api, rows[0])
+    before = stored()
+    log(api, rows[0])
+    assert stored() == before
+    log(api, *rows)
+    after = stored()
+    api.sql("CREATE TABLE a (x INT)", at=at(0))
+    assert api.flows("t") == ["a.x > x IDENTITY", "a.x FILTER"]
+    assert [len(x) for x in after] == [2, 2]
+    for old, new, now in zip(before, after, stored(), strict=True):
+        assert set(old) < set(new) <= set(now)
+
+
+def test_the_rows_of_a_log_lie_together_in_each_index(api):
+    log(api, *({"text": f"SELECT {n} FROM a", "time": at(n)} for n in range(12)))
+    for rows, key in (
+        (Script.objects.order_by("moment"), "key"),
+        (Query.objects.order_by("moment"), "uid"),
+        (Run.objects.order_by("started"), "key"),
+    ):
+        keys = list(rows.values_list(key, flat=True))
+        assert (len(keys), keys) == (12, sorted(keys))
 
 
 def test_a_select_is_a_read_and_a_views_definition_is_not(api):

@@ -8,6 +8,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Set
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.conf import settings
@@ -16,13 +17,15 @@ from msgspec.structs import replace
 from catalog.access import ForbiddenError
 from catalog.facts import BadInputError, Run, RunState
 from catalog.ingest.reports import encode
+from catalog.ingest.scripts.dated_keys import run_of
 from catalog.ingest.scripts.options import Options
-from catalog.ingest.scripts.reading import Reading, run_key
+from catalog.ingest.scripts.reading import Reading
 from catalog.ingest.scripts.steady import Steady
 from catalog.models import Script
 from catalog.readers.query_log.staging import with_lasting_names
 from catalog.readers.query_log.templates import MARK, Cut, Template, cut
 from catalog.readers.scripts.effects import Touched
+from catalog.readers.sql.model import Statement
 from catalog.readers.unknowns import readable
 from catalog.runtime.sql_reader import isolated
 
@@ -33,6 +36,7 @@ GENERAL_GAPS = {
     *("unresolved_star", "ambiguous_column", "unknown_column"),
     *("assumption", "unresolved_name", "no_grant"),
 }
+_after_text = attrgetter(*(field.name for field in dataclasses.fields(Statement)[2:]))
 
 
 class Model(NamedTuple):
@@ -110,6 +114,13 @@ def _is_general(model: Reading) -> bool:
     return not TRACE.search(encode((observations, touched, model.gaps, model.needs, model.pins)))
 
 
+def _filled(statement: Statement, template: Template) -> Statement:
+    """`dataclasses.replace` takes three times as long."""
+    if not template.literals:
+        return statement
+    return Statement(statement.line, template.filled(statement.text), *_after_text(statement))
+
+
 def _of_row(found: Model, script: Script, options: Options, template: Template) -> Reading:
     (model, steady), moment = found, script.moment
     observations = [
@@ -118,16 +129,13 @@ def _of_row(found: Model, script: Script, options: Options, template: Template) 
         else replace(
             x,
             moment=moment,
-            run=Run(run_key(script.key), RunState.SUCCEEDED),
+            run=Run(run_of(script.key), RunState.SUCCEEDED),
             sql=readable(script.text),
         )
         for x in model.observations
     ]
     touched = [
-        Touched(
-            dataclasses.replace(x.statement, text=template.filled(x.statement.text)),
-            *(x.reads, x.writes, x.gaps, x.backing),
-        )
+        Touched(_filled(x.statement, template), x.reads, x.writes, x.gaps, x.backing)
         for x in model.touched
     ]
     return Reading(

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from catalog.ingest import recorder
 from catalog.ingest.identity import Containers, Identifiers, delete_unreferenced, fits_index
-from catalog.ingest.reports import digest_of, mentioned_names, report_digest
+from catalog.ingest.reports import mentioned_names, report_digest
+from catalog.ingest.scripts.dated_keys import query_of
 from catalog.ingest.scripts.needs import mark_needing, mark_needs
 from catalog.ingest.scripts.reading import Reading, standing_changes
 from catalog.ingest.scripts.routines import store_routines
@@ -125,7 +126,7 @@ def _store_queries(readings: Sequence[Reading]) -> None:
         "uid script_id process_id moment line kind text user has_gaps",
         [
             (
-                digest_of(f"{x.script.key} {index}".encode())[:20],
+                query_of(x.script.key, index),
                 *(x.script.pk, processes.get(x.script.pk), x.script.moment),
                 *(touched.statement.line, touched.statement.kind.value, touched.statement.text),
                 *(x.options.user, bool(touched.gaps or (touched.reads | touched.writes) - kept)),

@@ -8,16 +8,17 @@ from typing import Annotated, TypedDict
 from msgspec import Meta
 from msgspec.structs import replace
 
-from catalog.access import Access, ForbiddenError, Refusal
+from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, Gap, ProcessName, parse_moment
 from catalog.ingest.context import importing
 from catalog.ingest.reports import digest_of
+from catalog.ingest.scripts.dated_keys import dated
 from catalog.ingest.scripts.log_templates import template_of
 from catalog.ingest.scripts.new import ProcessNamer, checked, cleaned, new_script
 from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading, ScriptReader
 from catalog.ingest.scripts.reading import in_transactions
-from catalog.ingest.scripts.requests import Outcome, SqlContext, outcome_of
+from catalog.ingest.scripts.requests import Outcome, SqlContext, gaps_of, outcome_of
 from catalog.models import Script, bulk
 from catalog.readers.data_rows import may_hold_rows
 from catalog.readers.query_log import LoggedQuery
@@ -26,6 +27,7 @@ from catalog.readers.redact import without_secrets
 from catalog.readers.scripts.sessions import Context, LogSession
 from catalog.readers.scripts.table_names import defaults_of
 from catalog.readers.sql.dialects import dialect_name, grammar_for
+from catalog.sources.query_log.row_keys import take_earlier_keys
 from catalog.sources.query_log.staged import Staged, recorded_as_staged
 from catalog.sources.query_log.stored_sessions import load_sessions, store_sessions
 
@@ -71,7 +73,8 @@ class _Log:
     def record(self, readings: Sequence[Reading]) -> bool:
         """True if that left any script to be read again."""
         with importing(self._access) as context:
-            with context.lock():
+            with context.lock(), bulk.indivisible():
+                take_earlier_keys(readings)
                 kept = recorded_as_staged(
                     [x.script.key for x in readings if not x.options.generated]
                 )
@@ -131,40 +134,45 @@ class _Log:
         # Only when it must, so that a row that 0.1.0 stored is found again.
         if self._owners.setdefault(key, query.session) != query.session:
             key += (query.session,)
-        reading = self._read(key, exact, text, options)
+        reading = self._read(key, moment, exact, text, options)
         statements = [touched.statement for touched in reading.touched]
         if labels := reading.options.generated:
             statements = [for_session(x, labels) for x in statements]
         session.note(sql, statements, exact, defaults)
         return reading
 
-    def _read(self, key: object, moment: int, text: str, options: Options) -> Reading:
+    def _read(
+        self, key: object, logged_at: int, moment: int, text: str, options: Options
+    ) -> Reading:
         named = replace(options, process=self._process(text, options))
-        reading = self._reader.script(new_script(key, moment, text, named, self._access))
+        script = new_script(key, moment, text, named, self._access)
+        script.key = dated(script.key, logged_at)
+        reading = self._reader.script(script)
         touched = reading.touched if options.generated else ()
         # The name also stands for something that lasts, which all runs would then share.
         if any(MARK in name.name.lower() for x in touched for name in x.reads | x.writes):
-            return self._read(key, moment, text, replace(options, generated=()))
+            return self._read(key, logged_at, moment, text, replace(options, generated=()))
         return reading
 
 
 def record_log(request: LogRequest, access: Access) -> LogOutcomes:
     workspace = request.workspace or "query-log"
-    outcomes = _record_queries(request.queries, request.options(), workspace, access)
-    return {"queries": list(map(outcome_of, outcomes))}
+    return {"queries": _record_queries(request.queries, request.options(), workspace, access)}
 
 
 def _record_queries(
     queries: Sequence[LoggedQuery], options: Options, workspace: str, access: Access
-) -> list[Reading | Refusal]:
+) -> list[Outcome]:
     log = _Log(options, workspace, access)
-    outcomes: dict[int, Reading | Refusal] = {}
+    # Not the readings, which are several times as large.
+    outcomes: dict[int, Outcome] = {}
+    with_gaps: list[tuple[Script, Outcome]] = []
     moments: dict[int, int] = {}
     for index, query in enumerate(queries):
         try:
             moments[index] = parse_moment(query.time, "`time`")
         except BadInputError as error:
-            outcomes[index] = error
+            outcomes[index] = outcome_of(error)
     times = list(moments.values())
     step = -1 if times and times[0] > times[-1] else 1
     order = sorted(list(moments)[::step], key=moments.__getitem__)
@@ -173,22 +181,24 @@ def _record_queries(
     def readings() -> Iterator[Reading]:
         for row, index in enumerate(order):
             try:
-                outcomes[index] = reading = log.read(row, queries[index], moments[index])
+                reading = log.read(row, queries[index], moments[index])
             except (BadInputError, ForbiddenError) as error:
-                outcomes[index] = error
+                outcomes[index] = outcome_of(error)
             else:
+                outcomes[index] = outcome_of(reading)
+                if reading.gaps:
+                    with_gaps.append((reading.script, outcomes[index]))
                 yield reading
 
     are_read_again = [log.record(some) for some in in_transactions(readings())]
     if any(are_read_again):
-        _update_gaps([x for x in outcomes.values() if isinstance(x, Reading)], access)
+        _update_gaps(with_gaps, access)
     return [outcomes[index] for index in range(len(queries))]
 
 
-def _update_gaps(readings: Sequence[Reading], access: Access) -> None:
+def _update_gaps(rows: Sequence[tuple[Script, Outcome]], access: Access) -> None:
     """Rows that needed each other's DDL are read again, and may then have fewer gaps."""
     reader = ScriptReader(access)
-    for reading in readings:
-        if reading.gaps:
-            with suppress(BadInputError, ForbiddenError):
-                reading.gaps = reader.script(reading.script).gaps
+    for script, outcome in rows:
+        with suppress(BadInputError, ForbiddenError):
+            outcome["gaps"] = gaps_of(reader.script(script))
