@@ -198,6 +198,10 @@ class Column(Value, frozen=True):
     is_partial: bool = False
     #: The sum of its `ColumnRole`s.
     role: int = 0
+    #: Of a BI tool's field, in that tool's language.
+    formula: str | None = None
+    #: Of a dashboard's column: those that show it.
+    charts: tuple[str, ...] = ()
 
 
 class Ties(Value, frozen=True):
@@ -311,6 +315,10 @@ class Report(Value, Generic[D], frozen=True):
     snapshot: bool = False
     #: A file or project: its changes come before its writes, and outputs that it omits are gone.
     whole_file: bool = False
+    #: Its job's name was folded, so the process's other runs may be those of other jobs.
+    folded: bool = False
+    #: Of a file. Each output replaces its own lineage or, with no feeds, ends it. Others stay.
+    part: bool = False
 
 
 def renamed(report: Report[D], to: Callable[[D], E]) -> Report[E]:

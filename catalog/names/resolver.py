@@ -111,6 +111,7 @@ class Resolver:
             if entry.has_levels
             and not names.is_reference(entry.name.namespace)
             and not names.is_placeholder(entry.name.namespace)
+            and not names.is_bi(entry.name.namespace)
         ]
 
     def best(

@@ -25,7 +25,8 @@ TIDYING = re.compile(
 #: These aggregates give values of their rows.
 PICKING = re.compile(
     r"\b(?:(?:arg_?)?(?:max|min)(?:_by)?|any(?:_value|last)?|arbitrary|first|last|mode|list"
-    r"|\w*agg|collect_\w+|group_?(?:concat|(?:uniq)?array))\s*\("
+    r"|\w*agg|collect_\w+|group_?(?:concat|(?:uniq)?array)"
+    r"|attr|m(?:ax|in)x|selectedvalue|concatenatex|(?:first|last)nonblank)\s*\("
 )
 
 

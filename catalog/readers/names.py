@@ -15,6 +15,12 @@ STAGE_MARK = "@"
 REFERENCE_MARK = "reference:"
 # The same for a source of datasets whose names have a variable with no value.
 PLACEHOLDER_MARK = "placeholder:"
+# In SQL that stands for a BI file, these start the name of another of that tool's datasets, and
+# that of a table behind one of its connections.
+SIBLING_MARK = "bi:"
+CONNECTION_MARK = "connection:"
+BI_SCHEMES = ("tableau", "powerbi", "looker", "superset")
+DEFAULT_PORTS = {"postgres": 5432, "mysql": 3306, "mssql": 1433, "redshift": 5439, "oracle": 1521}
 
 
 class Case(Enum):
@@ -119,7 +125,7 @@ def _address(namespace: str) -> Address:
         host = server
     folder = match[3].rstrip("/")
     # A database in a file, as in `duckdb:///data/dw.duckdb`, has a path in place of a host.
-    has_place = host or (folder and scheme in PLATFORMS)
+    has_place = host or (folder and (scheme in PLATFORMS or scheme in BI_SCHEMES))
     return Address(scheme, f"{scheme}://{host}" if has_place else scheme, folder)
 
 
@@ -143,6 +149,19 @@ def placeholder_source(repository: str) -> str:
 
 def is_placeholder(namespace: str) -> bool:
     return namespace.startswith(PLACEHOLDER_MARK)
+
+
+def bi_source(tool: str, repository: str) -> str:
+    """It holds what the repository has of that tool's data sources and dashboards."""
+    return f"{tool}://{repository.strip().lower()}"
+
+
+def is_bi(namespace: str | None) -> bool:
+    return (namespace or "").partition(":")[0] in BI_SCHEMES
+
+
+def is_bi_link(connection: str) -> bool:
+    return connection.startswith((SIBLING_MARK, CONNECTION_MARK))
 
 
 def platform(namespace: str) -> Platform:

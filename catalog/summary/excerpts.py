@@ -14,7 +14,12 @@ MAX_FILE_LENGTH = 5_000_000
 #: Of all the excerpts of one import, in characters.
 MAX_EXCERPTS_LENGTH = 4_000_000
 
-NO_CODE = re.compile(r"(?:\.(?:csv|tsv|jsonl|ndjson|log|xlsx|env)|profiles\.ya?ml)(?:\.gz)?$", re.I)
+#: These hold rows or credentials.
+NO_CODE = re.compile(
+    r"(?:\.(?:csv|tsv|jsonl|ndjson|log|xlsx|env|zip|t(?:wb|ds)x?|pbi[tx]|bim|tmdl)|profiles\.ya?ml)"
+    r"(?:\.gz)?$",
+    re.IGNORECASE,
+)
 
 
 def excerpts_of(file: str, text: str, lines: Collection[int | None]) -> list[Excerpt]:

@@ -1,7 +1,10 @@
 """Folders of code for tests: read in this process, with no database."""
 
+import io
+import re
 import textwrap
 
+from catalog.readers.archives import unpack
 from catalog.readers.repo.folder import Folder, Listing
 from catalog.readers.repo.model import Settings
 from catalog.readers.repo.reading import read_folder
@@ -32,6 +35,9 @@ class Memory:
 
     def text(self, path):
         return tidy(self.files[path])
+
+    def members(self, path, pattern):
+        return unpack(path, io.BytesIO(self.files[path]), re.compile(pattern, re.I), 10**8)
 
     def files_under(self, folder):
         return sorted(x for x in self.files if x.startswith(f"{folder}/"))

@@ -54,6 +54,9 @@ class ScriptCatalog:
     def dataset(self, ref: TableRef) -> DatasetName:
         return self._names.dataset(ref)
 
+    def doubt(self, ref: TableRef) -> str | None:
+        return self._names.doubts.get(ref.link)
+
     def _entry(self, name: DatasetName) -> Entry | None:
         return self._resolver.entries.get(name)
 
@@ -124,6 +127,11 @@ class ScriptCatalog:
 
     def columns(self, parts: tuple[str, ...]) -> ColumnTypes | None:
         if len(parts) > 1 and names.is_reference(parts[0]):
+            link = parts[0].removeprefix(names.REFERENCE_MARK), *parts[1:]
+            if names.is_bi_link(link[0]):
+                with suppress(UnresolvedError):
+                    return _types(self._columns(self.dataset(TableRef(link[1:], link=link))))
+                return None
             return _types(self._columns(table_names.linked_name(parts[0], parts[1:])))
         if parts[0] == CONTENTS_MARK:
             with suppress(UnresolvedError):

@@ -8,6 +8,7 @@ from django.db.models import Q
 from msgspec.structs import astuple, replace
 
 from catalog.facts import BadInputError, DatasetName, ProcessName
+from catalog.ingest.scripts.landing import Lander
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.models import Mention, Observation
 from catalog.models.base import FOREVER
@@ -15,6 +16,7 @@ from catalog.names.entries import Entry, is_longer_form, lowered, parts_of
 from catalog.names.resolver import Endings, Resolver, chosen
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
+from catalog.readers.repo.model import Connection
 from catalog.readers.scripts import placeholders, table_names
 from catalog.readers.scripts.effects import UnresolvedError
 from catalog.readers.scripts.short_names import ShortNames
@@ -51,6 +53,8 @@ class ScriptNames:
         self.pins = replace(pins.of_names(), names={})
         #: By name, the latest start of a schema that would change the script's lineage.
         self.needs: dict[str, int] = {}
+        #: By link, what the choice of a dataset behind a connection rests on.
+        self.doubts: dict[tuple[str, ...], str] = {}
         self._own = imported_with or list(filter(None, [options.process]))
         self._reported, self._only_reported = reported or {}, only_reported
         self._resolved: dict[tuple[TableRef, tuple[bool, ...]], DatasetName] = {}
@@ -147,8 +151,16 @@ class ScriptNames:
         return next(iter(matches.values())) if len(matches) == 1 else placeholder
 
     def _resolve(self, ref: TableRef) -> DatasetName:
+        found, link = self.options.found, ref.link
+        if found and link and link[0].startswith(names.SIBLING_MARK):
+            tool = link[0].removeprefix(names.SIBLING_MARK)
+            source = names.bi_source(tool, self._placeholder_scope[0])
+            return table_names.linked_name(source, link[1:])
         if has_unknown(ref.name):
             return self._with_variable(ref)
+        for connection in found.connections if found and link else ():
+            if link[0] == names.CONNECTION_MARK + connection.name:
+                return self._landed(connection, link)
         if ref.link:
             return table_names.linked_name(names.reference_source(ref.link[0]), ref.link[1:])
         if self.options.namespace is None:
@@ -165,6 +177,20 @@ class ScriptNames:
         # With a namespace, a full name has only one meaning.
         if self.options.namespace is None or len(ref.parts) < max(3, len(parts_of(name))):
             self.pins.names[ref.name] = name
+        return name
+
+    def _landed(self, connection: Connection, link: tuple[str, ...]) -> DatasetName:
+        """A table stays where it has landed, also once another of its name arrives."""
+        key = "\n".join(link)
+        name, doubt, awaits = Lander(self.resolver, connection, self._own).land(link[1:])
+        pinned = self.earlier.names.get(key)
+        if pinned and names.is_reference(name.namespace) and pinned.namespace != name.namespace:
+            name = pinned
+        if doubt:
+            self.doubts[link] = doubt
+        for awaited in awaits:
+            self.needs.setdefault(names.lookup_of(awaited), FOREVER)
+        self.pins.names[key] = name
         return name
 
     def _sources_of_database(self, ref: TableRef) -> set[str]:

@@ -4,14 +4,12 @@ import io
 import re
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from catalog.facts import BadInputError, LimitError
-from catalog.readers import limits, tables
+from catalog.readers import archives, limits, tables
 from catalog.readers.links.packages import (
     MAX_MODEL_BYTES,
     MODEL_SUFFIXES,
@@ -27,8 +25,6 @@ WORKBOOK = "xl/workbook.xml"
 EXCEL_ROWS = 2**20
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 BYTES_A_CELL = 8
-# Python unpacks the other methods with no bound on memory.
-BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class Sheet(NamedTuple):
@@ -116,16 +112,11 @@ class Unpacker:
             raise LimitError(f"{filename}, unpacked,", "MAX_UPLOAD_BYTES", self._limit)
 
     def _members(self, filename: str, data: bytes) -> dict[str, bytes]:
-        try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                is_workbook = WORKBOOK in archive.namelist()
-                wanted = [x for x in archive.infolist() if is_workbook or _is_wanted(x)]
-                self._spend(filename, sum(member.file_size for member in wanted))
-                return {member.filename: _content(archive, member) for member in wanted}
-        except BadInputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
-            raise BadInputError(f"{filename} is not a sound zip file: {error}") from None
+        with archives.opened(filename, io.BytesIO(data)) as archive:
+            is_workbook = WORKBOOK in archive.namelist()
+            wanted = [x for x in archive.infolist() if is_workbook or _is_wanted(x)]
+            self._spend(filename, sum(member.file_size for member in wanted))
+            return {member.filename: archives.content_of(archive, member) for member in wanted}
 
     def _csv(self, filename: str, data: bytes) -> Sheet:
         try:
@@ -171,19 +162,9 @@ def _is_zip(data: bytes) -> bool:
 
 
 def _is_wanted(member: zipfile.ZipInfo) -> bool:
-    path = PurePosixPath(member.filename.replace("\\", "/"))
-    is_litter = "__MACOSX" in path.parts or path.name.startswith((".", "~$"))
+    path = archives.path_of(member)
     may_be_model = path.suffix.lower() in MODEL_SUFFIXES and member.file_size <= MAX_MODEL_BYTES
-    return (path.suffix.lower() in SUFFIXES or may_be_model) and not is_litter
-
-
-def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.flag_bits & 1:
-        raise BadInputError(f"{member.filename} has a password. Zip it with none.")
-    if member.compress_type not in BOUNDED_METHODS:
-        raise BadInputError(f"{member.filename} is not compressed with Deflate. Zip it again.")
-    with archive.open(member) as file:
-        return file.read(member.file_size)
+    return (path.suffix.lower() in SUFFIXES or may_be_model) and not archives.is_litter(path)
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -27,12 +27,16 @@ class Listing(Struct, frozen=True):
     environment: dict[str, str] = {}
     #: For `import sql`: these files are rendered, and nothing else is looked for.
     only_templates: list[str] = []
+    #: For `import tableau` and the like: only this tool's files are looked for.
+    only_tool: str | None = None
 
 
 class Outside(Protocol):
     """What the command does for the readers."""
 
     def text(self, path: str) -> str | None: ...
+
+    def members(self, path: str, pattern: str) -> dict[str, bytes]: ...
 
     def files_under(self, folder: str) -> list[str]: ...
 
@@ -51,7 +55,7 @@ class Folder:
     def __init__(self, listing: Listing, outside: Outside) -> None:
         self.place, self.files = listing.place, listing.files
         self.environment: Mapping[str, str] = listing.environment
-        self.only_templates = listing.only_templates
+        self.only_templates, self.only_tool = listing.only_templates, listing.only_tool
         self.findings = Findings()
         self._outside, self._listed = outside, set(listing.files)
         self._taken, self._reading = set[str](), ""
@@ -66,6 +70,13 @@ class Folder:
         Raises `BadInputError` if it cannot be read.
         """
         return self._outside.text(posixpath.normpath(path)) if self.has(path) else None
+
+    def members(self, path: str, pattern: str) -> dict[str, bytes]:
+        """Those of a zip file in whose paths the regular expression is found, in any letter case.
+
+        Raises `BadInputError` if it cannot be read, or they are over the limit.
+        """
+        return self._outside.members(path, pattern)
 
     def with_ignored(self, folder: str) -> list[str]:
         """The files under a folder that git usually ignores, such as dbt's installed packages."""

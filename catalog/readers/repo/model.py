@@ -5,11 +5,35 @@ from typing import Any
 from msgspec import Struct
 
 from catalog.facts import Column, Gap, ProcessType
+from catalog.readers.names import SIBLING_MARK
 from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.model import ObjectKind
 
 #: A line of generated SQL may end in this comment, with the expression that the code wrote.
 AS_WRITTEN = "-- as written: "
+
+
+class Connection(Struct, frozen=True, omit_defaults=True):
+    """How a BI file reaches a warehouse. It never holds a credential."""
+
+    #: By this the user maps or assigns it: its name in the tool, or else its address.
+    name: str
+    #: The scheme of its source's name, such as `postgres`.
+    platform: str | None = None
+    #: The namespace that its host would have.
+    address: str | None = None
+    dialect: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    #: The source that the user has mapped it to.
+    namespace: str | None = None
+
+
+class ConnectionSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    namespace: str | None = None
+    dialect: str | None = None
+    default_catalog: str | None = None
+    default_schema: str | None = None
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -23,6 +47,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     variables: dict[str, Any] = {}
     #: How a bare SELECT's path names its table.
     naming: str | None = None
+    #: By the name of a BI file's connection.
+    connections: dict[str, ConnectionSettings] = {}
 
 
 class Makes(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +69,12 @@ class Makes(Struct, frozen=True, omit_defaults=True):
     queries: int = 1
     #: The first and last lines of the SQL that runs before or after its query, and fills nothing.
     hooks: tuple[tuple[int, int], ...] = ()
+    #: For a BI dataset, the file's line for each of `columns`.
+    column_lines: tuple[int, ...] = ()
+
+    @property
+    def is_bi(self) -> bool:
+        return bool(self.parts) and self.parts[0].startswith(SIBLING_MARK)
 
 
 class FoundScript(Struct, frozen=True, omit_defaults=True):
@@ -73,6 +105,13 @@ class FoundScript(Struct, frozen=True, omit_defaults=True):
     conditions: tuple[tuple[int, tuple[int, ...]], ...] = ()
     #: If `sql` is not the file's own text: the parts that gave it, each with its first line.
     written: tuple[tuple[int, str], ...] = ()
+    #: Those that a BI dataset reads through.
+    connections: tuple[Connection, ...] = ()
+
+    @property
+    def is_bi(self) -> bool:
+        """Its SQL only stands for a BI dataset, and the user's settings are in its connections."""
+        return self.makes is not None and self.makes.is_bi
 
 
 class Skipped(Struct, frozen=True):

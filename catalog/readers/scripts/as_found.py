@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
 
+from catalog.facts import FlowType
 from catalog.readers.repo.model import AS_WRITTEN, FoundScript, Makes
 from catalog.readers.sql.model import (
     Column,
@@ -12,6 +13,7 @@ from catalog.readers.sql.model import (
     DropContainer,
     Flow,
     GapKind,
+    ObjectKind,
     ScriptLineage,
     Statement,
     StatementKind,
@@ -23,6 +25,7 @@ from catalog.readers.unknowns import has_unknown, readable
 
 #: After any other gap, some of a query's columns may be missing.
 HARMLESS_GAPS = {GapKind.AMBIGUOUS_COLUMN, GapKind.UNKNOWN_COLUMN, GapKind.ASSUMPTION}
+LONGEST_FORMULA = 2000
 
 
 def as_found(
@@ -41,7 +44,31 @@ def as_found(
         ends = (line.partition(AS_WRITTEN)[2] for line in found.sql.split("\n"))
         written = {number: text for number, text in enumerate(ends, 1) if text}
         statements = tuple(_as_written(x, found.lines, written) for x in statements)
+    if found.makes and found.is_bi:
+        statements = tuple(_with_formulas(x, found.makes) for x in statements)
     return replace(lineage, statements=statements)
+
+
+def _with_formulas(statement: Statement, makes: Makes) -> Statement:
+    """A field's flows show its own formula, and those of a dashboard's column its charts."""
+    places = zip(makes.columns, makes.column_lines, strict=False)
+    fields = {column.name.lower(): (column, line) for column, line in places}
+
+    def shown(flow: Flow) -> Flow:
+        column, line = fields.get((flow.target_column or "").lower(), (None, 1))
+        if column is None or not (column.formula or flow.type is FlowType.IDENTITY):
+            return flow
+        text = column.formula or flow.source_column
+        if column.charts:
+            text = f"Chart{'s' * (len(column.charts) > 1)} {', '.join(column.charts)}: {text}"
+        return replace_fields(flow, expression=text[:LONGEST_FORMULA], line=line)
+
+    # Unlike a view in a database, it has the process of its file.
+    writes = tuple(
+        replace(x, kind=ObjectKind.TABLE, flows=tuple(dict.fromkeys(map(shown, x.flows))))
+        for x in statement.writes
+    )
+    return replace(statement, writes=writes)
 
 
 def with_destination(
@@ -62,7 +89,9 @@ def _table(parts: tuple[str, ...], catalog: str | None, schema: str | None) -> T
 def _making(
     statements: tuple[Statement, ...], makes: Makes, defaults: tuple[str | None, str | None]
 ) -> tuple[Statement, ...]:
-    target = _table(makes.parts, *defaults)
+    target = (
+        TableRef(makes.parts, link=makes.parts) if makes.is_bi else _table(makes.parts, *defaults)
+    )
     listed = _listed(makes)
     create = Create(target, makes.kind, _described(listed, makes), makes.description)
     queries = [x for x in statements if x.kind is StatementKind.SELECT and not x.writes]
@@ -105,7 +134,10 @@ def _making(
 
 
 def _listed(makes: Makes) -> tuple[Column, ...]:
-    return tuple(Column(x.name, x.type, x.description, x.fields) for x in makes.columns)
+    return tuple(
+        Column(x.name, x.type, x.description, x.fields, 0, x.formula, x.charts)
+        for x in makes.columns
+    )
 
 
 def _describing(statement: Statement, makes: Makes) -> Statement:

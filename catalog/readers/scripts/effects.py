@@ -26,6 +26,9 @@ class UnresolvedError(Exception):
 class Names(Protocol):
     def dataset(self, ref: TableRef) -> DatasetName: ...
 
+    def doubt(self, ref: TableRef) -> str | None:
+        """What the choice of its dataset rests on."""
+
     def backing(self, name: DatasetName) -> DatasetName | None: ...
 
     def stands(self, name: DatasetName, columns: Iterable[str]) -> bool:
@@ -191,6 +194,8 @@ class Effects:
         try:
             name = self._names.dataset(ref)
             gaps = variable_gaps(ref.name, name, line) if has_unknown(ref.name) else []
+            if ref.link and (doubt := self._names.doubt(ref)):
+                gaps.append(Gap("assumption", doubt, line))
         except UnresolvedError as error:
             gaps = [Gap("unresolved_name", str(error), line)]
         self._now.gaps += [gap for gap in gaps if gap not in self._now.gaps]
@@ -284,7 +289,7 @@ class Effects:
 
     def _describe_table(self, name: DatasetName, change: model.Create | model.Alter) -> None:
         columns = [
-            facts.Column(x.name, x.type, x.comment, x.fields, role=x.role)
+            facts.Column(x.name, x.type, x.comment, x.fields, False, x.role, x.formula, x.charts)
             for x in change.columns or ()
         ]
         self._describe(name, TraitKey.SCHEMA, columns)

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from posixpath import dirname
 
+from catalog.readers.names import is_bi_link
 from catalog.readers.scripts.short_names import ShortNames
 from catalog.readers.sql import model
 from catalog.readers.sql.definitions import naturally
@@ -92,6 +93,11 @@ def _stages(roles: Mapping[int, Role]) -> list[list[int]]:
     return stages + [[i for i in ranked if roles[i] is role] for role in (Role.USES, Role.ENDS)]
 
 
+def _is_bi(script: ScriptLineage) -> bool:
+    links = (write.target.link for x in script.statements for write in x.writes)
+    return any(link and is_bi_link(link[0]) for link in links)
+
+
 def in_running_order(scripts: Mapping[str, ScriptLineage], short: ShortNames) -> list[str]:
     """A table is made, then altered, then used, then dropped. Otherwise the names decide."""
     names = sorted(scripts, key=naturally)
@@ -120,7 +126,9 @@ def in_running_order(scripts: Mapping[str, ScriptLineage], short: ShortNames) ->
                 after[index].update(earlier)
     while True:
         try:
-            return [names[index] for index in TopologicalSorter(after).static_order()]
+            order = [names[index] for index in TopologicalSorter(after).static_order()]
+            # These name the warehouse's tables in their own way, and feed none of them.
+            return sorted(order, key=lambda name: _is_bi(scripts[name]))
         except CycleError as error:
             # Files that need each other run in the order of their names.
             cycle: list[int] = error.args[1]

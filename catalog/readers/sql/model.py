@@ -58,6 +58,7 @@ class ObjectKind(StrEnum):
     VIEW = "view"
     STREAM = "stream"
     VOLUME = "volume"
+    DASHBOARD = "dashboard"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,9 @@ class Column:
     fields: tuple[facts.Column, ...] = ()
     #: The sum of its `ColumnRole`s, in a schema that is stored or is to be.
     role: int = field(default=0, compare=False)
+    #: Only a BI file gives these.
+    formula: str | None = None
+    charts: tuple[str, ...] = ()
 
 
 class Flow(Struct, frozen=True):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import replace
 
+from catalog.readers.names import CONNECTION_MARK, is_bi_link
 from catalog.readers.run_dates import path_of_any_day
 from catalog.readers.sql.definitions import Defaults, Surroundings, ends_alike, lowered
 from catalog.readers.sql.dialects import Grammar
@@ -32,7 +33,7 @@ from catalog.readers.sql.query.values import (
 )
 from catalog.readers.sql.state import Layout, Locals, Outcome, Suspended, Temporary, Variable
 from catalog.readers.sql.syntax.cursor import Name, Part, split_name
-from catalog.readers.sql.syntax.links import Link, link_in, link_to
+from catalog.readers.sql.syntax.links import Link, as_meant, link_in, link_to
 from catalog.readers.sql.syntax.routines import Header
 from catalog.readers.sql.system_tables import is_system
 from catalog.readers.sql.terms import Terms
@@ -77,6 +78,8 @@ class Session:
         self.followed = self.dynamic_depth = 0
         # While a query for another system is read, the connection that it is sent over.
         self.connection: str | None = None
+        # The connection of a BI file that all its tables are behind.
+        self.bi_connection: str | None = None
         self.frames: dict[str, Frame] = {}
         # In a declarative pipeline, `LIVE.orders` is the pipeline's own `orders`.
         self.is_pipeline = False
@@ -107,6 +110,13 @@ class Session:
     def is_spark_code(self) -> bool:
         """DataFrame code or a pipeline, which use folders as others use tables."""
         return self.is_pipeline or bool(self.frames)
+
+    def behind(self, connection: str, grammar: Grammar, catalog: str, schema: str) -> "Session":
+        """A session of its own, for SQL that a BI tool sends over a connection."""
+        session = Session(grammar, catalog, schema, None)
+        session.bi_connection, session._schemas = connection, self._schemas
+        session.limits, session.terms, session.missing = self.limits, self.terms, self.missing
+        return session
 
     def close(self) -> None:
         """A table and its relation refer to each other; apart, they are freed at once."""
@@ -241,10 +251,10 @@ class Session:
         """The session's defaults do not reach behind a link."""
         remote = tuple(Part(text, quoted=True) for text in link)
         name = tuple(part for part in written or remote if part.text)
+        name = name[1:] if link[0].startswith(CONNECTION_MARK) else name
         table = self._table(name, name, RefKind.TABLE, ("@", *link))
-        table.ref = replace(
-            table.ref, link=link, system=is_system(remote[1:], remote[1:], self.grammar)
-        )
+        is_hidden = not is_bi_link(link[0]) and is_system(remote[1:], remote[1:], self.grammar)
+        table.ref = replace(table.ref, link=link, system=is_hidden)
         return table
 
     def temporary_table(self, name: Name) -> Table:
@@ -270,12 +280,23 @@ class Session:
                 system=is_system(name, full, self.grammar),
                 temporary=name[-1].text.startswith(("#", "@")),
             )
+            if self.bi_connection and kind is RefKind.TABLE and ref.parts[-1].lower() != "dual":
+                ref = self._behind_connection(ref, name, full, self.bi_connection)
             table = self._tables[key] = Table(ref)
             self._written_names[table] = ".".join([part.text for part in name])
             if (parent := self.library.parent_of(full)) and not self.library.parent_of(parent):
                 spelling = tuple(self.grammar.fold(*part) for part in parent)
                 table.parent = self._table(parent, parent, kind, spelling)
         return table
+
+    def _behind_connection(
+        self, ref: TableRef, name: Name, full: Name, connection: str
+    ) -> TableRef:
+        """A system view is a source like any other there, but is not in the default schema."""
+        if ref.system and len(name) == 1:
+            full = name
+        parts = tuple(as_meant(part, self.grammar.family) for part in full)
+        return replace(ref, link=(CONNECTION_MARK + connection, *parts), system=False)
 
     def place(self, location: str) -> Table:
         """A stage, if `location` starts with @, and otherwise a path."""

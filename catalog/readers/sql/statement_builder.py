@@ -121,7 +121,7 @@ class Reading:
     def release_trees(self) -> None:
         """Only the answer is kept until the script ends."""
         self._described, self._generator = {}, None
-        if not (self.session.calls or self.session.dynamic_depth):
+        if not (self.session.calls or self.session.dynamic_depth or self.session.bi_connection):
             self.selects, self.returns, self.written_rows = None, None, []
 
     @cached_property

@@ -31,6 +31,9 @@ class _Parent:
         text: str | None = self._ask(Asks.TEXT, path, str | None)
         return text
 
+    def members(self, path: str, pattern: str) -> dict[str, bytes]:
+        return dict(self._ask(Asks.MEMBERS, (path, pattern), dict[str, bytes]))
+
     def files_under(self, folder: str) -> list[str]:
         return list(self._ask(Asks.FILES_UNDER, folder, list[str]))
 

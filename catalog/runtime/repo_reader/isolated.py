@@ -78,6 +78,8 @@ class _Reading:
         if message.asks is Asks.COLUMNS:
             parts, namespace = decode(message.body, type=tuple[tuple[str, ...], str | None])
             return self._outside.columns(parts, namespace)
+        if message.asks is Asks.MEMBERS:
+            return self._outside.members(*decode(message.body, type=tuple[str, str]))
         path = decode(message.body, type=str)
         if message.asks is Asks.TEXT:
             return self._outside.text(path)

@@ -24,6 +24,7 @@ class Asks(IntEnum):
     """The methods of `Outside`, and the end."""
 
     TEXT = auto()
+    MEMBERS = auto()
     FILES_UNDER = auto()
     SETTINGS = auto()
     COLUMNS = auto()

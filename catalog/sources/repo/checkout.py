@@ -13,6 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from catalog.commands.files import byte_limit, identity, repository_of
 from catalog.facts import BadInputError, LimitError
+from catalog.readers.archives import unpack
 from catalog.readers.repo.model import Settings, Skipped
 from catalog.runtime.environment import DEFAULT_UPLOAD_BYTES
 from catalog.sources.repo.settings import SettingsFile
@@ -166,6 +167,20 @@ class Checkout:
         found = sorted(self._walk(path, None))
         self._allowed.update(found)
         return found
+
+    def members(self, path: str, pattern: str) -> dict[str, bytes]:
+        """An archive may be of any size, as its extracts and pictures are not unpacked."""
+        if path not in self._allowed:
+            return {}
+        limit, wanted = (
+            byte_limit("MAX_UPLOAD_BYTES", DEFAULT_UPLOAD_BYTES),
+            re.compile(pattern, re.I),
+        )
+        try:
+            with (self.root / path).open("rb") as file:
+                return unpack(path, file, wanted, limit)
+        except OSError as error:
+            raise BadInputError(f"{path} cannot be opened: {error.strerror}.") from None
 
     def text(self, path: str) -> str | None:
         if path not in self._allowed:

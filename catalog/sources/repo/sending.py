@@ -45,6 +45,9 @@ class _Outside:
     def text(self, path: str) -> str | None:
         return self._checkout.text(path)
 
+    def members(self, path: str, pattern: str) -> dict[str, bytes]:
+        return self._checkout.members(path, pattern)
+
     def files_under(self, folder: str) -> list[str]:
         return self._checkout.files_under(folder)
 
@@ -69,10 +72,14 @@ class _Outside:
 
 def _as_sent(script: FoundScript, checkout: Checkout) -> FoundScript:
     given, name = checkout.settings.of(script.file), script.name or script.file
+    name = checkout.name_of(name) if name.startswith(script.file) else name
+    if script.is_bi:
+        # Its file may hold credentials and rows, so none of that is sent.
+        return replace(script, file=checkout.name_of(script.file), name=name)
     return replace(
         with_written(script, checkout.text(script.file)),
         file=checkout.name_of(script.file),
-        name=checkout.name_of(name) if name.startswith(script.file) else name,
+        name=name,
         dialect=given.dialect or script.dialect,
         namespace=given.namespace or script.namespace,
         default_catalog=given.default_catalog or script.default_catalog,
@@ -94,12 +101,13 @@ def _read(
     findings = read_folder(listing, outside, reader_limits())
     findings.skipped |= checkout.skipped
     findings.failed |= {path: Gap("unreadable", why) for path, why in checkout.unreadable.items()}
+    others = set(checkout.files) - findings.read.keys() if listing.only_tool else ()
     return findings, {
         "workspace": workspace or checkout.workspace,
         "repository": workspace or checkout.repository,
         "scripts": [_as_sent(script, checkout) for script in findings.scripts],
         "covers": checkout.covered,
-        "keeps": list(map(checkout.name_of, findings.failed)),
+        "keeps": list(map(checkout.name_of, sorted({*findings.failed, *others}))),
     }
 
 
@@ -126,8 +134,9 @@ def import_checkout(
     *,
     workspace: str | None = None,
     environment: Mapping[str, str] = {},
+    only_tool: str | None = None,
 ) -> Imported:
-    listing = Listing(checkout.place, checkout.files, dict(environment))
+    listing = Listing(checkout.place, checkout.files, dict(environment), only_tool=only_tool)
     outside = _Outside(checkout, client, progress)
     findings, request = _read(checkout, listing, outside, workspace)
 
@@ -135,7 +144,7 @@ def import_checkout(
         progress(stage, READING_SHARE + (1 - READING_SHARE) * fraction)
 
     projects = DbtProjects(findings, checkout, client, request["repository"])
-    retired = projects.retire_others()
+    retired = [] if only_tool else projects.retire_others()
     projects.before_scripts()
     outcome = client.result_of(client.post("repositories/import", request), recording)
     recording("Recording dbt models" if findings.dbt_projects else "Recording", 1)

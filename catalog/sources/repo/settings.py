@@ -37,6 +37,7 @@ def _dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def _over(base: Settings, own: Settings) -> Settings:
     values = {x: getattr(own, x) or getattr(base, x) for x in Settings.__struct_fields__}
     values["variables"] = base.variables | dict(_dotted(own.variables))
+    values["connections"] = base.connections | own.connections
     return Settings(**values)
 
 
@@ -46,6 +47,8 @@ def _read(path: Path) -> _File:
         for section in (found, *found.paths.values()):
             dialect_name(section.dialect)
             pattern_of(section.naming)
+            for connection in section.connections.values():
+                dialect_name(connection.dialect)
         GitIgnoreSpec.from_lines([*found.exclude, *found.paths])
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}.") from None

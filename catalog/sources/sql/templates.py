@@ -28,6 +28,9 @@ class _Files:
             return self._texts.get(path)
         return self._checkout.text(path)
 
+    def members(self, path: str, pattern: str) -> dict[str, bytes]:
+        return {}
+
     def files_under(self, folder: str) -> list[str]:
         return []
 

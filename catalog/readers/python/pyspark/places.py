@@ -21,7 +21,6 @@ FILE_FORMATS = ("parquet", "csv", "json", "orc", "text", "xml", "avro", "delta",
 #: These make rows up, or throw them away.
 NO_DATASET = ("rate", "rate-micro-batch", "console", "noop", "memory")
 DATABASES = ("jdbc", "postgresql", "mysql", "sqlserver", "redshift", "snowflake", "sqldw", "spark")
-PORTS = {"postgres": 5432, "mysql": 3306, "mssql": 1433, "redshift": 5439, "oracle": 1521}
 JDBC_URL = re.compile(
     r"jdbc:(\w+):(?:\w+:)?@?/{0,2}(?:[^/@]*@)?([^/;?:@]+)(:[^/;?:]+)?[/:]?([^;?]*)"
 )
@@ -93,7 +92,7 @@ class Configured(Handle):
             variable = UNKNOWN.search(f"{host}{port}{outer[0]}" if found else url)
             return f"{variable[0] if variable else unknown('url')}/{'.'.join(parts)}"
         full = [*outer[: max(len(outer) + 1 - len(parts), 0)], *parts]
-        port = port or (f":{PORTS[scheme]}" if scheme in PORTS else "")
+        port = port or (f":{names.DEFAULT_PORTS[scheme]}" if scheme in names.DEFAULT_PORTS else "")
         return f"{scheme}://{host}{port}/{'.'.join(filter(None, full))}"
 
     def database_query(self, text: str) -> str | None:

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.facts import FlowType
 from catalog.readers.sql.model import GapKind
+from catalog.readers.sql.query.embedded import EMBEDDED_QUERY, embedded_query
 from catalog.readers.sql.query.expressions import evaluate, influence
 from catalog.readers.sql.query.merged_tables import matching_tables
 from catalog.readers.sql.query.names import function_name, output_name, table_name
@@ -170,6 +171,8 @@ def _function_source(call: exp.Expr, node: exp.Expr, scope: Scope) -> Source | N
     first = arguments[0]
     if name in REMOTE_QUERIES and len(arguments) > 1:
         return remote_query(first, arguments[1], scope)
+    if name == EMBEDDED_QUERY:
+        return embedded_query(arguments, scope)
     if name == "result_scan" and (result := _last_result(first, scope)):
         return Source(None, result)
     if name == "merge" and arguments[-1].is_string:

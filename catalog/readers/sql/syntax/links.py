@@ -2,8 +2,9 @@
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from catalog.readers.names import REFERENCE_MARK, is_reference
+from catalog.readers.names import REFERENCE_MARK, is_bi_link, is_reference
 from catalog.readers.sql.syntax.cursor import Name, Part
+from catalog.readers.unknowns import has_unknown
 
 #: A connection, then the parts of a table's name behind it, each in the case that it has there.
 Link = tuple[str, ...]
@@ -13,6 +14,15 @@ def as_stored(part: Part, family: str) -> str:
     if part.quoted and family != "tsql":
         return part.text
     return part.text.upper() if family == "oracle" else part.text.lower()
+
+
+def as_meant(part: Part, family: str) -> str:
+    """In the letter case that the database gives it."""
+    if part.quoted or has_unknown(part.text):
+        return part.text
+    if family in {"snowflake", "oracle"}:
+        return part.text.upper()
+    return part.text.lower() if family == "postgres" else part.text
 
 
 def link_to(connection: str, name: Name, family: str) -> Link:
@@ -27,6 +37,8 @@ def link_in(name: Name, family: str) -> Link:
 
     Generated SQL may write `"reference:connection".schema.table` in any dialect.
     """
+    if len(name) > 1 and name[0].quoted and is_bi_link(name[0].text):
+        return tuple(part.text for part in name)
     if len(name) > 1 and name[0].quoted and is_reference(name[0].text):
         return link_to(name[0].text.removeprefix(REFERENCE_MARK), name[1:], family)
     if family == "tsql" and len(name) == 4 and name[0].text:
