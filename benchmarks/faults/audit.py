@@ -1,4 +1,4 @@
-"""Compares what an installation holds with the estate that it was sent."""
+"""Compares what an installation holds with the estate that it was sent, or with another."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,40 @@ RECORDED_RUNS = """
     SELECT run.key FROM catalog_observation AS observation
     JOIN catalog_run AS run ON run.id = observation.run_id
 """
+STATEMENTS = f"""
+    FROM catalog_statement AS s JOIN catalog_process AS process ON process.id = s.process_id
+    LEFT JOIN catalog_dataset AS target ON target.id = s.target_id {{}}
+    WHERE s.valid_to = {2**62}
+"""
+INPUTS = """
+    JOIN catalog_edge AS edge ON edge.statement_id = s.id
+    JOIN catalog_dataset AS source ON source.id = edge.source_id
+"""
+#: What must not depend on a kill. IDs and the times of imports do.
+HELD = {
+    "datasets": "SELECT key, kind, listed, ending FROM catalog_dataset",
+    "statements": "SELECT process.name, target.key, s.origin, s.stale, s.has_gaps"
+    + STATEMENTS.format(""),
+    "edges": "SELECT source.key, process.name, target.key" + STATEMENTS.format(INPUTS),
+    "schemas and other traits": f"""
+        SELECT dataset.key, trait.key, document.digest FROM catalog_trait AS trait
+        JOIN catalog_dataset AS dataset ON dataset.id = trait.dataset_id
+        JOIN catalog_document AS document ON document.id = trait.document_id
+        WHERE trait.valid_to = {2**62}
+    """,
+    "runs": """
+        SELECT process.name, run.started, run.state FROM catalog_run AS run
+        JOIN catalog_process AS process ON process.id = run.process_id
+    """,
+    "logged queries": "SELECT moment, text FROM catalog_query WHERE catalog_query.\"user\" > ''",
+}
+Lineage = dict[str, Counter[tuple[Any, ...]]]
+
+
+def lineage(cluster: Cluster) -> Lineage:
+    held = {what: Counter(cluster.query(sql)) for what, sql in HELD.items()}
+    names = dict(cluster.query("SELECT uid, key FROM catalog_dataset WHERE listed"))
+    return held | {"column flows": Counter(_flows(cluster.server, names))}
 
 
 def audit(cluster: Cluster, estate: Estate, events: Sequence[dict[str, Any]]) -> list[str]:
@@ -31,15 +65,15 @@ def audit(cluster: Cluster, estate: Estate, events: Sequence[dict[str, Any]]) ->
     states = [state for (state,) in cluster.query("SELECT state FROM catalog_inboxevent")]
     runs = [key for (key,) in cluster.query(RECORDED_RUNS)]
     return [
-        *_differences("events in the inbox", ["done"] * len(events), states),
-        *_differences("recorded events", [event["run"]["runId"] for event in events], runs),
-        *_differences("datasets", {name for edge in edges for name in edge[::2]}, names.values()),
-        *_differences("edges", edges, _edges(cluster.server, names)),
-        *_differences("column flows", flows, _flows(cluster.server, names)),
+        *differences("events in the inbox", ["done"] * len(events), states),
+        *differences("recorded events", [event["run"]["runId"] for event in events], runs),
+        *differences("datasets", {name for edge in edges for name in edge[::2]}, names.values()),
+        *differences("edges", edges, _edges(cluster.server, names)),
+        *differences("column flows", flows, _flows(cluster.server, names)),
     ]
 
 
-def _differences(what: str, expected: Iterable[object], found: Iterable[object]) -> list[str]:
+def differences(what: str, expected: Iterable[object], found: Iterable[object]) -> list[str]:
     wanted, held = Counter(expected), Counter(found)
     return [
         f"{rest.total()} {what} are {fault}, such as {next(iter(rest))}."
@@ -73,6 +107,6 @@ def _flows(server: Server, names: dict[str, str]) -> Iterable[tuple[str, ...]]:
         for source, target in ((flow["source"], flow["target"]) for flow in answer["flows"]):
             if target["dataset"] in some:
                 yield (
-                    *(names[source["dataset"]], source["column"]),
+                    *(names.get(source["dataset"], ""), source["column"]),
                     *(names[target["dataset"]], target["column"]),
                 )

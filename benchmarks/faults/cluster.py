@@ -1,16 +1,19 @@
 """An installation whose parts can each be killed, and started again."""
 
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 import psycopg
 
-from tests.support.server import HEADWATER, Installation, Server, stop
+from tests.support.server import HEADWATER, Installation, Server, stop, wait_until
 from tests.support.services import Postgres, Redis, free_port, kill
 
 WORKERS = 4
+PARTS, EMBEDDED_PARTS = ["worker", "server", "redis", "postgresql"], ["server", "recorder"]
+RECORDER = "lineage_app.backlog"
 
 
 class Cluster:
@@ -19,7 +22,7 @@ class Cluster:
     def __init__(self, home: Path, *, embedded: bool, worker_command: str = HEADWATER) -> None:
         self._home, self._worker_command = home, worker_command
         self.embedded = embedded
-        self.parts = ["server"] if embedded else ["worker", "server", "redis", "postgresql"]
+        self.parts = EMBEDDED_PARTS if embedded else PARTS
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -58,10 +61,36 @@ class Cluster:
             kill(self.server.process)
             self.server.process.stdout.close()
             self.server.process = self.server.start("serve", "--port", self._port)
+            assert self.server.process.stdout.readline().startswith(self.server.url)
+        elif part == "recorder":
+            for recorder in wait_until(self._recorders, "a recording process"):
+                with suppress(psutil.NoSuchProcess):
+                    recorder.kill()
+            # The server outlives it, and starts the next one.
+            assert self.server.get("health")["status"] == "ok"
         else:
             service = self.redis if part == "redis" else self.postgres
             kill(service.process)
             service.start()
+
+    def _recorders(self) -> list[psutil.Process]:
+        found = []
+        for child in psutil.Process(self.server.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if RECORDER in child.cmdline() else []
+        return found
+
+    def is_writing(self) -> bool:
+        """Whether any transaction has begun to write."""
+        if not self.embedded:
+            writers = "backend_xid IS NOT NULL AND backend_type = 'client backend'"
+            return bool(self.query(f"SELECT 1 FROM pg_stat_activity WHERE {writers}"))
+        with closing(sqlite3.connect(self._home / "headwater.sqlite3", timeout=0)) as file:
+            try:
+                file.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError:
+                return True
+        return False
 
     def query(self, sql: str) -> list[tuple[Any, ...]]:
         if self.embedded:

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from benchmarks import estate
-from benchmarks.faults.audit import audit
+from benchmarks.faults.audit import audit, lineage
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.storm import deliver, storm
 from lineage_app.celery import app
@@ -117,7 +117,8 @@ def test_the_embedded_server_loses_nothing_to_kills_or_a_full_disk(tmp_path):
     third_night = events[len(events) // 3 * 2 :]
     with Cluster(tmp_path, embedded=True) as cluster:
         server = cluster.server
-        assert storm(cluster, tables=50, kills=2, seed=1).faults == []
+        outcome = storm(cluster, tables=50, kills=2, seed=1)
+        assert (set(outcome.recovery_seconds), outcome.faults) == ({"server", "recorder"}, [])
 
         for each in third_night[:20]:
             deliver(server, "lineage", each)
@@ -134,6 +135,9 @@ def test_the_embedded_server_loses_nothing_to_kills_or_a_full_disk(tmp_path):
         deliver(server, "lineage/batch", third_night[20:])
         server.settle()
         assert audit(cluster, warehouse, events) == []
+        held = lineage(cluster)
+        assert held["edges"].total() == sum(map(len, warehouse.inputs.values()))
+        assert held["column flows"].total() == sum(map(len, warehouse.sources.values()))
 
         warehouse.inputs[49].append(48)
         warehouse.sources[49, 0].append((48, 0))
