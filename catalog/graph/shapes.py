@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
+from typing import NotRequired, TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -76,7 +76,14 @@ class Field(TypedDict):
     type: str | None
 
 
-class Column(Field):
+class _OfBiTool(TypedDict, total=False):
+    #: Of a field, in its tool's language. Left out if it reads what the caller may not see.
+    formula: str
+    #: Of a dashboard's column: those that show it.
+    charts: list[str]
+
+
+class Column(Field, _OfBiTool):
     description: str | None
     fields: list[Field]
 
@@ -157,6 +164,8 @@ class Process(ProcessSummary):
     path: str | None
     error: str | None
     can_modify: bool
+    #: Its latest run was reported under a generated name, which was folded into this one.
+    is_folded: bool
 
 
 class ParentRun(TypedDict):
@@ -167,6 +176,8 @@ class ParentRun(TypedDict):
 class Run(RunSummary):
     run_id: str
     process: Ref
+    #: The name of its job in its events, if that was folded into the name of the process.
+    reported_name: str | None
     action: str | None
     parent: ParentRun | None
     compute: str | None
@@ -343,6 +354,8 @@ class ImpactRow(Ref):
     direction: Direction
     distance: int
     dropped: bool
+    #: For a dashboard's column: those that show it.
+    charts: NotRequired[list[str]]
 
 
 class ImpactTotals(TypedDict):

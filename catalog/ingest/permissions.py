@@ -10,7 +10,7 @@ from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, DatasetName, Gap, Observation, Output, Trait, TraitKey
 from catalog.ingest.alias_audience import shows_to_others
 from catalog.ingest.alias_rules.leaders import Rules
-from catalog.ingest.generated_jobs import GeneratedJobs
+from catalog.ingest.generated_jobs import folded
 from catalog.ingest.job_owners import JobOwners
 from catalog.ingest.reports import mentioned_names, written_names
 from catalog.names.rows import Row, stored_rows
@@ -37,7 +37,7 @@ class Permissions:
         self._joins: dict[tuple[DatasetName, DatasetName], bool] = {}
         self._schemas: dict[tuple[object, str, str, str], bool] = {}
         self._rows: dict[DatasetName, Row | None] = {}
-        self._jobs, self._generated = JobOwners(access), GeneratedJobs()
+        self._jobs = JobOwners(access)
 
     def look_up(self, observations: Sequence[Observation]) -> None:
         """Saves queries, if it is called before a batch is vetted."""
@@ -50,9 +50,9 @@ class Permissions:
 
     def vet_event(self, event: Observation) -> Observation:
         """`vet`, under its job's lasting name unless the process of that name is another's."""
-        if (folded := self._generated.folded(event)) is not event:
+        if (renamed := folded(event)) is not event:
             with suppress(ForbiddenError):
-                return self.vet(folded)
+                return self.vet(renamed)
         return self.vet(event)
 
     def vet(self, observation: Observation, exempt: Collection[DatasetName] = ()) -> Observation:

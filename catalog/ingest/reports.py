@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import blake2b
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from catalog import facts
 from catalog.facts import ChangeKind, DatasetName, Observation, ProcessName, TraitKey, WriteMode
@@ -22,7 +22,10 @@ def digest_of(content: bytes) -> str:
 
 def report_digest(observation: Observation) -> str:
     """Made from names, not row numbers, so that it breaks ties alike on every installation."""
-    return digest_of(encode((observation.process.name, observation.report, observation.traits)))
+    report = observation.report
+    # Stored digests were made without the last two fields.
+    fields = report if report.folded or report.part else astuple(report)[:-2]
+    return digest_of(encode((observation.process.name, fields, observation.traits)))
 
 
 def known_digests(

@@ -11,6 +11,9 @@ from catalog.models.catalog import Dataset
 from catalog.models.evidence import Document
 from catalog.models.processes import Process
 
+#: Tells apart several claims of one process on one output. Most have none.
+Variant = tuple[int, ...]
+
 
 class Claim(facts.Value, frozen=True):
     """The content of a statement: the inputs and column flows of one process's output."""
@@ -25,6 +28,7 @@ class Claim(facts.Value, frozen=True):
     sql: str | None = None
     #: The moment of its last write. Set once the process has succeeded without writing it.
     stale_since: int | None = None
+    variant: Variant = ()
 
 
 decode_claim = msgspec.msgpack.Decoder(Claim).decode

@@ -34,6 +34,14 @@ def sql_behind(lineage: Lineage, statement: Statement, moment: int) -> str | Non
         # The SQL may be on one event of a run, and the output on another.
         writing = observations.filter(report__in=writes.values("report"))
         observations = observations.filter(Q(pk__in=writing) | Q(run__in=writing.values("run")))
+    if claim.variant and claim.feeds and statement.origin == Origin.EVENT:
+        # The other runs of a folded job may be another's.
+        source = claim.feeds[0].source
+        names = Dataset.objects.filter(Q(pk=source) | Q(merged_into=source))
+        reading = Observation.objects.filter(
+            process=statement.process_id, report__mentions__dataset__in=names
+        )
+        observations = observations.filter(run__in=reading.values("run"))
     return runs.latest_sql(observations)
 
 

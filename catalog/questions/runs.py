@@ -13,6 +13,7 @@ from catalog.graph.incidents import failed_steps
 from catalog.graph.lineage import Lineage
 from catalog.graph.summaries import ref
 from catalog.graph.traversal import Omissions
+from catalog.ingest.generated_jobs import reported_name
 from catalog.models import Dataset, Document, Mention, Observation, Process, Report, Run, bulk
 from catalog.models.base import NOW
 from catalog.models.evidence import decode_report
@@ -93,6 +94,7 @@ def present_runs(access: Access, runs: Sequence[Run], moment: int = NOW) -> list
                 **_summary(run, moment),
                 "run_id": run.key,
                 "process": ref(run.process),
+                "reported_name": reported_name(run, run.process) if is_readable else None,
                 "action": run.action if is_readable else run.action and "action",
                 "parent": {"id": parent.uid, "process": ref(parent.process)} if parent else None,
                 "compute": run.detail("compute"),
@@ -182,4 +184,5 @@ def process_detail(lineage: Lineage, process: Process) -> shapes.Process:
         "path": latest.detail("path") if latest and is_readable else None,
         "error": visible_text.shown(access, error) if is_readable else None,
         "can_modify": access.may_modify_workspace(process.workspace_id),
+        "is_folded": any(reported_name(run, process) for run in runs),
     }

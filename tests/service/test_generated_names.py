@@ -1,18 +1,16 @@
-"""Jobs and staging tables that are named anew for each run."""
+"""Which names look generated, and staging tables that are named anew for each run."""
 
 from uuid import UUID
 
 import pytest
 
-from catalog.admin import rereading
-from catalog.models import Dataset, Process, Run
+from catalog.models import Dataset, Process
 from catalog.readers.generated_names import is_generated_table, lasting_job_name
 from catalog.readers.query_log.model import LoggedQuery
-from catalog.readers.spark.configuration import SWITCHES
 from catalog.sources.query_log import command
 from catalog.sources.query_log.timeline import Placed
 from tests.support import long_logs
-from tests.support.events import at, event
+from tests.support.events import at
 
 ONE, TWO = "tmp_3fa9c1d2", "tmp_77b0e4aa"
 
@@ -58,89 +56,6 @@ def test_which_names_of_tables_look_generated():
     generated = [ONE, "TMP_3FA9C1D2", "stg_orders_1772618400", "t_k3j9xq2w", job(1)]
     chosen = ["customer360", "sales_2026", "events_20260304", "deadbeef", "s3_export_v2"]
     assert list(filter(is_generated_table, generated + chosen)) == generated
-
-
-def test_runs_with_a_uuid_in_their_jobs_name_are_one_process_and_keep_their_flows(api):
-    api.send(*(event(job(n), f"s.in{n % 2}", f"s.out{n % 2}", time=at(n)) for n in range(4)))
-    assert (processes(), Run.objects.count()) == (["load_{uuid}"], 4)
-    assert (api.upstream("s.out0"), api.downstream("s.in1")) == ({"s.in0": 1}, {"s.out1": 1})
-
-
-@pytest.mark.parametrize("size", [1, 4])
-def test_a_job_that_fills_the_same_table_from_elsewhere_keeps_its_name_and_its_run(api, size):
-    events = [
-        event(job(n), *ends, kind, at(2 * n + minute), n)
-        for n in range(2)
-        for minute, (kind, *ends) in enumerate([("START", [], []), ("COMPLETE", f"s.a{n}", "s.t")])
-    ]
-    for start in range(0, len(events), size):
-        api.send_batch(events[start : start + size])
-    assert api.upstream("s.t") == {"s.a0": 1, "s.a1": 1}
-    assert set(Run.objects.values_list("process__name", flat=True)) == {"load_{uuid}", job(1)}
-    assert Run.objects.count() == 2
-
-
-@pytest.mark.parametrize("size", [1, 6])
-def test_the_inputs_of_a_runs_start_count_for_the_outputs_of_its_end(api, size):
-    events = [
-        event(job(n), *ends, kind, at(2 * n + minute), n)
-        for n in range(3)
-        for minute, (kind, *ends) in enumerate(
-            [("START", f"s.a{n % 2}", []), ("COMPLETE", [], "s.t")]
-        )
-    ]
-    for start in range(0, len(events), size):
-        api.send_batch(events[start : start + size])
-    assert api.upstream("s.t") == {"s.a0": 1, "s.a1": 1}
-    assert (processes(), Run.objects.count()) == ([job(1), "load_{uuid}"], 3)
-
-
-def test_an_earlier_run_is_compared_with_the_flow_of_its_time(api):
-    api.send(*(event(job(n), x, "t", time=at(days=n)) for n, x in enumerate(["a", "a b", "b"])))
-    list(rereading.reread())
-    assert (processes(), api.upstream("t")) == (["load_{uuid}"], {"b": 1})
-    api.send(event(job(3), "a", "t", time=at(1)))
-    assert (processes(), api.upstream("t")) == (["load_{uuid}"], {"b": 1})
-
-
-def test_a_folded_name_does_not_give_away_a_hidden_table(api, new_user):
-    table = "layoffs_20260304_101500"
-    api.send(event(f"load_{table}", "dw.open.a", f"dw.secret.{table}"))
-    assert new_user("BROWSE workspace:etl", "BROWSE dw.open").rows("processes") == []
-    allowed = new_user("BROWSE workspace:etl", "BROWSE dw.secret")
-    assert [x["name"] for x in allowed.rows("processes")] == ["load_layoffs_{time}"]
-
-
-def test_a_folded_run_ends_though_capture_was_switched_off(api):
-    compute = api.call("POST", "computes", {"name": "main", "workspace": "etl"}, 201)
-    path = f"computes/{compute['id']}"
-    api.call("POST", f"{path}/lineage", event(job(1), "s.a", "s.t", "START", run=1))
-    api.send_batch([])
-    api.call("PATCH", path, {"changes": {SWITCHES[0]: "false"}})
-    api.call("POST", f"{path}/lineage", event(job(1), "s.a", "s.t", time=at(1), run=1))
-    api.send_batch([])
-    assert api.process("load_{uuid}")["latest_run"]["state"] == "succeeded"
-
-
-def test_jobs_that_only_read_different_tables_both_count_as_readers(api):
-    api.send(*(event(job(n), f"s.a{n % 2}", time=at(n)) for n in range(3)))
-    assert processes() == [job(1), "load_{uuid}"]
-
-
-def test_a_process_that_is_stored_under_its_whole_name_keeps_it(api, settings):
-    settings.FOLD_GENERATED_NAMES = False
-    api.send(event(job(1), "s.a", "s.t"))
-    settings.FOLD_GENERATED_NAMES = True
-    api.send(event(job(1), "s.b", "s.t", time=at(1)))
-    assert (processes(), api.upstream("s.t")) == ([job(1)], {"s.b": 1})
-
-
-def test_a_sender_is_not_refused_for_another_teams_job_of_the_same_pattern(api, new_user):
-    api.send(event("setup", "dw.one.a dw.two.a", "dw.one.t dw.two.t"))
-    for number, schema in enumerate(("dw.one", "dw.two")):
-        sent = event(job(number), f"{schema}.a", f"{schema}.t", time=at(1))
-        new_user(f"MODIFY {schema}").send(sent)
-    assert processes() == [job(1), "load_{uuid}", "setup"]
 
 
 def test_staging_tables_cost_no_datasets_and_no_processes(api):

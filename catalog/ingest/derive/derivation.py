@@ -74,6 +74,7 @@ class Derivation:
         """Replays all that these processes have stated since these moments."""
         _lower(self._processes, processes.items())
         self._changed.update(dict.fromkeys(processes, NOW))
+        _lower(self._since, ((reads_of(process), at) for process, at in processes.items()))
         self._mark_held(processes)
 
     def regrouped(self, identifiers: Collection[int]) -> None:
@@ -131,19 +132,16 @@ class Derivation:
         settling: dict[int, int] = {}
         for process, affected_from in self._processes.items():
             for execution in self.evidence.executions[process]:
-                sightings = execution.sightings
-                ends = [x.moment for x in sightings if x.state != RunState.RUNNING]
-                # How a run ends decides what its actions meant, and its events from that end on.
-                since = sightings[0].moment if ends else affected_from
-                if ends and execution.is_one_run:
-                    since = max(since, min(affected_from, ends[0]))
+                since = execution.changed_since(affected_from)
                 _lower(self._since, ((dataset, since) for dataset in self._written(execution)))
-                if ends or any(sighting.report.streaming for sighting in sightings):
-                    _lower(settling, [(process, since)])
+                sightings = execution.sightings
+                if any(x.state != RunState.RUNNING or x.report.streaming for x in sightings):
+                    _lower(self._since, [(reads_of(process), since)])
+                    if execution.settles:
+                        _lower(settling, [(process, since)])
         self._mark_held(settling)
 
     def _mark_held(self, settling: dict[int, int]) -> None:
-        _lower(self._since, ((reads_of(process), at) for process, at in settling.items()))
         held = bulk.fetch(
             "SELECT t.target_id, s.since FROM {since} s CROSS JOIN catalog_statement t "
             "WHERE t.process_id = s.id AND t.valid_to >= s.since",

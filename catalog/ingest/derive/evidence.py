@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from catalog.facts import Assertion, Column, Origin, Report, WriteMode
 from catalog.ingest import aliases
 from catalog.ingest.derive import long_runs
+from catalog.ingest.derive.folded import FoldedExecution
+from catalog.ingest.derive.parts import Part
 from catalog.ingest.derive.steps import Execution, Phase, ReplayStep, Sighting
 from catalog.ingest.reports import store_documents
 from catalog.models import Dataset, Document, bulk
@@ -131,7 +133,7 @@ class Evidence:
             )
         self.executions.update((process, []) for process in wanted)
         for (process, _), sightings in grouped.items():
-            self.executions[process].append(Execution(process, sightings, self.standing))
+            self.executions[process].append(_kind(sightings)(process, sightings, self.standing))
 
     def columns(self, document: int) -> tuple[Column, ...]:
         if document not in self._columns:
@@ -164,6 +166,12 @@ class Evidence:
             moment=moment,
         )
         return moment if last is None else int(last)
+
+
+def _kind(sightings: list[Sighting]) -> type[Execution]:
+    if any(x.report.folded for x in sightings):
+        return FoldedExecution
+    return Part if sightings[0].report.part else Execution
 
 
 def _lineage_alone(body: ReportBody, parts: Collection[int]) -> ReportBody:

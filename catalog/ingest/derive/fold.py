@@ -10,9 +10,9 @@ from catalog.facts import Change, ChangeKind, Feed, Origin, TraitKey
 from catalog.ingest.derive import claims
 from catalog.ingest.derive.descriptions import Lookups, Version, described
 from catalog.ingest.derive.history import History
-from catalog.ingest.derive.steps import Remake, ReplayStep, Settle, Trim, Write
+from catalog.ingest.derive.steps import End, Remake, ReplayStep, Settle, Trim, Write
 from catalog.models.evidence import StoredTrait
-from catalog.models.lineage import Claim
+from catalog.models.lineage import Claim, Variant
 
 #: The value of an absence that is a drop. For a rename it is the dataset's new number.
 DROPPED = 0
@@ -21,6 +21,7 @@ DROPPED = 0
 class Owner(NamedTuple):
     origin: Origin
     process: int
+    variant: Variant = ()
 
 
 def reads_of(process: int) -> int:
@@ -62,7 +63,7 @@ class Fold:
     def apply(self, steps: Iterable[ReplayStep]) -> None:
         for step in sorted(steps, key=lambda step: step.order):
             self._moment = step.order[0]
-            owner, action = Owner(step.origin, step.process), step.action
+            owner, action = Owner(step.origin, step.process, step.variant), step.action
             if isinstance(action, Settle):
                 self._settle(owner, action)
             elif not self._is_replayed(action.dataset):
@@ -75,6 +76,8 @@ class Fold:
                 self._write(owner, action)
             elif isinstance(action, Trim):
                 self._trim(owner, action)
+            elif isinstance(action, End):
+                self._claim(action.dataset, owner, None)
             else:
                 self._change(owner, action)
 
@@ -83,6 +86,8 @@ class Fold:
         return since is not None and since <= self._moment
 
     def _claim(self, dataset: int, owner: Owner, claim: Claim | None) -> None:
+        if claim and claim.variant != owner.variant:
+            claim = replace(claim, variant=owner.variant)
         self.set_claim(dataset, owner, self._moment, claim)
 
     def _describe(self, trait: StoredTrait, origin: Origin) -> None:
@@ -112,7 +117,8 @@ class Fold:
             self._claim(trim.dataset, owner, claims.trimmed_to(claim, trim.written))
 
     def _settle(self, owner: Owner, settle: Settle) -> None:
-        for dataset in list(self._held_by[owner]):
+        # A variant is shared by runs that need not have the same outputs.
+        for dataset in () if owner.variant else list(self._held_by[owner]):
             claim = self.claims.get(dataset, owner)
             if claim is None or dataset < 0 or not self._is_replayed(dataset):
                 continue

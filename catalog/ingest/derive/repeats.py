@@ -115,6 +115,8 @@ def _is_settled_by_last(reports: Sequence[Report[int]]) -> bool:
     return all(
         not (report.changes or report.streaming or report.snapshot or report.whole_file)
         and report.exact == last.exact
+        # Its start holds a claim of its own until it ends.
+        and (report == last or not (report.folded or last.folded))
         and (report is last or all(map(_is_bare, report.outputs)) or report == last)
         for report in reports
     )

@@ -70,6 +70,12 @@ class Written(NamedTuple):
         )
 
 
+def add_up(total: dict[int, Written], outputs: Mapping[int, Written]) -> None:
+    for dataset, written in outputs.items():
+        known = total.get(dataset)
+        total[dataset] = known.joined(written) if known else written
+
+
 class RunTotal:
     """The sum of one run's reports. `standing` maps merged identifiers to their standing rows."""
 
@@ -94,12 +100,12 @@ class RunTotal:
             self._add_change(change, keep_output=report.whole_file)
         said: dict[int, Written] = {}
         for output in report.outputs:
-            dataset, written = self._dataset(output.dataset), self._written(output)
+            dataset, written = self._dataset(output.dataset), self.written(output)
             said[dataset] = said[dataset].joined(written) if dataset in said else written
         for dataset, written in said.items():
             self._add_output(dataset, written, drops_first=report.whole_file)
 
-    def _written(self, output: Output[int]) -> Written:
+    def written(self, output: Output[int]) -> Written:
         stated = () if output.is_rough else output.feeds
         feeds = joined_feeds((self._dataset(feed.source), feed.flows) for feed in stated)
         return Written(

@@ -6,8 +6,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from catalog.facts import Change, ChangeKind, Origin, Report, RunState
-from catalog.ingest.derive.runs import RunTotal, Written
+from catalog.ingest.derive.runs import RunTotal, Written, add_up
 from catalog.models.evidence import StoredTrait
+from catalog.models.lineage import Variant
 
 
 class Sighting(NamedTuple):
@@ -57,6 +58,12 @@ class Trim(NamedTuple):
     written: Written
 
 
+class End(NamedTuple):
+    """Ends the process's claim on the dataset."""
+
+    dataset: int
+
+
 class Settle(NamedTuple):
     """The complete list of a process's outputs, and of the inputs that feed none of them."""
 
@@ -65,7 +72,7 @@ class Settle(NamedTuple):
     at_once: bool
 
 
-Action = Remake | Write | Trim | Settle | Change[int] | StoredTrait
+Action = Remake | Write | Trim | End | Settle | Change[int] | StoredTrait
 
 
 class ReplayStep(NamedTuple):
@@ -74,9 +81,10 @@ class ReplayStep(NamedTuple):
     process: int
     origin: Origin
     action: Action
+    variant: Variant = ()
 
 
-class _Run:
+class RunOfExecution:
     def __init__(self, sightings: list[Sighting], standing: Mapping[int, int]) -> None:
         self.sightings = sightings
         self.total = RunTotal(standing)
@@ -96,19 +104,44 @@ class Execution:
         by_run = defaultdict(list)
         for sighting in self.sightings:
             by_run[sighting.run].append(sighting)
-        self._runs = [_Run(found, standing) for found in by_run.values()]
+        self.runs = [RunOfExecution(found, standing) for found in by_run.values()]
+        #: It has many runs, all straight under one parent. Some of them may not be loaded.
+        self.is_long = False
         self.steps: list[ReplayStep] = []
         self._outputs: set[int] = set()
         closing = self._closing_success()
-        totals = [self._replay(run, closing) for run in self._runs]
+        totals = [self._replay(run, closing) for run in self.runs]
         self._soften_drops()
         if closing:
-            kept = [total for run, total in zip(self._runs, totals, strict=True) if not run.failed]
+            kept = [total for run, total in zip(self.runs, totals, strict=True) if not run.failed]
             self._close(closing, kept, settle=not self._is_stream_action())
 
     @property
-    def is_one_run(self) -> bool:
-        return len(self._runs) == 1 and not self._runs[0].is_action
+    def settles(self) -> bool:
+        """Whether it bears on the outputs of its process that it does not write."""
+        return True
+
+    def changed_since(self, affected_from: int) -> int:
+        """The first moment at which news of its process from `affected_from` on can change it."""
+        ends = [x.moment for x in self.sightings if x.state != RunState.RUNNING]
+        if not ends:
+            return affected_from
+        # How a run ends decides what its actions meant, and its events from that end on.
+        start = self.sightings[0].moment
+        if len(self.runs) == 1 and not self.runs[0].is_action:
+            return max(start, min(affected_from, ends[0]))
+        is_live = any(
+            x.total.streaming and not x.is_action and (x.total.inputs or x.total.outputs())
+            for x in self.runs
+        )
+        if is_live or not self.is_long:
+            return start
+        # Earlier runs keep their steps, except that the last success may have closed it.
+        changed = [x for x in self.runs if x.sightings[-1].moment >= affected_from]
+        starts = (x.sightings[0].moment for x in changed if x.success or x.failed)
+        earlier = (x for x in self.runs if x.sightings[-1].moment < affected_from)
+        closed = max((x.success.moment for x in earlier if x.success), default=affected_from)
+        return max(start, min([closed, *starts]))
 
     def _soften_drops(self) -> None:
         """Dropping a table to make it again is a replacement, and leaves others' appends alone."""
@@ -126,22 +159,28 @@ class Execution:
 
     def _is_stream_action(self) -> bool:
         """Such an action is one of an application's streams, and must not retire the others."""
-        return all(run.is_action and run.total.streaming for run in self._runs)
+        return all(run.is_action and run.total.streaming for run in self.runs)
 
     def _closing_success(self) -> Sighting | None:
         """The last success, unless the run that the actions belong to has not succeeded."""
-        whole_runs = [run for run in self._runs if not run.is_action]
+        whole_runs = [run for run in self.runs if not run.is_action]
         if whole_runs and not any(run.success for run in whole_runs):
             return None
-        successes = [run.success for run in self._runs if run.success]
+        successes = [run.success for run in self.runs if run.success]
         return max(successes, key=lambda sighting: sighting[:4], default=None)
 
-    def _emit(self, sighting: Sighting, phase: Phase, actions: Iterable[Action]) -> None:
+    def _emit(
+        self, sighting: Sighting, phase: Phase, actions: Iterable[Action], variant: Variant = ()
+    ) -> None:
         for index, action in enumerate(actions):
             order = sighting.moment, phase, sighting.digest, sighting.run, index
-            self.steps.append(ReplayStep(order, self.process, sighting.report.origin, action))
+            self.steps.append(
+                ReplayStep(order, self.process, sighting.report.origin, action, variant)
+            )
 
-    def _replay(self, run: _Run, closing: Sighting | None) -> tuple[set[int], dict[int, Written]]:
+    def _replay(
+        self, run: RunOfExecution, closing: Sighting | None
+    ) -> tuple[set[int], dict[int, Written]]:
         """Emits the run's steps, and returns its inputs and outputs when the execution closes."""
         total, applied = run.total, set[Change[int]]()
         at_close: tuple[set[int], dict[int, Written]] = set(), {}
@@ -176,9 +215,7 @@ class Execution:
         combined: dict[int, Written] = {}
         for read, outputs in totals:
             inputs |= read
-            for dataset, written in outputs.items():
-                known = combined.get(dataset)
-                combined[dataset] = known.joined(written) if known else written
+            add_up(combined, outputs)
         self._emit(sighting, Phase.TRIM, (Trim(*item) for item in combined.items()))
         whole_file = sighting.report.whole_file
         # A success that names no dataset retires no lineage.

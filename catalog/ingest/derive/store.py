@@ -9,6 +9,7 @@ from catalog.facts import Origin, TraitKey
 from catalog.ingest.catalog_tree import LISTED_TRAITS
 from catalog.ingest.derive.descriptions import Version
 from catalog.ingest.derive.fold import DROPPED, Fold, Owner, may_clear, reads_of
+from catalog.ingest.derive.folded import sources_of
 from catalog.ingest.derive.history import History
 from catalog.ingest.derive.steps import ReplayStep
 from catalog.models import Absence, Edge, Statement, Trait, bulk
@@ -108,29 +109,36 @@ def stored_absences(
 
 
 def _stored_claims(
-    since: Mapping[int, int], until: int, active: Collection[int], cleared: Collection[int]
+    since: Mapping[int, int], until: int, steps: Collection[ReplayStep], cleared: Collection[int]
 ) -> list[Stored[Owner, Claim]]:
     """Without those that last through the replay, and that no step of it can touch."""
     readers = {reads_of(dataset): moment for dataset, moment in since.items() if dataset < 0}
-    # The sums keep the planner on the index that each query is written for.
-    may_change = (
-        "t.target_id = s.id AND (t.valid_from >= s.since OR t.valid_to + 0 <= {until} "
-        "OR t.process_id + 0 IN {active} OR s.id IN {cleared})"
-    )
-    only_reads = "t.process_id = s.id AND t.target_id + 0 IS NULL"
+    active = {step.process for step in steps if not step.variant}
     among = {"active": bulk.numbers(active), "cleared": bulk.numbers(cleared)}
+    # The sums keep the planner on the index that each query is written for.
+    touched = "t.valid_from >= s.since OR t.valid_to + 0 <= {until} OR t.process_id + 0 IN {active}"
+    if folded := [step for step in steps if step.process not in active]:
+        among["folded"] = bulk.numbers({step.process for step in folded})
+        among["read"] = bulk.numbers({pk for step in folded for pk in sources_of(step.variant)})
+        touched += (
+            " OR (t.process_id + 0 IN {folded} AND NOT EXISTS (SELECT 1 FROM catalog_edge e "
+            "WHERE e.statement_id = t.id AND e.source_id NOT IN {read}))"
+        )
+    may_change = f"t.target_id = s.id AND ({touched} OR s.id IN {{cleared}})"
+    only_reads = f"t.process_id = s.id AND t.target_id + 0 IS NULL AND ({touched})"
     rows = _covered("statement", STATEMENT_FIELDS, may_change, since, until, **among)
-    rows += _covered("statement", STATEMENT_FIELDS, only_reads, readers, until)
+    rows += _covered("statement", STATEMENT_FIELDS, only_reads, readers, until, **among)
     return [
         Stored(
             pk,
             target or reads_of(process),
-            Owner(Origin(origin), process),
+            Owner(Origin(origin), process, claim.variant),
             start,
             end,
-            decode_claim(body),
+            claim,
         )
         for pk, target, origin, process, start, end, body in rows
+        for claim in [decode_claim(body)]
     ]
 
 
@@ -142,7 +150,7 @@ class Replayed:
         self._traits = stored_traits(since, until)
         self._absences = stored_absences(since, until)
         cleared = {row.dataset for row in self._absences}.union(*map(may_clear, steps))
-        self._claims = _stored_claims(since, until, {step.process for step in steps}, cleared)
+        self._claims = _stored_claims(since, until, steps, cleared)
 
     def seed(self, fold: Fold) -> None:
         """Gives the fold the state just before each dataset's replay."""

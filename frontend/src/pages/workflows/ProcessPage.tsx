@@ -63,6 +63,19 @@ function Details({ process }: { process: Process }) {
   );
 }
 
+function FoldedName() {
+  return (
+    <Card title="This name is folded">
+      <p>
+        Its runs were reported under names that differ in a UUID or a time. They may be runs of
+        different jobs, so a run keeps the lineage of those before it, unless it rebuilds the table.
+        To give each name a process of its own, set <code>HEADWATER_FOLD_GENERATED_NAMES</code> to{" "}
+        <code>false</code>.
+      </p>
+    </Card>
+  );
+}
+
 function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Process) => void }) {
   const { id, latest_run, error, sql } = process;
   const isUnexplained = latest_run?.state === "failed" && !error;
@@ -80,6 +93,7 @@ function Overview({ process, onSaved }: { process: Process; onSaved: (saved: Pro
         <Failure title="The latest run reported an error" message={error} run={latest_run.id} />
       )}
       {run.data && <StepFailures run={run.data} />}
+      {process.is_folded && <FoldedName />}
       {process.type === "pipeline" && <DefinitionLink process={process} />}
       <Description
         asset={process}

@@ -41,6 +41,11 @@ const OF_MANY: TableColumn<Run>[] = [
 const OF_ONE: TableColumn<Run>[] = [
   { heading: "Started", cell: (run) => runLink(run, <Moment at={run.started_at} />) },
   {
+    heading: "Reported name",
+    optional: true,
+    cell: (run) => run.reported_name && <LongName name={run.reported_name} />,
+  },
+  {
     heading: "Error",
     optional: true,
     cell: (run) => run.error && <span class="clamped">{run.error}</span>,

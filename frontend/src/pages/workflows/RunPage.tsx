@@ -31,6 +31,7 @@ function Details({ run }: { run: RunDetail }) {
         <LongName name={process.name} />
       </a>,
     ],
+    ["Reported name", run.reported_name && <LongName name={run.reported_name} />],
     ["Action", run.action],
     ["Path", run.path && <code>{run.path}</code>],
     ["Part of", parent && <a href={runPath(parent.id)}>A run of {parent.process.name}</a>],
