@@ -12,6 +12,13 @@ SHAPES = {
     "the schema changed in each of 200 / 2,000 runs": (shapes.drift, 200),
     "a stream, after 1,000 / 10,000": (shapes.stream, 1000),
     "a stream with SQL, after 1,000 / 10,000": (shapes.sql_stream, 1000),
+    "500 / 5,000 micro-batches, each an action": (shapes.micro_batches, 1000),
+    "500 / 5,000 micro-batches, each a run of a child job": (shapes.child_batches, 1000),
+    "100 / 1,000 micro-batches with SQL": (shapes.sql_batches, 200),
+    "200 / 2,000 runs with a UUID in their name append to one table": (
+        shapes.folded_appenders,
+        200,
+    ),
     "a backfill in reverse, after 500 / 5,000 runs": (shapes.backfill, 1000),
     "a backfill with SQL, after 100 / 1,000 runs": (shapes.sql_backfill, 200),
 }

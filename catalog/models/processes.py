@@ -66,6 +66,8 @@ class Run(Entity):
     ended = models.BigIntegerField(null=True)
     #: By key, the moment of its newest report and its value.
     details = models.JSONField(default=dict)
+    #: In an execution of many runs, a hash of its reports. A replay skips runs that are alike.
+    shape = models.BigIntegerField(null=True)
 
     class Meta(Entity.Meta):
         constraints = [
@@ -76,7 +78,7 @@ class Run(Entity):
             models.Index(fields=["process", "started"], name="run_started"),
             models.Index(fields=["process"], name="run_failed", condition=HAS_FAILED),
             models.Index(
-                fields=["parent_key"],
+                fields=["parent_key", "process", "shape", "started"],
                 name="run_parent",
                 condition=models.Q(parent_key__isnull=False),
             ),

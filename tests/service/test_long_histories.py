@@ -26,7 +26,10 @@ def record(events):
 
 @pytest.mark.parametrize(
     "shape",
-    ["appenders", "drift", "stream", "sql_stream", "two_streams", "backfill", "sql_backfill"],
+    [
+        *("appenders", "drift", "stream", "sql_stream", "two_streams", "backfill", "sql_backfill"),
+        *("micro_batches", "child_batches", "sql_batches", "folded_appenders"),
+    ],
 )
 def test_one_more_event_costs_the_same_after_a_longer_history(db, shape):
     def cost(size):

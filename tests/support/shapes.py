@@ -2,8 +2,9 @@
 
 from itertools import count
 from random import Random
+from uuid import UUID
 
-from tests.support.events import at, dataset, event, facets, job_type
+from tests.support.events import at, dataset, event, facets, job_type, parent
 
 COLUMNS = "id:int amount:int note:text"
 COPYING = "INSERT INTO dw.core.log SELECT id, amount, note FROM dw.raw.feed"
@@ -52,6 +53,40 @@ def two_streams(size):
         other = _copy("dw.raw.other", "dw.core.log")
         more = {"run": "two", "jobType": job_type("JOB", "STREAMING")}
         yield event("other", *other, found["eventType"], found["eventTime"], **more)
+
+
+def _micro_batches(job, **more):
+    for number in count():
+        for minute, kind in enumerate(("START", "COMPLETE")):
+            ends = _copy(f"dw.raw.feed_{number % 2}", "dw.core.log")
+            time = at(2 * number + minute + 1)
+            yield event(job, *ends, kind, time, number, parent=parent("app", "app"), **more)
+
+
+def micro_batches(_size):
+    """Two streams take turns. Each batch is an action of an application that goes on."""
+    yield event("app", kind="START", run="app", jobType=job_type("APPLICATION"))
+    yield from _micro_batches("app.write", jobType=job_type("SQL_JOB"))
+
+
+def child_batches(_size):
+    """The batches are runs of a job of their own, whose parent reports nothing."""
+    return _micro_batches("batch")
+
+
+def sql_batches(size):
+    """Their lineage is only in their SQL."""
+    for found in child_batches(size):
+        query = COPYING.replace("dw.raw.feed", found["inputs"][0]["name"])
+        found["job"]["facets"] = facets({"sql": {"query": query}})
+        yield found | {"outputs": [dataset("dw.core.log", COLUMNS)]}
+
+
+def folded_appenders(_size):
+    """Each run has a UUID in its job's name, and appends a file of its own to one table."""
+    for number in count():
+        ends = _copy(f"dw.raw.feed_{number}", "dw.core.log")
+        yield event(f"append_{UUID(int=number, version=4)}", *ends, time=at(number))
 
 
 def backfill(_size):

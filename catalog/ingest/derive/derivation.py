@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.facts import Change, RunState, TraitKey
 from catalog.ingest import withdrawn
-from catalog.ingest.derive import horizons, store
+from catalog.ingest.derive import horizons, long_executions, store
 from catalog.ingest.derive.descriptions import Version, described, stale_after
 from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.ingest.derive.fold import Fold, reads_of
@@ -50,6 +50,8 @@ class Derivation:
         self._sighted: set[tuple[int, int]] = set()
         #: The identifiers of which something was withdrawn, each from when.
         self._unsaid: dict[int, int] = {}
+        #: The processes of which something was withdrawn, each from when.
+        self._lost: dict[int, int] = {}
         #: For each process, the latest moment of its evidence that has changed.
         self._changed: dict[int, int] = {}
 
@@ -68,11 +70,13 @@ class Derivation:
         _lower(self._unsaid, ((name, moment) for name in named))
         _lower(self._since, [(reads_of(process), moment)])
         _lower(self._processes, [(process, moment)])
+        _lower(self._lost, [(process, moment)])
         self._change(process, moment)
 
     def reconsidered(self, processes: dict[int, int]) -> None:
         """Replays all that these processes have stated since these moments."""
         _lower(self._processes, processes.items())
+        _lower(self._lost, processes.items())
         self._changed.update(dict.fromkeys(processes, NOW))
         _lower(self._since, ((reads_of(process), at) for process, at in processes.items()))
         self._mark_held(processes)
@@ -88,6 +92,7 @@ class Derivation:
 
     def run(self) -> set[int]:
         """Returns the datasets whose listing may have changed."""
+        long_executions.forget_shapes(self._lost)
         if self._unsaid:
             rows = Dataset.objects.filter(pk__in=bulk.among(self._unsaid))
             for pk, merged in rows.values_list("pk", "merged_into"):

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from catalog.facts import Assertion, Column, Origin, Report, WriteMode
+from catalog.facts import Assertion, ChangeKind, Column, Origin, Report, WriteMode
 from catalog.ingest import aliases
-from catalog.ingest.derive import long_runs
+from catalog.ingest.derive import long_executions, long_runs
 from catalog.ingest.derive.folded import FoldedExecution
+from catalog.ingest.derive.long_executions import RunRow
 from catalog.ingest.derive.parts import Part
 from catalog.ingest.derive.steps import Execution, Phase, ReplayStep, Sighting
 from catalog.ingest.reports import store_documents
@@ -23,15 +23,6 @@ from catalog.models.evidence import (
     decode_columns,
     decode_report,
 )
-
-RUN_FIELDS = "r.id, r.process_id, r.key, r.execution, r.action IS NOT NULL"
-
-
-class _Run(NamedTuple):
-    process: int
-    key: str
-    execution: str
-    is_action: bool
 
 
 class Evidence:
@@ -110,14 +101,13 @@ class Evidence:
             since=bulk.moments(wanted),
             until=self.until,
         )
-        runs = _with_relatives({row[1] for row in recent if row[1]})
-        outside = [
-            row
-            for row in long_runs.outlines({pk: wanted[x.process] for pk, x in runs.items()})
-            if not wanted[runs[row[0]].process] <= row[2] <= self.until
-        ]
-        self.load_reports([*(row[2] for row in recent), *(row[1] for row in outside)])
-        tops = _top_executions(runs)
+        # Later runs decide how an execution closes.
+        runs, outside = self._around(recent, wanted, whole=wanted if self.until < NOW else ())
+        # A write is paired with the drop before it, so no run between may be missing.
+        rows = [*(row[1:3] for row in recent), *outside]
+        if self.until == NOW and (dropping := self._dropping(runs, rows)):
+            runs, outside = self._around(recent, wanted, whole=dropping)
+        tops = long_executions.top_executions(runs)
         if whole := {x[0] for x in outside if long_runs.counts_each_time(self.report(x[1]))}:
             recent = [row for row in recent if row[1] not in whole]
             outside = [row for row in outside if row[0] not in whole] + long_runs.in_full(whole)
@@ -131,9 +121,33 @@ class Evidence:
             grouped[process, tops[run] if run else alone].append(
                 Sighting(moment, state, digest, key, is_action, body.report)
             )
+        found = {place: _kind(x)(place[0], x, self.standing) for place, x in grouped.items()}
+        long_executions.note_shapes(found, runs, tops)
         self.executions.update((process, []) for process in wanted)
-        for (process, _), sightings in grouped.items():
-            self.executions[process].append(_kind(sightings)(process, sightings, self.standing))
+        for execution in found.values():
+            self.executions[execution.process].append(execution)
+
+    def _around(
+        self, recent: list[bulk.Row], since: Mapping[int, int], whole: Collection[int]
+    ) -> tuple[dict[int, RunRow], list[bulk.Row]]:
+        """The runs of these observations' executions, and their events outside the replay."""
+        runs = long_executions.with_relatives({row[1] for row in recent if row[1]}, whole)
+        outside = [
+            row
+            for row in long_runs.outlines({pk: since[x.process] for pk, x in runs.items()})
+            if not since[runs[row[0]].process] <= row[2] <= self.until
+        ]
+        self.load_reports([*(row[2] for row in recent), *(row[1] for row in outside)])
+        return runs, outside
+
+    def _dropping(self, runs: Mapping[int, RunRow], rows: Iterable[bulk.Row]) -> set[int]:
+        """The processes that drop a table and may lack runs. A row starts with run and report."""
+        shaped = {run.process for run in runs.values() if run.shape is not None}
+        return shaped and shaped & {
+            runs[run].process
+            for run, report, *_ in rows
+            if run and any(x.kind is ChangeKind.DROP for x in self.report(report).changes)
+        }
 
     def columns(self, document: int) -> tuple[Column, ...]:
         if document not in self._columns:
@@ -192,41 +206,3 @@ def with_merged(since: Mapping[int, int]) -> dict[int, int]:
     rows = bulk.fetch(sql, ids=bulk.numbers(since))
     merged = {pk: min(since[into], since.get(pk, since[into])) for pk, into in rows}
     return {**since, **merged}
-
-
-def _with_relatives(ids: Collection[int]) -> dict[int, _Run]:
-    """These runs, and the others of their executions."""
-    runs: dict[int, _Run] = {}
-    asked: set[tuple[int, str]] = set()
-    sql = f"SELECT {RUN_FIELDS} FROM catalog_run r WHERE r.id IN {{ids}}"
-    rows = bulk.fetch(sql, ids=bulk.numbers(ids)) if ids else []
-    while rows:
-        new = {pk: _Run(*fields) for pk, *fields in rows if pk not in runs}
-        runs |= new
-        keys = {(run.process, key) for run in new.values() for key in (run.key, run.execution)}
-        keys -= asked
-        asked |= keys
-        if not keys:
-            break
-        found = bulk.fetch(
-            f"SELECT {RUN_FIELDS} FROM {{parents}} k CROSS JOIN catalog_run r "
-            f"WHERE r.key = k.value UNION ALL "
-            f"SELECT {RUN_FIELDS} FROM {{keys}} k CROSS JOIN catalog_run r "
-            f"WHERE r.parent_key = k.value AND r.execution = k.value",
-            parents=bulk.texts({r.execution for r in new.values() if r.execution != r.key}),
-            keys=bulk.texts({key for _, key in keys}),
-        )
-        rows = [row for row in found if (row[1], row[2]) in keys or (row[1], row[3]) in keys]
-    return runs
-
-
-def _top_executions(runs: Mapping[int, _Run]) -> dict[int, str]:
-    """An action belongs to its parent's execution, which may be that of the parent's parent."""
-    above = {(run.process, run.key): run.execution for run in runs.values()}
-    tops = {}
-    for pk, run in runs.items():
-        path = [run.key]
-        while (key := above.get((run.process, path[-1]), path[-1])) not in path:
-            path.append(key)
-        tops[pk] = min(path[path.index(key) :])
-    return tops
