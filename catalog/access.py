@@ -127,6 +127,11 @@ class Access:
             user=self.user.pk,
         )
 
+    @property
+    def privileges(self) -> list[bulk.Row] | None:
+        """It changes whenever the user's grants do. An administrator has None."""
+        return None if self.is_admin else sorted(self._grants)
+
     @cached_property
     def is_admin(self) -> bool:
         if self.user is None or self.user.is_superuser:

@@ -19,6 +19,7 @@ from catalog.ingest.scripts.reader import Reading, ScriptReader
 from catalog.ingest.scripts.store import store
 from catalog.models import Alias, ScriptNeed, bulk
 from catalog.models.removals import Removal
+from catalog.runtime.sql_reader.remembered import Remembered
 
 
 class ImportContext:
@@ -54,9 +55,11 @@ class ImportContext:
         """Records events in place of the rows that they became before. The caller vets them."""
         recorder.record(observations, events=old)
 
-    def script_reader(self, importing: Collection[ProcessName] = ()) -> ScriptReader:
+    def script_reader(
+        self, importing: Collection[ProcessName] = (), answers: Remembered | None = None
+    ) -> ScriptReader:
         """Reads and vets SQL against the catalog as it is now. Take a new one after recording."""
-        return ScriptReader(self.access, importing)
+        return ScriptReader(self.access, importing, answers)
 
     def record_scripts(self, readings: Sequence[Reading]) -> None:
         """Also stores their SQL, so that it can be read again when a missing schema arrives."""

@@ -1,20 +1,22 @@
 """Makes a script, not yet stored, from SQL that a source has brought."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from catalog.access import Access
 from catalog.ingest.reports import digest_of
+from catalog.ingest.scripts.drafts import Drafts, in_likely_order
 from catalog.ingest.scripts.options import NEW_PINS, Options, Pins
 from catalog.ingest.scripts.reader import analysed, refuse_if_over_limits
 from catalog.models import Script, bulk
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
 from catalog.readers.redact import redact_sql
-from catalog.readers.scripts.batches import in_batches
+from catalog.readers.scripts.batches import Labels, in_batches
 from catalog.readers.scripts.run_order import in_running_order
-from catalog.readers.scripts.short_names import ShortNames, for_ordering
+from catalog.readers.scripts.short_names import ShortNames
 from catalog.readers.scripts.table_names import paths_in, subject_of
 from catalog.readers.sql import ScriptLineage, dialect_name, fingerprint
 from catalog.readers.sql.definitions import Definitions, ImportDefinitions
@@ -65,24 +67,48 @@ def new_script(key: object, moment: int, sql: str, options: Options, access: Acc
     return make(None, digest, moment, None, None, sql, stored, NEW_PINS, *access.sender, 0)
 
 
+class Placed(NamedTuple):
+    """One file of an import, with pins for its short names."""
+
+    name: str
+    pins: Pins
+    #: These are empty for a file that comes alone.
+    outline: ScriptLineage = ScriptLineage(())
+    labels: Labels = Labels()
+
+
 def in_order(files: Mapping[str, str], options: Options) -> dict[str, Pins]:
     """The files of one import in running order, each with pins for its short names."""
-    return {name: pins for batch in in_ordered_batches(files, options) for name, pins in batch}
+    return {x.name: x.pins for batch in in_ordered_batches(files, options, Drafts()) for x in batch}
 
 
-def in_ordered_batches(files: Mapping[str, str], options: Options) -> list[list[tuple[str, Pins]]]:
-    """`in_order`, in groups whose files have no bearing on each other."""
+def in_ordered_batches(
+    files: Mapping[str, str],
+    options: Options,
+    drafts: Drafts,
+    known: Mapping[str, tuple[ScriptLineage, Definitions | None]] = {},
+) -> list[list[Placed]]:
+    """`in_order`, in groups whose files have no bearing on each other.
+
+    `known` has the outlines of unchanged files, each with what it was given of the other files.
+    """
     if len(files) < 2:
-        return [[(name, Pins(by_ending=True))] for name in files]
-    read = {name: for_ordering(analysed(sql, options)) for name, sql in files.items()}
+        return [[Placed(name, Pins(by_ending=True))] for name in files]
+    read = {name: outline for name, (outline, _) in known.items()}
+    order = list(in_likely_order({x: sql for x, sql in files.items() if x not in known}))
+    read |= {name: drafts.outline(files[name], options) for name in order}
+    read = {name: read[name] for name in files}
     shared, needs = ImportDefinitions((name, x.definitions) for name, x in read.items()), {}
-    for name, sql in files.items():
-        if (needed := shared.needed_by(name, sql, read[name].definitions)) != Definitions():
-            needs[name], read[name] = needed, analysed(sql, options, definitions=needed)
+    for name in (*known, *order):
+        needed = shared.needed_by(name, files[name], read[name].definitions)
+        needs[name] = None if needed == Definitions() else needed
+        if needs[name] != (known[name][1] if name in known else None):
+            read[name] = drafts.outline(files[name], options, needs[name])
     pins = ordered(read)
+    labels = {name: Labels.of(x.statements) for name, x in read.items()}
     return [
-        [(name, replace(pins[name], definitions=needs.get(name))) for name in batch]
-        for batch in in_batches({name: read[name] for name in pins})
+        [Placed(x, replace(pins[x], definitions=needs[x]), read[x], labels[x]) for x in batch]
+        for batch in in_batches({name: read[name] for name in pins}, labels.__getitem__)
     ]
 
 

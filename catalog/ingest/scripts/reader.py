@@ -51,6 +51,7 @@ from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.model import CreateContainer, GapKind, Schemas
 from catalog.readers.unknowns import readable
 from catalog.runtime.sql_reader import isolated
+from catalog.runtime.sql_reader.remembered import Remembered
 
 FOREIGN = Gap("forbidden", "Its SQL also writes a table that the sender may not modify.")
 
@@ -62,6 +63,7 @@ def analysed(
     definitions: Definitions | None = None,
     *,
     checks: bool = False,
+    answers: Remembered | None = None,
 ) -> ScriptLineage:
     schema = options.default_schema or implied_schema(sql, options.default_catalog, options.dialect)
     lineage = isolated.analyze(
@@ -71,7 +73,7 @@ def analysed(
         default_schema=schema,
         schemas=schemas,
         checks=checks,
-        recurs=options.is_logged,
+        answers=isolated.remembered if options.is_logged else answers,
         definitions=definitions or (options.found.definitions if options.found else None),
         limits=Limits(
             settings.MAX_STATEMENT_BYTES,
@@ -103,9 +105,14 @@ def _pins(script: Script) -> Pins:
 class ScriptReader:
     """Caches what it reads of the catalog, so make one for each batch."""
 
-    def __init__(self, access: Access, importing: Collection[ProcessName] = ()) -> None:
-        """`importing` are the processes of all the files in the import."""
-        self._importing = importing
+    def __init__(
+        self,
+        access: Access,
+        importing: Collection[ProcessName] = (),
+        answers: Remembered | None = None,
+    ) -> None:
+        """`importing` are the processes of all the files in the import, `answers` their drafts."""
+        self._importing, self._answers = importing, answers
         self._access, self._read_at = access, watermark()
         self._resolver, self._schemas = Resolver(access), SchemaHistory()
         self._permissions = Permissions(access)
@@ -115,7 +122,7 @@ class ScriptReader:
     def after(self, recorded: Collection[Reading]) -> "ScriptReader":
         """The reader for what follows these. It is this one, if what it caches still holds."""
         if self._read_at != watermark() or any(x.routines for x in recorded):
-            return ScriptReader(self._access, self._importing)
+            return ScriptReader(self._access, self._importing, self._answers)
         self._templates.forget(standing_changes(recorded).keys())
         return self
 
@@ -130,7 +137,9 @@ class ScriptReader:
         known = ScriptCatalog(named, self._schemas, script.moment)
         own = options.found.definitions if options.found else known.pins.definitions
         calls = Calls(self._routines, text, known.steady, options, own or Definitions())
-        lineage = known.read(partial(analysed, text, options, definitions=calls.definitions))
+        lineage = known.read(
+            partial(analysed, text, options, definitions=calls.definitions, answers=self._answers)
+        )
         refuse_if_over_limits(lineage)
         effects = Effects(lineage.statements, known)
         effects.touched = [x for x in effects.touched if x.statement.line > options.preamble_lines]

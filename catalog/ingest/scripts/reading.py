@@ -1,6 +1,6 @@
 """What was read in one script, ready to be stored."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from catalog.facts import DatasetName, Gap, Observation, ProcessName
@@ -60,6 +60,13 @@ def in_transactions(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
             some, weight = [], 0
     if some:
         yield some
+
+
+def in_turns(files: Mapping[str, Reading]) -> Iterator[dict[str, Reading]]:
+    """`in_transactions`, for files by their names."""
+    names = iter(files)
+    for some in in_transactions(files.values()):
+        yield {next(names): reading for reading in some}
 
 
 def standing_changes(readings: Iterable[Reading]) -> dict[str, int]:

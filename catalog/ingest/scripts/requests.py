@@ -9,6 +9,7 @@ from catalog.graph import shapes
 from catalog.graph.gaps import gap
 from catalog.ingest.scripts.options import Options
 from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.receipts import Receipt
 from catalog.summary.shapes import Recorded
 
 Word = Annotated[str, Meta(max_length=1000)]
@@ -38,7 +39,14 @@ def gaps_of(reading: Reading) -> list[shapes.Gap]:
     return [gap(x.kind, x.message, x.line) for x in reading.gaps]
 
 
-def outcome_of(found: Reading | Refusal) -> Outcome:
+def outcome_of(found: Reading | Receipt | Refusal) -> Outcome:
+    if isinstance(found, Receipt):
+        return {
+            "statements": found.statements,
+            "gaps": [gap(x.kind, x.message, x.line) for x in found.gaps],
+            "refused": None,
+            "recorded": Recorded.of(found.processes, found.created),
+        }
     if isinstance(found, Reading):
         return {
             "statements": found.statement_count,

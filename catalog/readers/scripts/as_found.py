@@ -45,7 +45,10 @@ def as_found(
         written = {number: text for number, text in enumerate(ends, 1) if text}
         statements = tuple(_as_written(x, found.lines, written) for x in statements)
     if found.makes and found.is_bi:
-        statements = tuple(_with_formulas(x, found.makes) for x in statements)
+        statements = tuple(
+            replace(_with_formulas(x, found.makes), listing="".join(y for _, y in found.written))
+            for x in statements
+        )
     return replace(lineage, statements=statements)
 
 

@@ -1,6 +1,6 @@
 """Groups scripts that have no bearing on each other, so that they can be recorded at once."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -32,7 +32,7 @@ class Labels(Struct, frozen=True):
         defined = _labels(filter(None, ends))
         written = _labels(write.target for x in statements for write in x.writes)
         named = _labels(ref for x in statements for ref in tables_named(x))
-        named |= _labels(ref for x in statements for ref in x.reads if ref.uri)
+        named |= _labels(ref for x in statements for ref in x.reads if ref.uri or ref.link)
         return cls(named | written | defined, written | defined, defined)
 
 
@@ -40,12 +40,14 @@ def _labels(refs: Iterable[TableRef]) -> frozenset[str]:
     return frozenset(ref.parts[-1].lower() for ref in refs if not ref.temporary)
 
 
-def in_batches(scripts: Mapping[str, ScriptLineage]) -> Iterator[list[str]]:
+def in_batches(
+    scripts: Mapping[str, ScriptLineage], labels_of: Callable[[str], Labels]
+) -> Iterator[list[str]]:
     """Their names, in the order given."""
     batch: list[str] = []
     named, written, is_closed = set[str](), set[str](), False
     for name, lineage in scripts.items():
-        labels = Labels.of(lineage.statements)
+        labels = labels_of(name)
         changes = (y for x in lineage.statements for y in x.changes)
         is_alone = any(isinstance(x, CreateContainer | DropContainer) for x in changes)
         is_related = written & labels.named or named & labels.written

@@ -9,7 +9,7 @@ import msgspec
 from catalog import facts
 from catalog.facts import Change, ChangeKind, DatasetKind, DatasetName, Gap, TraitKey, WriteMode
 from catalog.readers.masks import stored_mask
-from catalog.readers.names import full_name, is_shards, location_of, path_name
+from catalog.readers.names import full_name, is_bi, is_shards, location_of, path_name
 from catalog.readers.scripts.placeholders import variable_gaps
 from catalog.readers.scripts.written import Written
 from catalog.readers.sql import model
@@ -184,8 +184,8 @@ class Effects:
         for (source, flow), same in alike.items():
             written.feeds[source][_with_fields(flow, same)] = None
         written.gaps += self._now.gaps
-        if written.texts[-1:] != [self._now.statement.text]:
-            written.texts.append(self._now.statement.text)
+        if written.texts[-1:] != [self._now.statement.shown]:
+            written.texts.append(self._now.statement.shown)
 
     def _name(self, ref: TableRef) -> DatasetName | None:
         if ref.system or ref in self._connected:
@@ -319,6 +319,8 @@ class Effects:
         self.created[name] = was_dropped or change.or_replace
         self.traits.pop(name, None)
         self._describe(name, TraitKey.KIND, DatasetKind(change.kind.value))
+        if change.table.link and is_bi(name.namespace):
+            self._describe(name, TraitKey.HIERARCHY, change.table.link[1:])
         self._describe_table(name, change)
         self._describe_ties(name, change)
         if change.backing and (backing := self._source(change.backing)):

@@ -53,7 +53,8 @@ def for_ordering(lineage: ScriptLineage) -> ScriptLineage:
     """Without the columns and texts, which take most of the memory and bear on no name or order."""
 
     def few(flows: Iterable[Flow]) -> tuple[Flow, ...]:
-        return tuple({(x.source, not x.target_column): x for x in flows}.values())
+        kept = {(x.source, not x.target_column): x for x in flows}.values()
+        return tuple(Flow(x.source, "", x.target_column, x.type, "", 1) for x in kept)
 
     def bare(statement: Statement) -> Statement:
         writes = (replace(x, flows=few(x.flows), columns=()) for x in statement.writes)

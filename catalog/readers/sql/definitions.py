@@ -137,8 +137,10 @@ class ImportDefinitions:
         self._by_word: dict[str, list[tuple[int, Definition]]] = defaultdict(list)
         self._words: dict[Routine, set[str]] = {}
         self._folders: list[list[str]] = []
+        self._has_only_tables = True
         for file, definitions in sorted(scripts, key=lambda x: naturally(x[0])):
             for found in each_of(definitions):
+                self._has_only_tables &= isinstance(found, tuple)
                 for word in words_for(found):
                     self._by_word[word].append((len(self._folders), found))
                 self._folders.append(file.split("/")[:-1])
@@ -156,6 +158,8 @@ class ImportDefinitions:
         if not self._by_word:
             return Definitions(surroundings=own.surroundings)
         searches = bool(own.routines or _SEARCHES.search(sql)) or own.surroundings != Surroundings()
+        if self._has_only_tables and not searches:
+            return Definitions()
         has, size = set(each_of(own)), 0
         needed: dict[int, Definition] = {}
         waiting = self._named_in(sql)

@@ -8,10 +8,10 @@ from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.dialects import dialect_name
 from catalog.readers.sql.model import (
     DEFAULT_LIMITS,
+    ColumnTypes,
     Gap,
     GapKind,
     Limits,
-    SchemaLookup,
     Schemas,
     ScriptLineage,
     Statement,
@@ -20,7 +20,7 @@ from catalog.readers.sql.model import (
 from catalog.readers.sql.syntax.limits import too_slow
 from catalog.runtime.children.pool import Child, LateError, Pool, StoppedError
 from catalog.runtime.sql_reader.protocol import LiteralsRequest, Message, Request
-from catalog.runtime.sql_reader.remembered import Exchange, Remembered
+from catalog.runtime.sql_reader.remembered import Exchange, Remembered, in_words
 
 # Each costs the whole time limit, and a new reading of the statements before it.
 MAX_REFUSALS = 3
@@ -41,11 +41,11 @@ def analyze(
     definitions: Definitions | None = None,
     is_alone: bool = False,
     checks: bool = False,
-    recurs: bool = False,
+    answers: Remembered | None = None,
 ) -> ScriptLineage:
     """A statement that runs out of time becomes a gap, and the others still count.
 
-    With `recurs`, the same SQL is likely to be asked about again, so the answer is kept.
+    Give `answers` if the same SQL is likely to be asked about again. They then keep this one.
     """
     listed = {k: dict(v) for k, v in schemas.items()} if isinstance(schemas, Mapping) else None
     request = Request(
@@ -56,21 +56,21 @@ def analyze(
         listed,
         callable(schemas),
         limits,
-        definitions,
+        definitions or Definitions(),
         is_alone,
         checks,
     )
-    key = repr(request) if recurs else None
-    known = remembered.get(key) if key else None
-    if known and all(callable(schemas) and _reply(schemas, x) == y for x, y in known.lookups):
+    key = repr(request) if answers else ""
+    known = answers.get(key) if answers else None
+    if known and all(callable(schemas) and in_words(schemas(x)) == y for x, y in known.lookups):
         return _lineage_in(known)
     while True:
         begun = list[int]()
         try:
             with _pool.child() as child:
                 exchange, lineage = _ask(child, request, schemas, begun)
-            if key and not request.refusals:
-                remembered.put(key, exchange)
+            if answers and not request.refusals:
+                answers.put(key, exchange)
             return lineage
         except StoppedError as error:
             reason = too_slow(limits) if isinstance(error, LateError) else CRASHED
@@ -97,8 +97,7 @@ def _lineage_in(exchange: Exchange) -> ScriptLineage:
     return lineage
 
 
-def _reply(schemas: SchemaLookup, parts: tuple[str, ...]) -> bytes:
-    columns = schemas(parts)
+def _reply(columns: ColumnTypes | None) -> bytes:
     is_plain = columns is None or isinstance(columns, dict)
     return pickle.dumps(columns if is_plain else dict(columns or {}))
 
@@ -107,7 +106,7 @@ def _ask(
     child: Child, request: Request, schemas: Schemas | None, begun: list[int]
 ) -> tuple[Exchange, ScriptLineage]:
     """Adds to `begun` the number of each statement that the child starts on."""
-    limits, lookups = request.limits, list[tuple[tuple[str, ...], bytes]]()
+    limits, lookups = request.limits, list[tuple[tuple[str, ...], str]]()
     child.send(pickle.dumps(request))
     # Until the first statement, the whole script is being split up.
     child.allow(limits.statement_seconds * (1 + len(request.sql) // limits.statement_bytes))
@@ -121,9 +120,10 @@ def _ask(
         elif callable(schemas):
             # The time that a lookup takes is not the statement's.
             left = child.allow(inf)
-            lookups.append((value, _reply(schemas, value)))
+            columns = schemas(value)
+            lookups.append((value, in_words(columns)))
             child.allow(left)
-            child.send(lookups[-1][1])
+            child.send(_reply(columns))
 
 
 def _refused(reason: str) -> ScriptLineage:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from catalog.access import ForbiddenError
 from catalog.facts import DatasetName, Observation, Origin, ProcessName, Report, Trait, TraitKey
 from catalog.ingest.context import ImportContext
+from catalog.ingest.scripts.receipts import Receipt, Said
 from catalog.names.entries import Entries, parts_of
 from catalog.readers.names import lookup_of
-from catalog.sources.repo.receipts import Receipt, Said
 from catalog.sources.repo.retire import retirer, unclaimed
 
 

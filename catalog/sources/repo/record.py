@@ -17,9 +17,13 @@ from catalog.graph.gaps import gap
 from catalog.ingest.context import ImportContext, importing
 from catalog.ingest.permissions import LEFT_OUT
 from catalog.ingest.reports import digest_of, encode
+from catalog.ingest.scripts import receipts
+from catalog.ingest.scripts.drafts import Drafts, in_likely_order
 from catalog.ingest.scripts.new import checked, cleaned, new_script, ordered
 from catalog.ingest.scripts.options import Options, Pins
-from catalog.ingest.scripts.reader import Reading, analysed
+from catalog.ingest.scripts.overtaken import with_old_columns
+from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.receipts import UNFINISHED, Receipt, receipt_of
 from catalog.ingest.scripts.schemas import SchemaHistory
 from catalog.ingest.scripts.script_catalog import ScriptCatalog
 from catalog.ingest.scripts.script_names import ScriptNames
@@ -33,14 +37,12 @@ from catalog.readers.repo.model import FoundScript
 from catalog.readers.repo.paths import is_under
 from catalog.readers.scripts.batches import MAX_BATCH_SCRIPTS, Labels, in_batches
 from catalog.readers.scripts.run_order import is_migration
-from catalog.readers.scripts.short_names import for_ordering
 from catalog.readers.sql.model import ScriptLineage
 from catalog.runtime import background_tasks
 from catalog.runtime.background_tasks import Commit, Progress
-from catalog.sources.repo import receipts
 from catalog.sources.repo.hooks import TASK_KIND
+from catalog.sources.repo.landings import landings
 from catalog.sources.repo.outdated import Outdated
-from catalog.sources.repo.receipts import UNFINISHED, Receipt, receipt_of
 from catalog.sources.repo.retire import retire_datasets
 from catalog.sources.repo.shapes import (
     KnownColumns,
@@ -151,6 +153,8 @@ class _Import:
             self._processes.update(x for x in earlier if x.workspace == self._workspace)
         self._sender = [version("headwater"), request.repository, context.access.sender[0]]
         self._lineage: dict[str, ScriptLineage] = {}
+        self._analysed_labels: dict[str, Labels] = {}
+        self._drafts = Drafts()
         self._refused: dict[str, str] = {}
         self._recorded = set[str]()
         self._outdated = Outdated(context, self._workspace, self._processes)
@@ -159,6 +163,7 @@ class _Import:
         self._update_receipts()
         self._before = dict(self._receipts)
         waiting = set(filter(self._has_changed, self._scripts))
+        waiting |= with_old_columns({x: self._before[x] for x in self._scripts.keys() - waiting})
         if not (waiting or self._gone or self._unfinished):
             return
         before = self._before | ({self._key: self._unfinished} if self._unfinished else {})
@@ -192,10 +197,13 @@ class _Import:
 
     def outcome(self) -> RepoOutcome:
         self._update_receipts()
+        names = (name for name, x in self._scripts.items() if x.connections)
+        connected = [self._receipts[x].script for x in names if x in self._receipts]
         return {
             "workspace": self._workspace,
             "scripts": list(map(self._outcome, self._scripts)),
             "retired": sorted(self._gone.keys() - self._receipts.keys()),
+            "connections": landings(connected, self._context.access),
         }
 
     def _update_receipts(self) -> None:
@@ -245,7 +253,7 @@ class _Import:
 
     def _labels(self, name: str) -> Labels:
         if name in self._lineage:
-            return Labels.of(self._lineage[name].statements)
+            return self._analysed_labels[name]
         return self._receipts[name].labels if name in self._receipts else Labels()
 
     def _naming(self, labels: set[str]) -> set[str]:
@@ -254,12 +262,13 @@ class _Import:
 
     def _analyse(self, names: Iterable[str]) -> None:
         new = sorted(set(names) - self._lineage.keys() - self._refused.keys())
-        for done, name in enumerate(new):
+        for done, name in enumerate(in_likely_order({x: self._scripts[x].sql for x in new})):
             if done % MAX_BATCH_SCRIPTS == 0:
                 self._progress("Ordering", 0.3 * done / len(new))
             try:
-                lineage = analysed(self._scripts[name].sql, self._options(name))
-                self._lineage[name] = for_ordering(lineage)
+                sql = self._scripts[name].sql
+                self._lineage[name] = self._drafts.outline(sql, self._options(name))
+                self._analysed_labels[name] = Labels.of(self._lineage[name].statements)
             except BadInputError as error:
                 self._refused[name] = str(error)
 
@@ -285,7 +294,7 @@ class _Import:
         self._outdated.begin_round(self._receipts[x] for x in order if x in self._receipts)
         to_come = Counter(label for name in order for label in self._labels(name).defined)
         affected, done, too_early = self._take_back(to_come), list[str](), set[str]()
-        for batch in in_batches({name: read[name] for name in order}):
+        for batch in in_batches({name: read[name] for name in order}, self._labels):
             self._progress("Recording", 0.3 + 0.7 * len(done) / len(order))
             affected |= self._record_batch([(name, order[name]) for name in batch])
             done += batch
@@ -297,7 +306,8 @@ class _Import:
 
     def _record_batch(self, batch: Sequence[tuple[str, Pins]]) -> set[str]:
         """Returns the labels of the tables that these scripts now give differently."""
-        reader, access = self._context.script_reader(self._processes), self._context.access
+        reader = self._context.script_reader(self._processes, self._drafts.answers)
+        access = self._context.access
         readings: dict[str, Reading] = {}
         for name, pins in batch:
             moment, defined = self._next_moment(), self._labels(name).defined

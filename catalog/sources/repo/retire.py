@@ -17,11 +17,11 @@ from catalog.facts import (
 )
 from catalog.ingest.context import ImportContext
 from catalog.ingest.processes import next_moment
+from catalog.ingest.scripts.receipts import Receipt
 from catalog.models import Mention, bulk
 from catalog.names.entries import Entries
 from catalog.names.provenance import RETIRER, provenance_of, uses_of
 from catalog.readers.openlineage.events import definition_of
-from catalog.sources.repo.receipts import Receipt
 
 
 def retirer(workspace: str) -> Process:

@@ -52,7 +52,7 @@ def command(
         chosen = context["workspace"] or (None if context["process"] else workspace)
         workspaces.setdefault(chosen, {})[name] = path
     folders = [identity(path) for path in paths if prune and path.is_dir()]
-    statements = retired = 0
+    statements = retired = unchanged = 0
     importing = Importing("sql", context["process"] or name_of(paths), output, found, encoding)
     with connect(user) as client, importing:
         texts = {
@@ -73,6 +73,7 @@ def command(
             if own := {name: templates[x] for name, x in named.items() if x in templates}:
                 request["templates"] = {"scope": workspace or _scope(paths), "rendered": own}
             answer = client.post("sql/files", request)
+            unchanged += len(answer.get("unchanged", ()))
             for name, author in answer.get("replaced", {}).items():
                 importing.note(name, f"It replaced the script that {author} recorded.")
             for name in answer.get("unlisted", ()):
@@ -91,6 +92,9 @@ def command(
         for kind, passed_over in programs(paths).items():
             importing.skip(kind, NEEDS_IMPORT_REPO, passed_over)
         importing.changes = ImportChanges("file", retired=retired)
+        if unchanged:
+            changed = len(texts) - importing.refused - unchanged
+            importing.changes = ImportChanges("file", changed, unchanged, retired)
         files_read = counted(len(texts) - importing.refused, "file")
         headline = f"Recorded {counted(statements, 'statement')} of {files_read}"
         importing.finish(client, importing.with_gaps(headline))

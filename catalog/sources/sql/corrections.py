@@ -1,11 +1,12 @@
 """Takes back the typos and drops of scripts that have been corrected, or are gone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from catalog.facts import DatasetName, Origin
 from catalog.ingest.context import ImportContext
 from catalog.ingest.leftovers import Leftovers, take_back
 from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.receipts import Receipt
 from catalog.readers.names import lookup_of
 
 
@@ -17,11 +18,15 @@ def _may_name_more(reading: Reading) -> bool:
     )
 
 
-def take_back_earlier(context: ImportContext, recorded: Iterable[Reading]) -> Leftovers:
+def take_back_earlier(
+    context: ImportContext, recorded: Iterable[Reading], skipped: Collection[Receipt] = ()
+) -> Leftovers:
     """A script that was not wholly understood takes nothing back."""
     readings = [x for x in recorded if not _may_name_more(x)]
     read = {lookup_of(name) for x in readings for y in x.touched for name in y.reads}
     written = {lookup_of(name) for x in readings for y in x.touched for name in y.writes}
+    read.update(lookup_of(name) for x in skipped for name in x.datasets)
+    written.update(lookup_of(name) for x in skipped for name in x.written)
     # A schema that is dropped again has no tables left to name.
     places = {place for x in readings if x.pins.contents for place in x.containers}
 

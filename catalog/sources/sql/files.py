@@ -15,15 +15,16 @@ from catalog.ingest.scripts.new import (
     ProcessNamer,
     checked,
     cleaned,
-    in_ordered_batches,
     new_script,
 )
 from catalog.ingest.scripts.options import Options
-from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.reading import Reading, in_turns
+from catalog.ingest.scripts.receipts import Receipt
 from catalog.ingest.scripts.requests import Word
 from catalog.models import Observation, Script, Statement, bulk
 from catalog.models.base import FOREVER
 from catalog.readers.repo.model import FoundScript
+from catalog.sources.sql.again import Again
 from catalog.sources.sql.understanding import refusal_of, would_end_lineage
 from catalog.summary.written import with_written
 
@@ -43,6 +44,7 @@ def scripts_of_files(
     process: str | None,
     moment: int,
     access: Access,
+    again: Again,
     templates: Templates | None = None,
 ) -> list[dict[str, Script]]:
     """Batches in running order, a microsecond apart, up to `moment`. Pasted SQL has no name."""
@@ -50,8 +52,8 @@ def scripts_of_files(
     rendered = templates.rendered if templates else {}
     written = files
     files = {x: cleaned(rendered[x].sql if x in rendered else sql) for x, sql in files.items()}
-    scripts, batches = {}, in_ordered_batches(files, options)
-    for index, (name, pins) in enumerate(chain.from_iterable(batches), 1 - len(files)):
+    scripts, batches = {}, again.in_batches(files, options)
+    for index, (name, pins, *_) in enumerate(chain.from_iterable(batches), 1 - len(files)):
         owner = ProcessName(workspace, process or name or ProcessNamer()(files[name], options))
         part = (name, bulk.to_json([owner, moment])) if process and len(files) > 1 else None
         own = replace(options, process=owner, part=part)
@@ -62,7 +64,7 @@ def scripts_of_files(
         key = [owner, part, moment]
         scripts[name] = new_script(key, moment + index, files[name], own, access)
         scripts[name].pins = bulk.to_json(pins)
-    return [{name: scripts[name] for name, _ in batch} for batch in batches]
+    return [{x.name: scripts[x.name] for x in batch} for batch in batches]
 
 
 def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str]:
@@ -79,19 +81,33 @@ def files_in(folders: Sequence[str], workspace: str, access: Access) -> list[str
 
 
 def record_scripts(
-    batches: Sequence[Mapping[str, Script]], access: Access
-) -> dict[str, Reading | Refusal]:
-    """A batch at a time, so that each sees the tables that those before it made."""
-    outcomes: dict[str, Reading | Refusal] = {}
+    batches: Sequence[Mapping[str, Script]], access: Access, again: Again
+) -> dict[str, Reading | Receipt | Refusal]:
+    """A batch at a time, so that each sees the tables that those before it made.
+
+    A file that is skipped gives its receipt.
+    """
+    outcomes: dict[str, Reading | Receipt | Refusal] = {}
     unread: dict[str, tuple[Reading, BadInputError]] = {}
     options = (
         msgspec.json.decode(x.options, type=Options) for batch in batches for x in batch.values()
     )
     processes = {x.process for x in options if x.process}
     with importing(access) as context:
+
+        def record(readings: Mapping[str, Reading], *, is_understood: bool = True) -> None:
+            for some in in_turns(readings):
+                with context.lock():
+                    context.record_scripts(list(some.values()))
+                    again.keep(some, is_understood=is_understood)
+
         for batch in batches:
-            reader, understood = context.script_reader(processes), []
+            reader, understood = None, {}
             for name, script in batch.items():
+                if not again.is_due(name):
+                    outcomes[name] = again.receipt(name)
+                    continue
+                reader = reader or context.script_reader(processes, again.drafts.answers)
                 try:
                     reading = outcomes[name] = reader.script(script)
                 except (BadInputError, ForbiddenError) as error:
@@ -100,21 +116,23 @@ def record_scripts(
                     if refusal := refusal_of(reading):
                         unread[name] = reading, refusal
                     else:
-                        understood.append(reading)
-            context.record_scripts(understood)
+                        understood[name] = reading
+            record(understood)
         # Beside files that were understood, one that was not is a gap, and fails no import.
-        is_partial = any(
-            isinstance(x, Reading) and x.touched
-            for name, x in outcomes.items()
-            if name not in unread
-        )
+        is_partial = any(_has_statements(x) for name, x in outcomes.items() if name not in unread)
         for name, (reading, refusal) in unread.items():
             if not is_partial:
                 outcomes[name] = refusal
             elif reading.options.part or not would_end_lineage(reading):
-                context.record_scripts([reading])
+                record({name: reading}, is_understood=False)
             else:
                 outcomes[name] = Reading(
                     reading.script, reading.read_at, gaps=[*reading.gaps, SKIPPED]
                 )
     return outcomes
+
+
+def _has_statements(outcome: Reading | Receipt | Refusal) -> bool:
+    if isinstance(outcome, Receipt):
+        return outcome.statements > 0
+    return isinstance(outcome, Reading) and bool(outcome.touched)

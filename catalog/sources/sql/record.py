@@ -12,11 +12,13 @@ from catalog.graph.lineage import Lineage
 from catalog.ingest.context import importing
 from catalog.ingest.leftovers import Leftovers
 from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.receipts import Receipt
 from catalog.ingest.scripts.requests import Outcome, SqlContext, Word, gaps_of, outcome_of
 from catalog.models import Script, Token
 from catalog.models.base import now
 from catalog.models.versions import Version, require_version, version_of
 from catalog.sources.sql import present, replaced, understanding
+from catalog.sources.sql.again import Again
 from catalog.sources.sql.corrections import take_back_earlier
 from catalog.sources.sql.files import Templates, files_in, record_scripts, scripts_of_files
 
@@ -31,12 +33,13 @@ class Import(SqlContext):
         self,
         files: dict[str, str],
         access: Access,
+        again: Again,
         user: str | None = None,
         templates: Templates | None = None,
     ) -> list[dict[str, Script]]:
         moment = parse_moment(self.at, "`at`") if self.at else now()
-        workspace, options = self.workspace or SQL_WORKSPACE, self.options(user)
-        return scripts_of_files(files, options, workspace, self.process, moment, access, templates)
+        given = self.options(user), self.workspace or SQL_WORKSPACE, self.process, moment
+        return scripts_of_files(files, *given, access, again, templates)
 
 
 class SqlRequest(Import, kw_only=True):
@@ -73,6 +76,8 @@ class FilesRequest(Import, kw_only=True):
 
 class FileOutcomes(TypedDict):
     files: dict[str, Outcome]
+    #: The files that were skipped, as recording them again would change nothing.
+    unchanged: list[str]
     #: By file, the other user whose script it replaced.
     replaced: dict[str, str]
     #: The datasets that only earlier versions named, and those that only they dropped.
@@ -83,7 +88,8 @@ class FileOutcomes(TypedDict):
 def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
     if not request.sql.strip():
         raise BadInputError("`sql` is empty.")
-    script = request.scripts({"": request.sql}, access)[0][""]
+    alone = Again(request.workspace or SQL_WORKSPACE, (), access, skips=False)
+    script = request.scripts({"": request.sql}, access, alone)[0][""]
     with importing(access, reads_pending=not request.dry_run) as context:
         reading = context.script_reader().script(script)
         refusal = understanding.refusal_of_pasted(reading)
@@ -119,18 +125,32 @@ def record_sql(request: SqlRequest, access: Access) -> SqlAnswer:
 
 
 def record_files(request: FilesRequest, access: Access, user: str | None = None) -> FileOutcomes:
-    gone = files_in(request.prune, request.workspace or SQL_WORKSPACE, access)
+    workspace = request.workspace or SQL_WORKSPACE
+    gone = files_in(request.prune, workspace, access)
     files = dict.fromkeys(() if request.process else gone, "") | request.files
-    batches = request.scripts(files, access, user, request.templates)
+    # One process is replaced whole, and a stated time makes history.
+    skips = not (request.process or request.at or "" in files)
+    again = Again(workspace, files, access, skips=skips)
+    batches = request.scripts(files, access, again, user, request.templates)
     scripts = {name: script for batch in batches for name, script in batch.items()}
     may_read = access.has_scope(Token.Scope.READ)
-    authors = replaced.other_authors(scripts, access) if may_read else {}
-    recorded = record_scripts(batches, access)
+    again.choose(scripts)
+    due = {name: script for name, script in scripts.items() if again.is_due(name)}
+    authors = replaced.other_authors(due, access) if may_read else {}
+    recorded = record_scripts(batches, access, again)
+    skipped = {name: x for name, x in recorded.items() if isinstance(x, Receipt)}
     outcomes = {name: outcome_of(x) for name, x in recorded.items()}
     # SQL that ran at a stated time is history, and corrects nothing.
     corrected = (x for name, x in recorded.items() if not (request.at and name in request.files))
     with importing(access) as context:
-        left = take_back_earlier(context, (x for x in corrected if isinstance(x, Reading)))
+        readings = (x for x in corrected if isinstance(x, Reading))
+        left = take_back_earlier(context, readings, skipped.values())
     unlisted, restored = left if may_read else ([], [])
     done = {name: author for name, author in authors.items() if outcomes[name]["statements"]}
-    return {"files": outcomes, "replaced": done, "unlisted": unlisted, "restored": restored}
+    return {
+        "files": outcomes,
+        "unchanged": list(skipped),
+        "replaced": done,
+        "unlisted": unlisted,
+        "restored": restored,
+    }

@@ -1,24 +1,37 @@
-"""What the last import recorded of each script, and so which scripts must be read again."""
+"""What `import repo` or `import sql` last recorded of each script, so that it can be skipped."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
-from django.db.models import Max
-from msgspec import Struct
+from django.db.models import Max, QuerySet
+from msgspec import Raw, Struct
 
 from catalog.facts import DatasetName, Gap, ProcessName, TraitKey
 from catalog.ingest.reports import digest_of, encode, mentioned_names
+from catalog.ingest.scripts.needs import Watermark
 from catalog.ingest.scripts.reader import Reading
 from catalog.models import Observation, Script, ScriptNeed, bulk
 from catalog.models.removals import RemovedObservation
 from catalog.models.repositories import RepoScript
 from catalog.readers.scripts.batches import Labels
+from catalog.readers.sql.definitions import Definitions
 
 #: A property that a script gives a table, such as its columns.
 Said = tuple[DatasetName, TraitKey]
 #: It starts the name of the receipt that an import keeps until it has finished.
 UNFINISHED = "//unfinished "
+#: It starts the names of the receipts of `import sql`, which reads a file by other rules.
+OF_SQL = "//sql "
+
+
+class Outline(Struct, frozen=True):
+    #: A digest of the text and the options that gave it.
+    of: str
+    #: As `outlines.packed` gives it.
+    lineage: Raw
+    #: What the analysis had of the other files.
+    needed: Definitions | None
 
 
 class Receipt(Struct, frozen=True):
@@ -40,6 +53,12 @@ class Receipt(Struct, frozen=True):
     script: str = ""
     needs: dict[str, int] = {}
     said: frozenset[Said] = frozenset()
+    #: The words of the routines that it defines.
+    routines: tuple[str, ...] = ()
+    #: Only `import sql` keeps these: the last moment of its import, and the rows that it knew of.
+    until: int = 0
+    newest: Watermark = Watermark(0, 0)
+    outline: Outline | None = None
 
 
 def combined(receipts: Collection[Receipt], scripts: Iterable[ProcessName]) -> Receipt:
@@ -58,8 +77,6 @@ def combined(receipts: Collection[Receipt], scripts: Iterable[ProcessName]) -> R
 
 def receipt_of(reading: Reading, digest: str, labels: Labels, earlier: Receipt | None) -> Receipt:
     repository, script = reading.options.repository, reading.options.found
-    assert repository
-    assert script
     found = reading.observations
     traits = [trait for x in found for trait in x.traits]
     written = {output.dataset for x in found for output in x.report.outputs}
@@ -69,8 +86,8 @@ def receipt_of(reading: Reading, digest: str, labels: Labels, earlier: Receipt |
         # The statement that is no longer understood may be the one that said it.
         said |= earlier.said
     return Receipt(
-        repository,
-        script.file,
+        repository or "",
+        script.file if script else "",
         digest,
         reading.script.moment,
         labels,
@@ -84,12 +101,24 @@ def receipt_of(reading: Reading, digest: str, labels: Labels, earlier: Receipt |
         reading.script.key,
         reading.needs,
         said,
+        tuple(x.word for x in reading.routines),
     )
 
 
 def load(workspace: str) -> dict[str, Receipt]:
-    rows = RepoScript.objects.filter(workspace=workspace).values_list("name", "receipt")
-    return {name: msgspec.json.decode(text, type=Receipt) for name, text in rows}
+    """Those of repositories."""
+    return _decoded(RepoScript.objects.filter(workspace=workspace).exclude(name__startswith=OF_SQL))
+
+
+def of_sql_files(workspace: str, names: Iterable[str]) -> dict[str, Receipt]:
+    keys = bulk.of(OF_SQL + name for name in names)
+    found = _decoded(RepoScript.objects.filter(workspace=workspace, name__in=keys))
+    return {key.removeprefix(OF_SQL): receipt for key, receipt in found.items()}
+
+
+def _decoded(rows: QuerySet[RepoScript]) -> dict[str, Receipt]:
+    decode = msgspec.json.Decoder(Receipt).decode
+    return {name: decode(text) for name, text in rows.values_list("name", "receipt")}
 
 
 def save(workspace: str, receipts: Mapping[str, Receipt | None]) -> None:
