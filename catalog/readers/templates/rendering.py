@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from catalog.readers.repo.folder import Folder
@@ -32,12 +32,13 @@ def render(
     syntaxes: Syntax = Syntax.ALL,
     includes: Includes | None = None,
     dialect: str | None = None,
+    filters: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Rendered:
     """The SQL of a template. Text that is no template comes back as it is.
 
     `values` are the user's, and go before the `defaults` that the calling code sets. Both take
     dotted names and nested mappings. If a condition has no value, the SQL holds the script once
-    for each way that it can go. Raises `TemplateError`.
+    for each way that it can go. `filters` are a tool's own, for Jinja. Raises `TemplateError`.
     """
     values, defaults = without_secrets(values or {}), without_secrets(defaults or {})
     text = with_jinja_actions(text) if syntaxes is Syntax.ALL else text
@@ -54,6 +55,7 @@ def render(
     sandbox, known = _prepared(values, defaults, includes)
     if syntaxes is not Syntax.JINJA and not _is_jinja(text, known):
         return finished(Rendered(text))
+    sandbox.filters.update(filters or {})
     template = sandbox.compiled(text)
     return each_way(lambda: finished(sandbox.render(template, _context(known))))
 
