@@ -1,0 +1,4 @@
+"""Superset: `headwater import superset`.
+
+`catalog.readers.superset` reads the files, and they are recorded as `catalog.sources.repo` does it.
+"""
