@@ -1,6 +1,6 @@
 """Finds datasets, processes, containers and columns by words in their names."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial, reduce
 from itertools import islice
 from operator import and_, itemgetter
@@ -114,7 +114,13 @@ def _best(
 
 
 #: A match: its label, its name, and a function that makes a hit of the row, if it is shown.
+#: A dataset's row starts with its ID, by which the rest is read then.
 Found = tuple[str, str, Callable[..., SearchHit], bulk.Row]
+PLACES = (
+    "SELECT d.id, d.uid, d.kind, c.name, s.name, o.name FROM {ids} n CROSS JOIN catalog_dataset d "
+    "CROSS JOIN catalog_schema s CROSS JOIN catalog_catalog c CROSS JOIN catalog_source o "
+    "WHERE d.id = n.value AND s.id = d.schema_id AND c.id = s.catalog_id AND o.id = c.source_id"
+)
 
 
 def _hit(uid: str, kind: SearchKind, name: str, label: str, context: str) -> SearchHit:
@@ -183,11 +189,8 @@ class _Search:
             return ()
         rows = named(browse.datasets(access), text, are_few=found is not None)
         rows = rows.filter(kind=kind) if kind else rows
-        place = "schema__catalog__name", "schema__name", "schema__catalog__source__name"
-        fields = "label", "name", "uid", "kind", *place
-        best = _best(
-            rows, fields, text, found, None if access.is_admin else access.schemas, MAX_HITS
-        )
+        places = None if access.is_admin else access.schemas
+        best = _best(rows, ("label", "name"), text, found, places, MAX_HITS)
         return [(row[1], row[2], _dataset_hit, row) for row in best]
 
     def processes(self) -> Iterable[Found]:
@@ -228,9 +231,11 @@ class _Search:
         table, _, column = self._text.rpartition(".")
         if not column:
             return
+        found = _candidates(COLUMNS, self._progress[COLUMNS], column, self._ending(column))
+        if found is not None and not found:
+            return
         matches = Column.objects.filter(containing("lookup", column, is_lower=True))
         fields = "lookup", "document", "name"
-        found = _candidates(COLUMNS, self._progress[COLUMNS], column, self._ending(column))
         best = _best(matches, fields, column.lower(), found, None, MAX_COLUMNS)
         while names := list(islice(best, MAX_HITS)):
             held = self._holders({row[2] for row in names}, table)
@@ -283,5 +288,14 @@ def search(access: Access, text: str, kind: str | None = None) -> list[Found]:
     return [found for _, found in sorted(ranked, key=itemgetter(0))[:MAX_HITS]]
 
 
-def present(matches: Iterable[Found]) -> list[SearchHit]:
-    return [make_hit(*row) for _, _, make_hit, row in matches]
+def present(matches: Collection[Found]) -> list[SearchHit]:
+    ids = [row[0] for _, _, make_hit, row in matches if make_hit is _dataset_hit]
+    rest = {pk: more for pk, *more in bulk.fetch(PLACES, ids=bulk.numbers(ids))} if ids else {}
+    hits = []
+    for _, _, make_hit, row in matches:
+        if make_hit is not _dataset_hit:
+            hits.append(make_hit(*row))
+        # It may have been deleted since it was found.
+        elif row[0] in rest:
+            hits.append(make_hit(*row, *rest[row[0]]))
+    return hits

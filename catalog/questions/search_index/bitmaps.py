@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 import zstandard
+from django.db import connection
 
 from catalog.models import bulk
 from catalog.questions.search_index.terms import Subject
@@ -44,10 +45,9 @@ def ids_in(block: int, bits: int) -> Iterator[int]:
 
 def stored(subject: Subject, terms: Iterable[str], blocks: Collection[int] = ()) -> list[bulk.Row]:
     """The row's ID, the term, the block and the compressed bits. By default, of all blocks."""
-    sql = (
-        "SELECT b.id, substr(b.term, 2), b.block, b.bits FROM {terms} t "
-        "CROSS JOIN catalog_searchblock b WHERE b.term = t.value"
-    )
+    sql = "SELECT b.id, substr(b.term, 2), b.block, b.bits FROM catalog_searchblock b WHERE b.term "
+    # PostgreSQL takes a subquery for a hundred terms, and would scan the whole table for them.
+    sql += "= ANY(ARRAY{terms})" if connection.vendor == "postgresql" else "IN {terms}"
     sql += " AND b.block BETWEEN {low} AND {high}" if blocks else ""
     wanted = bulk.texts(subject.key + term for term in set(terms))
     return bulk.fetch(sql, terms=wanted, low=min(blocks, default=0), high=max(blocks, default=0))
