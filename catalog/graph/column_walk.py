@@ -52,6 +52,8 @@ class ColumnWalk(Traversal[ColumnKey]):
         #: Every link that was looked at, and those among them that say nothing of columns.
         self.links: set[Link] = set()
         self.blind: set[Link] = set()
+        #: The datasets whose rows a column that was reached decides.
+        self.decided: set[int] = set()
         self._influences = influences
         self._key = lineage.columns.key
         self._parts = ColumnParts[ColumnKey](lineage, direction)
@@ -98,6 +100,7 @@ class ColumnWalk(Traversal[ColumnKey]):
                     row_deciders[target].append(linked)
                 else:
                     yield linked, target, flow.target_column, parts
+        self.decided.update(row_deciders)
         if row_deciders:
             for target, columns in known_columns(lineage, row_deciders).items():
                 for linked in row_deciders[target]:

@@ -36,22 +36,37 @@ def _nested(fields: Iterable[facts.Column], prefix: str = "") -> Iterator[shapes
         yield from _nested(field.fields, f"{prefix}{field.name}.")
 
 
+def _shown(column: facts.Column, *, with_formula: bool) -> shapes.Column:
+    shown: shapes.Column = {
+        "name": column.name,
+        "type": column.type,
+        "description": column.description,
+        "fields": list(_nested(column.fields)),
+    }
+    if column.formula and with_formula:
+        shown["formula"] = column.formula
+    if column.charts:
+        shown["charts"] = list(column.charts)
+    return shown
+
+
 def known_columns(lineage: Lineage, datasets: Collection[int]) -> dict[int, list[shapes.Column]]:
     """Each dataset's schema, then the other columns that lineage names."""
     declared, key = schemas(lineage, datasets), lineage.columns.key
+    upstream = lineage.links(datasets, Direction.UPSTREAM)
+    has_formulas = {pk for pk, own in declared.items() if any(x.formula for x in own)}
+    inputs = [x for x in upstream if x.source and x.target in has_formulas]
+    seen = lineage.access.visible_datasets({x.source or 0 for x in inputs}) if inputs else ()
+    # A formula names the columns of its dataset's sources.
+    withheld = {x.target for x in inputs if x.source not in seen}
     found: dict[int, dict[str, shapes.Column]] = {
         dataset: {
-            key(dataset, column.name): {
-                "name": column.name,
-                "type": column.type,
-                "description": column.description,
-                "fields": list(_nested(column.fields)),
-            }
+            key(dataset, column.name): _shown(column, with_formula=dataset not in withheld)
             for column in declared.get(dataset, ())
         }
         for dataset in datasets
     }
-    written = flows_on(lineage, lineage.links(datasets, Direction.UPSTREAM))
+    written = flows_on(lineage, upstream)
     read = flows_on(lineage, lineage.links(datasets, Direction.DOWNSTREAM))
     named = {(x.target, x.flow.target_column) for x in written if x.flow.target_column}
     for dataset, name in sorted(named) + sorted({(x.source, x.flow.source_column) for x in read}):

@@ -47,11 +47,14 @@ def of_omissions(omissions: Omissions) -> Iterator[Gap]:
 
 
 def of_unread(found: Iterable[Unread]) -> list[Gap]:
-    def message(x: Unread) -> str:
+    def of(x: Unread) -> Gap:
+        if x.is_unassigned:
+            how = "reads a table of that name, over a connection that is not assigned"
+            return gap("unassigned_connection", f"{x.dataset}: {x.file or 'A BI file'} {how}.")
         where = f"{x.file} names it on line {x.line}, in" if x.file else "It is named in"
-        return f"{x.dataset}: {where} a statement that was not understood."
+        return gap("unread_mention", f"{x.dataset}: {where} a statement that was not understood.")
 
-    return capped([gap("unread_mention", message(x)) for x in sorted(found)])
+    return capped(list(map(of, sorted(found))))
 
 
 def of_failed_events(access: Access) -> Iterator[Gap]:

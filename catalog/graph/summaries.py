@@ -12,6 +12,8 @@ from catalog.models.base import NOW
 from catalog.readers import names
 
 #: Such as `dw.sales.roll_up(date)`.
+#: A BI dataset's process is named after its file and itself.
+BI_FILE = re.compile(r"[^:]*?([^/:]+\.\w+): ")
 ROUTINE = re.compile(r"(?:[^\s.()]+\.)+([^\s.()]+\(.*\))")
 
 #: The names of Headwater's own bookkeepers, and what users call them.
@@ -74,6 +76,8 @@ def _latest_run(condition: str) -> str:
 def process_label(name: str, parent: str | None) -> str:
     if name.lower().endswith(".sql"):
         return name.rpartition("/")[2]
+    if bi_file := BI_FILE.match(name):
+        return bi_file[1]
     if routine := ROUTINE.fullmatch(name):
         return routine[1]
     return (name.removeprefix(f"{parent}.") if parent else name) or name

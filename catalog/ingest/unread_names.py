@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from catalog.ingest.scripts.reader import Reading
 from catalog.models import bulk
 from catalog.models.scripts import UnreadName
-from catalog.readers.scripts.unread_names import unread_names
+from catalog.readers.scripts.unread_names import reference_names, unread_names
 
 
 def store_unread_names(readings: Sequence[Reading]) -> None:
@@ -28,5 +28,13 @@ def store_unread_names(readings: Sequence[Reading]) -> None:
         if x.moment == newest[name]
         for touched in statements
         for word in sorted(unread_names(touched))
+    ]
+    new += [
+        (x.script.pk, name, 0, word)
+        for x in readings
+        if x.options.found and x.options.found.is_bi
+        for name in [bulk.to_json(x.options.process)]
+        if x.script.moment == newest[name]
+        for word in sorted(reference_names(x.touched))
     ]
     bulk.insert(UnreadName, "script_id process line word", new)

@@ -74,6 +74,7 @@ class UnreadName(models.Model):
     script = models.ForeignKey(Script, related_name="+", **UNCHECKED)
     #: The `ProcessName` as JSON. Its next script takes this one's place.
     process = models.TextField()
+    #: 0 if the word is not of a statement, but of a reference asset that a BI file reads.
     line = models.IntegerField()
     #: In lower case.
     word = models.TextField()

@@ -7,8 +7,9 @@ import msgspec
 from django.db.models import Exists, OuterRef
 
 from catalog.facts import Origin, ProcessName, TraitKey
-from catalog.models import Edge, Mention, Observation, Statement, bulk
+from catalog.models import Dataset, Edge, Mention, Observation, Statement, bulk
 from catalog.models.base import FOREVER
+from catalog.readers.names import REFERENCE_MARK
 
 # The origins whose names come with their source. Scans count as SQL, but keep no script for tables.
 NAMES_IN_FULL = Origin.EVENT.value, Origin.DBT.value, Origin.SQL.value
@@ -61,6 +62,18 @@ class Provenance(NamedTuple):
 def provenance_of(rows: Collection[int]) -> dict[int, Provenance]:
     found = bulk.fetch(PROVENANCE, rows=bulk.numbers(rows), in_full=bulk.texts(NAMES_IN_FULL))
     return {row: Provenance(bool(reported), bool(described)) for row, reported, described in found}
+
+
+def unassigned(rows: Collection[int]) -> set[int]:
+    """The reference assets among these that no assignment or merge has joined to a dataset."""
+    assets = Dataset.objects.filter(
+        ~Exists(Dataset.objects.filter(merged_into=OuterRef("pk"))),
+        pk__in=bulk.among(rows),
+        source__name__startswith=REFERENCE_MARK,
+        merged_into=None,
+        listed=True,
+    )
+    return set(assets.values_list("pk", flat=True))
 
 
 class Use(NamedTuple):

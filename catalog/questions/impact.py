@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.facts import BadInputError, ProcessType
 from catalog.graph import gaps, summaries
-from catalog.graph.column_walk import ColumnWalk, find_column
+from catalog.graph.column_walk import ColumnKey, ColumnWalk, find_column
 from catalog.graph.columns import Spelling
 from catalog.graph.dataset_walk import Anchor, DatasetWalk, directions_of
 from catalog.graph.lineage import Lineage
@@ -71,6 +71,15 @@ def _rows(
     return (_row(entity, direction, distances[pk]) for pk, entity in named.items())
 
 
+def _charts(lineage: Lineage, dashboards: Collection[int]) -> dict[ColumnKey, list[str]]:
+    return {
+        (pk, lineage.columns.key(pk, column.name)): list(column.charts)
+        for pk, columns in lineage.columns.schemas(dashboards).items()
+        for column in columns
+        if column.charts
+    }
+
+
 def anchor_row(lineage: Lineage, anchor: Anchor, side: Direction, column: str | None) -> ImpactRow:
     found = (_datasets if isinstance(anchor, Dataset) else _processes)(lineage, [anchor.pk])
     unlisted = Named(anchor.uid, anchor.name, anchor.name, "process", "")
@@ -105,10 +114,11 @@ def impact(
             walk = ColumnWalk(lineage, anchor.pk, column, side, depth, influences=influences)
             named = _datasets(lineage, {dataset for dataset, _ in walk.distances})
             spell = Spelling(lineage, named)
-            rows += (
-                _row(named[key[0]], side, distance, spell(key[0], walk.names[key]))
-                for key, distance in walk.distances.items()
-            )
+            charts = _charts(lineage, [pk for pk, x in named.items() if x.kind == "dashboard"])
+            for key, distance in walk.distances.items():
+                rows.append(_row(named[key[0]], side, distance, spell(key[0], walk.names[key])))
+                if key in charts:
+                    rows[-1]["charts"] = charts[key]
             lacking += walk.gaps()
         totals[side] = len(walk.distances)
         omissions |= walk.omissions

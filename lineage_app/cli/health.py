@@ -65,11 +65,19 @@ def _recovery_lines(answer: dict[str, Any]) -> Iterator[str]:
 
 
 @click.command()
+@click.option("--columns-of", metavar="NAME", help="List its columns that no dashboard uses.")
 @click.option("--days", type=click.IntRange(1, 9999), default=30, show_default=True)
 @click.option("--format", "style", type=click.Choice(["text", "json", "csv"]), default="text")
 @as_user
-def unused(days: int, style: str, user: str | None) -> None:
+def unused(columns_of: str | None, days: int, style: str, user: str | None) -> None:
     """List the datasets that nothing has read for some days, and those that feed only them."""
+    if columns_of is not None:
+        if style == "csv":
+            raise click.UsageError("With --columns-of, the format is text or json.")
+        with connect(user) as client:
+            uses = client.get("unused/columns", {"anchor": columns_of})
+        _print(uses, _column_lines(uses), style)
+        return
     with connect(user) as client:
         answer = client.get_all("unused", {"days": days})
     if style == "csv":
@@ -77,6 +85,15 @@ def unused(days: int, style: str, user: str | None) -> None:
         for chunk in spreadsheet.csv_chunks(spreadsheet.UNUSED_COLUMNS, table):
             click.echo(chunk.encode(), nl=False)
     _print(answer, iter(()) if style == "csv" else _unused_lines(answer), style)
+
+
+def _column_lines(answer: dict[str, Any]) -> Iterator[str]:
+    found = [x for x in answer["results"] if not x["dashboards"]]
+    if not found:
+        yield none_found(answer, "Dashboards use every column.", "any column is unused")
+    for x in found:
+        why = "no dashboard uses it" if x["is_sure"] else "no dashboard is known to use it"
+        yield f"{x['column']}  {why}"
 
 
 def _unused_lines(answer: dict[str, Any]) -> Iterator[str]:

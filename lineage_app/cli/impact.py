@@ -60,6 +60,8 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     for row in rows:
         name = ".".join(filter(None, (row["name"], row["column"])))
         name = printable(name) + (" (dropped)" if row["dropped"] else "")
+        if charts := row.get("charts"):
+            name += printable(f"  (in {', '.join(charts)})")
         kind = "column" if row["column"] else row["kind"]
         lines.append(f"{row['direction']:<11} {row['distance']:>8}  {kind:<10} {name}")
     click.echo("\n".join(lines))

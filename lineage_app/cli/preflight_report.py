@@ -32,7 +32,7 @@ def _details(finding: Json) -> Iterator[tuple[str, str]]:
         "File" if file else "Process" if process else "At": ", ".join(
             filter(None, (file or process, line))
         ),
-        "SQL": finding["expression"],
+        "Use" if finding["kind"] == "dashboard" else "SQL": finding["expression"],
         "Owner": finding["owner"],
         "Path": " > ".join(map(place, finding["path"])) if finding["path"][1:] else None,
     }

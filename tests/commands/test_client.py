@@ -85,6 +85,7 @@ CASES = [
     ("removals list --format json", 0, "[]"),
     ("removals undo absent", 1, "absent"),
     ("health", 0, "two failed at"),
+    ("unused --columns-of dw.t.c", 0, "no dashboard is known to use it"),
     ("unused --format csv", 0, "dw.t.c,table,unread"),
     ("query 'SELECT 1.5 AS n, NULL AS nothing'", 0, "1.5  NULL"),
     ("query 'SELECT * FROM absent'", 1, "Line 1, column 15: "),

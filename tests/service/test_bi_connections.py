@@ -118,7 +118,16 @@ def test_questions_reach_the_chart(api):
         (SOURCE, "view", "Total v1.2", None),
         (PAGE, "dashboard", "Total v1.2", ["Trend"]),
     ]
-    assert api.columns(SOURCE)["Total v1.2"]["formula"] == "SUM([Amount])"
+    assert api.dataset(SOURCE)["columns"][2]["formula"] == "SUM([Amount])"
+    (code,) = api.get("code", anchor=SOURCE, column="Total v1.2")["listings"]
+    lit = code["excerpts"][0]["lines"][code["flows"][0]["first_line"] - 1]
+    assert (code["file"], code["form"], lit) == ("a.twb", "formulas", "Total v1.2 = SUM([Amount])")
+    uses = api.get("unused/columns", anchor="shop.public.orders")["results"]
+    assert [(x["column"], len(x["dashboards"]), x["is_sure"]) for x in uses] == [
+        ("amount", 1, True),
+        ("region", 1, True),
+        ("note", 0, True),
+    ]
     assert api.dataset("Home page")["label"] == "Home page"
 
     def dropping(column):
@@ -134,6 +143,35 @@ def test_questions_reach_the_chart(api):
     }
     assert (PAGE, "Region", "Chart North: Region") in dropping("region")
     assert dropping("note") == set()
+
+
+def test_a_table_that_a_connection_may_mean_gets_no_all_clear_until_that_is_assigned(api):
+    api.sql(ORDERS.format("dw.sales.orders"))
+    datasets = book(Table(SHOP, ("orders",)))
+    assert send(api, datasets)["connections"] == [
+        {"connection": SHOP.name, "source": f"reference:{SHOP.name}", "tables": 1, "unassigned": 1}
+    ]
+    drop = {"files": {"m.sql": "ALTER TABLE dw.sales.orders DROP COLUMN amount"}}
+    for answer in (
+        api.get("impact", anchor="dw.sales.orders"),
+        api.call("POST", "preflight", drop),
+    ):
+        assert [x["kind"] for x in answer["gaps"]] == ["unassigned_connection"]
+    assert api.get("impact", anchor=PAGE)["complete"]
+
+    (connection,) = api.rows("connections")
+    target = {"target": "schema:dw.sales"}
+    api.call("POST", f"connections/{connection['id']}/assignments", target, 201)
+    assert api.get("impact", anchor="dw.sales.orders")["complete"]
+    assert PAGE in {x["name"] for x in api.call("POST", "preflight", drop)["breaking"]}
+    assert send(api, datasets)["connections"][0]["unassigned"] == 0
+
+
+def test_a_formula_is_shown_only_to_those_who_may_see_its_sources(api, new_user):
+    send(api, book(Table(SHOP, ("orders",))), [ORDERS.format("shop.public.orders")])
+    outsider, insider = new_user("BROWSE Book"), new_user("BROWSE Book", "BROWSE shop")
+    assert "formula" not in outsider.dataset(SOURCE)["columns"][2]
+    assert "formula" in insider.dataset(SOURCE)["columns"][2]
 
 
 def test_a_dashboard_that_is_gone_is_retired(api):

@@ -11,6 +11,7 @@ from catalog.models import bulk
 from catalog.names import lookup
 from catalog.questions.health.report import Recovery, of_diagram, recovery
 from catalog.questions.unused import UnusedDataset, Usage, Watch
+from catalog.questions.unused_columns import ColumnUses, column_uses
 from catalog.routing.downloads import csv_download
 from catalog.routing.parameters import Count, Dated, Name, Page, Paged, Time, lineage_at, page
 from catalog.routing.router import Call, Router, Scope
@@ -36,6 +37,11 @@ class FailureRequest(Struct):
 class UnusedQuery(Paged):
     days: Annotated[int, Meta(ge=1, le=9999)] = 30
     format: Literal["json", "csv"] = "json"
+
+
+class ColumnUseQuery(Dated):
+    anchor: Name
+    namespace: str | None = None
 
 
 class UnusedList(Page[UnusedDataset], Watch):
@@ -66,6 +72,13 @@ def get_graph_failures(call: Call, body: FailureRequest) -> Recovery:
     anchor = None if body.anchor is None else lookup.find_anchor(lineage, body.anchor, None)
     depths = {Direction.UPSTREAM: body.upstream, Direction.DOWNSTREAM: body.downstream}
     return of_diagram(lineage, datasets, anchor, depths)
+
+
+@router.get("v1/unused/columns")
+def get_column_uses(call: Call, query: ColumnUseQuery) -> ColumnUses:
+    """The dashboards that use each column of a dataset, through any number of steps."""
+    lineage = lineage_at(call, query.as_of, external=True)
+    return column_uses(lineage, lookup.find_dataset(lineage, query.anchor, query.namespace))
 
 
 @router.get("v1/unused", gives=UnusedList)

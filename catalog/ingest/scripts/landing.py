@@ -99,7 +99,7 @@ class Lander:
                 if not (is_given or source == names.DEFAULT or may_be_one_word):
                     return False
                 return entry.is_listed and (
-                    may_be_one_word or not is_word or self._is_made_by_import(entry)
+                    may_be_one_word or not is_word or self._is_of_import(entry)
                 )
 
             endings = Endings.ANY if is_given else Endings.NONE
@@ -119,9 +119,9 @@ class Lander:
             return True
         return family == self._family if self._family else platform is None
 
-    def _is_made_by_import(self, entry: Entry) -> bool:
+    def _is_of_import(self, entry: Entry) -> bool:
         """A name of one word says too little to mean any other table."""
-        return any(x.process in self._own for x in uses_of(entry.row, is_listed=True) if x.writes)
+        return any(x.process in self._own for x in uses_of(entry.row, is_listed=True))
 
     def _doubt(self, text: str, found: DatasetName) -> str | None:
         address = self._connection.address

@@ -128,7 +128,7 @@ def _store_queries(readings: Sequence[Reading]) -> None:
             (
                 query_of(x.script.key, index),
                 *(x.script.pk, processes.get(x.script.pk), x.script.moment),
-                *(touched.statement.line, touched.statement.kind.value, touched.statement.text),
+                *(touched.statement.line, touched.statement.kind.value, touched.statement.shown),
                 *(x.options.user, bool(touched.gaps or (touched.reads | touched.writes) - kept)),
             )
             for x, index, touched in queries

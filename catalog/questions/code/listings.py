@@ -55,6 +55,8 @@ class _Placer:
 
     def lines_of(self, flow: Flow) -> tuple[int, int] | None:
         text, line = self._text, flow["line"]
+        if text.form == "formulas":
+            return _lines_of_field(text.parts[0][1], flow["target"]["column"])
         if not (line and text.has_lines):
             return None
         words = words_of(f"{flow['expression'] or ''} {flow['source']['column']}")
@@ -76,6 +78,15 @@ class _Placer:
 
     def _has_tag(self, first: int, last: int) -> bool:
         return not self._tagged.isdisjoint(range(first, last + 1))
+
+
+def _lines_of_field(listing: str, name: str | None) -> tuple[int, int] | None:
+    pattern = rf"^{re.escape(name or '')} = .*(?:\n    .*)*"
+    found = list(re.finditer(pattern, listing, re.MULTILINE)) if name else []
+    if not found:
+        return None
+    first = listing.count("\n", 0, found[-1].start()) + 1
+    return first, first + found[-1][0].count("\n")
 
 
 def _excerpts(text: Text, flows: Collection[LitFlow]) -> Iterator[Excerpt]:

@@ -6,7 +6,8 @@ from catalog.graph.shapes import Completeness, Flow, ProcessSummary
 from catalog.summary.shapes import Excerpt
 
 #: `written` is a file or a query as its author wrote it, and `compiled` what a template gave.
-CodeForm = Literal["written", "compiled"]
+#: `formulas` lists the queries, steps and fields of a BI dataset.
+CodeForm = Literal["written", "compiled", "formulas"]
 
 
 class LitFlow(TypedDict):

@@ -103,6 +103,8 @@ def _of_script(lineage: Lineage, script: Script, sql: str) -> Text | None:
     """None if it holds none of these statements, as an earlier version of a file may not."""
     options, access = msgspec.json.decode(script.options, type=Options), lineage.access
     found, text = options.found, LINE_END.sub("\n", readable(script.text))
+    if found and found.is_bi:
+        return Text(found.file, "formulas", [(1, sql)]) if found.written == ((1, sql),) else None
     if not (own := list(_statements_in(text, LINE_END.sub("\n", sql)))):
         return None
     file = found.file if found else options.part[0] if options.part else None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 
-from catalog.facts import FlowType, Origin, ProcessType, TraitKey
+from catalog.facts import DatasetKind, FlowType, Origin, ProcessType, TraitKey
 from catalog.graph import gaps, summaries, visible_text
 from catalog.models import Process, Trait, bulk
 from catalog.models.base import FOREVER
@@ -104,7 +104,7 @@ class Answer:
         return {"id": known["id"], "name": known["name"]} if known else None
 
     def _reason(self, hit: Hit) -> str:
-        (change, path, consequence), use = hit.propagated, hit.use
+        change, path, use = hit.propagated.change, hit.propagated.path, hit.use
         used, origin = self._spelled(path[-1]), self._spelled(path[0])
         clause = CLAUSES.get(use.flow.type, "") if use.flow else ""
         if use.is_writer:
@@ -120,11 +120,14 @@ class Answer:
             action = f"{clause} {verb} {used}" if clause else f"{verb.title()} {used}"
         if len(path) == 1:
             return f"{action}, which {change.description}."
-        return f"{action}, which {consequence.words} because {origin} {change.description}."
+        return f"{action}, which {hit.propagated.words} because {origin} {change.description}."
 
     def _expression(self, hit: Hit) -> str | None:
         claim, flow = hit.consumer.claim, hit.use.flow
-        if not flow or flow.type is FlowType.IDENTITY:
+        known = self._datasets.get(hit.consumer.target or 0)
+        # A copy into a dashboard names its charts.
+        is_plain = not (known and known["kind"] is DatasetKind.DASHBOARD)
+        if not flow or (flow.type is FlowType.IDENTITY and is_plain):
             return None
         if not hit.use.is_open or (claim and not gaps.sees_sources(self._lineage, claim)):
             return None

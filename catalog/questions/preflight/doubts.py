@@ -38,7 +38,7 @@ class Doubts:
         """The files that were read again have their own, which are more exact."""
         files = {x.place.name for x in self._proposal.files.versions.values()}
         omissions = self._walk.omissions
-        unread = {x for x in omissions.unread if x.file not in files}
+        unread = {x for x in omissions.unread if x.is_unassigned or x.file not in files}
         return gaps.of_omissions(replace(omissions, unread=unread))
 
     def of_consumers(self) -> Iterator[Gap]:
@@ -87,7 +87,7 @@ class Doubts:
         users = defaultdict(set)
         for hit in self._walk.hits:
             users[hit.propagated.change].add(hit.consumer.key)
-        for (dataset, _, _), (change, path, _) in self._walk.propagated.items():
+        for (dataset, _, _), (change, path, *_) in self._walk.propagated.items():
             if change.kind is Difference.RETYPED and len(path) == 1:
                 writers = (x for x in self._uses.consumers.writers(dataset) if not x.is_whole)
                 if count := len(users[change] | {x.key for x in writers}):

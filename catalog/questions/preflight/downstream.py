@@ -11,6 +11,7 @@ from catalog.graph.traversal import Traversal
 from catalog.questions.preflight.definitions import Definition
 from catalog.questions.preflight.proposal import Change
 from catalog.questions.preflight.uses import Use, Uses
+from catalog.readers import names
 
 #: A dataset and its column or, with None, the whole dataset.
 Place = tuple[int, str | None]
@@ -24,11 +25,6 @@ class Consequence(IntEnum):
     STALE = 1
     LOST = 2
 
-    @property
-    def words(self) -> str:
-        """For something downstream of the change."""
-        return ("changes", "is no longer brought up to date", "came through * and goes")[self]
-
 
 class PropagatedChange(NamedTuple):
     """A change, with the path along which it has spread and its effect at the end."""
@@ -36,6 +32,16 @@ class PropagatedChange(NamedTuple):
     change: Change
     path: tuple[Place, ...]
     consequence: Consequence
+    #: It is lost as it cannot be computed, and not as a `*` no longer gives it.
+    is_broken: bool = False
+
+    @property
+    def words(self) -> str:
+        """For something downstream of the change."""
+        if self.is_broken:
+            return "cannot be computed"
+        effects = "changes", "is no longer brought up to date", "came through * and goes"
+        return effects[self.consequence]
 
 
 class Hit(NamedTuple):
@@ -125,11 +131,17 @@ class ChangeWalk(Traversal[Impacted]):
                 hit = Hit(consumer, propagated, use)
                 self.hits.append(hit)
                 if target and not use.is_writer:
+                    # A table keeps its rows if its job fails, but a chart shows an error.
+                    is_broken = hit.breaks and self._is_bi(target)
                     yield PropagatedChange(
                         propagated.change,
                         (*propagated.path, (target, use.target)),
-                        _consequence(hit),
+                        Consequence.LOST if is_broken else _consequence(hit),
+                        is_broken,
                     )
+
+    def _is_bi(self, dataset: int) -> bool:
+        return names.is_bi(self._consumers.proposal.tables.best_name(dataset).namespace)
 
 
 def _consequence(hit: Hit) -> Consequence:

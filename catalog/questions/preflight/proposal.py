@@ -16,6 +16,7 @@ from catalog.questions.preflight.files import Files
 from catalog.questions.preflight.reading import Reader, Reading
 from catalog.questions.preflight.shapes import Difference
 from catalog.questions.preflight.tables import Tables
+from catalog.readers.names import is_bi
 
 Feeds = dict[int, tuple[Flow, ...]]
 #: A dataset's number, and a column's name in lower case.
@@ -123,6 +124,9 @@ class Proposal:
         model = self.models.get(definition.target or 0)
         if model and model.definition and model.definition.statement == definition.statement:
             return model
+        if definition.target and is_bi(self.tables.best_name(definition.target).namespace):
+            # Its statement keeps only its formulas. Its SQL is found among the files.
+            return None
         return self.recorded_sql(definition)
 
     def define(self, definition: Definition, earlier: list[Definition]) -> None:

@@ -21,7 +21,9 @@ from catalog.names.resolver import Resolver
 from catalog.questions.preflight.definitions import Sql
 from catalog.questions.preflight.tables import Columns, Tables
 from catalog.readers.dbt.working_tables import with_permanent_working_tables
+from catalog.readers.repo.model import FoundScript
 from catalog.readers.scripts.as_found import HARMLESS_GAPS
+from catalog.readers.scripts.as_written import AsWritten
 from catalog.readers.scripts.effects import Container, Effects, UnresolvedError
 from catalog.readers.scripts.placeholders import known_ending
 from catalog.readers.scripts.table_names import Place, ending_alike
@@ -122,6 +124,9 @@ class Reading:
     def __init__(self, sql: Sql, lineage: ScriptLineage, known: _Catalog, tables: Tables) -> None:
         self.sql, self.lineage, self.given = sql, lineage, known.given
         self._known, self._tables = known, tables
+        found = sql.options.found or FoundScript("", "")
+        self._as_written = AsWritten(replace(found, sql=sql.text))
+        self._line = self._as_written.line
         self._filled, self._appends = self._filled_by_select()
         # A table that is built under a working name counts under its last one.
         self._last_names: dict[TableRef, TableRef] = {}
@@ -155,10 +160,6 @@ class Reading:
         statement = step.statement
         inside = None if statement.is_inner else line_of_word(word, statement.text)
         return self._line(statement.line + (inside or 1) - 1)
-
-    def _line(self, number: int) -> int:
-        lines = self.sql.options.found.lines if self.sql.options.found else ()
-        return max(1, lines[min(number, len(lines)) - 1]) if lines else number
 
     def _filled_by_select(self) -> tuple[int | None, bool]:
         """The table that a bare SELECT fills, and whether it only adds rows to it."""
@@ -227,7 +228,8 @@ class Reading:
         step.targets += filter(None, [target])
         for x in flows:
             if source := self.number(x.source):
-                said = readable(x.expression), self._line(x.line)
+                shown = self._as_written.flow(x)
+                said = shown.expression, shown.line
                 flow = Flow(x.source_column, x.target_column, x.type, *said)
                 step.flows.setdefault(source, {}).setdefault(target, []).append(flow)
 

@@ -9,6 +9,7 @@ from catalog.facts import Column, ProcessType
 from catalog.readers import names
 from catalog.readers.bi.connections import configured
 from catalog.readers.bi.dashboards import as_data_source
+from catalog.readers.bi.listing import listing_of
 from catalog.readers.bi.model import Dashboard, DataSource, Field, Tool
 from catalog.readers.bi.sql_text import DIALECT, Writer, one_line
 from catalog.readers.redact import redact_code
@@ -68,6 +69,7 @@ def script_of(tool: Tool, dataset: DataSource | Dashboard, settings: Settings) -
         dialect=DIALECT,
         makes=makes,
         gaps=tuple(dict.fromkeys((*source.gaps, *writer.gaps))),
+        written=((1, listing_of(source, writer.relations, columns)),),
         connections=tuple(writer.connections.values()),
     )
 

@@ -232,6 +232,11 @@ class Writer:
         self._add(f"FROM {', '.join(ctes)}", source.line)
 
     @property
+    def relations(self) -> Iterable[Relation]:
+        """Each after those that it reads."""
+        return self._ctes.keys()
+
+    @property
     def fields(self) -> Iterable[Field]:
         """One for each name."""
         return self._fields.values()

@@ -2,18 +2,12 @@
 
 from dataclasses import replace
 
-from msgspec.structs import replace as replace_fields
-
-from catalog.facts import FlowType
-from catalog.readers.repo.model import AS_WRITTEN, FoundScript, Makes
+from catalog.readers.repo.model import FoundScript, Makes
+from catalog.readers.scripts.as_written import AsWritten
 from catalog.readers.sql.model import (
     Column,
     Create,
-    CreateContainer,
-    DropContainer,
-    Flow,
     GapKind,
-    ObjectKind,
     ScriptLineage,
     Statement,
     StatementKind,
@@ -21,11 +15,10 @@ from catalog.readers.sql.model import (
     Write,
 )
 from catalog.readers.sql.variants import across_branches
-from catalog.readers.unknowns import has_unknown, readable
+from catalog.readers.unknowns import has_unknown
 
 #: After any other gap, some of a query's columns may be missing.
 HARMLESS_GAPS = {GapKind.AMBIGUOUS_COLUMN, GapKind.UNKNOWN_COLUMN, GapKind.ASSUMPTION}
-LONGEST_FORMULA = 2000
 
 
 def as_found(
@@ -41,37 +34,8 @@ def as_found(
     elif found.makes:
         statements = _making(statements, found.makes, defaults)
     if found.lines or any(has_unknown(x.text) for x in statements):
-        ends = (line.partition(AS_WRITTEN)[2] for line in found.sql.split("\n"))
-        written = {number: text for number, text in enumerate(ends, 1) if text}
-        statements = tuple(_as_written(x, found.lines, written) for x in statements)
-    if found.makes and found.is_bi:
-        statements = tuple(
-            replace(_with_formulas(x, found.makes), listing="".join(y for _, y in found.written))
-            for x in statements
-        )
+        statements = tuple(map(AsWritten(found).statement, statements))
     return replace(lineage, statements=statements)
-
-
-def _with_formulas(statement: Statement, makes: Makes) -> Statement:
-    """A field's flows show its own formula, and those of a dashboard's column its charts."""
-    places = zip(makes.columns, makes.column_lines, strict=False)
-    fields = {column.name.lower(): (column, line) for column, line in places}
-
-    def shown(flow: Flow) -> Flow:
-        column, line = fields.get((flow.target_column or "").lower(), (None, 1))
-        if column is None or not (column.formula or flow.type is FlowType.IDENTITY):
-            return flow
-        text = column.formula or flow.source_column
-        if column.charts:
-            text = f"Chart{'s' * (len(column.charts) > 1)} {', '.join(column.charts)}: {text}"
-        return replace_fields(flow, expression=text[:LONGEST_FORMULA], line=line)
-
-    # Unlike a view in a database, it has the process of its file.
-    writes = tuple(
-        replace(x, kind=ObjectKind.TABLE, flows=tuple(dict.fromkeys(map(shown, x.flows))))
-        for x in statement.writes
-    )
-    return replace(statement, writes=writes)
 
 
 def with_destination(
@@ -168,34 +132,3 @@ def _describing(statement: Statement, makes: Makes) -> Statement:
 def _described(columns: tuple[Column, ...], makes: Makes) -> tuple[Column, ...] | None:
     notes = {name.lower(): text for name, text in makes.column_descriptions}
     return tuple(replace(x, comment=notes.get(x.name.lower(), x.comment)) for x in columns) or None
-
-
-def _as_written(statement: Statement, lines: tuple[int, ...], written: dict[int, str]) -> Statement:
-    def line(number: int) -> int:
-        return max(1, lines[min(number, len(lines)) - 1]) if lines else number
-
-    def flows(found: tuple[Flow, ...]) -> tuple[Flow, ...]:
-        return tuple(
-            replace_fields(
-                x, line=line(x.line), expression=readable(written.get(x.line, x.expression))
-            )
-            for x in found
-        )
-
-    return replace(
-        statement,
-        line=line(statement.line),
-        text=readable(statement.text),
-        writes=tuple(replace(x, flows=flows(x.flows)) for x in statement.writes),
-        result=flows(statement.result),
-        changes=tuple(
-            x
-            for x in statement.changes
-            if not (
-                isinstance(x, CreateContainer | DropContainer) and has_unknown("".join(x.parts))
-            )
-        ),
-        gaps=tuple(
-            replace(x, line=line(x.line), message=readable(x.message)) for x in statement.gaps
-        ),
-    )

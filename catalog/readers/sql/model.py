@@ -267,6 +267,12 @@ class Statement:
     # The temporary tables that it writes, and then those that it changes, with the change.
     # `writes` and `changes` leave out the ones that are read later.
     temporaries: tuple[tuple[TableRef, Change | None], ...] = ()
+    # What pages show, if `text` only stands for a BI dataset.
+    listing: str | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.text if self.listing is None else self.listing
 
 
 class Named(NamedTuple):

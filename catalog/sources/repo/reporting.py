@@ -12,10 +12,12 @@ import msgspec
 from catalog.commands.encoding import tell_encoding
 from catalog.commands.importing import Importing
 from catalog.facts import BadInputError
+from catalog.readers.names import is_reference
 from catalog.readers.repo.model import Findings
 from catalog.sources.repo.checkout import Checkout
 from catalog.sources.repo.sending import Imported
 from catalog.summary.shapes import ImportChanges, ImportNote
+from catalog.text.plurals import counted
 
 MAX_NAMED_SUFFIXES = 4
 
@@ -49,6 +51,7 @@ def report_checkout(
     for script in sorted(imported.outcome["scripts"], key=lambda x: x["file"]):
         report(paths[script["file"]], script)
     retire(imported.outcome["retired"] + imported.retired_models)
+    report_connections(imported.outcome, importing)
     for project in findings.dbt_projects:
         outcome = imported.dbt[project.folder]
         if isinstance(outcome, str):
@@ -58,6 +61,20 @@ def report_checkout(
         for key, node in outcome["nodes"].items():
             report(project.files.get(key, key), node)
         retire(outcome["retired"])
+
+
+def report_connections(outcome: Mapping[str, Any], importing: Importing) -> None:
+    # An older server does not say.
+    for x in outcome.get("connections", ()):
+        said = f"{counted(x['tables'], 'table')} in {x['source']}."
+        if x["unassigned"]:
+            said = (
+                f"No match for {counted(x['unassigned'], 'table')}, kept as reference assets. "
+                "Assign the connection, or map it in headwater.toml."
+            )
+        elif is_reference(x["source"]):
+            said = f"{counted(x['tables'], 'table')}, which you have assigned."
+        importing.choices.append(ImportNote(f"Connection {x['connection']}", said))
 
 
 def _text(checkout: Checkout, path: str) -> str | None:

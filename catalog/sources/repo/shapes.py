@@ -27,11 +27,22 @@ class ScriptOutcome(Outcome):
     is_changed: bool
 
 
+class Landed(TypedDict):
+    """The tables behind one connection of a BI file that are in one source."""
+
+    connection: str
+    source: str
+    tables: int
+    #: Those that are reference assets, and wait for Connection Assignment.
+    unassigned: int
+
+
 class RepoOutcome(TypedDict):
     workspace: str
     scripts: list[ScriptOutcome]
     #: The scripts that are gone.
     retired: list[str]
+    connections: list[Landed]
 
 
 class TableRequest(Struct):

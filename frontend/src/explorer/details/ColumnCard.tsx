@@ -39,7 +39,8 @@ export function ColumnCard(props: ColumnCardProps) {
   const isPresent = useEditable();
   const [showsCode, showCode] = useState(false);
   const asOf = useAsOf();
-  const expressions = new Set(flows.flatMap(({ expression }) => expression || []));
+  const said = flows.flatMap(({ expression }) => expression || []);
+  const expressions = new Set(column.formula ? [column.formula] : column.charts ? [] : said);
   return (
     <div ref={card} class="column-card" role="group" aria-label={`Column ${column.name}`}>
       <div class="column-card-types">

@@ -212,6 +212,7 @@ function Row({
         </span>{" "}
         <small>
           {row.dropped && "Dropped · "}
+          {row.charts && `${row.charts.join(", ")} · `}
           <LongName
             name={row.name === row.label && !row.column ? shortName(row.namespace) : row.name}
           />

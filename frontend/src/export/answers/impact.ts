@@ -14,7 +14,9 @@ function rowOf(of: Anchor, direction: Direction, distance: number, column?: stri
   const { id, name, label, kind } = of.detail;
   const namespace = isProcess(of) ? of.detail.workspace.name : of.detail.source.name;
   const dropped = !isProcess(of) && of.detail.dropped;
-  return { id, name, label, kind, namespace, column: column ?? null, direction, distance, dropped };
+  const row = { id, name, label, kind, namespace, column: column ?? null, direction, distance };
+  const charts = isProcess(of) ? null : of.detail.columns.find((x) => x.name === column)?.charts;
+  return { ...row, dropped, ...(charts && { charts }) };
 }
 
 export function impact(

@@ -86,6 +86,7 @@ function Name({ column, children }: { column: Column; children: ComponentChildre
         {children}
       </div>
       {column.description && <div class="muted">{column.description}</div>}
+      {column.formula && <code class="column-formula">{column.formula}</code>}
       {column.fields.length > 0 && (
         <details class="column-more">
           <summary>{counted(column.fields.length, "field")}</summary>

@@ -122,6 +122,7 @@ function ListingView({ listing, name }: { listing: Listing; name: string }) {
           label="Copy the place"
           onClick={() => copyWithToast(place, "Place")}
         />
+        {form === "formulas" && <span class="badge">The queries and formulas in this file</span>}
         {form === "compiled" && (
           <span class="badge badge-warning">Compiled SQL: these are not the file's lines</span>
         )}
