@@ -10,7 +10,7 @@ from catalog.readers.unknowns import readable
 
 def _of_relation(relation: Relation) -> Iterator[str]:
     if isinstance(relation, Query):
-        if relation.connection:
+        if relation.connection and relation.written is None:
             yield f"-- Over {relation.connection.name}:\n{redact_sql(relation.sql).strip()}"
         elif relation.written:
             yield relation.written

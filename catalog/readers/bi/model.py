@@ -61,6 +61,7 @@ class Query:
     inputs: tuple["Relation", ...] = ()
     line: int = 1
     #: For a step: what the file says, to be shown in place of the SQL's expressions.
+    #: With a connection, empty text keeps generated SQL off the pages.
     written: str | None = None
     #: Each line of `sql` is a line of the file. Otherwise all of it stands at `line`.
     spans_lines: bool = False

@@ -149,6 +149,17 @@ def dialect_of(folder: Folder, path: str) -> str | None:
     return detector.answers[path]
 
 
+def dialect_shown(texts: Iterable[str], own_names: Iterable[str]) -> Hint | None:
+    """Of SQL that all goes over one connection. None if several dialects fit equally well."""
+    total = sum(map(dialect_weights, texts), Weights())
+    for named in filter(None, map(name_hint, own_names)):
+        if _fits(total, named.dialect):
+            return named
+    leader = _leader(total)
+    is_alone = list(total.values()).count(_best(total)) == 1
+    return Hint(leader, BY_SYNTAX) if leader and is_alone else None
+
+
 def fill_in_dialects(folder: Folder) -> None:
     """Gives a dialect to the scripts that have none. The SQL inside programs counts too."""
     detector, scripts = _detector(folder), folder.findings.scripts
