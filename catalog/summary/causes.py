@@ -25,6 +25,8 @@ GIVE_COLUMNS = "Import the tables' CREATE statements, or run `headwater import d
 DRAW = "If it moves data, add the links by hand, or import a query log that shows what ran."
 BUILD_DBT = "Run `dbt docs generate`, and import again."
 MAP_TASK = "Give the task a `mapping` from its outputs to its inputs."
+#: What has a gap of these kinds was read in part, and does not replace what was read whole.
+NOT_FETCHED, NO_ADDRESS = "not_fetched", "no_address"
 
 CAUSES = {
     "variable": Cause("Variable with no value", "Give it with `--var NAME=VALUE`.", Effect.APART),
@@ -73,6 +75,14 @@ CAUSES = {
     ),
     "missing_file": Cause(
         "File that is missing", "Import a folder that holds it, and check that it is not ignored."
+    ),
+    NOT_FETCHED: Cause(
+        "Thing that the server did not give", "Import again, with a login that may read everything."
+    ),
+    NO_ADDRESS: Cause(
+        "Connection whose address is hidden",
+        "Map it in headwater.toml, or use a login that may read it.",
+        Effect.ASSUMED,
     ),
     "missing_package": Cause(
         "Package not installed", "Run `dbt deps`, or `npm install` for Dataform, and import again."
