@@ -3,6 +3,7 @@
 The limits that a child sets on itself are the operating system's, and Windows has none of them.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -36,7 +37,11 @@ def _serve(module: str) -> None:
     # Whatever a library prints must not be taken for a message.
     outgoing = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Modules are no garbage, so the collector need not scan them.
+    gc.disable()
     parent, answer = Channel(sys.stdin.buffer, outgoing), import_module(module).answer
+    gc.freeze()
+    gc.enable()
     with suppress(EOFError):
         parent.send(b"")
         while True:

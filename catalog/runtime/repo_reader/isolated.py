@@ -14,9 +14,9 @@ from catalog.runtime.repo_reader.protocol import Asks, Limits, Message, Reply, R
 # Each costs the whole time limit, and a new reading of the files before it.
 MAX_REFUSALS = 10
 
-# It holds much of the folder in memory, so it does not stay for long.
+# It holds much of the folder in memory, so it stays only for a reading that follows at once.
 _pool = Pool(
-    "The reader of folders", "catalog.runtime.repo_reader.child", is_sandboxed=True, idle_seconds=0
+    "The reader of folders", "catalog.runtime.repo_reader.child", is_sandboxed=True, idle_seconds=5
 )
 
 
