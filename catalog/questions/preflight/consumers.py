@@ -40,8 +40,13 @@ class Consumers:
 
     def prepare(self, datasets: Collection[int], *, with_files: bool = True) -> None:
         """Loads what a whole level of a walk needs, at once."""
-        self._tables.lineage.links([x for x in datasets if x > 0], Direction.DOWNSTREAM)
+        lineage = self._tables.lineage
+        links = lineage.links([x for x in datasets if x > 0], Direction.DOWNSTREAM)
+        statements = {link.statement for link in links}
+        lineage.claims(statements)
+        lineage.marks(statements)
         if with_files:
+            self._tables.load_names({*datasets, *(x.target for x in links if x.target)})
             self.proposal.files.search(y for x in datasets for y in self._tables.labels(x))
 
     def _holds(self, recorded: Definition) -> bool:

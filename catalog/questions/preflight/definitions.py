@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import msgspec
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from catalog.facts import Flow, Origin
 from catalog.graph.identifiers import all_names
 from catalog.graph.lineage import Lineage, Link
 from catalog.ingest.scripts.options import Options, Pins
-from catalog.models import Observation, Statement, bulk
+from catalog.models import Observation, Process, bulk
 from catalog.models.lineage import Claim
 from catalog.readers.scripts.run_order import is_migration
 
@@ -66,18 +66,15 @@ class Definition:
 def recorded(lineage: Lineage, links: Iterable[Link]) -> list[Definition]:
     by_statement = {link.statement: link for link in links}
     claims = lineage.claims(by_statement)
-    rows = Statement.objects.filter(pk__in=bulk.among(by_statement)).order_by("pk")
     found = []
-    for pk, origin in rows.values_list("pk", "origin"):
+    for pk, (origin, *_) in sorted(lineage.marks(by_statement).items()):
         link, claim = by_statement[pk], claims[pk]
         feeds: dict[int, tuple[Flow, ...]] = {}
         for feed in claim.feeds:
             source = lineage.current(feed.source)
             feeds[source] = feeds.get(source, ()) + feed.flows
         found.append(
-            Definition(
-                link.target, feeds, Origin(origin), claim.whole, claim.sql, link.process, pk, claim
-            )
+            Definition(link.target, feeds, origin, claim.whole, claim.sql, link.process, pk, claim)
         )
     return found
 
@@ -85,6 +82,17 @@ def recorded(lineage: Lineage, links: Iterable[Link]) -> list[Definition]:
 def pins_of(stored: str) -> Pins:
     """Only those of names: the others tell how the catalog stood when the script was recorded."""
     return msgspec.json.decode(stored, type=Pins).of_names()
+
+
+def without_sql(found: Iterable[Definition]) -> list[Definition]:
+    """Of recorded ones, some for which `script_of` would find nothing. It takes one query."""
+    bare = [x for x in found if not x.sql]
+    if not bare:
+        return []
+    observed = Observation.objects.filter(process=OuterRef("pk")).exclude(script=None, sql=None)
+    rows = Process.objects.filter(pk__in=bulk.among({x.process for x in bare if x.process}))
+    processes = set(rows.exclude(Exists(observed)).values_list("pk", flat=True))
+    return [x for x in bare if x.process in processes]
 
 
 def script_of(lineage: Lineage, definition: Definition) -> Sql | None:

@@ -1,11 +1,11 @@
 """Datasets by number, as recorded and as proposed. One that is only proposed is negative."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from catalog.facts import Column, DatasetName
 from catalog.graph import columns
-from catalog.graph.identifiers import all_names
+from catalog.graph.identifiers import names_of_each
 from catalog.graph.lineage import Lineage
 from catalog.names.rows import stored_rows
 from catalog.readers import names
@@ -33,7 +33,8 @@ class Tables:
         self.hidden: dict[int, int] = {}
         self._numbers: dict[tuple[str, str], int] = {}
         self.recorded_columns = cache(self._recorded_columns)
-        self.names, self.seen_columns = cache(self._names), cache(self._seen_columns)
+        self.seen_columns = cache(self._seen_columns)
+        self._names: dict[int, list[DatasetName]] = {}
 
     def number(self, name: DatasetName) -> int:
         """A hidden dataset counts as one that is not recorded."""
@@ -47,10 +48,16 @@ class Tables:
                 self.hidden.update((number, pk) for pk in standing)
         return self._numbers[identity]
 
-    def _names(self, dataset: int) -> list[DatasetName]:
+    def load_names(self, datasets: Collection[int]) -> None:
+        if missing := {pk for pk in datasets if pk >= 0 and pk not in self._names}:
+            for pk, rows in names_of_each(self.lineage, missing).items():
+                self._names[pk] = [row.identifier for row in rows]
+
+    def names(self, dataset: int) -> list[DatasetName]:
         if dataset < 0:
             return [self.unrecorded[dataset]]
-        return [row.identifier for row in all_names(self.lineage, dataset)]
+        self.load_names([dataset])
+        return self._names[dataset]
 
     def best_name(self, dataset: int) -> DatasetName:
         return min(self.names(dataset), key=names.display_rank)

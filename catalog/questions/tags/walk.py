@@ -10,13 +10,18 @@ from catalog.graph.columns import LinkedFlow, flows_on
 from catalog.graph.lineage import Lineage, Link
 from catalog.graph.shapes import Direction
 from catalog.graph.traversal import Traversal
-from catalog.models import Edge, bulk
+from catalog.models import bulk
 from catalog.models.base import BEGINNING, FOREVER
 from catalog.questions.tags.stated import OwnTag, Stop
 from catalog.readers.masks import Cover, cover_of
 
 Span = tuple[int, int]
 ALWAYS = BEGINNING, FOREVER
+# It is asked once a level, and the ORM would take ten times as long to build it as it takes to run.
+EVER_FED = (
+    "SELECT e.statement_id, e.source_id, e.target_id, e.process_id, e.valid_from, e.valid_to "
+    "FROM {ids} n CROSS JOIN catalog_edge e WHERE e.source_id = n.value AND e.target_id IS NOT NULL"
+)
 
 
 class Spot(NamedTuple):
@@ -203,12 +208,7 @@ class HistoryWalk(TagWalk):
 
     def _links(self, datasets: set[int]) -> list[tuple[Link, Span]]:
         lineage = self._lineage
-        edges = Edge.objects.filter(source__in=bulk.among(lineage.with_old_names(datasets)))
-        rows = list(
-            edges.exclude(target=None).values_list(
-                "statement", "source", "target", "process", "valid_from", "valid_to"
-            )
-        )
+        rows = bulk.fetch(EVER_FED, ids=bulk.numbers(lineage.with_old_names(datasets)))
         lineage.dropped({end for row in rows for end in row[1:3]})
         return [
             (Link(statement, lineage.current(source), lineage.current(target), process), (on, off))
