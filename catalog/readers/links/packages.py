@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from catalog.facts import BadInputError
+from catalog.readers.xml_documents import read_xml
 from catalog.text.encoding import decode_text
 
 MODEL_SUFFIXES = (".xml", ".json")
@@ -43,18 +44,15 @@ def read_package(filename: str, data: bytes) -> Package:
     """From XML or JSON, which have the same fields."""
     try:
         text = decode_text(data, None)[0].strip()
-        if "<!DOCTYPE" in text:
-            # Its entities could expand without bound.
-            raise BadInputError("It has a DOCTYPE.")
         if text.startswith("<"):
-            return msgspec.convert(_value(ElementTree.fromstring(text)), Package)
+            return msgspec.convert(_value(read_xml(text)), Package)
         return msgspec.json.decode(text, type=Package)
-    except (BadInputError, ElementTree.ParseError, msgspec.DecodeError, RecursionError) as error:
+    except (BadInputError, msgspec.DecodeError, RecursionError) as error:
         raise BadInputError(f"{filename} is not a sound model: {error}") from None
 
 
 def _tag(element: ElementTree.Element) -> str:
-    return element.tag.rpartition("}")[2]
+    return element.tag.rpartition(":")[2]
 
 
 def _value(element: ElementTree.Element) -> Any:

@@ -1,0 +1,1 @@
+"""Reads Tableau workbooks and data sources. `reading` is the way in."""
