@@ -17,7 +17,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import psutil
 import sqlglot
 
 from catalog.readers.sql import analyze
@@ -64,30 +66,53 @@ def time_tpcds(cases: Path, schema: Path) -> bool:
     report(f"sqlglot {sqlglot.__version__}, parsing alone", parsing, parsing)
     report("Headwater, with schemas", with_schemas, parsing)
     report("Headwater, without", without, parsing)
+    lines = "".join(json.dumps({"sql": sql, "schemas": schemas}) + "\n" for sql in statements)
+    report(
+        "`analyze --jsonl`, with schemas", *time_command(lines, partial(each, sqlglot.parse_one))
+    )
     return max(with_schemas, without) <= MAX_TIMES_PARSING * parsing
+
+
+def time_command(lines: str, parse: Callable[[], object]) -> tuple[float, float]:
+    """The processor time of both its processes once they have started, and that of parsing."""
+    command = [str(Path(sys.executable).with_name("headwater")), "analyze", "--jsonl"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+
+        def used_after_round() -> float:
+            assert run.stdin
+            assert run.stdout
+            for line in lines.splitlines(keepends=True):
+                print(line, end="", file=run.stdin, flush=True)
+                run.stdout.readline()
+            process = psutil.Process(run.pid)
+            return sum(sum(x.cpu_times()[:2]) for x in (process, *process.children()))
+
+        used, parsing = [used_after_round()], list[float]()
+        for _ in range(ROUNDS):
+            used.append(used_after_round())
+            parsing += best_times(parse, rounds=1)
+    # The system counts in ticks, which is too coarse for the best of the rounds.
+    return (used[-1] - used[0]) / ROUNDS, sum(parsing) / ROUNDS
 
 
 def report(label: str, seconds: float, parsing: float, note: str = "") -> None:
     print(f"  {label:<36}{seconds * 1000:>9,.0f} ms{seconds / parsing:>8.1f} x{note}")
 
 
-def time_peer(name: str, python: str, cases: Path, schema: Path) -> None:
-    statements = [json.loads(line)["sql"] for line in cases.read_text("utf-8").splitlines()]
-    [parsing] = best_times(lambda: sum(sqlglot.parse_one(sql) is None for sql in statements))
+def ask_peer(python: str, *arguments: object) -> Any:
     done = subprocess.run(
-        [
-            python,
-            "-P",
-            str(Path(__file__).with_name("sql_peers.py")),
-            name,
-            str(cases),
-            str(schema),
-        ],
+        [python, "-P", str(Path(__file__).with_name("sql_peers.py")), *map(str, arguments)],
         env={**os.environ, "DATAHUB_TELEMETRY_ENABLED": "false"},
         stdout=subprocess.PIPE,
         check=True,
     )
-    result = json.loads(done.stdout)
+    return json.loads(done.stdout)
+
+
+def time_peer(name: str, python: str, cases: Path, schema: Path) -> None:
+    statements = [json.loads(line)["sql"] for line in cases.read_text("utf-8").splitlines()]
+    [parsing] = best_times(lambda: sum(sqlglot.parse_one(sql) is None for sql in statements))
+    result = ask_peer(python, name, cases, schema)
     note = f"  ({result['failures']} failed)" if result["failures"] else ""
     report(f"{name} {result['version']}", result["seconds"], parsing, note)
 

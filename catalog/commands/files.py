@@ -5,8 +5,9 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
@@ -30,13 +31,13 @@ paths_argument = click.argument(
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in suffixes
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    )
+    found: list[Path] = []
+    for place, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        shown = (name for name in files if not name.startswith("."))
+        wanted = (x for x in shown if "".join(x.rpartition(".")[1:]).lower() in suffixes)
+        found += map(Path(place).joinpath, wanted)
+    return sorted(found, key=lambda file: file.parts)
 
 
 def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
@@ -64,6 +65,19 @@ def identity(path: Path) -> tuple[str | None, str]:
     root = repository_of(path)
     name = click.format_filename((path.relative_to(root) if root else path).as_posix())
     return click.format_filename(root.name) if root else None, name
+
+
+def identities(files: Iterable[Path]) -> dict[Path, tuple[str | None, str]]:
+    """`identity` for many files, which looks for each folder's repository once."""
+    of_folder, found = cache(identity), {}
+    for file in files:
+        if file == STANDARD_INPUT or file.is_symlink():
+            found[file] = identity(file)
+        else:
+            workspace, folder = of_folder(file.parent.absolute())
+            before = "" if folder == "." else f"{folder.rstrip('/')}/"
+            found[file] = workspace, before + click.format_filename(file.name)
+    return found
 
 
 def name_of(paths: Sequence[Path]) -> str:
@@ -140,8 +154,12 @@ class FileReader:
         except OSError as error:
             raise click.ClickException(f"{path}: {error.strerror}.") from None
         with file:
+            # A pipe has no size. Making a large buffer takes longer than reading a small file.
+            size = (
+                min(1 << 20, os.fstat(file.fileno()).st_size + 4096) if path.is_file() else 1 << 20
+            )
             tracked = self._progress.wrap_file(file, task_id=self._task)
-            yield io.BufferedReader(cast(io.RawIOBase, tracked), 1 << 20)
+            yield io.BufferedReader(cast(io.RawIOBase, tracked), size)
 
     def read_bytes(self, path: Path) -> bytes:
         with self.reading(path) as file:

@@ -64,13 +64,13 @@ def context_options(function: Callable[..., None]) -> Callable[..., None]:
 def _listed(paths: Sequence[Path]) -> dict[Path, bool]:
     """Whether each file counts. A migration's rollback does only if it is named."""
     for path in paths:
-        if path.is_dir() and not files_under(path, SQL_SUFFIXES) and files_under(path, PROGRAMS):
+        if path.is_dir() and files_under(path, PROGRAMS) and not files_under(path, SQL_SUFFIXES):
             raise click.ClickException(
                 f"{path} holds no file that ends in {', '.join(SQL_SUFFIXES)}. "
                 "`headwater import repo` reads its notebooks and Python files."
             )
     listed = (file for path in paths for file in files_in(path, SQL_SUFFIXES))
-    return {file: file in paths or not ROLLBACK.search(file.name) for file in listed}
+    return {file: not ROLLBACK.search(file.name) or file in paths for file in listed}
 
 
 def sql_files(paths: Sequence[Path]) -> list[Path]:

@@ -112,6 +112,19 @@ class Entries:
             self._longer[lookup] = [x for x in found if is_longer_form(x.name, name)]
         return self._longer[lookup]
 
+    def load_longer(self, wanted: Collection[DatasetName]) -> None:
+        """Reads in one query what `longer` would read in one for each name of several words."""
+        asked = {names.lookup_of(x): x for x in wanted if "." in x.name and not x.is_path}
+        endings = {x: names.last_two_words(x) for x in asked.keys() - self._longer.keys()}
+        found: dict[str | None, list[Entry]] = {}
+        table, keys = "{endings} k CROSS JOIN catalog_dataset d", bulk.texts({*endings.values()})
+        for entry in self._read(table, "d.ending = k.value", endings=keys):
+            found.setdefault(names.ending_of(entry.name), []).append(entry)
+        for lookup, ending in endings.items():
+            suffix = f".{lookup.removeprefix(names.STAGE_MARK)}"
+            alike = (x for x in found.get(ending, ()) if names.lookup_of(x.name).endswith(suffix))
+            self._longer[lookup] = [x for x in alike if is_longer_form(x.name, asked[lookup])]
+
     def all(self) -> list[Entry]:
         return self._read("catalog_dataset d", "1 = 1")
 

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from functools import lru_cache
 from io import BufferedIOBase
 
 import click
@@ -13,7 +14,7 @@ from catalog.commands.terminal import printable
 from catalog.facts import BadInputError
 from catalog.readers.sql import Limits, dialect_name
 from catalog.readers.sql.answer import Json, flat_answer
-from catalog.runtime.sql_reader import isolated
+from catalog.runtime.sql_reader import isolated, protocol
 from catalog.text.encoding import DAMAGE, Encoding, damage_error, plain_text
 
 SETTINGS = {
@@ -29,7 +30,11 @@ class Request(msgspec.Struct):
     dialect: str | None = None
     default_catalog: str | None = None
     default_schema: str | None = None
-    schemas: dict[str, dict[str, str | None] | list[str]] | None = None
+    schemas: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _WithSchemas(msgspec.Struct):
+    schemas: dict[str, dict[str, str | None] | list[str]] | None
 
 
 def _check_dialect(_context: click.Context, _option: click.Parameter, name: str | None) -> str:
@@ -55,7 +60,7 @@ def analyze(
         lines, found = stream_of(place, file, encoding, is_interactive=True)
         for number, line in enumerate(map(plain_text, lines), 1):
             if line.strip():
-                click.echo(json.dumps(_answer_line(line, number, found, dialect, limits)))
+                click.echo(_answer_line(line, number, found, dialect, limits))
         return
     # As in `import sql`: fixed-width exports pad with NUL characters.
     sql = text_of(place, file.read(), encoding).replace("\0", " ")
@@ -80,31 +85,37 @@ def _limits() -> Limits:
     return limits
 
 
+@lru_cache(maxsize=1)
+def _listed(schemas: bytes) -> bytes:
+    """A caller often gives the same schemas on each line."""
+    given = msgspec.json.decode(b'{"schemas":%b}' % schemas, type=_WithSchemas).schemas or {}
+    return isolated.listed(
+        {name: dict.fromkeys(x) if isinstance(x, list) else x for name, x in given.items()}
+    )
+
+
 def _answer_line(
     line: str, number: int, encoding: Encoding | None, dialect: str, limits: Limits
-) -> Json:
+) -> str:
     try:
         if DAMAGE in line:
             raise damage_error("It", encoding)
-        request = msgspec.json.decode(line, type=Request)
-        schemas = {
-            table: dict.fromkeys(columns) if isinstance(columns, list) else columns
-            for table, columns in (request.schemas or {}).items()
-        }
-        lineage = isolated.analyze(
-            request.sql,
-            dialect=request.dialect or dialect,
-            default_catalog=request.default_catalog,
-            default_schema=request.default_schema,
-            schemas=schemas,
+        given = msgspec.json.decode(line, type=Request)
+        request = protocol.Request(
+            given.sql,
+            dialect_name(given.dialect or dialect),
+            given.default_catalog,
+            given.default_schema,
+            _listed(bytes(given.schemas)),
+            has_lookup=False,
             limits=limits,
             is_alone=True,
         )
+        return isolated.flat_json(request)
     except (msgspec.DecodeError, RecursionError, BadInputError) as error:
         message = f"The request on line {number} is refused: {error}"
         gap = {"kind": "bad_request", "message": message, "line": None, "column": None}
-        return {"reads": [], "writes": [], "gaps": [gap], "columns": []}
-    return flat_answer(lineage)
+        return json.dumps({"reads": [], "writes": [], "gaps": [gap], "columns": []})
 
 
 def _print(answer: Json) -> None:

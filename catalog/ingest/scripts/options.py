@@ -82,6 +82,8 @@ class Pins(Struct, omit_defaults=True):
 
     def note(self, statements: Iterable[Statement], short_names: ShortNames) -> bool:
         """Pins what the import shows about these statements' short names. True if any is new."""
+        if short_names.is_empty:
+            return False
         before = len(self.made_as), len(self.apart_from)
         for ref in (ref for statement in statements for ref in tables_named(statement)):
             key = ref.name.lower()

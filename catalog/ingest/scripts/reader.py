@@ -1,7 +1,7 @@
 """Reads scripts as one caller, in a process that can be killed. It writes nothing."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 
 import msgspec
@@ -40,11 +40,13 @@ from catalog.models import Process as StoredProcess
 from catalog.models import Script
 from catalog.names.resolver import Resolver
 from catalog.readers.dbt.working_tables import with_permanent_working_tables, without_working_tables
+from catalog.readers.names import DEFAULT
 from catalog.readers.scripts import observations
 from catalog.readers.scripts.as_found import as_found, with_destination
 from catalog.readers.scripts.effects import Effects
 from catalog.readers.scripts.scanned import as_found_in_database
-from catalog.readers.scripts.table_names import implied_schema
+from catalog.readers.scripts.short_names import tables_named
+from catalog.readers.scripts.table_names import implied_schema, name_in
 from catalog.readers.scripts.teardown import without_clean_up, without_teardown
 from catalog.readers.sql import Limits, ScriptLineage
 from catalog.readers.sql.definitions import Definitions
@@ -53,6 +55,8 @@ from catalog.readers.unknowns import readable
 from catalog.runtime.sql_reader import isolated
 from catalog.runtime.sql_reader.remembered import Remembered
 
+#: Fewer tables than this are as quickly looked up one by one.
+MIN_EXPECTED = 4
 FOREIGN = Gap("forbidden", "Its SQL also writes a table that the sender may not modify.")
 
 
@@ -82,7 +86,8 @@ def analysed(
         ),
     )
     if options.found:
-        lineage = as_found(lineage, options.found, (options.default_catalog, schema))
+        found = replace(options.found, sql=sql)
+        lineage = as_found(lineage, found, (options.default_catalog, schema))
         statements = without_teardown(lineage.statements)
         statements = without_clean_up(statements) if options.may_not_run else statements
         return dataclasses.replace(lineage, statements=tuple(statements))
@@ -125,6 +130,22 @@ class ScriptReader:
             return ScriptReader(self._access, self._importing, self._answers)
         self._templates.forget(standing_changes(recorded).keys())
         return self
+
+    def expect(self, files: Iterable[tuple[ScriptLineage, Options]]) -> None:
+        """Saves queries, if it is given the outlines of a batch before that is read."""
+        wanted = {
+            name_in(options.namespace or DEFAULT, ref, options.dialect)
+            for outline, options in files
+            for statement in outline.statements
+            for ref in tables_named(statement)
+        }
+        if len(wanted) >= MIN_EXPECTED:
+            entries = self._resolver.entries
+            entries.load(wanted)
+            entries.load_longer(wanted)
+            found = [entry for name in wanted for entry in entries.named(name)]
+            self._resolver.load_provenance(found)
+            self._schemas.load(entry.dataset for entry in found)
 
     def script(self, script: Script) -> Reading:
         options = msgspec.json.decode(script.options, type=Options)

@@ -1,6 +1,7 @@
 """Every version of a dataset's schema, for reading SQL as of the time when it ran."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,17 +36,23 @@ class SchemaHistory:
     def versions(self, dataset: int, key: TraitKey = TraitKey.SCHEMA) -> list[Version]:
         """Oldest first. A schema that may lack columns is left out, as it cannot expand a `*`."""
         if dataset not in self._versions:
-            found = self._versions[dataset] = defaultdict(list)
-            for own, start, end, body in bulk.fetch(
-                "SELECT t.key, t.valid_from, t.valid_to, d.body FROM catalog_trait t "
-                "CROSS JOIN catalog_document d WHERE t.dataset_id = {dataset} AND t.key IN {keys} "
-                "AND d.id = t.document_id ORDER BY t.valid_from",
-                dataset=dataset,
-                keys=bulk.texts(NEEDED_TRAITS),
-            ):
-                if own != TraitKey.SCHEMA or not any(x.is_partial for x in decode_columns(body)):
-                    found[own].append(Version(start, end, bytes(body)))
+            self.load([dataset])
         return self._versions[dataset][key]
+
+    def load(self, datasets: Iterable[int]) -> None:
+        """Reads in one query what `versions` would read in one for each."""
+        new = set(datasets) - self._versions.keys()
+        self._versions |= {dataset: defaultdict(list) for dataset in new}
+        for dataset, key, start, end, body in bulk.fetch(
+            "SELECT t.dataset_id, t.key, t.valid_from, t.valid_to, d.body FROM catalog_trait t "
+            "CROSS JOIN catalog_document d "
+            "WHERE t.dataset_id IN {datasets} AND t.key IN {keys} AND d.id = t.document_id "
+            "ORDER BY t.valid_from",
+            datasets=bulk.numbers(new),
+            keys=bulk.texts(NEEDED_TRAITS),
+        ):
+            if key != TraitKey.SCHEMA or not any(x.is_partial for x in decode_columns(body)):
+                self._versions[dataset][key].append(Version(start, end, bytes(body)))
 
     @cached_property
     def heirs(self) -> dict[str, list[Heir]]:

@@ -62,13 +62,15 @@ def _roles(script: ScriptLineage) -> Iterator[tuple[Parts, Role]]:
 
 
 def _folded(parts: Parts) -> Parts:
-    return tuple(part.lower() for part in parts)
+    return tuple(map(str.lower, parts))
 
 
 def _resets(
     scripts: list[ScriptLineage], tables: Mapping[Parts, Mapping[int, Role]], short: ShortNames
 ) -> set[int]:
     """Files that only drop. A clean-up drops only what others have both filled and read."""
+    if not any(Role.ENDS in roles.values() for roles in tables.values()):
+        return set()
     refs = (ref for x in scripts for each in x.statements for ref in each.reads)
     read = {_folded(short.full_parts(ref.parts)) for ref in refs}
     filled = (x.target for script in scripts for each in script.statements for x in each.writes)
@@ -107,8 +109,9 @@ def in_running_order(scripts: Mapping[str, ScriptLineage], short: ShortNames) ->
     for index, name in enumerate(names):
         for parts, role in _roles(scripts[name]):
             roles = tables[_folded(short.full_parts(parts))]
-            known = roles.get(index, Role.USES)
-            roles[index] = min({known, role} - {Role.USES}, default=Role.USES)
+            known = roles.setdefault(index, role)
+            if role is not Role.USES and (known is Role.USES or role < known):
+                roles[index] = role
     for index in _resets([scripts[name] for name in names], tables, short):
         for roles in (x for x in tables.values() if index in x):
             is_made = any(x < index and role is Role.MAKES for x, role in roles.items())

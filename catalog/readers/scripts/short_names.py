@@ -22,7 +22,7 @@ DEFAULT_CATALOGS = ("hive_metastore", "spark_catalog")
 
 
 def _key(ref: TableRef) -> Parts:
-    return tuple(part.lower() for part in ref.parts)
+    return tuple(map(str.lower, ref.parts))
 
 
 def _tables(refs: Iterable[TableRef]) -> list[TableRef]:
@@ -95,6 +95,8 @@ class ShortNames:
                 if are_made or self._leads(short, parts) or self._leads(parts, short):
                     self._apart[short].add(parts)
         self._match_variables(named)
+        #: No short name among them has a longer one.
+        self.is_empty = not (self._apart or self._made)
 
     def _match_variables(self, named: Mapping[Parts, TableRef]) -> None:
         """`${schema}.orders` may be any `orders` that neither feeds it nor is fed by it."""
@@ -128,10 +130,14 @@ class ShortNames:
 
         For a name with a variable, they are all that the import names and that it may be.
         """
+        if not (made := self._made.get(_key(ref))):
+            return []
         apart = self.apart_from(ref)
-        return sorted((x for x in self._made.get(_key(ref), ()) if _key(x) not in apart), key=_key)
+        return sorted((x for x in made if _key(x) not in apart), key=_key)
 
     def full_parts(self, parts: Parts) -> Parts:
         """The name under which the import creates it, if there is just one."""
+        if not self._made:
+            return parts
         found = self.made_as(TableRef(parts))
         return found[0].parts if len(found) == 1 else parts

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.facts import DatasetName
@@ -26,6 +27,7 @@ USE_DATABASE = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def _rules(namespace: str, dialect: str | None) -> names.Platform:
     rules = names.platform(namespace)
     if rules is not names.UNKNOWN_PLATFORM:
@@ -36,8 +38,15 @@ def _rules(namespace: str, dialect: str | None) -> names.Platform:
 
 
 def name_in(namespace: str, ref: TableRef, dialect: str | None) -> DatasetName:
+    return _name_in(namespace, ref, ref.quoted or (False,) * len(ref.parts), dialect)
+
+
+@lru_cache(maxsize=4096)
+def _name_in(
+    namespace: str, ref: TableRef, quoted: tuple[bool, ...], dialect: str | None
+) -> DatasetName:
+    """`quoted` is given apart, as references that differ only in it are equal."""
     rules = _rules(namespace, dialect)
-    quoted = ref.quoted or (False,) * len(ref.parts)
     name = ".".join(
         names.quoted_part(
             part if is_quoted and rules.quotes_keep_case else names.folded(part, rules.case)

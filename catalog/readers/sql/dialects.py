@@ -61,14 +61,19 @@ _RELATIVES = {
     "teradata": ("oracle", "tsql"),
 }
 _EXTRA_QUOTES = {GENERIC: ['"', "`"], "databend": ['"', "`"], "athena": ['"', "`"], "flink": ["`"]}
+# Each with words of which every match holds one, as a search takes far longer.
 _CUES = (
-    ("tsql", r"^[ \t]*GO[ \t]*;?$|\bDECLARE\s+@|\bSET\s+NOCOUNT\b|\[dbo\]|\bINTO\s+#\w"),
-    ("tsql", r"\bPROC(?:EDURE)?\s+\S+[\s(]+@|\bTABLE\s+#\w"),
-    ("postgres", r"\bplpgsql\b|^\s*DO\s+\$|\bAS\s+\$\w+\$"),
-    ("mysql", r"^DELIMITER\s"),
-    ("oracle", r"\bVARCHAR2\b|\w%(?:ROW)?TYPE\b|\bPACKAGE\s+BODY\b"),
-    ("oracle", r"(?:\A|;)\s*+(?:(?:REM|PROMPT)[ \n]|CONN(?:ECT)? +[\w$#&]+/)"),
-    ("snowflake", r"\b(?:FROM|INTO)\s+@[\w~%]"),
+    (
+        "tsql",
+        "go @ nocount [ #",
+        r"^[ \t]*GO[ \t]*;?$|\bDECLARE\s+@|\bSET\s+NOCOUNT\b|\[dbo\]|\bINTO\s+#\w",
+    ),
+    ("tsql", "@ #", r"\bPROC(?:EDURE)?\s+\S+[\s(]+@|\bTABLE\s+#\w"),
+    ("postgres", "plpgsql $", r"\bplpgsql\b|^\s*DO\s+\$|\bAS\s+\$\w+\$"),
+    ("mysql", "delimiter", r"^DELIMITER\s"),
+    ("oracle", "varchar2 % package", r"\bVARCHAR2\b|\w%(?:ROW)?TYPE\b|\bPACKAGE\s+BODY\b"),
+    ("oracle", "rem prompt conn", r"(?:\A|;)\s*+(?:(?:REM|PROMPT)[ \n]|CONN(?:ECT)? +[\w$#&]+/)"),
+    ("snowflake", "@", r"\b(?:FROM|INTO)\s+@[\w~%]"),
 )
 # Comments and strings give no cues, save that a language may be named in quotes.
 _PROSE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|(?<!plpgsql)'(?!plpgsql')[^']*'", re.DOTALL)
@@ -191,8 +196,10 @@ def grammar_of_script(sql: str, dialect: str | None) -> Grammar:
     lowered = sql.lower() + "\n" if grammar.name == GENERIC else ""
     if any(each in lowered for each in _CUE_WORDS):
         code = without_prose(sql)
-        for name, cue in _CUES:
-            if re.search(cue, code, re.IGNORECASE | re.MULTILINE):
+        lowered = code.lower()
+        for name, words, cue in _CUES:
+            may_match = any(each in lowered for each in words.split())
+            if may_match and re.search(cue, code, re.IGNORECASE | re.MULTILINE):
                 return _grammar(name)
     return grammar
 

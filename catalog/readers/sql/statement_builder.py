@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _LONGEST_EXPRESSION = 2000
 _MAX_GAPS = 100
+_WHOLE_ROWS = (exp.Star, exp.SetOperation)
 _VARIABLE = re.compile(r"\$\{([^{}]+)\}")
 _AFTER_DOT = re.compile(r"""\.\s*["`\[]?(\w+)""")
 
@@ -321,7 +322,7 @@ class Reading:
 
     def _text(self, site: exp.Expr) -> str:
         """Nothing where the column's own name says more."""
-        if isinstance(site, exp.Star | exp.SetOperation) or site.is_star:
+        if isinstance(site, _WHOLE_ROWS) or site.is_star:
             return ""
         return self.sql_of(site)
 

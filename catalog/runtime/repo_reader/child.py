@@ -15,10 +15,15 @@ from catalog.runtime.children import loop
 from catalog.runtime.children.channel import Channel
 from catalog.runtime.repo_reader.protocol import Asks, Message, Reply, Request, seconds_for
 
+#: Several readers ask for each file, so this much of the texts is kept.
+MAX_KEPT_CHARACTERS = 32_000_000
+
 
 class _Parent:
     def __init__(self, channel: Channel, request: Request) -> None:
         self._channel, self._limits, self._refusals = channel, request.limits, request.refusals
+        self._texts: dict[str, str] = {}
+        self._room = MAX_KEPT_CHARACTERS
 
     def _ask(self, asks: Asks, body: object, shape: Any) -> Any:
         self._channel.send(encode(Message(asks, Raw(encode(body)))))
@@ -28,7 +33,12 @@ class _Parent:
         return decode(reply.body, type=shape)
 
     def text(self, path: str) -> str | None:
+        if path in self._texts:
+            return self._texts[path]
         text: str | None = self._ask(Asks.TEXT, path, str | None)
+        if text is not None and len(text) <= self._room:
+            self._texts[path] = text
+            self._room -= len(text)
         return text
 
     def members(self, path: str, pattern: str) -> dict[str, bytes]:

@@ -1,13 +1,26 @@
 """Reads a script, in the child process that `isolated` starts."""
 
+import gc
+import json
 import pickle
+from functools import lru_cache
 
 from catalog.readers.query_log.free_literals import free_literals
+from catalog.readers.sql.answer import flat_answer
 from catalog.readers.sql.model import ColumnTypes
 from catalog.readers.sql.script import analyze
 from catalog.runtime.children import loop
 from catalog.runtime.children.channel import Channel
-from catalog.runtime.sql_reader.protocol import LiteralsRequest, Message, Request
+from catalog.runtime.sql_reader.protocol import LiteralsRequest, Message, Request, pickled
+
+# What was loaded stays alive, and the collector would keep scanning it.
+gc.freeze()
+
+
+@lru_cache(maxsize=1)
+def _schemas(listed: bytes | None) -> dict[str, ColumnTypes] | None:
+    schemas: dict[str, ColumnTypes] | None = pickle.loads(listed) if listed else None
+    return schemas
 
 
 def answer(message: bytes, parent: Channel) -> bytes:
@@ -35,11 +48,13 @@ def _lineage(request: Request, parent: Channel) -> bytes:
         dialect=request.dialect,
         default_catalog=request.default_catalog,
         default_schema=request.default_schema,
-        schemas=look_up if request.has_lookup else request.schemas,
+        schemas=look_up if request.has_lookup else _schemas(request.schemas),
         limits=request.limits,
         checkpoint=checkpoint,
         definitions=request.definitions,
         is_alone=request.is_alone,
         checks=request.checks,
     )
-    return pickle.dumps((Message.ANSWER, lineage))
+    return pickled(
+        (Message.ANSWER, json.dumps(flat_answer(lineage)) if request.is_flat else lineage)
+    )

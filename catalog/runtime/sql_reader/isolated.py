@@ -1,9 +1,11 @@
 """The SQL reader's `analyze` in a child process, which is killed when a statement is too slow."""
 
+import json
 import pickle
 from collections.abc import Mapping, Sequence
 from math import inf
 
+from catalog.readers.sql.answer import flat_answer
 from catalog.readers.sql.definitions import Definitions
 from catalog.readers.sql.dialects import dialect_name
 from catalog.readers.sql.model import (
@@ -47,13 +49,12 @@ def analyze(
 
     Give `answers` if the same SQL is likely to be asked about again. They then keep this one.
     """
-    listed = {k: dict(v) for k, v in schemas.items()} if isinstance(schemas, Mapping) else None
     request = Request(
         sql,
         dialect_name(dialect),
         default_catalog,
         default_schema,
-        listed,
+        listed(schemas) if isinstance(schemas, Mapping) else None,
         callable(schemas),
         limits,
         definitions or Definitions(),
@@ -64,18 +65,36 @@ def analyze(
     known = answers.get(key) if answers else None
     if known and all(callable(schemas) and in_words(schemas(x)) == y for x, y in known.lookups):
         return _lineage_in(known)
+    exchange, lineage = _answer(request, schemas)
+    if answers and exchange and not request.refusals:
+        answers.put(key, exchange)
+    assert isinstance(lineage, ScriptLineage)
+    return lineage
+
+
+def listed(schemas: Mapping[str, ColumnTypes]) -> bytes:
+    return pickle.dumps({name: dict(columns) for name, columns in schemas.items()})
+
+
+def flat_json(request: Request) -> str:
+    """The lineage as `flat_answer` gives it, in one line."""
+    request.is_flat = True
+    found = _answer(request, None)[1]
+    return found if isinstance(found, str) else json.dumps(flat_answer(found))
+
+
+def _answer(
+    request: Request, schemas: Schemas | None
+) -> tuple[Exchange | None, ScriptLineage | str]:
     while True:
         begun = list[int]()
         try:
             with _pool.child() as child:
-                exchange, lineage = _ask(child, request, schemas, begun)
-            if answers and not request.refusals:
-                answers.put(key, exchange)
-            return lineage
+                return _ask(child, request, schemas, begun)
         except StoppedError as error:
-            reason = too_slow(limits) if isinstance(error, LateError) else CRASHED
+            reason = too_slow(request.limits) if isinstance(error, LateError) else CRASHED
         if not begun or begun[-1] in request.refusals or len(request.refusals) >= MAX_REFUSALS:
-            return _refused(reason)
+            return None, _refused(reason)
         request.refusals[begun[-1]] = reason
 
 
@@ -104,7 +123,7 @@ def _reply(columns: ColumnTypes | None) -> bytes:
 
 def _ask(
     child: Child, request: Request, schemas: Schemas | None, begun: list[int]
-) -> tuple[Exchange, ScriptLineage]:
+) -> tuple[Exchange, ScriptLineage | str]:
     """Adds to `begun` the number of each statement that the child starts on."""
     limits, lookups = request.limits, list[tuple[tuple[str, ...], str]]()
     child.send(pickle.dumps(request))

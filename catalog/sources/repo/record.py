@@ -154,6 +154,7 @@ class _Import:
         self._sender = [version("headwater"), request.repository, context.access.sender[0]]
         self._lineage: dict[str, ScriptLineage] = {}
         self._analysed_labels: dict[str, Labels] = {}
+        self._options_of: dict[str, Options] = {}
         self._drafts = Drafts()
         self._refused: dict[str, str] = {}
         self._recorded = set[str]()
@@ -245,6 +246,11 @@ class _Import:
         return self._last.get(name, 0) > receipt.moment or receipt.digest != self._digest(name)
 
     def _options(self, name: str) -> Options:
+        if name not in self._options_of:
+            self._options_of[name] = self._new_options(name)
+        return self._options_of[name]
+
+    def _new_options(self, name: str) -> Options:
         script = self._scripts.get(name) or self._gone[name]
         options = Options.of_found(script, self._request.repository, self._user)
         process = ProcessName(self._workspace, name)
@@ -308,6 +314,7 @@ class _Import:
         """Returns the labels of the tables that these scripts now give differently."""
         reader = self._context.script_reader(self._processes, self._drafts.answers)
         access = self._context.access
+        reader.expect((self._lineage[x], self._options(x)) for x, _ in batch if x in self._lineage)
         readings: dict[str, Reading] = {}
         for name, pins in batch:
             moment, defined = self._next_moment(), self._labels(name).defined

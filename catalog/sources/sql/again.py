@@ -20,7 +20,7 @@ from catalog.ingest.scripts.receipts import Outline, Receipt, receipt_of
 from catalog.models import Script, bulk
 from catalog.readers.scripts.batches import Labels
 from catalog.readers.scripts.outlines import packed, unpacked
-from catalog.readers.sql.model import CreateContainer, DropContainer, Rename, Swap
+from catalog.readers.sql.model import CreateContainer, DropContainer, Rename, ScriptLineage, Swap
 from catalog.sources.sql.bearing import Bearing
 
 #: A new grant, a higher limit or a quieter moment may close such a gap.
@@ -110,6 +110,9 @@ class Again:
 
     def is_due(self, name: str) -> bool:
         return name in self._bearing.due
+
+    def outline(self, name: str) -> ScriptLineage:
+        return self._files[name].outline
 
     def receipt(self, name: str) -> Receipt:
         """Of a file that is not due."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from catalog.commands.client import connect
-from catalog.commands.files import identity, name_of
+from catalog.commands.files import identities, identity, name_of
 from catalog.commands.importing import Importing
 from catalog.commands.sql import (
     NEEDS_IMPORT_REPO,
@@ -47,8 +47,7 @@ def command(
 
     found = sql_files(paths)
     workspaces: dict[str | None, dict[str, Path]] = {}
-    for path in found:
-        workspace, name = identity(path)
+    for path, (workspace, name) in identities(found).items():
         chosen = context["workspace"] or (None if context["process"] else workspace)
         workspaces.setdefault(chosen, {})[name] = path
     folders = [identity(path) for path in paths if prune and path.is_dir()]

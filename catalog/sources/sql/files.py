@@ -89,10 +89,9 @@ def record_scripts(
     """
     outcomes: dict[str, Reading | Receipt | Refusal] = {}
     unread: dict[str, tuple[Reading, BadInputError]] = {}
-    options = (
-        msgspec.json.decode(x.options, type=Options) for batch in batches for x in batch.values()
-    )
-    processes = {x.process for x in options if x.process}
+    scripts = (item for batch in batches for item in batch.items())
+    options = {name: msgspec.json.decode(x.options, type=Options) for name, x in scripts}
+    processes = {x.process for x in options.values() if x.process}
     with importing(access) as context:
 
         def record(readings: Mapping[str, Reading], *, is_understood: bool = True) -> None:
@@ -102,14 +101,14 @@ def record_scripts(
                     again.keep(some, is_understood=is_understood)
 
         for batch in batches:
-            reader, understood = None, {}
-            for name, script in batch.items():
-                if not again.is_due(name):
-                    outcomes[name] = again.receipt(name)
-                    continue
-                reader = reader or context.script_reader(processes, again.drafts.answers)
+            outcomes |= {x: again.receipt(x) for x in batch if not again.is_due(x)}
+            if not (due := list(filter(again.is_due, batch))):
+                continue
+            reader, understood = context.script_reader(processes, again.drafts.answers), {}
+            reader.expect((again.outline(name), options[name]) for name in due)
+            for name in due:
                 try:
-                    reading = outcomes[name] = reader.script(script)
+                    reading = outcomes[name] = reader.script(batch[name])
                 except (BadInputError, ForbiddenError) as error:
                     outcomes[name] = error
                 else:

@@ -11,7 +11,7 @@ from catalog.readers.repo.bare_selects.choices import Outcome, told
 from catalog.readers.repo.bare_selects.conventions import Mentions, may_be_same
 from catalog.readers.repo.bare_selects.naming import Evidence, name_tables
 from catalog.readers.repo.bare_selects.patterns import AUTO, OFF, pattern_of
-from catalog.readers.repo.bare_selects.scan import Parts, Scan, folded, scan_of
+from catalog.readers.repo.bare_selects.scan import Parts, Scan, folded, scan_of, surely_creates
 from catalog.readers.repo.bare_selects.schema_files import SchemaFiles
 from catalog.readers.repo.bare_selects.table_paths import TablePath, is_check, stem_of
 from catalog.readers.repo.folder import Folder
@@ -41,6 +41,8 @@ class _Reader:
 
     def read(self) -> None:
         bare = [x for x in self._paths if self._is_bare(x) and self._naming(x) != OFF]
+        if not bare and self._schemas.is_empty:
+            return
         created = list(self._created())
         defining = (*bare, *(path for path, _ in created))
         homes = {posixpath.dirname(x.file) for x in defining if x.has_folder}
@@ -95,6 +97,8 @@ class _Reader:
         return self._scans[index]
 
     def _is_bare(self, path: TablePath) -> bool:
+        if surely_creates(self._scripts[self._plain[path.file]].sql):
+            return False
         scan = self._scan(self._plain[path.file])
         return len(scan.queries) == 1 and not scan.creates and not scan.fills
 

@@ -31,6 +31,16 @@ _MODIFIERS = (
     *("OR REPLACE", "OR ALTER", "OR REFRESH", "GLOBAL", "LOCAL", "EXTERNAL", "TRANSIENT", "SECURE"),
     *("MATERIALIZED", "UNLOGGED", "DYNAMIC", "STREAMING", "LIVE", "MULTISET", "FORCE", *_TEMPORARY),
 )
+_STARTS_BY_CREATING = re.compile(
+    r"(?:\s++|--[^\n]*+\n)*+create\s++(?:or\s++replace\s++)?(?:table|view)\s++"
+    r"(?:if\s++not\s++exists\s++)?[a-z_][\w.]*+\s*+(?:\(|as\b)",
+    re.IGNORECASE,
+)
+
+
+def surely_creates(sql: str) -> bool:
+    """A glance at its first statement, which spares most files a scan."""
+    return _STARTS_BY_CREATING.match(sql) is not None
 
 
 @dataclass

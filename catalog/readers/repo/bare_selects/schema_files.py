@@ -21,6 +21,7 @@ class SchemaFiles:
         files = (x for x in folder.untaken(SUFFIXES) if not is_fixture(x))
         #: By path with no suffix, in lower case.
         self._files = {posixpath.splitext(x)[0].lower(): x for x in files}
+        self.is_empty = not self._files
         self._read: dict[str, TableSchema] = {}
 
     def beside(self, path: TablePath) -> str | None:

@@ -37,6 +37,7 @@ from catalog.readers.sql.syntax.cursor import split_name
 # sqlglot counts these as aggregates, but each gives one row's value.
 _NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
 _WRAPPERS = (exp.Paren, exp.Alias, exp.IgnoreNulls, exp.RespectNulls)
+_AROUND_CONDITION = (exp.Paren, exp.Where, exp.Having, exp.Qualify, exp.PreWhere)
 _ONE_OF_ROWS = (exp.ArrayAgg, exp.AnyValue, exp.First, exp.Last, exp.ArgMax, exp.ArgMin)
 _MAPS = (exp.Map, exp.VarMap, exp.ToMap)
 _JSON_ACCESS = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
@@ -74,7 +75,7 @@ def influence(node: exp.Expr | None, kind: FlowType, scope: Scope) -> None:
         node = pending.pop()
         if type(node) is exp.And:
             pending += [node.expression, node.this]
-        elif isinstance(node, exp.Paren | exp.Where | exp.Having | exp.Qualify | exp.PreWhere):
+        elif isinstance(node, _AROUND_CONDITION):
             pending.append(node.this)
         else:
             scope.rows.influence(kind, sources_of(node, scope), node)
@@ -96,10 +97,7 @@ def subquery(node: exp.Expr, scope: Scope) -> Relation:
 
 def _exact(node: exp.Expr, scope: Scope) -> Value | None:
     """The value of an expression that passes a column, a field or a struct on unchanged."""
-    kind = type(node)
-    if kind is exp.Column:
-        return _column(node, scope)
-    reader = _EXACT_READERS.get(kind)
+    reader = _EXACT_READERS.get(type(node))
     return reader(node, scope) if reader else None
 
 
@@ -294,6 +292,7 @@ def _by_position(position: int, node: exp.Expr, scope: Scope) -> Value:
 
 
 _EXACT_READERS: dict[type, Callable[[Any, Scope], Value | None]] = {
+    exp.Column: _column,
     exp.Dot: _dot,
     exp.Cast: _cast_row,
     exp.Collate: lambda node, scope: evaluate(node.this, scope).through(TRANSFORMATION, node),
@@ -339,8 +338,8 @@ class Walk:
             kind = type(node)
             if kind in LEAVES:
                 continue
-            if kind is exp.Column or kind in _EXACT_READERS:
-                value = _exact(node, self.scope)
+            if reader := _EXACT_READERS.get(kind):
+                value = reader(node, self.scope)
                 if value is not None:
                     self.add(value, rank)
                     continue

@@ -281,9 +281,12 @@ class Relation:
     def __init__(self, entries: list[Entry], rows: Rows) -> None:
         self.entries = entries
         self.rows = rows
-        self.index: dict[str, Field] = {}
+        self.index = {x.name.lower(): x for x in entries if type(x) is Field and x.name}
         self.wildcards: list[Wildcard] = []
         self.has_twins = False
+        if len(self.index) == len(entries):
+            return
+        self.index = {}
         for entry in entries:
             if isinstance(entry, Wildcard):
                 self.wildcards.append(entry)

@@ -105,6 +105,8 @@ def _with_semicolons(text: str) -> str:
 
 def _with_plain_copies(text: str) -> str:
     """With no dialect named, a backslash may be an escape, so only COPY is looked for."""
+    if "\\" not in text:
+        return text
     return re.sub(r"(?im)^\\(copy\b.*)$", r" \1;", without_copy_data(text))
 
 

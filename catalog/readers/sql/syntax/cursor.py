@@ -137,7 +137,11 @@ class Cursor:
 
     def peek(self, ahead: int = 0) -> str:
         index = self.index + ahead
-        return word(self.tokens[index]) if 0 <= index < len(self.tokens) else ""
+        if not 0 <= index < len(self.tokens):
+            return ""
+        # As `word` does. A call for each token would be felt.
+        token = self.tokens[index]
+        return "" if token.token_type in _QUOTED else token.text.upper()
 
     def next(self) -> Token:
         if self.done:

@@ -14,6 +14,7 @@ _STATEMENT = re.compile(
 )
 _LIVE_READ = re.compile(r"\b(?:FROM|JOIN|STREAM)[\s(]+LIVE\.", re.IGNORECASE)
 _CUES = ("refresh", "flow", "streaming", "live", "changes", "cdc")
+_CUE = re.compile("|".join(rf"{cue}\b" for cue in _CUES))
 #: With one of these, TEMPORARY means that the whole pipeline sees the table, and nothing else does.
 PIPELINE_WORDS = frozenset({"LIVE", "STREAMING", "OR REFRESH"})
 
@@ -21,6 +22,8 @@ PIPELINE_WORDS = frozenset({"LIVE", "STREAMING", "OR REFRESH"})
 def is_pipeline(sql: str, grammar: Grammar) -> bool:
     lowered = sql.lower() if grammar.family in {"spark", GENERIC} else ""
     if not any(cue in lowered for cue in _CUES):
+        return False
+    if not _CUE.search(lowered):
         return False
     code = without_prose(sql)
     has_view = grammar.family == "spark" and re.search(r"materialized\s+view", lowered)

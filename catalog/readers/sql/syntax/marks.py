@@ -134,6 +134,10 @@ _COMPILED = [
     (dialects, weight, hint, re.compile(pattern, re.MULTILINE))
     for dialects, weight, hint, pattern in _PATTERNS
 ]
+_BY_WORD, _BY_CALL = (
+    [(mark, dialects, weight) for dialects, weight, marks in table for mark in marks.split()]
+    for table in (_WORDS, _CALLS)
+)
 # A string ends with its line here, so that a stray quote hides little.
 _PROSE = re.compile(
     r"--.*|#[ #].*|//\s.*|(?s:/\*.*?(?:\*/|\Z)|\{#.*?(?:#\}|\Z)|\"\"\".*?(?:\"\"\"|\Z))"
@@ -153,9 +157,8 @@ def _marks(text: str) -> Iterator[tuple[str, int]]:
     code = _PROSE.sub(r" \1\1\2\2", _JINJA.sub("x", text.lower()))
     found = set(_WORD.findall(code))
     words, calls = {word for word, _ in found}, {word for word, opening in found if opening}
-    for table, present in ((_WORDS, words), (_CALLS, calls)):
-        for dialects, weight, marks in table:
-            yield from ((dialects, weight) for _ in present.intersection(marks.split()))
+    for table, present in ((_BY_WORD, words), (_BY_CALL, calls)):
+        yield from ((dialects, weight) for mark, dialects, weight in table if mark in present)
     for dialects, weight, hint, pattern in _COMPILED:
         if hint in code and pattern.search(code):
             yield dialects, weight

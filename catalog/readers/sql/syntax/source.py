@@ -95,6 +95,8 @@ class Source:
     def position(self, offset: int) -> tuple[int, int]:
         if self.pin:
             return self.pin
+        if not offset:
+            return self._line, self._column
         index = bisect_right(self._line_starts, offset) - 1
         return self._line + index, offset - self._line_starts[index] + (
             1 if index else self._column
