@@ -4,6 +4,7 @@ from catalog.routing import background_tasks
 from catalog.routing.router import Call, Router, Scope
 from catalog.runtime import wakeups
 from catalog.sources.repo import record
+from catalog.sources.repo.partial import without_partial
 from catalog.sources.repo.shapes import KnownColumns, RepoOutcome, RepoRequest, TableRequest
 
 router = Router("Repositories")
@@ -17,7 +18,7 @@ def import_repository(
 
     Scripts that are as they were at the last import are skipped, and those that are gone retired.
     """
-    task = record.start(body, call.access, call.login)
+    task = record.start(without_partial(body), call.access, call.login)
     wakeups.background_tasks.set()
     return background_tasks.present(task)
 
