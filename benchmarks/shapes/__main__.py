@@ -3,7 +3,7 @@ from importlib import import_module
 
 from benchmarks import shapes
 
-PARTS = ("events", "history", "query_log", "folder", "tags", "shares", "year")
+PARTS = ("events", "history", "query_log", "folder", "tags", "preflight", "shares", "year")
 
 
 def main() -> None:

@@ -19,19 +19,20 @@ REQUESTS = {
 }
 
 
-def _chain(tables: int) -> Iterator[object]:
+def copies(tables: int, *, is_chain: bool = True) -> Iterator[object]:
+    """Each copies the table before it, or else the first."""
     for number in range(1, tables):
-        source, target = f"dw.s.t{number - 1}", f"dw.s.t{number}"
+        source, target = f"dw.s.t{number - 1 if is_chain else 0}", f"dw.s.t{number}"
         made = dataset(target, "email", {"email": f"{source}.email"})
         yield event(f"copy_{number}", [dataset(source, "email")], [made])
 
 
-def _cost(server: Server, query: dict[str, object]) -> str:
+def cost(server: Server, path: str, query: dict[str, object]) -> str:
     process = psutil.Process(server.process.pid)
     before = sum(process.cpu_times()[:2])
     with watching_memory(process.pid) as samples:
         answer: urllib3.BaseHTTPResponse = server.request(
-            "GET", "tags/report", fields={"tag": "pii", **query}, preload_content=False
+            "GET", path, fields=query, preload_content=False
         )
         assert answer.status == 200
         size = sum(map(len, answer.stream()))
@@ -44,10 +45,10 @@ def _costs(tables: int) -> list[str]:
     with TemporaryDirectory() as home:
         server = Server(home)
         try:
-            server.record(_chain(tables))
+            server.record(copies(tables))
             tag = {"tag": "pii", "dataset": "dw.s.t0", "column": "email"}
             assert server.request("POST", "tags", body=json.dumps(tag)).status == 201
-            return [_cost(server, query) for query in REQUESTS.values()]
+            return [cost(server, "tags/report", {"tag": "pii", **x}) for x in REQUESTS.values()]
         finally:
             server.stop()
 

@@ -110,7 +110,7 @@ class Lineage:
 
     def claims(self, statements: Iterable[int]) -> dict[int, Claim]:
         wanted = set(statements)
-        if missing := wanted - self._claims.keys():
+        if missing := wanted.difference(self._claims):
             sql = "SELECT id, body FROM catalog_statement WHERE id IN {ids}"
             rows = bulk.fetch(sql, ids=bulk.numbers(missing))
             found = {pk: decode_claim(body) for pk, body in rows}
@@ -122,7 +122,7 @@ class Lineage:
     def marks(self, statements: Iterable[int]) -> dict[int, Marks]:
         """Without those that have been derived again since their links were read."""
         wanted = set(statements)
-        if missing := wanted - self._marks.keys():
+        if missing := wanted.difference(self._marks):
             sql = "SELECT id, origin, stale, has_gaps FROM catalog_statement WHERE id IN {ids}"
             for pk, origin, stale, has_gaps in bulk.fetch(sql, ids=bulk.numbers(missing)):
                 self._marks[pk] = Marks(Origin(origin), bool(stale), bool(has_gaps))

@@ -19,6 +19,8 @@ from lineage_app.cli.preflight_report import Json, as_text
 
 DBT_MARKS = (MANIFEST, f"target/{MANIFEST}", "dbt_project.yml")
 FORMATS = ("text", "json", "markdown", "github")
+#: Of a path, except in JSON.
+MAX_STEPS = 20
 
 
 def _is_dbt(path: Path) -> bool:
@@ -53,6 +55,7 @@ def preflight(
 
     The exit status is 1 if something breaks.
     """
+    options["steps"] = None if form == "json" else MAX_STEPS
     answer = (
         _with_recorded(paths, **options) if base is None else _with_base(paths, base, **options)
     )
@@ -79,6 +82,7 @@ def _with_base(
     encoding: str | None,
     workspace: str | None,
     environment: dict[str, str],
+    steps: int | None,
     **settings: Any,
 ) -> Json:
     from catalog.readers.repo.model import Settings
@@ -90,11 +94,11 @@ def _with_base(
     server = connect(None) if os.environ.get("HEADWATER_URL", "").strip() else None
     with reporting_bad_input(), FileReader([]) as progress:
         given: Json = {"encoding": encoding, "workspace": workspace, "environment": environment}
-        answer = compare(paths, base, Settings(**settings), progress.show, **given)
+        answer = compare(paths, base, Settings(**settings), progress.show, steps=steps, **given)
     if server is None:
         return answer
     with server as client:
-        return with_known_consumers(answer, client)
+        return with_known_consumers(answer, client, steps)
 
 
 def _with_recorded(
@@ -106,11 +110,12 @@ def _with_recorded(
     encoding: str | None,
     variables: dict[str, str],
     environment: dict[str, str],
+    steps: int | None,
     **context: str | None,
 ) -> Json:
     if variables or environment:
         raise click.UsageError("--var and --env need --base, which renders templates.")
-    request: Json = {**context, "files": {}}
+    request: Json = {**context, "files": {}, "steps": steps}
     projects = [path for path in paths if _is_dbt(path)]
     if len(projects) > 1:
         raise click.UsageError("Give one dbt project at a time.")

@@ -93,6 +93,7 @@ def compare(
     encoding: str | None,
     workspace: str | None,
     environment: Mapping[str, str],
+    steps: int | None = None,
 ) -> Json:
     top, folders = _folders(paths)
     revision, head = Revision(top, base), Checkout(folders, settings, encoding)
@@ -115,7 +116,7 @@ def compare(
             imported = import_checkout(old, client, progress, **given)
             findings, request = propose_checkout(head, client, progress, **given)
             progress("Checking", 1)
-            answer: Json = _without_ids(client.post("preflight", request))
+            answer: Json = _without_ids(client.post("preflight", {**request, "steps": steps}))
         lost = losses(answer)
         unread = [*not_understood(head, findings, changed, lost), *_refused(imported)]
         for more in (
@@ -138,11 +139,11 @@ def _with_gaps(answer: Json, unread: Iterable[Unread]) -> Json:
     return answer | {"gaps": answer["gaps"] + gaps, "complete": answer["complete"] and not gaps}
 
 
-def with_known_consumers(answer: Json, client: Client) -> Json:
+def with_known_consumers(answer: Json, client: Client, steps: int | None = None) -> Json:
     """Adds what a server knows to use the same tables from outside the repository."""
     if not answer.get("reach", {}).get("tables"):
         return answer
-    more = client.post("preflight", {"reach": answer["reach"]})
+    more = client.post("preflight", {"reach": answer["reach"], "steps": steps})
     found = {(x["name"], x["column"], x["file"]) for x in answer["breaking"] + answer["affected"]}
     lists = {
         key: answer[key]

@@ -56,9 +56,10 @@ def _graph(answer: Json) -> Iterator[str]:
     styles |= {x["name"]: "changed" for x in answer["changes"]}
     columns: dict[str, dict[str, None]] = {}
     edges, names = [], set[str]()
-    for key, path in ((each, x["path"]) for each in SECTIONS for x in answer[each]):
+    for key, finding in ((each, x) for each in SECTIONS for x in answer[each]):
+        path, is_whole = finding["path"], "omitted_steps" not in finding
         names.update(x["name"] for x in path)
-        if len(columns.keys() | {x["name"] for x in path}) <= MAX_DRAWN:
+        if is_whole and len(columns.keys() | {x["name"] for x in path}) <= MAX_DRAWN:
             for stop in path:
                 columns.setdefault(stop["name"], {})[stop["column"]] = None
             hops = pairwise(x["name"] for x in path)

@@ -22,6 +22,13 @@ def verdict(answer: Json) -> str:
     return f"{none_found(answer, 'Nothing breaks,', 'anything breaks')} {rest}."
 
 
+def _path(finding: Json) -> str:
+    first, *rest = map(place, finding["path"])
+    omitted = finding.get("omitted_steps")
+    gap = [f"[{counted(omitted, 'step')} left out]"] if omitted else []
+    return " > ".join((first, *gap, *rest))
+
+
 def _details(finding: Json) -> Iterator[tuple[str, str]]:
     process = finding["process"] and finding["process"]["name"]
     line = finding["line"] and f"line {finding['line']}"
@@ -34,7 +41,7 @@ def _details(finding: Json) -> Iterator[tuple[str, str]]:
         ),
         "Use" if finding["kind"] == "dashboard" else "SQL": finding["expression"],
         "Owner": finding["owner"],
-        "Path": " > ".join(map(place, finding["path"])) if finding["path"][1:] else None,
+        "Path": _path(finding) if finding["path"][1:] else None,
     }
     return ((label, value) for label, value in facts.items() if value)
 

@@ -1,6 +1,7 @@
 """Builds a preflight's answer from its findings, as far as the caller may see them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 
 import msgspec
 
@@ -17,9 +18,10 @@ from catalog.questions.preflight.downstream import (
     Place,
     PropagatedChange,
 )
+from catalog.questions.preflight.listing import Draft, Shown, in_reading_order, listed
 from catalog.questions.preflight.proposal import Change, Proposal
 from catalog.questions.preflight.rebuild import Failure, Rebuild
-from catalog.questions.preflight.shapes import Difference, Finding, Preflight, Stop, Subject
+from catalog.questions.preflight.shapes import Difference, Finding, Stop, Subject
 from catalog.questions.preflight.uses import Use, Uses
 from catalog.text.plurals import counted
 
@@ -55,8 +57,7 @@ class Answer:
         self._failures = list(self._unexplained(rebuild.failures()))
         failing = {x.target for x, _ in self._failures if x.target}
         walk.follow(
-            PropagatedChange(Change(x, None, *FAILS), ((x, None),), Consequence.STALE)
-            for x in sorted(failing)
+            PropagatedChange.of(Change(x, None, *FAILS), Consequence.STALE) for x in sorted(failing)
         )
         rebuild.note_gaps()
         doubtful = (uses.consumers.definition_of(sql, None) for sql, _, _ in uses.doubts)
@@ -77,7 +78,7 @@ class Answer:
     def _unexplained(self, failures: Iterable[Failure]) -> Iterator[tuple[Definition, Failure]]:
         """A missing column that the walk has found needs no second finding."""
         hits = (x for x in self.walk.hits if x.breaks)
-        found = {(x.use.sql, (x.propagated.path[-1][1] or "").lower()) for x in hits}
+        found = {(x.use.sql, (x.propagated.place[1] or "").lower()) for x in hits}
         for failure in failures:
             if not failure.fault.column or (failure.sql, failure.fault.column.lower()) not in found:
                 target = next(iter(failure.step.targets), None)
@@ -104,12 +105,12 @@ class Answer:
         return {"id": known["id"], "name": known["name"]} if known else None
 
     def _reason(self, hit: Hit) -> str:
-        change, path, use = hit.propagated.change, hit.propagated.path, hit.use
-        used, origin = self._spelled(path[-1]), self._spelled(path[0])
+        change, place, use = hit.propagated.change, hit.propagated.place, hit.use
+        used, origin = self._spelled(place), self._spelled(hit.propagated.origin)
         clause = CLAUSES.get(use.flow.type, "") if use.flow else ""
         if use.is_writer:
             action = f"Writes {used}"
-        elif path[-1][1] is None:
+        elif place[1] is None:
             action = f"Reads {used}"
         elif use.is_bound:
             action = f"PostgreSQL binds the * of this view to {used}"
@@ -118,7 +119,7 @@ class Answer:
         else:
             verb = "names" if hit.breaks and hit.consumer.origin is not Origin.MANUAL else "uses"
             action = f"{clause} {verb} {used}" if clause else f"{verb.title()} {used}"
-        if len(path) == 1:
+        if hit.propagated.before is None:
             return f"{action}, which {change.description}."
         return f"{action}, which {hit.propagated.words} because {origin} {change.description}."
 
@@ -173,9 +174,12 @@ class Answer:
             "owner": ", ".join(owners or self._owners.get(consumer.target or 0, ())) or None,
         }
 
-    def _of_hit(self, hit: Hit) -> Finding | None:
-        found = self._finding(hit.consumer, hit.use, hit.propagated.path, self._reason(hit))
-        return found and {**found, "expression": self._expression(hit)}
+    def _of_hit(self, hit: Hit) -> Draft | None:
+        found = self._finding(hit.consumer, hit.use, [hit.propagated.place], self._reason(hit))
+        if found is None:
+            return None
+        found["path"], found["expression"] = found["path"][1:], self._expression(hit)
+        return Draft(found, hit.propagated)
 
     def _of_failure(self, consumer: Definition, failure: Failure) -> Finding | None:
         sql, step, fault, cause = failure
@@ -193,33 +197,33 @@ class Answer:
             reason = f"{self._spelled((cause, None))} gets other columns. {reason}"
         return self._finding(consumer, Use(None, None, fault.line, sql=sql), places, reason)
 
-    def _findings(self) -> tuple[list[Finding], list[Finding]]:
+    def _findings(self) -> tuple[list[Draft], list[Draft]]:
         """One finding for each column of a consumer and, if it breaks, for each name to fix."""
-        breaking: dict[object, Finding] = {}
-        affected: dict[object, Finding] = {}
+        breaking: dict[object, Draft] = {}
+        affected: dict[object, Draft] = {}
         broken: set[object] = set()
         failed = {consumer.key for consumer, _ in self._failures}
         for consumer, failure in self._failures:
             if finding := self._of_failure(consumer, failure):
-                breaking.setdefault((consumer.key, failure.fault.message), finding)
+                breaking.setdefault((consumer.key, failure.fault.message), Draft(finding))
         for sql, path, line in self._proposal.lost_files:
             caller = self._uses.consumers.definition_of(sql, None)
             use, reason = Use(None, None, line, sql=sql), f"Runs {path}, which is gone."
             if finding := self._finding(caller, use, [], reason):
-                breaking[sql, path] = finding
-        whole = {x.consumer.key for x in self.walk.hits if x.propagated.path[-1][1] is None}
+                breaking[sql, path] = Draft(finding)
+        whole = {x.consumer.key for x in self.walk.hits if x.propagated.place[1] is None}
         # If a whole consumer is affected, its columns that only go stale are not listed.
         hits = (
             x
             for x in self.walk.hits
             if not (
                 x.propagated.consequence is Consequence.STALE
-                and x.propagated.path[-1][1]
+                and x.propagated.place[1]
                 and x.consumer.key in whole
             )
         )
         for hit in sorted(hits, key=lambda x: (not x.breaks, x.use.target is None)):
-            consumer, (source, used) = hit.consumer, hit.propagated.path[-1]
+            consumer, (source, used) = hit.consumer, hit.propagated.place
             who = consumer.key
             fed = (hit.use.target or "").lower() if consumer.target else ""
             if hit.breaks:
@@ -229,11 +233,12 @@ class Answer:
             else:
                 found, key = affected, (who, fed, 0, None)
                 is_reported = who in failed or (who, fed) in broken or (who, source, used) in broken
-            if not is_reported and key not in found and (finding := self._of_hit(hit)):
-                found[key] = finding
-        return _in_reading_order(breaking.values()), _in_reading_order(affected.values())
+            if not is_reported and key not in found and (draft := self._of_hit(hit)):
+                found[key] = draft
+        return in_reading_order(breaking.values()), in_reading_order(affected.values())
 
-    def whole(self) -> Preflight:
+    def page(self, shown: Shown) -> dict[str, object]:
+        """A `Preflight` whose findings are iterators. Its gaps and its counts are of them all."""
         breaking, affected = self._findings()
         doubts = Doubts(self._uses, self.walk, self._spelled, self._name_of)
         lacking = gaps.capped([*doubts.of_consumers(), *self._proposal.gaps])
@@ -241,6 +246,8 @@ class Answer:
         if self._hidden_readers:
             readers = counted(len(self._hidden_readers), "process", "processes")
             limits.append(gaps.gap("hidden", f"You may not see {readers} that this reaches."))
+        stop = cache(self._stop)
+        counts = {"breaking_count": len(breaking), "affected_count": len(affected)}
         return {
             "changes": [
                 {
@@ -251,11 +258,8 @@ class Answer:
                 }
                 for x in self._changes
             ],
-            "breaking": breaking,
-            "affected": affected,
+            "breaking": listed(breaking, shown, stop),
+            "affected": listed(affected, shown, stop),
+            **(counts if shown.limit or shown.offset else {}),
             **gaps.completeness(limits, lacking),
         }
-
-
-def _in_reading_order(findings: Collection[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda x: (len(x["path"]), x["name"], x["column"] or ""))

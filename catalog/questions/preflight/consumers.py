@@ -47,6 +47,7 @@ class Consumers:
         lineage.marks(statements)
         if with_files:
             self._tables.load_names({*datasets, *(x.target for x in links if x.target)})
+            self.proposal.rule_out_sql(x for pk in datasets for x in self.readers(pk))
             self.proposal.files.search(y for x in datasets for y in self._tables.labels(x))
 
     def _holds(self, recorded: Definition) -> bool:

@@ -74,9 +74,9 @@ class Doubts:
     def _of_claims(self) -> Iterator[Gap]:
         broken = {x.consumer.key for x in self._walk.hits if x.breaks}
         for consumer, places in self._walk.visited.items():
-            columns = [(self._tables.label(x), column) for x, column in places if column]
-            if consumer.claim and consumer.target and consumer.key not in broken:
-                found = consumer.claim.gaps
+            found = consumer.claim.gaps if consumer.claim else ()
+            if found and consumer.claim and consumer.target and consumer.key not in broken:
+                columns = [(self._tables.label(x), column) for x, column in places if column]
                 kept = tuple(x for x in found if any(_bears(x, consumer, *y) for y in columns))
                 claim = msgspec.structs.replace(consumer.claim, gaps=kept)
                 subject = self._spelled((consumer.target, None))
@@ -87,12 +87,13 @@ class Doubts:
         users = defaultdict(set)
         for hit in self._walk.hits:
             users[hit.propagated.change].add(hit.consumer.key)
-        for (dataset, _, _), (change, path, *_) in self._walk.propagated.items():
-            if change.kind is Difference.RETYPED and len(path) == 1:
+        for (dataset, _, _), propagated in self._walk.propagated.items():
+            change = propagated.change
+            if change.kind is Difference.RETYPED and propagated.before is None:
                 writers = (x for x in self._uses.consumers.writers(dataset) if not x.is_whole)
                 if count := len(users[change] | {x.key for x in writers}):
                     message = f"It was not checked whether {counted(count, 'consumer')} of"
-                    column = self._spelled(path[0])
+                    column = self._spelled(propagated.place)
                     yield gaps.gap("type", f"{message} {column} can take its new type.")
 
     def _of_fields(self) -> Iterator[Gap]:

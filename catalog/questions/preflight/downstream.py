@@ -30,10 +30,30 @@ class PropagatedChange(NamedTuple):
     """A change, with the path along which it has spread and its effect at the end."""
 
     change: Change
-    path: tuple[Place, ...]
+    place: Place
     consequence: Consequence
     #: It is lost as it cannot be computed, and not as a `*` no longer gives it.
     is_broken: bool = False
+    #: Paths share their beginnings.
+    before: "PropagatedChange | None" = None
+    length: int = 1
+
+    @classmethod
+    def of(cls, change: Change, consequence: Consequence) -> "PropagatedChange":
+        return cls(change, (change.dataset, change.column), consequence)
+
+    def to(self, place: Place, consequence: Consequence, is_broken: bool) -> "PropagatedChange":
+        return PropagatedChange(self.change, place, consequence, is_broken, self, self.length + 1)
+
+    @property
+    def origin(self) -> Place:
+        return self.change.dataset, self.change.column
+
+    def places_back(self) -> Iterator[Place]:
+        at: PropagatedChange | None = self
+        while at:
+            yield at.place
+            at = at.before
 
     @property
     def words(self) -> str:
@@ -75,9 +95,7 @@ class ChangeWalk(Traversal[Impacted]):
         #: The first change to reach each dataset or column.
         self.propagated: dict[Impacted, PropagatedChange] = {}
         self.follow(
-            PropagatedChange(
-                x, ((x.dataset, x.column),), Consequence.LOST if x.is_lost else Consequence.DIFFERS
-            )
+            PropagatedChange.of(x, Consequence.LOST if x.is_lost else Consequence.DIFFERS)
             for x in changes
         )
 
@@ -87,7 +105,7 @@ class ChangeWalk(Traversal[Impacted]):
         self._walk_from(x for x in added if x not in self._visited and x[0] not in self.hidden)
 
     def _add(self, propagated: PropagatedChange) -> Impacted:
-        dataset, column = propagated.path[-1]
+        dataset, column = propagated.place
         key = dataset, column and column.lower(), propagated.consequence
         self.propagated.setdefault(key, propagated)
         return key
@@ -114,7 +132,7 @@ class ChangeWalk(Traversal[Impacted]):
         return super()._with_more_beyond(datasets) | read
 
     def _spread(self, propagated: PropagatedChange) -> Iterator[PropagatedChange]:
-        place, is_lost = propagated.path[-1], propagated.consequence is Consequence.LOST
+        place, is_lost = propagated.place, propagated.consequence is Consequence.LOST
         dataset, _ = place
         for consumer, uses in (self._uses.of_lost if is_lost else self._uses.of_changed)(*place):
             target = consumer.target
@@ -133,12 +151,8 @@ class ChangeWalk(Traversal[Impacted]):
                 if target and not use.is_writer:
                     # A table keeps its rows if its job fails, but a chart shows an error.
                     is_broken = hit.breaks and self._is_bi(target)
-                    yield PropagatedChange(
-                        propagated.change,
-                        (*propagated.path, (target, use.target)),
-                        Consequence.LOST if is_broken else _consequence(hit),
-                        is_broken,
-                    )
+                    consequence = Consequence.LOST if is_broken else _consequence(hit)
+                    yield propagated.to((target, use.target), consequence, is_broken)
 
     def _is_bi(self, dataset: int) -> bool:
         return names.is_bi(self._consumers.proposal.tables.best_name(dataset).namespace)

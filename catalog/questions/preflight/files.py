@@ -64,7 +64,7 @@ class Files:
         return {x.script: x for x in self.versions.values()}
 
     def load(self, scripts: Iterable[int]) -> None:
-        if not (wanted := set(scripts) - self._loaded.keys()):
+        if not (wanted := set(scripts).difference(self._loaded)):
             return
         processes, own = defaultdict(set), {}
         observed = Observation.objects.filter(script__in=bulk.among(wanted))

@@ -109,6 +109,11 @@ class Proposal:
         """Those that a new definition can replace."""
         return [x for x in self.all_writers(dataset) if x.origin is not Origin.MANUAL]
 
+    def rule_out_sql(self, found: Iterable[Definition]) -> None:
+        """Spares `recorded_sql` its queries for each of the definitions that have none."""
+        new = [x for x in found if x.statement and x.statement not in self._sql]
+        self._sql.update((x.statement, None) for x in definitions.without_sql(new))
+
     def recorded_sql(self, definition: Definition) -> Sql | None:
         if definition.statement not in self._sql:
             sql = definitions.script_of(self.tables.lineage, definition)

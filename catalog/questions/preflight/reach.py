@@ -22,10 +22,10 @@ MAX_NAMED = 3
 
 
 def _part(proposal: Proposal, propagated: PropagatedChange) -> ReachedPart:
-    change, path, consequence, _ = propagated
-    (dataset, column), kind, description = path[-1], change.kind, change.description
-    is_direct = len(path) == 1 and consequence is not Consequence.STALE
-    if len(path) > 1:
+    change, place, consequence, *_ = propagated
+    (dataset, column), kind, description = place, change.kind, change.description
+    is_direct = propagated.before is None and consequence is not Consequence.STALE
+    if propagated.before:
         origin = ".".join(filter(None, (proposal.tables.name(change.dataset), change.column)))
         description = f"{propagated.words} because {origin} {description}"
     if not is_direct and consequence is not Consequence.LOST:

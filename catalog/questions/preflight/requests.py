@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable
-from typing import Annotated, cast
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -17,16 +17,25 @@ from catalog.questions.preflight.compare import changes_of, drop_unchanged
 from catalog.questions.preflight.consumers import Consumers
 from catalog.questions.preflight.from_dbt import add_project, drop_projects
 from catalog.questions.preflight.from_sql import add_edits
+from catalog.questions.preflight.listing import Shown
 from catalog.questions.preflight.proposal import Change, Proposal
 from catalog.questions.preflight.reach import add_reach, reach_of
 from catalog.questions.preflight.rebuild import Rebuild
-from catalog.questions.preflight.shapes import Difference, Preflight, PreflightWithReach, Reach
+from catalog.questions.preflight.shapes import Difference, Reach
 from catalog.questions.preflight.tables import Tables
 from catalog.questions.preflight.uses import Uses
 from catalog.readers.dbt import spec
+from catalog.routing.parameters import ALL_ROWS, Count
 from catalog.sources.dbt.record import DbtRequest
 from catalog.sources.repo.shapes import RepoRequest
 from catalog.sources.sql.record import SQL_WORKSPACE
+
+STEPS = "Cuts a longer path to its first step and its last ones. `omitted_steps` counts the rest."
+LIMIT = "For `breaking`, and for `affected`, which are then counted too. By default, all are given."
+Steps = Annotated[int, Meta(ge=2, le=ALL_ROWS, description=STEPS)]
+Limit = Annotated[int, Meta(ge=1, le=1000, description=LIMIT)]
+#: A `PreflightWithReach`, for `long_json`.
+Page = dict[str, object]
 
 
 class PreflightRequest(SqlContext, kw_only=True):
@@ -45,9 +54,12 @@ class PreflightRequest(SqlContext, kw_only=True):
         Annotated[Reach, Meta(description="From the answer for a repository, made elsewhere.")]
         | None
     ) = None
+    steps: Steps | None = None
+    limit: Limit | None = None
+    offset: Count = 0
 
 
-def check(request: PreflightRequest, lineage: Lineage) -> PreflightWithReach:
+def check(request: PreflightRequest, lineage: Lineage) -> Page:
     repository = request.repository
     if not (request.files or request.covers or request.manifest or repository or request.reach):
         raise BadInputError("Nothing is proposed: give `files` or `manifest`.")
@@ -68,26 +80,26 @@ def check(request: PreflightRequest, lineage: Lineage) -> PreflightWithReach:
     if repository:
         drop_projects(proposal, repository, kept)
     known = list(add_reach(proposal, request.reach)) if request.reach else []
-    return _answer(proposal, known, repository)
+    return _answer(proposal, known, Shown(request.steps, request.limit, request.offset), repository)
 
 
-def check_drop(lineage: Lineage, dataset: Dataset, column: str | None) -> Preflight:
+def check_drop(lineage: Lineage, dataset: Dataset, column: str | None, shown: Shown) -> Page:
     proposal = Proposal(Tables(lineage))
     name = None if column is None else find_column(lineage, dataset, column)
     if name and (had := proposal.tables.recorded_columns(dataset.pk)):
         proposal.tables.proposed[dataset.pk] = tuple(x for x in had if x.name != name)
-    return _answer(proposal, [Change(dataset.pk, name, Difference.DROPPED, "is dropped")])
+    return _answer(proposal, [Change(dataset.pk, name, Difference.DROPPED, "is dropped")], shown)
 
 
 def _answer(
-    proposal: Proposal, known: Iterable[Change], repository: RepoRequest | None = None
-) -> PreflightWithReach:
+    proposal: Proposal, known: Iterable[Change], shown: Shown, repository: RepoRequest | None = None
+) -> Page:
     drop_unchanged(proposal)
     consumers = Consumers(proposal)
     rebuild = Rebuild(consumers)
     uses = Uses(consumers, rebuild)
     answer = Answer(uses, rebuild, [*known, *changes_of(uses)])
-    found = cast(PreflightWithReach, answer.whole())
+    found = answer.page(shown)
     if repository:
         found["reach"] = reach_of(proposal, answer.walk, rebuild, repository)
     return found

@@ -1,7 +1,7 @@
 """The shapes of a preflight's answer."""
 
 from enum import StrEnum
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from catalog.graph.shapes import Completeness
 
@@ -37,6 +37,8 @@ class Finding(Subject):
     column: str | None
     reason: str
     path: list[Stop]
+    #: With `steps`: how many the path lacks after its first.
+    omitted_steps: NotRequired[int]
     process: Subject | None
     #: The file that `line` is in, if it is known.
     file: str | None
@@ -80,6 +82,9 @@ class Preflight(Completeness):
     changes: list[ProposedChange]
     breaking: list[Finding]
     affected: list[Finding]
+    #: With `limit` or `offset`: how many there are in all.
+    breaking_count: NotRequired[int]
+    affected_count: NotRequired[int]
 
 
 class PreflightWithReach(Preflight, total=False):

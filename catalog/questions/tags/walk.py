@@ -119,7 +119,7 @@ class TagWalk(Traversal[Spot]):
 
     def _step(self, frontier: list[Spot]) -> list[Spot]:
         spots = set(frontier)
-        self._load({spot.dataset for spot in spots} - self._flows.keys())
+        self._load({spot.dataset for spot in spots if spot.dataset not in self._flows})
         arrivals = (x for x in self._arrivals if x.spot in spots)
         return self._keep([onward for arrival in arrivals for onward in self._onward(arrival)])
 

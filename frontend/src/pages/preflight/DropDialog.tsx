@@ -3,6 +3,7 @@ import { useResource } from "../../api/useResource";
 import { Dialog } from "../../ui/Dialog";
 import { Loaded } from "../../ui/States";
 import { Findings } from "./Findings";
+import { MAX_STEPS } from "./proposedFiles";
 
 interface DropDialogProps {
   dataset: Ref;
@@ -12,7 +13,7 @@ interface DropDialogProps {
 }
 
 export function DropDialog({ dataset, column, onClose }: DropDialogProps) {
-  const answer = useResource("preflight/drop", { anchor: dataset.id, column });
+  const answer = useResource("preflight/drop", { anchor: dataset.id, column, steps: MAX_STEPS });
   const subject = column ? `${dataset.name}.${column}` : dataset.name;
   return (
     <Dialog title={`What if I drop ${subject}?`} wide onClose={onClose}>

@@ -43,7 +43,7 @@ function Verdict({ answer }: { answer: Preflight }) {
 
 function FindingItem({ finding }: { finding: Finding }) {
   const { path, process, file, line, owner, expression } = finding;
-  const { id, name } = finding;
+  const { id, name, omitted_steps: omitted } = finding;
   const isReader = finding.kind === "process";
   // A view has a process of its own, and the line is in the file that defines it.
   const isElsewhere = !!file && file !== process?.name;
@@ -85,6 +85,7 @@ function FindingItem({ finding }: { finding: Finding }) {
                 <Fragment key={index}>
                   {index > 0 && " → "}
                   <StopLink stop={stop} />
+                  {index === 0 && omitted && ` → [${counted(omitted, "step")} left out]`}
                 </Fragment>
               ))}
             </dd>

@@ -11,6 +11,9 @@ export const PASTED = "";
 
 type Reply = { answer: Preflight; error?: never } | { answer?: never; error: ApiError };
 
+/** Of a path. Whole ones grow with the square of a chain of tables. */
+export const MAX_STEPS = 8;
+
 const typed = draftSignal<[name: string, sql: string][]>("preflight", [[PASTED, ""]]);
 export const openedFiles = signal<ReadonlyMap<string, OpenedFile>>(new Map());
 export const shownFile = signal(PASTED);
@@ -85,7 +88,7 @@ export function request(): PreflightRequest {
 export async function check(): Promise<void> {
   const body = request();
   checking.value = true;
-  const reply = await api.post("preflight", body).then(
+  const reply = await api.post("preflight", { ...body, steps: MAX_STEPS }).then(
     (answer): Reply => ({ answer }),
     (error: unknown): Reply => ({ error: toApiError(error) }),
   );
