@@ -1,6 +1,6 @@
 PYTHON ?= python3
 PORT ?= 8000
-ENGINES ?= spark dbt clickhouse postgresql mariadb airflow
+ENGINES ?= spark dbt clickhouse postgresql mariadb airflow superset
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # The tests start hundreds of commands, each of which would compile the project anew.

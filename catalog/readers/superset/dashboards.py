@@ -14,6 +14,7 @@ from catalog.readers.superset.datasets import Dataset
 from catalog.readers.superset.library import Library, told_apart
 
 ROOT = "ROOT_ID"
+FILTER_KEYS = "native_filter_configuration", "chart_customization_config"
 
 
 class Tile(NamedTuple):
@@ -90,8 +91,7 @@ class Dashboards:
                 message = f"The chart {tile.title or tile.uuid or tile.number} is missing."
                 gaps.append(Gap("missing_file", message, asset.line("uuid", tile.uuid)))
         metadata = mapping(decoded(asset.body.get("metadata")))
-        keys = "native_filter_configuration", "chart_customization_config"
-        natives = [x for key in keys for x in entries(metadata.get(key))]
+        natives = [x for key in FILTER_KEYS for x in entries(metadata.get(key))]
         ranges = [x for x in natives if x.get("filterType") == "filter_time"]
         charts = []
         for each, title in told_apart({x: y.override or x.title for x, y in tiles.items()}).items():

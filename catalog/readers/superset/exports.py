@@ -23,10 +23,10 @@ _LAYOUT = re.compile(
 _LIKELY = re.compile(rf"superset|preset|export|asset|{'|'.join(Kind)}", re.IGNORECASE)
 #: Other tools' files have a `table_name` or a `database_name` too.
 _SECOND_KEYS = {
-    Kind.DASHBOARD: "uuid",
-    Kind.CHART: "(?:uuid|dataset_uuid)",
-    Kind.DATASET: "database_uuid",
-    Kind.DATABASE: "sqlalchemy_uri",
+    Kind.DASHBOARD: ("uuid",),
+    Kind.CHART: ("uuid", "dataset_uuid"),
+    Kind.DATASET: ("database_uuid",),
+    Kind.DATABASE: ("sqlalchemy_uri",),
 }
 
 
@@ -36,7 +36,9 @@ def _has_key(text: str, key: str) -> bool:
 
 def _kind_of(text: str) -> Kind | None:
     titled = (kind for kind, key in TITLE_KEYS.items() if key in text and _has_key(text, key))
-    return next((kind for kind in titled if _has_key(text, _SECOND_KEYS[kind])), None)
+    return next(
+        (kind for kind in titled if any(_has_key(text, x) for x in _SECOND_KEYS[kind])), None
+    )
 
 
 def _root(path: str) -> str | None:
@@ -56,7 +58,6 @@ def _exported(metadata: str) -> str | None:
 
 def _asset(file: str, path: str, text: str, exported: str | None) -> Asset:
     subject = "It" if file == path else path
-    kind = _kind_of(text)
     try:
         body = mapping(read_document(text, path))
     except BadInputError as error:
@@ -67,7 +68,9 @@ def _asset(file: str, path: str, text: str, exported: str | None) -> Asset:
         raise BadInputError(
             f"{subject} is not valid YAML{f' at line {line}' * bool(line)}."
         ) from None
-    if kind is None or TITLE_KEYS[kind] not in body:
+    titled = (kind for kind, key in TITLE_KEYS.items() if key in body)
+    kind = next((x for x in titled if not body.keys().isdisjoint(_SECOND_KEYS[x])), None)
+    if kind is None:
         raise BadInputError(f"{subject} is in a Superset export, but lacks a name or a UUID.")
     root = _root(path) or ""
     export = root if file == path else f"{file}/{root}"

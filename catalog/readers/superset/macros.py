@@ -130,7 +130,7 @@ class Macros:
         metric = named_entries(owner, "metrics").get(str(metric_key)) if owner else None
         if metric is None:
             message = f"It uses the metric {metric_key}, which is not found."
-            self.gaps.append(Gap("unknown_column", message))
+            self.gaps.append(Gap("unknown_column" if owner else "missing_file", message))
             return "NULL"
         if self._depth >= MAX_METRIC_DEPTH:
             raise TemplateError(f"The metric {metric_key} depends on itself.")
