@@ -18,6 +18,7 @@ from catalog.ingest.removals.scope import Scope, observations
 from catalog.ingest.reports import written_names
 from catalog.models import Dataset, Observation, Process, Script, Trait, bulk
 from catalog.models.base import FOREVER
+from catalog.models.evidence import decode_report
 from catalog.models.links import LinkFile
 from catalog.models.manual_links import ManualLink
 from catalog.models.pipelines import Pipeline, decode_ends
@@ -107,9 +108,7 @@ def _check_dataset(access: Access, dataset: Dataset, names: set[int], written: s
                 f"{which or 'A pipeline'} names {dataset.name}. "
                 "Correct and calculate it, or delete it, first."
             )
-    files = LinkFile.objects.filter(removed=False, process=OuterRef("process"))
-    current = Observation.objects.filter(Exists(files.filter(imported=OuterRef("moment"))))
-    if current.filter(report__mentions__dataset__in=bulk.among(names)).exists():
+    if _is_in_file_of_links(names):
         raise BadInputError(
             f"An imported file of links names {dataset.name}. Import it without that first."
         )
@@ -126,6 +125,20 @@ def _check_dataset(access: Access, dataset: Dataset, names: set[int], written: s
             f"{dataset.name} has tags, which the datasets that are made from it would lose. "
             "Remove the tags, or remove or correct the processes that read it, first."
         )
+
+
+def _is_in_file_of_links(names: set[int]) -> bool:
+    files = LinkFile.objects.filter(removed=False, process=OuterRef("process"))
+    current = Observation.objects.filter(Exists(files.filter(imported__lte=OuterRef("moment"))))
+    naming = current.filter(report__mentions__dataset__in=bulk.among(names))
+    for body in map(decode_report, naming.values_list("report__body", flat=True)):
+        # An output with no feeds only ends the links of an earlier version.
+        linked = (x for x in body.report.outputs if x.feeds)
+        named = {pk for x in linked for pk in (x.dataset, *(feed.source for feed in x.feeds))}
+        named.update(x.dataset for x in (*body.traits, *body.report.changes))
+        if not names.isdisjoint(named):
+            return True
+    return False
 
 
 def _is_tagged(names: set[int]) -> bool:

@@ -10,6 +10,7 @@ from catalog.ingest.derive import horizons, long_executions, store
 from catalog.ingest.derive.descriptions import Version, described, stale_after
 from catalog.ingest.derive.evidence import Evidence, with_merged
 from catalog.ingest.derive.fold import Fold, reads_of
+from catalog.ingest.derive.parts import Part
 from catalog.ingest.derive.repeats import repeating
 from catalog.ingest.derive.steps import Execution, ReplayStep
 from catalog.ingest.reports import written_names
@@ -140,6 +141,8 @@ class Derivation:
                 since = execution.changed_since(affected_from)
                 _lower(self._since, ((dataset, since) for dataset in self._written(execution)))
                 sightings = execution.sightings
+                if isinstance(execution, Part):
+                    continue
                 if any(x.state != RunState.RUNNING or x.report.streaming for x in sightings):
                     _lower(self._since, [(reads_of(process), since)])
                     if execution.settles:

@@ -27,15 +27,11 @@ class Part(Execution):
                 dataset, own = standing.get(identifier, identifier), (identifier,)
                 # What a report of the whole file said of it.
                 self._emit(sighting, Phase.TRIM, [End(dataset)])
-                if written.feeds:
+                if written.feeds or written.gaps:
                     self._emit(sighting, Phase.WRITE, [Write(dataset, written, True)], own)
                     self._emit(sighting, Phase.TRIM, [Trim(dataset, written)], own)
                 else:
                     self._emit(sighting, Phase.TRIM, [End(dataset)], own)
-
-    @property
-    def settles(self) -> bool:
-        return False
 
     def changed_since(self, affected_from: int) -> int:
         return self.sightings[0].moment

@@ -18,8 +18,11 @@ def without(body: ReportBody, gone: Set[int]) -> ReportBody:
     rest = replace(
         report,
         inputs=tuple(pk for pk in report.inputs if pk not in gone),
-        # A manual link says nothing of its target but that its source feeds it.
-        outputs=tuple(x for x in outputs if x.feeds or report.origin is not Origin.MANUAL),
+        # A manual link says nothing of its target but that its source feeds it. In a part of
+        # a file, an output also ends the links before it.
+        outputs=tuple(
+            x for x in outputs if x.feeds or report.part or report.origin is not Origin.MANUAL
+        ),
         changes=tuple(x for x in report.changes if gone.isdisjoint((x.dataset, x.other))),
     )
     traits = tuple(trait for trait in body.traits if trait.dataset not in gone)

@@ -123,7 +123,10 @@ def _apply(removal: Removal, moved: archive.Archive, after: int) -> bool:
         if removal.dataset_id and not scope.datasets.isdisjoint(body.datasets):
             return False
         # A file's new version says all that it does, so its removed versions are not needed.
-        is_version = body.report.whole_file or body.report.origin in (Origin.SQL, Origin.PIPELINE)
+        report = body.report
+        is_version = (
+            report.whole_file or report.part or report.origin in (Origin.SQL, Origin.PIPELINE)
+        )
         if removal.process_id and not is_version:
             return False
     stated = {x.report_id: stated[x.report_id] for x in rows if x not in news}

@@ -1,13 +1,13 @@
 """What one version of a file says, once its ends are resolved, as facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import msgspec
 
 from catalog import facts
-from catalog.facts import ChangeKind, DatasetKind, DatasetName, FlowType, Origin, TraitKey, Value
+from catalog.facts import DatasetKind, DatasetName, FlowType, TraitKey, Value
 from catalog.readers import names
 from catalog.readers.links.associations import Level
 from catalog.readers.links.bundle import Bundle, Node
@@ -41,6 +41,9 @@ class Contents(Value, frozen=True):
     objects: tuple[tuple[DatasetName, tuple[str, ...]], ...] = ()
     #: The datasets of the source `default` that only links name.
     loose: tuple[DatasetName, ...] = ()
+    #: What unfinished later versions may have added: datasets, and the targets of links.
+    begun_datasets: tuple[DatasetName, ...] = ()
+    begun_targets: tuple[DatasetName, ...] = ()
 
     @property
     def object_keys(self) -> set[tuple[Key, str]]:
@@ -86,19 +89,14 @@ def traits_of(bundle: Bundle) -> Iterator[facts.Trait]:
                 yield trait(name, key, value)
 
 
-def report_of(
-    links: Iterable[Link],
-    declared: Iterable[DatasetName],
-    dropped: Iterable[DatasetName],
-    renamed: Mapping[DatasetName, DatasetName],
-) -> facts.Report[DatasetName]:
+def outputs_of(links: Iterable[Link]) -> Iterator[facts.Output[DatasetName]]:
     flows: dict[DatasetName, dict[DatasetName, list[facts.Flow]]]
     flows = defaultdict(lambda: defaultdict(list))
     for link in links:
         found = flows[link.target][link.source]
         if link.source_column and link.type:
             found.append(facts.Flow(link.source_column, link.target_column, link.type))
-    outputs = tuple(
+    return (
         facts.Output(
             target,
             feeds=tuple(
@@ -110,9 +108,3 @@ def report_of(
         )
         for target, feeds in sorted(flows.items())
     )
-    changes = (
-        *(facts.Change(ChangeKind.DROP, name) for name in sorted(dropped)),
-        *(facts.Change(ChangeKind.RENAME, old, renamed[old]) for old in sorted(renamed)),
-        *(facts.Change(ChangeKind.DECLARE, name) for name in sorted(declared)),
-    )
-    return facts.Report(Origin.MANUAL, (), outputs, changes, exact=True, whole_file=True)

@@ -2,5 +2,5 @@
 
 `record` reads an upload with `readers.links` into a `plan`, which is the preview. The plan finds
 what each row names (`resolution`, `ends`, `directory`). Applying it is a background task, in which
-`store` records the plan.
+`store` records the plan: its `parts` and `external_ids`, in `turns`.
 """

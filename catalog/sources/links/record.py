@@ -24,7 +24,7 @@ from catalog.runtime.background_tasks import Progress
 from catalog.sources.links import shapes
 from catalog.sources.links.hooks import TASK_KIND
 from catalog.sources.links.plan import Plan, may_replace
-from catalog.sources.links.store import Version, store
+from catalog.sources.links.store import UNFINISHED, Version, is_long, store
 from catalog.summary.shapes import Recorded
 from catalog.text.encoding import encoding_named
 from catalog.text.plurals import counted
@@ -79,6 +79,17 @@ def _prepared(
 ) -> Callable[[], shapes.LinkResult]:
     planned = plan.preview()
     progress(f"Recording {counted(len(plan.version.contents.links), 'link')}", 0.65)
+    if is_long(plan.version, plan.previous):
+        file, digest = plan.previous, plan.version.digest
+        # Otherwise an earlier attempt of this task is what has changed it.
+        if _digest(file) not in (digest, UNFINISHED + digest):
+            _require_version(plan.name, version)
+        _refuse_problems(0 if skip_bad_rows else len(plan.problems))
+        if not plan.is_unchanged:
+            with importing(access) as context:
+                file = store(plan.version, file, context, lambda x, y: progress(x, 0.65 + 0.3 * y))
+        result = _result(access, plan, planned, file)
+        return lambda: result
 
     def commit() -> shapes.LinkResult:
         _require_version(plan.name, version)
@@ -90,16 +101,22 @@ def _prepared(
         answer = planned if is_current else final.preview()
         if not final.is_unchanged:
             with importing(access) as context:
-                file = store(final.version, context)
-        # The file may have made a schema that the caller's grants now reach.
-        reader = Access(access.user, access.token)
-        return {
-            **answer,
-            "file": present(reader, [file])[0] if file and not file.removed else None,
-            "recorded": Recorded.of([ProcessName(WORKSPACE, final.name)], final.version.declared),
-        }
+                file = store(final.version, file, context)
+        return _result(access, final, answer, file)
 
     return commit
+
+
+def _result(
+    access: Access, plan: Plan, answer: shapes.LinkPreview, file: LinkFile | None
+) -> shapes.LinkResult:
+    # The file may have made a schema that the caller's grants now reach.
+    reader = Access(access.user, access.token)
+    return {
+        **answer,
+        "file": present(reader, [file])[0] if file and not file.removed else None,
+        "recorded": Recorded.of([ProcessName(WORKSPACE, plan.name)], plan.version.declared),
+    }
 
 
 def upload(
@@ -229,6 +246,7 @@ def present(access: Access, files: Sequence[LinkFile]) -> list[shapes.LinkFile]:
             "object_count": file.object_count,
             "imported_at": to_time(file.imported),
             "imported_by": file.owner.username if file.owner else None,
+            "is_unfinished": file.digest.startswith(UNFINISHED),
             "can_modify": may_replace(lineage, file),
             "version": version_of(_digest(file)),
         }
@@ -237,9 +255,14 @@ def present(access: Access, files: Sequence[LinkFile]) -> list[shapes.LinkFile]:
 
 
 def remove(access: Access, file_id: str, version: str | None = None) -> None:
-    with importing(access) as context, context.lock():
-        file = visible(access).get(uid=file_id)
-        if not may_replace(Lineage(access), file):
-            raise ForbiddenError(f"Removing {file.name} needs MODIFY on all that it writes.")
-        _require_version(file.name, version)
-        store(Version(file.name), context)
+    file = visible(access).get(uid=file_id)
+    if not may_replace(Lineage(access), file):
+        raise ForbiddenError(f"Removing {file.name} needs MODIFY on all that it writes.")
+    _require_version(file.name, version)
+    nothing = Version(file.name)
+    with importing(access) as context:
+        if is_long(nothing, file):
+            store(nothing, file, context, _quietly)
+        else:
+            with context.lock():
+                store(nothing, file, context)

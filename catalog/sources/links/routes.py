@@ -77,7 +77,7 @@ def preview_links(call: Call, query: UploadQuery) -> shapes.LinkPreview:
 def apply_links(
     call: Call, id: str, body: ApplyRequest
 ) -> background_tasks.BackgroundTask[shapes.LinkResult]:
-    """Apply an upload, whole or not at all, as a background task.
+    """Apply an upload, as a background task. A long file is committed in parts.
 
     The task's result is the preview as it was applied, with the imported `file`.
     """

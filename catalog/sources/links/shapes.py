@@ -54,6 +54,8 @@ class LinkFile(Ref):
     object_count: int
     imported_at: datetime
     imported_by: str | None
+    #: An import or a removal is under way or was stopped. The counts are from before it.
+    is_unfinished: bool
     can_modify: bool
     version: str
 

@@ -7,27 +7,36 @@ from functools import cached_property
 import msgspec
 import zstandard
 from django.db.models import Q
+from msgspec.structs import replace
 
 from catalog import facts
-from catalog.facts import DatasetName, ProcessName, ProcessType
+from catalog.facts import Change, ChangeKind, DatasetName, ProcessName, ProcessType
 from catalog.ingest.context import ImportContext
 from catalog.ingest.identity import Containers
+from catalog.ingest.permissions import Permissions
+from catalog.ingest.processes import next_moment
 from catalog.ingest.reports import digest_of, encode
-from catalog.models import Absence, Catalog, Dataset, Mention, Process, Schema, bulk
-from catalog.models.base import FOREVER, new_uid, now
+from catalog.ingest.turns import in_turns
+from catalog.models import Absence, Dataset, Mention, Process, bulk
+from catalog.models.base import FOREVER, new_uid
 from catalog.models.links import ExternalId, LinkFile
 from catalog.models.manual_links import ManualLink
 from catalog.names.rows import stored_rows
 from catalog.readers import names
 from catalog.readers.links.associations import Level
-from catalog.readers.links.bundle import Bundle, Node, dotted
-from catalog.readers.links.contents import WORKSPACE, Contents, Link, key_of, report_of
+from catalog.readers.links.bundle import Bundle, Node
+from catalog.readers.links.contents import WORKSPACE, Contents, Link, key_of
 from catalog.readers.links.rows import Signature
 from catalog.readers.sql.collector import collector_paused
+from catalog.runtime.background_tasks import Progress
+from catalog.sources.links.external_ids import store_objects
+from catalog.sources.links.parts import parts_of
+from catalog.sources.links.turns import Turns
 
-Stored = ExternalId.Level
-#: A level, a row and a column.
-Target = tuple[str, int, str | None]
+#: Stands before the digest of a version that has been recorded only in part.
+UNFINISHED = "unfinished "
+#: With no more links and objects than this, old and new together, a version is one transaction.
+MAX_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -57,38 +66,84 @@ def contents_of(file: LinkFile) -> Contents:
     return msgspec.msgpack.decode(zstandard.decompress(bytes(file.contents)), type=Contents)
 
 
-@collector_paused()
-def store(version: Version, context: ImportContext) -> LinkFile:
-    """A version with no bundle removes the file. Needs the write lock."""
-    file = LinkFile.objects.filter(name=version.name).first()
-    moment = max(now(), file.imported + 1) if file else now()
-    contents = version.contents
-    dropped = _retired(file, contents) if file else set()
-    name = ProcessName(WORKSPACE, version.name)
-    process = facts.Process(name, {"type": ProcessType.DEFINITION, "file": version.name})
-    renamed = _renamed(file, version, dropped) if file else {}
-    declared = _absent(version.declared - set(renamed.values()), version.source)
-    report = report_of(contents.links, declared, dropped - renamed.keys(), renamed)
-    observation = facts.Observation(moment, process, report, traits=version.traits)
-    context.record([observation], exempt=dropped)
+def is_long(version: Version, file: LinkFile | None) -> bool:
+    if file and file.digest.startswith(UNFINISHED):
+        return True
+    before = file.link_count + file.object_count if file else 0
+    return before + len(version.contents.links) + len(version.contents.object_keys) > MAX_AT_ONCE
 
-    containers = Containers()
-    file = file or LinkFile(name=version.name)
-    file.process = Process.objects.get(workspace__name=WORKSPACE, name=version.name)
-    if version.source:
-        file.source_id = containers.source(version.source)
+
+@collector_paused()
+def store(
+    version: Version,
+    previous: LinkFile | None,
+    context: ImportContext,
+    progress: Progress | None = None,
+) -> LinkFile:
+    """A version with no bundle removes the file.
+
+    Call it within the write lock or, with `progress`, outside. It then commits in turns, and the
+    file is marked unfinished until the last. Storing any version after that leaves nothing of it.
+    """
+    old, contents = contents_of(previous) if previous else Contents(), version.contents
+    first, *others = _observations(version, previous, old, context)
+    begun = replace(
+        old,
+        begun_datasets=tuple({*old.begun_datasets, *contents.datasets}),
+        begun_targets=tuple({*old.begun_targets, *(link.target for link in contents.links)}),
+    )
+    file = previous or LinkFile(name=version.name, link_count=0, object_count=0)
+    turns = Turns(file, context, pauses=progress is not None)
+    file.digest, file.contents = UNFINISHED + version.digest, zstandard.compress(encode(begun))
+    with turns.take():
+        context.record_again([first], ())
+        file.process = Process.objects.get(workspace__name=WORKSPACE, name=version.name)
+        if version.source:
+            file.source_id = Containers().source(version.source)
+        file.imported, file.owner, file.removed = first.moment, context.access.user, False
+        file.save()
+    for done, observation in enumerate(others, 1):
+        if progress:
+            progress(f"Recording part {done + 1} of {len(others) + 1}", done / (len(others) + 1))
+        with turns.take():
+            context.record_again([observation], ())
+    objects = {name for name, _ in contents.objects if name in version.declared}
+    store_objects(file, version.nodes, objects, version.source, turns)
+    _store_signatures(file, version, turns)
     file.digest, file.contents = version.digest, zstandard.compress(encode(contents))
     file.link_count, file.object_count = len(contents.links), len(contents.object_keys)
-    file.imported, file.owner, file.removed = moment, context.access.user, version.bundle is None
-    file.save()
-    targets = dict(_targets(version, containers))
-    _list_empty_containers(file, targets)
-    _store_ids(file, {x.row.external_id: target for x, target in targets.items()})
-    _store_signatures(file, version)
+    file.removed = version.bundle is None
+    with turns.take():
+        file.save()
     return file
 
 
-def _store_signatures(file: LinkFile, version: Version) -> None:
+def _observations(
+    version: Version, file: LinkFile | None, old: Contents, context: ImportContext
+) -> Iterator[facts.Observation]:
+    """Vetted, so that a refusal comes before the first write."""
+    links = version.contents.links
+    dropped = _retired(file, old, version.contents) if file else set()
+    renamed = _renamed(file, old, version, dropped) if file else {}
+    declared = _absent(version.declared - set(renamed.values()), version.source)
+    changes = (
+        *(Change(ChangeKind.DROP, name) for name in sorted(dropped - renamed.keys())),
+        *(Change(ChangeKind.RENAME, name, renamed[name]) for name in sorted(renamed)),
+        *(Change(ChangeKind.DECLARE, name) for name in sorted(declared)),
+    )
+    linked = {key_of(link.target) for link in links}
+    targets = {*old.begun_targets, *(link.target for link in old.links)}
+    unlinked = stored_rows([name for name in targets if key_of(name) not in linked])
+    name = ProcessName(WORKSPACE, version.name)
+    process = facts.Process(name, {"type": ProcessType.DEFINITION, "file": version.name})
+    permissions = Permissions(context.access)
+    # Each part has a moment of its own, so that recording it does not replay those before.
+    parts = parts_of(links, version.traits, changes, unlinked)
+    for moment, (report, traits) in enumerate(parts, next_moment(name)):
+        yield permissions.vet(facts.Observation(moment, process, report, traits=traits), dropped)
+
+
+def _store_signatures(file: LinkFile, version: Version, turns: Turns) -> None:
     """Stores the links that name an author as manual links of the file's process."""
     rows = stored_rows({end for link, _ in version.signed for end in (link.source, link.target)})
     wanted = [
@@ -99,27 +154,26 @@ def _store_signatures(file: LinkFile, version: Version) -> None:
     columns = "source_id target_id source_column target_column author note"
     held = ManualLink.objects.filter(process=file.process_id, valid_to=FOREVER)
     known = {tuple(values): pk for pk, *values in held.values_list("pk", *columns.split())}
-    ended = bulk.among(known[values] for values in known.keys() - wanted)
-    held.filter(pk__in=ended).update(valid_to=file.imported)
     since = file.process_id, file.imported, FOREVER
-    bulk.insert(
-        ManualLink,
-        f"{columns} uid process_id valid_from valid_to",
-        [(*values, new_uid(), *since) for values in wanted if values not in known],
-    )
+    for new in in_turns((*values, new_uid(), *since) for values in wanted if values not in known):
+        with turns.take():
+            bulk.insert(ManualLink, f"{columns} uid process_id valid_from valid_to", new)
+    for ended in in_turns(known[values] for values in known.keys() - wanted):
+        with turns.take():
+            held.filter(pk__in=bulk.among(ended)).update(valid_to=file.imported)
 
 
 def _renamed(
-    file: LinkFile, version: Version, dropped: Set[DatasetName]
+    file: LinkFile, before: Contents, version: Version, dropped: Set[DatasetName]
 ) -> dict[DatasetName, DatasetName]:
     """The datasets that keep their ID under a new name, and so keep others' links to them."""
     rows = stored_rows([name for name in dropped if name.namespace == version.source])
     if not rows:
         return {}
     old_names = {row.pk: name for name, row in rows.items()}
-    ids = file.external_ids.filter(level=Stored.DATASET, column=None)
+    ids = file.external_ids.filter(level=ExternalId.Level.DATASET, column=None)
     was = {text: old_names.get(pk) for text, pk in ids.values_list("text", "object_id")}
-    taken = set(map(key_of, contents_of(file).datasets))
+    taken = set(map(key_of, before.datasets))
     renamed = {}
     for node in version.nodes:
         old = was.get(node.row.external_id) if node.level is Level.DATASET else None
@@ -136,11 +190,11 @@ def _absent(wanted: Set[DatasetName], own: str | None) -> set[DatasetName]:
     return {name for name in wanted if key_of(name) in gone} if gone else set()
 
 
-def _retired(file: LinkFile, contents: Contents) -> set[DatasetName]:
+def _retired(file: LinkFile, old: Contents, contents: Contents) -> set[DatasetName]:
     """The datasets that left the file. Outside its source, only if nothing else names them."""
     kept = set(map(key_of, contents.datasets))
     kept.update(key_of(end) for link in contents.links for end in (link.source, link.target))
-    rows = stored_rows([name for name in contents_of(file).datasets if key_of(name) not in kept])
+    rows = stored_rows([x for x in {*old.datasets, *old.begun_datasets} if key_of(x) not in kept])
     own = file.source.name if file.source else None
     mentions = Mention.objects.filter(dataset__in=bulk.among(row.pk for row in rows.values()))
     shared = set(mentions.exclude(process=file.process_id).values_list("dataset", flat=True))
@@ -154,56 +208,3 @@ def _retired(file: LinkFile, contents: Contents) -> set[DatasetName]:
         and pk not in aliased
         and (name.namespace == own or pk not in shared)
     }
-
-
-def _targets(version: Version, containers: Containers) -> Iterator[tuple[Node, Target]]:
-    rows = stored_rows([name for name, _ in version.contents.objects if name in version.declared])
-    sources = {version.source, *(name.namespace for name in rows)}
-    for node in version.nodes:
-        namespace, parts = node.dataset.namespace, node.parts
-        if node.level in (Level.DATASET, Level.COLUMN):
-            if row := rows.get(node.dataset):
-                column = node.column
-                yield node, (Stored.DATASET.value, row.pk, column)
-        elif namespace not in sources:
-            continue
-        elif not parts:
-            yield node, (Stored.SOURCE.value, containers.source(namespace), None)
-        elif node.is_catalog:
-            yield node, (Stored.CATALOG.value, containers.catalog(namespace, ".".join(parts)), None)
-        else:
-            inside = dotted(namespace, (*parts, "table"))
-            place = names.place(inside, facts.DatasetKind.TABLE)
-            schema = containers.schema(namespace, place.catalog, place.schema)
-            yield node, (Stored.SCHEMA.value, schema, None)
-
-
-def _list_empty_containers(file: LinkFile, targets: dict[Node, Target]) -> None:
-    """Lists the file's catalogs and schemas in the tree, even while they are empty."""
-    for level, rows in (
-        (Stored.CATALOG, Catalog.objects.filter(source=file.source_id or 0)),
-        (Stored.SCHEMA, Schema.objects.filter(catalog__source=file.source_id or 0)),
-    ):
-        rows.update(declared=False)
-        defined = [pk for found, pk, _ in targets.values() if found == level]
-        rows.filter(pk__in=bulk.among(defined)).update(declared=True)
-
-
-def _store_ids(file: LinkFile, wanted: dict[str, Target]) -> None:
-    wanted.pop("", None)
-    rows = file.external_ids.values_list("text", "pk", "level", "object_id", "column")
-    known = {text: (pk, tuple(target)) for text, pk, *target in rows}
-    bulk.delete(ExternalId, [pk for text, (pk, _) in known.items() if text not in wanted])
-    moved = {pk: wanted[text] for text, (pk, was) in known.items() if wanted.get(text, was) != was}
-    bulk.update(ExternalId, "level object_id column", moved)
-    new = sorted(wanted.keys() - known.keys())
-    used = ExternalId.objects.filter(reference_id__in=bulk.of(new))
-    taken = set(used.values_list("reference_id", flat=True))
-    # An ID in the form of another file's could pass for one of that file's objects.
-    prefixes = tuple(f"{uid}://" for uid in LinkFile.objects.values_list("uid", flat=True))
-    taken.update(text for text in new if text.startswith(prefixes))
-    bulk.insert(
-        ExternalId,
-        "file_id text reference_id level object_id column",
-        [(file.pk, x, f"{file.uid}://{x}" if x in taken else x, *wanted[x]) for x in new],
-    )

@@ -117,6 +117,9 @@ def _edges(reports: list[Report[int]], datasets: dict[int, int]) -> Edges:
     # A file lists as inputs only what its plain SELECTs read.
     if not any(report.whole_file for report in reports):
         read -= {source for source, _ in edges}
+    # In a part of a file, an output with no inputs only ends its links.
+    if any(report.part for report in reports):
+        written.clear()
     for target in written - {target for _, target in edges}:
         edges[None, target] = set()
     for source in read:

@@ -27,6 +27,11 @@ const COLUMNS: TableColumn<LinkFile>[] = [
         </a>
       ),
   },
+  {
+    heading: "State",
+    optional: true,
+    cell: (file) => file.is_unfinished && "Unfinished: wait, or import it again",
+  },
   { heading: "Links", cell: (file) => formatCount(file.link_count) },
   { heading: "Objects", cell: (file) => formatCount(file.object_count) },
   { heading: "Imported", cell: (file) => <Moment at={file.imported_at} /> },
