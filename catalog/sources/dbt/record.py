@@ -31,6 +31,7 @@ from catalog.readers import names
 from catalog.readers.dbt import spec
 from catalog.readers.dbt.lineage import Built, ProjectLineage
 from catalog.readers.dbt.project import Project, is_stand_in
+from catalog.sources.dbt import writing
 from catalog.sources.dbt.placement import Placement
 from catalog.sources.dbt.proposal import WORKSPACE, proposed_lineage
 from catalog.sources.dbt.receipts import (
@@ -98,7 +99,7 @@ def record_project(request: DbtRequest, access: Access) -> DbtOutcome:
     is_checkout = request.manifest.checked_out is not None
     placement = Placement(project, access, owner, request.named) if is_checkout else None
     lineage = proposed_lineage(project, access, namespace, workspace, placement)
-    with importing(access) as context, context.lock():
+    with importing(access) as context, writing.alone(context, len(lineage.built)):
         succession = Succession(project, owner, lineage, placement, request.home)
         outcome = _Import(owner, lineage, context, succession).record()
         if request.run_results:
@@ -111,7 +112,7 @@ def _identity(name: DatasetName) -> tuple[str, str]:
 
 
 class _Import:
-    """One import of a project. Callers must hold the write lock."""
+    """One import of a project. Callers must be within `writing.alone`."""
 
     def __init__(
         self,
@@ -159,7 +160,8 @@ class _Import:
             observations.append(self._sources())
         reported = {observation.process.name for observation in observations}
         ended, retired = self._retire(reported, refused) if observations else ([], set())
-        self._context.record([*observations, *ended])
+        own, models = self._lineage.sources.process.name, len(self._lineage.built)
+        writing.write([*observations, *ended], own, self._context, models)
         return {
             "project": self._project.name,
             "namespace": self._lineage.namespace,
