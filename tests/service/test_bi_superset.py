@@ -111,6 +111,15 @@ def test_a_login_that_sees_less_retires_nothing(api, superset):
     assert reached(api) == ALL
 
 
+def test_a_login_that_sees_all_data_retires_all_but_dashboards(api, superset):
+    imported(superset)
+    superset.roles = {"Alpha": [["all_datasource_access", "all_datasource_access"]]}
+    superset.things["dashboard"].clear()
+    del superset.things["chart"][1]
+    assert imported(superset).summary.changes.retired == 1
+    assert "Dashboards.Sales" in api.listed()
+
+
 def test_a_first_import_records_the_part_that_it_may_read(api, superset):
     superset.faults = {"dataset/2": [403]}
     imported(superset)

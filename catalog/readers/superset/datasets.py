@@ -5,7 +5,7 @@ from typing import Any
 
 from catalog.facts import Gap
 from catalog.readers.bi.model import DataSource, Field, Name, Relation, Use
-from catalog.readers.repo.model import Settings
+from catalog.readers.repo.folder import Folder
 from catalog.readers.superset.assets import Asset, text_of
 from catalog.readers.superset.library import Library, named_entries
 from catalog.readers.superset.queries import Queries
@@ -19,10 +19,10 @@ def _description(name: str, entry: Mapping[str, Any]) -> str | None:
 
 class Dataset:
     def __init__(
-        self, library: Library, asset: Asset, names: dict[Asset, Name], settings: Settings
+        self, library: Library, asset: Asset, names: dict[Asset, Name], folder: Folder
     ) -> None:
         self._library, self.asset, self.name = library, asset, names[asset]
-        self.queries = Queries(library, asset, names, settings)
+        self.queries = Queries(library, asset, names, folder)
         self.columns = named_entries(asset, "columns")
         self._metrics = named_entries(asset, "metrics")
         self._column_names = {x.lower(): x for x in self.columns}

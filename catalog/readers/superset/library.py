@@ -93,14 +93,8 @@ class Library:
         return home[1] if home else f"Database {dataset['database_uuid'][:SHORT_UUID]}".strip()
 
     def connection(self, dataset: Asset) -> Connection:
-        """With the dataset's own catalog and schema."""
         database = self.database(dataset)
-        found = self._connections[database] if database else Connection(self._label(dataset))
-        return replace(
-            found,
-            database=dataset["catalog"] or found.database,
-            schema=dataset["schema"] or found.schema,
-        )
+        return self._connections[database] if database else Connection(self._label(dataset))
 
     def name_datasets(self) -> dict[Asset, Name]:
         groups: dict[str, dict[Asset, str]] = defaultdict(dict)

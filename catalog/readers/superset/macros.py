@@ -1,15 +1,16 @@
 """Superset's Jinja. What a viewer's filters and URL give is unknown, so conditions go both ways."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from catalog.facts import Gap
 from catalog.readers.bi.model import input_name
 from catalog.readers.repo.documents import mapping
+from catalog.readers.repo.folder import Folder
 from catalog.readers.superset.assets import Asset, decoded, text_of
 from catalog.readers.superset.library import Library, named_entries
-from catalog.readers.templates import Syntax, TemplateError, render
+from catalog.readers.templates import Syntax, TemplateError, includes_in, render
 from catalog.readers.templates.unknown_values import Unknown
 from catalog.readers.unknowns import OTHERWISE, unknown
 
@@ -62,10 +63,10 @@ def _time_filter(*_: object, strftime: object = None, **__: object) -> dict[str,
 class Macros:
     """For one piece of a dataset's SQL."""
 
-    def __init__(
-        self, library: Library, dataset: Asset, variables: Mapping[str, Any], first_input: int
-    ) -> None:
-        self._library, self._dataset, self._variables = library, dataset, variables
+    def __init__(self, library: Library, dataset: Asset, folder: Folder, first_input: int) -> None:
+        self._library, self._dataset = library, dataset
+        self._variables = folder.settings(dataset.file).variables
+        self._includes = includes_in(folder, dataset.file)
         self._first_input, self._depth = first_input, 0
         #: Those that `dataset()` names, as inputs from `first_input` on.
         self.inputs: list[Asset] = []
@@ -73,6 +74,15 @@ class Macros:
 
     def versions(self, text: str) -> list[str]:
         """The SQL for each way that its conditions can go. Raises `TemplateError`."""
+        found = self._rendered(text)
+        if found == [text]:
+            return found
+        # An export that is itself a template keeps Superset's own tags in raw blocks.
+        return list(dict.fromkeys(y for x in found for y in self._rendered(x)))
+
+    def _rendered(self, text: str) -> list[str]:
+        if "{{" not in text and "{%" not in text and "{#" not in text:
+            return [text]
         defaults = mapping(decoded(self._dataset.body.get("template_params"))) | {
             "dataset": self._other_dataset,
             "metric": self._metric,
@@ -90,6 +100,7 @@ class Macros:
             defaults=defaults,
             filters={"where_in": _where_in},
             syntaxes=Syntax.JINJA,
+            includes=self._includes,
         )
         self.gaps += found.gaps
         return found.sql.split(OTHERWISE)

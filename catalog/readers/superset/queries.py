@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
+from msgspec.structs import replace
 from sqlglot import exp
 
 from catalog.facts import FlowType, Gap
 from catalog.readers.bi.connections import configured
 from catalog.readers.bi.model import Name, Query, Relation, Sibling, Table, Use, input_name
-from catalog.readers.repo.model import Settings
-from catalog.readers.sql.dialects import grammar_for
+from catalog.readers.repo.folder import Folder
+from catalog.readers.repo.model import Connection
+from catalog.readers.sql.dialects import Grammar, grammar_for
 from catalog.readers.sql.syntax.cursor import SqlSyntaxError
 from catalog.readers.sql.syntax.parse import parse_statement
 from catalog.readers.sql.syntax.source import Source
 from catalog.readers.superset.assets import Asset
 from catalog.readers.superset.library import Library
 from catalog.readers.superset.macros import Macros
-from catalog.readers.templates import TemplateError
+from catalog.readers.templates import Syntax, TemplateError, render_value
 from catalog.readers.unknowns import has_unknown
 
 VALUE = "headwater_value"
@@ -26,18 +29,33 @@ class Queries:
     """Those of one dataset. Each method adds to `gaps` what it cannot read."""
 
     def __init__(
-        self, library: Library, dataset: Asset, names: dict[Asset, Name], settings: Settings
+        self, library: Library, dataset: Asset, names: dict[Asset, Name], folder: Folder
     ) -> None:
         self._library, self._dataset, self._names = library, dataset, names
-        self._variables = settings.variables
-        self._connection = library.connection(dataset)
-        self._grammar = grammar_for(configured(self._connection, settings).dialect)
+        self._folder, self._settings = folder, folder.settings(dataset.file)
+
+    def _part(self, key: str) -> str:
+        """Of its table's name, which a deployment may fill in."""
+        text, syntaxes = self._dataset[key], Syntax.JINJA | Syntax.DOLLAR
+        return (
+            render_value(text, self._settings.variables, syntaxes=syntaxes) if "{" in text else text
+        )
+
+    @cached_property
+    def _connection(self) -> Connection:
+        found = self._library.connection(self._dataset)
+        catalog, schema = self._part("catalog"), self._part("schema")
+        return replace(found, database=catalog or found.database, schema=schema or found.schema)
+
+    @cached_property
+    def _grammar(self) -> Grammar:
+        return grammar_for(configured(self._connection, self._settings).dialect)
 
     def _versions(
         self, text: str, subject: str, line: int, gaps: list[Gap], first_input: int
     ) -> tuple[list[str], tuple[Relation, ...]]:
         """With the other datasets that they read."""
-        macros = Macros(self._library, self._dataset, self._variables, first_input)
+        macros = Macros(self._library, self._dataset, self._folder, first_input)
         try:
             found = macros.versions(text)
         except TemplateError as error:
@@ -50,13 +68,19 @@ class Queries:
         """The table or the query that the dataset stands for."""
         dataset, text = self._dataset, self._dataset["sql"]
         if not text.strip():
-            parts = tuple(filter(None, (dataset["schema"], dataset["table_name"])))
+            parts = tuple(filter(None, map(self._part, ("schema", "table_name"))))
             return Table(self._connection, parts, dataset.line("table_name"))
-        line = dataset.line("sql")
+        line, known = dataset.line("sql"), len(gaps)
         versions, inputs = self._versions(text, f"The SQL of {dataset.title}", line, gaps, 0)
         if versions == [text] and re.search(r"^sql: *\|", dataset.text, re.MULTILINE):
             return Query(self._connection, text, line=line + 1, spans_lines=True)
-        queries = tuple(Query(self._connection, sql, inputs, line) for sql in versions)
+        queries = tuple(
+            Query(self._connection, sql, inputs, line) for sql in versions if sql.strip()
+        )
+        if not (queries or gaps[known:]):
+            gaps.append(
+                Gap("template", f"The SQL of {dataset.title} is empty once rendered.", line)
+            )
         if not queries[1:]:
             return next(iter(queries), None)
         # The versions need not have the same columns.

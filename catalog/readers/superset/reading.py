@@ -20,7 +20,7 @@ def read_superset(folder: Folder) -> None:
         folder.attempt(asset.file, lambda: add_datasets(folder, Tool.SUPERSET, [describe()]))
 
     names = library.name_datasets()
-    datasets = {x: Dataset(library, x, names, folder.settings(x.file)) for x in names}
+    datasets = {x: Dataset(library, x, names, folder) for x in names}
     for asset, dataset in datasets.items():
         add(asset, dataset.data_source)
     dashboards = Dashboards(library, datasets)

@@ -166,3 +166,12 @@ def test_uris(uri, address, place):
 def test_no_part_of_a_password_is_taken_for_the_address(password):
     found = connection_of("Label", f"postgresql://ana:{password}@db/shop?sslmode=require")
     assert (found.address, found.database) == ("postgres://db:5432", "shop")
+
+
+def test_an_export_may_itself_be_a_template():
+    query = "SELECT a FROM t {% raw %}WHERE k IN {{ filter_values('k') | where_in }}{% endraw %}"
+    files = dataset("v", "a", schema="{{ MART }}", sql="{% include 'queries/v.j2' %}")
+    files |= dataset("p", "a", schema="${MART}") | {"queries/v.j2": query}
+    found = read(files, variables={"MART": "gold"})
+    assert (found.edges, found.gaps) == ({"shop.gold.t > v", "shop.gold.p > p"}, [])
+    assert read(files).edges == {"shop.${MART}.t > v", "shop.${MART}.p > p"}
