@@ -214,6 +214,18 @@ def test_a_flow_has_the_expression_and_line_that_gave_it_its_type():
     ]
 
 
+def test_a_union_by_name_over_unknown_columns_heeds_what_each_side_leaves_out():
+    union = "SELECT * EXCLUDE (x), 1 AS n FROM a UNION ALL BY NAME SELECT *, 2 AS n FROM b"
+    sql = f"SELECT x, y, n FROM ({union})"
+    assert flows(sql, "duckdb") == {"b.x=x", "a.y=y", "b.y=y"}
+    assert answer(sql, "duckdb")["gaps"] == []
+
+
+def test_unpivot_names_its_column_of_labels():
+    sql = "SELECT n, v FROM (UNPIVOT trips ON fare INTO NAME n VALUE v)"
+    assert (flows(sql, "duckdb"), answer(sql, "duckdb")["gaps"]) == ({"trips.fare~v"}, [])
+
+
 def test_a_struct_field_is_reported_under_its_column():
     [flow] = answer("SELECT fare.tax.rate FROM trips", "bigquery")["columns"]
     assert flow["source"] == {"table": "trips", "column": "fare", "field": "tax.rate"}

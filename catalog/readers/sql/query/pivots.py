@@ -39,7 +39,7 @@ def pivot_statement(pivot: exp.Pivot, scope: Scope) -> Relation:
         into = pivot.args.get("into")
         value_names = [name.name for name in into.expressions] if into else ["value"]
         return _unpivot(
-            pivot, value_names, [into.name if into else "name"], pivot.expressions, scope
+            pivot, value_names, [into.this.name if into else "name"], pivot.expressions, scope
         )
     aggregates = pivot.args.get("using") or [exp.Count(this=exp.Star())]
     values = [[_label(each) for each in key.expressions] for key in pivot.expressions]

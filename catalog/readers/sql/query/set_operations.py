@@ -49,7 +49,8 @@ def combined(first: Relation, operations: list[exp.SetOperation], scope: Scope) 
                 if scope.reading.session.frames and not operation.args.get("side"):
                     _note_same_columns(side, other, operation)
                 # Whether it has the other side's columns is not known.
-                for wildcard in side.wildcards if other.index else ():
+                others = other.index.keys() - side.index.keys()
+                for wildcard in (x for x in side.wildcards if others - x.excluded):
                     scope.reading.unresolved(wildcard)
             branches = [Relation(_matched_by_name(left, right, operation), rows)]
         else:

@@ -217,11 +217,19 @@ class Wildcard:
     is_last_resort: bool = False
     # The tables are branches of a union, which pairs their columns by position.
     is_positional: bool = False
+    # In a union by name: the columns that only some of the branches leave out.
+    lacking: frozenset[tuple[Table, str]] = frozenset()
+
+    def has(self, table: Table, key: str) -> bool:
+        """As far as is known."""
+        return (
+            table in self.tables and key not in self.excluded and (table, key) not in self.lacking
+        )
 
     def column(self, name: str, site: exp.Expr) -> Value:
         key = name.lower()
         sources: Sources = {}
-        for table in self.tables:
+        for table in (x for x in self.tables if (x, key) not in self.lacking):
             sources[table, table.mentioned.setdefault(key, name), None] = (IDENTITY, site, PLAIN)
         if self.value is CONSTANT:
             return Value(sources)
@@ -336,7 +344,7 @@ def _named(relation: Relation, key: str) -> Value:
         table
         for wildcard in relation.wildcards
         for table in wildcard.tables
-        if key in table.mentioned and key not in wildcard.excluded
+        if key in table.mentioned and wildcard.has(table, key)
     ]
     return Value({(table, table.mentioned[key], None): UNPLACED for table in proven})
 
@@ -345,12 +353,15 @@ def united(wildcards: list[Wildcard], is_positional: bool) -> Wildcard:
     if len(wildcards) == 1:
         return wildcards[0]
     tables = tuple(dict.fromkeys(table for wildcard in wildcards for table in wildcard.tables))
+    left_out = {(t, key) for x in wildcards for t in x.tables for key in x.excluded}
+    left_out = set() if is_positional else left_out.union(*(x.lacking for x in wildcards))
     return Wildcard(
         label=", ".join(table.ref.name for table in tables[:5]) or wildcards[0].label,
         tables=tables,
         value=merged(wildcard.value for wildcard in wildcards),
         excluded=frozenset.intersection(*(wildcard.excluded for wildcard in wildcards)),
         is_positional=is_positional and len(tables) > 1,
+        lacking=frozenset(x for x in left_out if not any(each.has(*x) for each in wildcards)),
     )
 
 
