@@ -1,5 +1,7 @@
 """Writes a data source as one query in DuckDB's dialect, with a CTE for each relation."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
@@ -21,6 +23,7 @@ from catalog.readers.repo.model import AS_WRITTEN, Connection
 from catalog.readers.scripts.table_names import IMPLIED_SCHEMAS
 from catalog.readers.sql.dialects import grammar_for
 from catalog.readers.sql.query.embedded import EMBEDDED_QUERY, INPUT
+from catalog.readers.unknowns import readable
 
 DIALECT = "duckdb"
 MAX_WRITTEN_LENGTH = 2000
@@ -69,7 +72,7 @@ class Writer:
         #: Each line of SQL, with the file's line that it stands for.
         self.lines: list[tuple[str, int]] = []
         self._ctes: dict[Relation, str] = {}
-        self._count = 0
+        self._count, self._labels = 0, Counter[str]()
         self._fields = {one_line(x.name).lower(): x for x in source.fields}
         #: The SQL names of the relations' columns, and of the fields.
         self._columns: dict[tuple[str, tuple[Relation, ...]], str] = {}
@@ -80,9 +83,19 @@ class Writer:
         said = f" {AS_WRITTEN}{_shortened(written)}" if written else ""
         self.lines.append((one_line(sql) + said, line))
 
-    def _begin(self, prefix: str, line: int) -> str:
+    def _label(self, relation: Relation) -> str | None:
+        """A gap about a missing column names the CTE."""
+        if not isinstance(relation, Table | Sibling):
+            return None
+        own = relation.parts[-1] if isinstance(relation, Table) else relation.name[-1]
+        label = " ".join(re.findall(r"\w+", readable(own))).lower()
+        self._labels[label] += 1
+        number = f" ({self._labels[label]})" if self._labels[label] > 1 else ""
+        return quoted(f"the table {label}{number}")
+
+    def _begin(self, prefix: str, line: int, label: str | None = None) -> str:
         self._count += 1
-        name = f"{prefix}_{self._count}"
+        name = label or f"{prefix}_{self._count}"
         self._add(f"{'),' if self.lines else 'WITH'} {name} AS (", line)
         return name
 
@@ -100,7 +113,7 @@ class Writer:
             if missing := [x for x in inputs if x not in self._ctes]:
                 waiting += reversed(missing)
             elif waiting.pop() not in self._ctes:
-                self._ctes[relation] = self._begin("relation", relation.line)
+                self._ctes[relation] = self._begin("relation", relation.line, self._label(relation))
                 self._write_relation(relation)
         return self._ctes[last]
 

@@ -127,6 +127,11 @@ def test_a_column_of_several_tables_is_a_gap_until_their_columns_are_known():
     assert (known.flows, known.gaps) == ({"shop.crm.users.name > Sales.Name IDENTITY"}, [])
 
 
+def test_a_gap_about_a_missing_column_names_its_table():
+    read = Read([script(copy("gone", ORDERS))], {"shop.public.orders": ["id"]})
+    assert read.gaps == ["gone is not a column of the table orders."]
+
+
 @pytest.mark.parametrize("sql", ["SELECT FROM WHERE (", "EXEC report", "SET x = 1", ""])
 def test_sql_that_gives_no_rows_is_a_gap(sql):
     read = Read([script(copy("a", Query(SHOP, sql)), copy("b", ORDERS))])
