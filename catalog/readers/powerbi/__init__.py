@@ -1,0 +1,1 @@
+"""Power BI: semantic models with their M and DAX, and reports."""

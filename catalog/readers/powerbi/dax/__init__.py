@@ -1,0 +1,1 @@
+"""DAX: the columns and measures that a formula uses."""

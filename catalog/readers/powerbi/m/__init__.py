@@ -1,0 +1,1 @@
+"""Power Query: runs M with no data, and gives each step as SQL."""

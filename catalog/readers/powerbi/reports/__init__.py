@@ -1,0 +1,1 @@
+"""Reports: pages, visuals and filters."""
