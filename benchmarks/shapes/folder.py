@@ -1,4 +1,4 @@
-"""A folder of SQL files, imported and then imported again with one changed."""
+"""A folder of SQL files, imported and then imported again with one changed, and a dump."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +11,7 @@ from benchmarks.scale.measuring import seconds
 from tests.support import shapes
 from tests.support.server import Installation
 
-FILES = 500
+FILES, ROWS = 500, 10_000
 
 
 def _costs(command: str, size: int) -> Iterator[str]:
@@ -31,8 +31,19 @@ def _costs(command: str, size: int) -> Iterator[str]:
         yield f"{seconds(importing):.1f} s"
 
 
+def _dump_cost(command: str, rows: int) -> str:
+    with TemporaryDirectory() as place:
+        installation, file = Installation(Path(place, "home")), Path(place, "dump.sql")
+        installation.run("token", "admin")
+        file.write_text(shapes.dump(rows))
+        took = seconds(partial(installation.run, "import", command, file))
+        return f"{took:.1f} s"
+
+
 def figures() -> Iterator[tuple[str, str, str]]:
     for command in ("repo", "sql"):
         titles = f"`import {command}` of {FILES} / {10 * FILES:,} files", "Again, with one changed"
         costs = (list(_costs(command, size)) for size in (FILES, 10 * FILES))
         yield from zip(titles, *costs, strict=True)
+        title = f"`import {command}` of a dump with {ROWS:,} / {10 * ROWS:,} COPY rows"
+        yield title, _dump_cost(command, ROWS), _dump_cost(command, 10 * ROWS)

@@ -4,6 +4,7 @@ A new version ends their lineage by itself. This unlists the datasets that only 
 restores those that only they dropped. The past stays as it was.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -36,42 +37,45 @@ def take_back(
     is_read: Callable[[DatasetName], bool] = lambda _: False,
     is_written: Callable[[DatasetName], bool] = lambda _: False,
 ) -> Leftovers:
-    """Call it once these processes have new versions, which may name more than they report."""
-    with context.lock():
-        processes = _rows_of(set(names))
-        latest = last_moments("process", processes)
-        unnamed, unwritten = _left_behind(latest)
-        owners = unwritten | unnamed
-        rows = Dataset.objects.filter(pk__in=bulk.among(owners)).select_related("source")
-        found = {row.pk: row for row in rows if not is_written(row.identifier)}
-        alone = unclaimed([x for x in found.keys() & unnamed if not is_read(found[x].identifier)])
-        unlisted = {pk for pk in alone if found[pk].listed}
-        restored = {
-            pk
-            for pk in found.keys() - alone
-            if not found[pk].listed and _was_dropped_by(found[pk], owners[pk])
-            if context.may_modify([found[pk].identifier])
-        }
-        done: set[int] = set()
-        for process in sorted({max(owners[pk]) for pk in unlisted | restored}):
-            own = {pk for pk in unlisted | restored if max(owners[pk]) == process}
-            moment = latest[process]
-            traits = tuple(
-                facts.Trait(name, TraitKey.WITHDRAWN, msgspec.json.encode(moment))
-                for name in sorted(found[pk].identifier for pk in own & unlisted)
-            )
-            changes = tuple(
-                Change(ChangeKind.RESTORE, name)
-                for name in sorted(found[pk].identifier for pk in own & restored)
-            )
-            owner, report = facts.Process(processes[process]), facts.Report(origin, changes=changes)
-            with suppress(ForbiddenError):
-                context.record([facts.Observation(moment, owner, report, traits=traits)])
-                done |= own
-        shown = context.access.visible_datasets(done)
-        return Leftovers(
-            *(sorted(found[pk].name for pk in x & shown) for x in (unlisted, restored))
+    """Call it once these processes have new versions, which may name more than they report.
+
+    Each process takes its own turn at the write lock. What it records is dated back to its new
+    version, so a mention that arrives meanwhile still counts.
+    """
+    processes = _rows_of(set(names))
+    latest = last_moments("process", processes)
+    unnamed, unwritten = _left_behind(latest)
+    owners = unwritten | unnamed
+    rows = Dataset.objects.filter(pk__in=bulk.among(owners)).select_related("source")
+    found = {row.pk: row for row in rows if not is_written(row.identifier)}
+    alone = unclaimed([x for x in found.keys() & unnamed if not is_read(found[x].identifier)])
+    unlisted = {pk for pk in alone if found[pk].listed}
+    restored = {
+        pk
+        for pk in found.keys() - alone
+        if not found[pk].listed and _was_dropped_by(found[pk], owners[pk])
+        if context.may_modify([found[pk].identifier])
+    }
+    done: set[int] = set()
+    owned = defaultdict[int, set[int]](set)
+    for pk in unlisted | restored:
+        owned[max(owners[pk])].add(pk)
+    for process, own in sorted(owned.items()):
+        moment = latest[process]
+        traits = tuple(
+            facts.Trait(name, TraitKey.WITHDRAWN, msgspec.json.encode(moment))
+            for name in sorted(found[pk].identifier for pk in own & unlisted)
         )
+        changes = tuple(
+            Change(ChangeKind.RESTORE, name)
+            for name in sorted(found[pk].identifier for pk in own & restored)
+        )
+        owner, report = facts.Process(processes[process]), facts.Report(origin, changes=changes)
+        with suppress(ForbiddenError):
+            context.record([facts.Observation(moment, owner, report, traits=traits)])
+            done |= own
+    shown = context.access.visible_datasets(done)
+    return Leftovers(*(sorted(found[pk].name for pk in x & shown) for x in (unlisted, restored)))
 
 
 def _rows_of(names: set[ProcessName]) -> dict[int, ProcessName]:

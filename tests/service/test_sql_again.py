@@ -1,5 +1,6 @@
 """Importing a folder again skips files, and still gives what recording them all would."""
 
+from functools import partial
 from random import Random
 from unittest.mock import patch
 
@@ -7,7 +8,10 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from catalog.ingest import recorder
+from catalog.ingest.reports import written_names
 from catalog.models import Script
+from catalog.readers.scripts import batches
 from catalog.runtime.sql_reader import isolated
 from catalog.sources.sql.again import Again
 from tests.service.test_repositories import CHAIN, changed, send
@@ -136,6 +140,30 @@ def test_a_new_grant_skips_nothing(api, new_user):
     ana.grant("BROWSE", "schema:raw")
     assert recorded(ana, STARS) == sorted(STARS)
     assert api.columns("dw.b") == ["x"]
+
+
+@pytest.mark.parametrize("way", [partial(recorded, prune=["."]), send])
+def test_no_transaction_records_more_than_a_batch(api, way):
+    files = {f"{x}.sql": f"CREATE VIEW s.v{x} AS SELECT a FROM s.u{x}" for x in range(7)}
+    files |= {f"t{x}.sql": f"CREATE TABLE s.t{x} AS SELECT a FROM s.u{x}" for x in range(7)}
+    with (
+        patch.object(batches, "MAX_BATCH_SCRIPTS", 2),
+        patch.object(recorder, "record", wraps=recorder.record) as recording,
+    ):
+        way(api, files)
+        way(api, {"0.sql": files["0.sql"]})
+    assert api.upstream("s.t3") == {}
+    for call in recording.call_args_list:
+        assert len({name for x in call.args[0] for name in written_names(x.report)}) <= 2
+
+
+def test_a_typo_is_taken_back_after_an_import_that_was_stopped(api):
+    recorded(api, STARS | {"other.sql": "CREATE TABLE dw.d AS SELECT y FROM raw.typo"})
+    with patch("catalog.sources.sql.record.take_back_earlier", lambda *_: ([], [])):
+        recorded(api, STARS)
+    assert "raw.typo" in api.listed()
+    assert recorded(api, STARS) == []
+    assert "raw.typo" not in api.listed()
 
 
 def random_file(rng):

@@ -129,3 +129,15 @@ def sql_files(size):
             )
         files[f"s{number % 20}/t_{number}.sql"] = sql
     return files
+
+
+def dump(rows):
+    """As pg_dump writes a table with its data, and a view of it."""
+    data = (
+        f"{x}\tuser{x}@example.com\tO'Neil; {x} Key Street\t{x % 997}.50\n" for x in range(rows)
+    )
+    return (
+        "CREATE TABLE public.customers (id integer, email text, address text, spent numeric);\n"
+        f"COPY public.customers (id, email, address, spent) FROM stdin;\n{''.join(data)}\\.\n"
+        "CREATE VIEW public.emails AS SELECT id, email FROM public.customers;\n"
+    )

@@ -1,6 +1,7 @@
 """Groups scripts that have no bearing on each other, so that they can be recorded at once."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from catalog.readers.sql.model import (
 )
 
 MAX_BATCH_SCRIPTS = 100
+T = TypeVar("T")
 
 
 class Labels(Struct, frozen=True):
@@ -38,6 +40,11 @@ class Labels(Struct, frozen=True):
 
 def _labels(refs: Iterable[TableRef]) -> frozenset[str]:
     return frozenset(ref.parts[-1].lower() for ref in refs if not ref.temporary)
+
+
+def in_slices(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """For what an import has of each script or table, and must not record in one transaction."""
+    return (items[x : x + MAX_BATCH_SCRIPTS] for x in range(0, len(items), MAX_BATCH_SCRIPTS))
 
 
 def in_batches(

@@ -22,7 +22,7 @@ from catalog.ingest.scripts.drafts import Drafts, in_likely_order
 from catalog.ingest.scripts.new import checked, cleaned, new_script, ordered
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.ingest.scripts.overtaken import with_old_columns
-from catalog.ingest.scripts.reader import Reading
+from catalog.ingest.scripts.reading import Reading, in_turns
 from catalog.ingest.scripts.receipts import UNFINISHED, Receipt, receipt_of
 from catalog.ingest.scripts.schemas import SchemaHistory
 from catalog.ingest.scripts.script_catalog import ScriptCatalog
@@ -35,7 +35,7 @@ from catalog.names.resolver import Resolver
 from catalog.readers.redact import redact_text
 from catalog.readers.repo.model import FoundScript
 from catalog.readers.repo.paths import is_under
-from catalog.readers.scripts.batches import MAX_BATCH_SCRIPTS, Labels, in_batches
+from catalog.readers.scripts.batches import MAX_BATCH_SCRIPTS, Labels, in_batches, in_slices
 from catalog.readers.scripts.run_order import is_migration
 from catalog.readers.sql.model import ScriptLineage
 from catalog.runtime import background_tasks
@@ -171,9 +171,8 @@ class _Import:
         if own := [x for name, x in before.items() if self._is_covered(name)]:
             self._save({self._key: receipts.combined(own, self._processes)})
         self._outdated.replace(self._unfinished, None)
-        if self._gone:
-            affected = self._record_batch([(name, Pins(by_ending=True)) for name in self._gone])
-            waiting |= self._naming(affected)
+        gone = in_slices([(name, Pins(by_ending=True)) for name in self._gone])
+        waiting |= self._naming(set[str]().union(*map(self._record_batch, gone)))
         for _ in range(MAX_ROUNDS):
             if waiting:
                 waiting = self._round(waiting)
@@ -194,7 +193,7 @@ class _Import:
         return self._moment
 
     def _take_back(self, to_come: Collection[str]) -> set[str]:
-        return self._outdated.take_back(self._receipts, to_come, self._next_moment())
+        return self._outdated.take_back(self._receipts, to_come, self._next_moment)
 
     def outcome(self) -> RepoOutcome:
         self._update_receipts()
@@ -332,6 +331,9 @@ class _Import:
                 readings[name] = reader.script(script)
             except (BadInputError, ForbiddenError) as error:
                 self._refused[name] = str(error)
+        return set[str]().union(*map(self._store, in_turns(readings)))
+
+    def _store(self, readings: Mapping[str, Reading]) -> set[str]:
         new = {name: self._receipt(name, reading) for name, reading in readings.items()}
         with self._context.lock():
             self._context.supersede_scripts(

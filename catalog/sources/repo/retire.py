@@ -1,6 +1,6 @@
 """Drops the datasets that have left a repository, unless something else knows of them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from catalog.access import ForbiddenError
@@ -22,6 +22,7 @@ from catalog.models import Mention, bulk
 from catalog.names.entries import Entries
 from catalog.names.provenance import RETIRER, provenance_of, uses_of
 from catalog.readers.openlineage.events import definition_of
+from catalog.readers.scripts.batches import in_slices
 
 
 def retirer(workspace: str) -> Process:
@@ -49,6 +50,13 @@ def retire_datasets(
         *(Change(ChangeKind.DROP, x) for x in dropped),
         *(Change(ChangeKind.DECLARE, x) for x in _retired_by(process.name, entries, new)),
     ]
+    for some in in_slices(changes):
+        _record_allowed(context, process, some)
+
+
+def _record_allowed(
+    context: ImportContext, process: Process, changes: Iterable[Change[DatasetName]]
+) -> None:
     moment, allowed = next_moment(process.name), []
     for change in changes:
         with suppress(ForbiddenError):
@@ -75,8 +83,8 @@ def _end_definitions(
     for process in map(definition_of, unclaimed(entries, views, views, own)):
         with suppress(ForbiddenError):
             ends.append(context.vet(Observation(next_moment(process.name), process, nothing)))
-    if ends:
-        context.record(ends)
+    for some in in_slices(ends):
+        context.record(some)
 
 
 def unclaimed(

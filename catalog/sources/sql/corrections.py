@@ -33,5 +33,7 @@ def take_back_earlier(
     def is_written(name: DatasetName) -> bool:
         return lookup_of(name) in written or any(place.holds(name) for place in places)
 
-    processes = (y.process.name for x in readings for y in x.observations)
+    processes = [y.process.name for x in readings for y in x.observations]
+    # The import that recorded them may have been stopped before it came here.
+    processes += (name for x in skipped if not x.gaps for name in x.processes)
     return take_back(context, processes, Origin.SQL, lambda x: lookup_of(x) in read, is_written)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from catalog.commands.files import STANDARD_INPUT
 from catalog.facts import Gap
+from catalog.readers.data_rows.copied import without_copied_rows
 from catalog.readers.repo.folder import Listing
 from catalog.readers.repo.model import FoundScript, Settings
 from catalog.readers.templates.rendering import may_be_template
@@ -49,7 +50,10 @@ def rendered(
 ) -> dict[Path, FoundScript]:
     """Plain SQL is left out. `paths` are the command's arguments."""
     templates = {
-        x: re.sub(r"\r\n?", "\n", text) for x, text in texts.items() if may_be_template(text)
+        x: re.sub(r"\r\n?", "\n", text)
+        for x, text in texts.items()
+        # A dump's rows are full of marks such as `@`, and are never kept.
+        if may_be_template(without_copied_rows(text))
     }
     if not templates:
         return {}
