@@ -1,4 +1,4 @@
-"""What `import repo` remembers."""
+"""What `import repo` and `import sql` remember."""
 
 from django.db import models
 
