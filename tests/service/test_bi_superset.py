@@ -111,6 +111,15 @@ def test_a_login_that_sees_less_retires_nothing(api, superset):
     assert reached(api) == ALL
 
 
+def test_an_older_server_retires_only_for_a_login_that_may_read_connections(api, superset):
+    imported(superset)
+    superset.faults = {"me/roles/": [401, 401]}
+    del superset.things["chart"][1]
+    assert imported(superset).summary.changes.retired == 1
+    superset.things = {kind: {} for kind in superset.things}
+    assert imported(superset).summary.changes.retired == 0
+
+
 def test_a_login_that_sees_all_data_retires_all_but_dashboards(api, superset):
     imported(superset)
     superset.roles = {"Alpha": [["all_datasource_access", "all_datasource_access"]]}

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 from sqlglot import exp
 
-from catalog.facts import FlowType, Gap
+from catalog.facts import BadInputError, FlowType, Gap
 from catalog.readers.bi.connections import configured
 from catalog.readers.bi.model import Name, Query, Relation, Sibling, Table, Use, input_name
 from catalog.readers.repo.folder import Folder
@@ -68,6 +68,8 @@ class Queries:
         """The table or the query that the dataset stands for."""
         dataset, text = self._dataset, self._dataset["sql"]
         if not text.strip():
+            if not dataset["table_name"].strip():
+                raise BadInputError(f"{dataset.path} has neither a table_name nor SQL.")
             parts = tuple(filter(None, map(self._part, ("schema", "table_name"))))
             return Table(self._connection, parts, dataset.line("table_name"))
         line, known = dataset.line("sql"), len(gaps)

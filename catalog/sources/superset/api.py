@@ -19,8 +19,6 @@ PAGE_SIZE = 100
 MAX_REDIRECTS = 5
 #: After so many requests in a row with no answer, the server is taken to be down.
 MAX_UNANSWERED = 3
-#: 422 is for a token that is not the server's, as after a change of its secret key.
-REJECTED = {401, 422}
 PORTS = {"http": 80, "https": 443}
 #: Where a browser's address goes on from the server's own.
 PAGES = re.compile(r"/(?:superset/(?:welcome|dashboard)|api/v1|login|(?:dashboard|chart)/list)\b.*")
@@ -128,7 +126,7 @@ class Api:
             try:
                 return self._send("GET", path, self._token)
             except NotGivenError as error:
-                if error.status not in REJECTED:
+                if error.status != 401:
                     raise
             renew()
         return self._send("GET", path, self._token)
@@ -175,7 +173,11 @@ class Api:
 
 def _answer(response: urllib3.BaseHTTPResponse) -> dict[str, Any]:
     """An error's own text is not repeated, as it may quote a credential."""
-    if (status := response.status) in {401, 403}:
+    status = response.status
+    if status == 422 and b'"msg"' in response.data:
+        # The token is not the server's, as after a change of its secret key.
+        raise NotGivenError("The server refuses the token.", 401)
+    if status in {401, 403}:
         raise NotGivenError(f"The login may not read it (status {status}).", status)
     if status != 200:
         raise NotGivenError(f"The server answered with status {status}.", status)

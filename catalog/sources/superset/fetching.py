@@ -185,7 +185,8 @@ class Fetched:
             sees_data = is_admin or not rights.isdisjoint(ALL_DATA)
         else:
             # As a rule, only an administrator may read a database's connection.
-            is_admin = sees_data = not self._refusals
+            has_database = any(x.startswith(Kind.DATABASE) for x in self.documents)
+            is_admin = sees_data = has_database and not self._refusals
         if not is_admin:
             hidden = (Kind.DASHBOARD,) if sees_data else LISTED
             self.whole.difference_update(hidden)

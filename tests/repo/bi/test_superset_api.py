@@ -55,6 +55,13 @@ def test_an_expired_token_is_refreshed_and_then_signed_in_for(superset):
     assert asked == ["login", "refresh", "refresh", "login"]
 
 
+def test_only_a_422_about_the_token_renews_it(superset):
+    superset.faults = {"chart/1": [(422, {"msg": "Signature verification failed"}), 422]}
+    with pytest.raises(NotGivenError, match="status 422"):
+        Api(superset.url, LOGIN).get("chart/1")
+    assert superset.requests == ["security/login", "chart/1", "security/refresh", "chart/1"]
+
+
 @pytest.mark.parametrize(
     ("environment", "message"),
     [

@@ -175,3 +175,8 @@ def test_an_export_may_itself_be_a_template():
     found = read(files, variables={"MART": "gold"})
     assert (found.edges, found.gaps) == ({"shop.gold.t > v", "shop.gold.p > p"}, [])
     assert read(files).edges == {"shop.${MART}.t > v", "shop.${MART}.p > p"}
+
+
+def test_a_dataset_with_no_table_makes_no_table_of_its_schema():
+    found = find(database() | dataset("t", "a", table_name=""))
+    assert (found.scripts, list(found.failed)) == ([], ["datasets/Shop/t.yaml"])
