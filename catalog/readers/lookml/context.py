@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from catalog.facts import Gap
 from catalog.readers.bi.model import Query, Relation, input_name
 from catalog.readers.lookml.blocks import Block, Text
-from catalog.readers.lookml.liquid import versions
+from catalog.readers.lookml.liquid import Known, versions
 from catalog.readers.lookml.models import View
 from catalog.readers.lookml.naming import Names, Thing
 from catalog.readers.templates.model import TemplateError
@@ -48,11 +48,15 @@ class Context:
         given |= {f"{x}._parameter_value": value for x, value in given.items()}
         if self.model.name:
             given["_model._name"] = self.model.name
+        explores = list(dict.fromkeys(x.explore.name for x in view.joins))
         try:
-            found, gaps = versions(sql.text, given, parameter)
+            found, gaps = versions(sql.text, Known(given, parameter, explores))
         except TemplateError as error:
             found, gaps = [], [Gap("syntax", str(error))]
         for gap in gaps:
+            if gap.kind == "assumption":
+                self.gap(gap.kind, gap.message, sql)
+                continue
             said = "cannot be rendered" if gap.kind == "syntax" else "has too many branches to read"
             self.gap("unsupported", f"The Liquid of {label} {said}.", sql)
         return [x for x in (Places(x).code.rstrip() for x in found) if x]

@@ -9,9 +9,12 @@ from catalog.readers.bi.model import Dashboard, Influence, Table
 from catalog.readers.lookml.dashboard_files import PLACE, Entry, Written, text_of, whole
 from catalog.readers.lookml.expressions import retyped
 from catalog.readers.lookml.models import Model
-from catalog.readers.lookml.naming import DASHBOARDS, EXPLORES, OUTSIDE, Names
+from catalog.readers.lookml.naming import DASHBOARDS, EXPLORES, OUTSIDE, Names, outside
 from catalog.readers.lookml.projects import Project
 from catalog.readers.lookml.tiles import Target, chart_of, explore_uses
+
+#: Looker's own model of its usage, which no project defines.
+SYSTEM_ACTIVITY = "system__activity"
 
 
 class Resolved(NamedTuple):
@@ -28,24 +31,21 @@ class _Explores:
 
     def targets(self, entry: Entry) -> list[Target]:
         name, given = text_of(entry, "explore"), text_of(entry, "model")
-        having = [
-            (x, each.names)
-            for each in (self._own, *self._every)
-            for x in each.models
-            if ("explore", name) in x.included
-        ]
-        own = [x for x in having if x[0].project is self._own.project]
-        named = [x for x in having if given and x[0].name == given][:1]
+        if given == SYSTEM_ACTIVITY:
+            return [(Table(OUTSIDE, (given, EXPLORES, name)), None)]
+        models = [(x, each.names) for each in (self._own, *self._every) for x in each.models]
+        named = [x for x in models if given and x[0].name == given][:1]
+        own = [(x, self._own.names) for x in self._own.models]
         chosen = named or [x for x in own if self._written.file in x[0].paths] or own
-        explores = ((x.explore(name), names) for x, names in chosen)
+        having = [x for x in chosen if ("explore", name) in x[0].included]
+        explores = ((x.explore(name), names) for x, names in having or chosen)
         found = {names.relation(x): x for x, names in explores if x}
         if not found:
             self._gap("missing_file", f"The explore {name} is not defined in the folder.")
-            return [(Table(OUTSIDE, (EXPLORES, name)), None)]
+            return [(outside(named[0][0] if named else None, EXPLORES, name), None)]
         if len(found) > 1:
             self._gap("assumption", f"Several models have an explore {name}, and each is taken.")
-        elif given and not named and chosen[0][0].name and "@{" not in given:
-            taken = chosen[0][0].name
+        elif given and not named and "@{" not in given and (taken := (having or chosen)[0][0].name):
             self._gap("assumption", f"The model {given} is taken to be {taken}, which has {name}.")
         return list(found.items())
 

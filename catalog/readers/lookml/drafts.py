@@ -27,9 +27,8 @@ class Draft:
         self._values[name] = None
         return f"{name}.{VALUE}"
 
-    def select(self, expression: str, joins: str) -> str:
-        """More tables may follow, after a comma."""
-        items = ", ".join(["(SELECT 1 AS lookml_one) lookml_row", *self._values])
+    def select(self, expression: str, tables: list[str], joins: str) -> str:
+        items = ", ".join([*tables, *self._values]) or "(SELECT 1 AS lookml_one) no_table"
         joins = _JOINED_VALUE.sub(r"\1UNNEST(\2)", " ".join(joins.split()))
         return f"SELECT ({expression}) AS {VALUE} FROM {items} {joins}"
 
@@ -47,4 +46,5 @@ class Draft:
         if any(x.parts[1:] and x.parts[0].lower() in aliases for x in statement.reads):
             return None
         is_read = any(x.source.parts[-1].lower() == OWN_TABLE for x in statement.result)
-        return is_read or bool(found.gaps) or sql.count(OWN_TABLE) > 1 or f"{self.alias}." in sql
+        is_named = sql.count(OWN_TABLE) > 1 or sql.count(self.alias) > 1
+        return is_read or is_named or bool(found.gaps)

@@ -17,7 +17,7 @@ from catalog.readers.lookml.context import Context, Inputs, word_in
 from catalog.readers.lookml.drafts import OWN_TABLE, VALUE, Draft
 from catalog.readers.lookml.models import Explore, View
 from catalog.readers.lookml.nesting import Nest, nest_of, without_condition
-from catalog.readers.lookml.tables import Tables
+from catalog.readers.lookml.tables import TABLE_OF, Tables
 from catalog.readers.sql.dialects import grammar_for
 from catalog.readers.sql.query.pseudo_columns import is_pseudo_column
 from catalog.readers.templates.places import Places
@@ -27,12 +27,18 @@ Uses = tuple[Use, ...]
 #: Stands in for the rows of a view where a gap says that they are not known.
 UNKNOWN_ROWS = Query(None, "SELECT 1 AS unknown")
 _AS_IT_IS = {FlowType.IDENTITY, FlowType.TRANSFORMATION}
-_AFTER_FROM = re.compile(r"\bSELECT\b[^()]*\b(?:FROM|JOIN)\s+\Z|\)\s*FROM\s+\Z", re.IGNORECASE)
+_AFTER_FROM = re.compile(
+    r"(?:\bSELECT\b[^()]*|\)[^()]*)\b(?<!DISTINCT )(?:FROM|JOIN)\s+\Z", re.IGNORECASE
+)
 _NAME = r"(\w+|\"[^\"\n]+\"|`[^`\n.]+`|\[[^]\n]+\])"
 _COLUMN = re.compile(rf"\$\{{\s*TABLE\s*\}}\s*\.\s*{_NAME}")
-_FIELD = re.compile(r"\$\{\s*(?!TABLE\s*\})(\w+(?:\.(?!SQL_TABLE_NAME)\w+)?)\s*\}")
-_QUALIFIED = re.compile(rf"(?<![\w.${{}}:`\"])(\w+)\.{_NAME}(?!\s*\()")
-_TABLE = re.compile(r"\$\{\s*TABLE\s*\}(\s*\.)?")
+_FIELD = re.compile(r"\$\{\s*(?!TABLE\s*\})(\w+(?:\.(?!(?i:SQL_TABLE_NAME))\w+)?)(?:::\w+)?\s*\}")
+_QUALIFIED = re.compile(
+    rf"(?:(?<![\w.${{}}:`\"])(\w+)|\$\{{(\w+)\.(?i:SQL_TABLE_NAME)\}})\.{_NAME}(?!\w|\s*\()"
+)
+_TABLE = re.compile(r"\$\{\s*TABLE\s*\}(?=(\s*\.)?)")
+_DISTINCT = re.compile(r"\A(\s*)DISTINCT\b", re.IGNORECASE)
+_MEMBER = re.compile(r"\$\{TABLE\}(?:\.[A-Za-z_]\w*)+", re.ASCII)
 _PATH = re.compile(r"\s*(?:\$\{[\w.]+\}|[^\W\d]\w*)(?:\.\w+)*")
 
 
@@ -51,6 +57,11 @@ class Site(NamedTuple):
         if alias in self.explore.joins:
             return [self.explore.joins[alias].view]
         return [] if only_joined else [self.view.model.view(alias)]
+
+
+def _is_after_from(found: re.Match[str]) -> bool:
+    start = found.start()
+    return _AFTER_FROM.search(found.string, max(0, start - 200), start) is not None
 
 
 def retyped(uses: Iterable[Use], type_: FlowType) -> Uses:
@@ -109,6 +120,7 @@ class Expressions:
         return tuple(found)
 
     def _of(self, sql: str, place: Text, site: Site) -> Uses:
+        sql = _DISTINCT.sub(r"\1", sql)
         if named := _FIELD.fullmatch(sql.strip()):
             return self.field(named[1], place, site)
         column = _COLUMN.fullmatch(sql.strip())
@@ -119,11 +131,19 @@ class Expressions:
             return (Use(name, (table,)),) if table and not is_pseudo else ()
         if site.explore is None and not nest_of(site.view) and self.tables.is_unknown(site.view):
             return self._named_in(sql.strip(), place, site)
+        table = (
+            self.tables.of(site.view) if _MEMBER.fullmatch(sql) and not nest_of(site.view) else None
+        )
+        if table:
+            # A step is quicker to read, and a view may have a thousand fields of structs.
+            path = ".".join(map(quoted, sql.split(".")[1:]))
+            step = f"SELECT own.{path} AS {VALUE} FROM {input_name(0)} own"
+            return (Use(VALUE, (Query(None, step, (table,), self._context.line(place)),)),)
         type_ = FlowType.IDENTITY if _PATH.fullmatch(sql) else FlowType.TRANSFORMATION
         queries = self.queries(sql, place, site)
         if queries is None:
             message = (
-                f"The SQL of {site.label} is not understood. Only what it names by ${{}} counts."
+                f"The SQL of {site.label} is not understood, so only its `${{…}}` references count."
             )
             self._context.gap("unsupported", message, place)
             return self._named_in(sql.strip(), place, site)
@@ -145,43 +165,50 @@ class Expressions:
         if nest and is_nested:
             outer = Site(site.view, site.view.name, nest.explore)
             clause = self._plain(without_condition(clause, nest.alias), nest.sql, outer, draft)
-        select = draft.select(text, clause if is_nested else "")
-        trial = select if is_nested else f"{select}, {OWN_TABLE} {draft.alias}"
-        reads_table = draft.check(trial, self._context.model.connection.dialect)
+        joins, dialect = clause if is_nested else "", self._context.model.connection.dialect
+        trial = draft.select(text, [] if is_nested else [f"{OWN_TABLE} {draft.alias}"], joins)
+        reads_table, tables = draft.check(trial, dialect), []
         if reads_table is None:
             return None
         if reads_table and not nest_of(site.view):
             # With no table in its name, a column in an explore may be that of any of its views.
-            is_open = site.explore and not _TABLE.search(sql)
-            others = site.explore.needs() if site.explore and is_open else ()
-            views = {x.block.name: x for x in (site.view, *others) if not nest_of(x)}
+            others = site.explore.needs() if site.explore and not _TABLE.search(sql) else ()
+            views = {x.block.name: x for x in (*others, site.view) if not nest_of(x)}
             for alias, view in views.items():
                 name = draft.inputs.name(self.tables.of(view) or UNKNOWN_ROWS)
-                select = select.replace(OWN_TABLE, name) + f", {name} view_{alias}"
-        elif OWN_TABLE in select:
+                text = text.replace(OWN_TABLE, name) if view is site.view else text
+                tables.append(f"{name} view_{alias}")
+        select = draft.select(text, tables, joins)
+        if OWN_TABLE in select:
             return None
         return replace(self._context.query(select, draft.inputs, place), written="")
 
     def _plain(self, sql: str, place: Text, site: Site, draft: Draft) -> str:
         """With nothing of LookML left."""
         places = Places(sql)
+        is_bigquery = self._context.model.connection.dialect == "bigquery"
+        selected = {x[1] for x in TABLE_OF.finditer(sql) if not sql.startswith(".", x.end())}
 
         def qualified(found: re.Match[str]) -> str:
-            alias, column = found[1], found[2]
-            if places.span_at(found.start()) or word_in(alias, sql):
+            alias, column = found[1] or found[2], found[3]
+            if places.span_at(found.start()) or word_in(alias, sql) or alias in selected:
                 return found[0]
-            if _AFTER_FROM.search(sql, max(0, found.start() - 80), found.start()):
+            # In BigQuery, FROM may name an array of the outer query. Elsewhere it names a schema.
+            if found[1] and not is_bigquery and _is_after_from(found):
                 return found[0]
-            views = site.meant_by(alias, only_joined=True)
+            views = site.meant_by(alias, only_joined=bool(found[1]))
             if views == [site.view] and not site.explore:
                 return f"{draft.alias}.{column}"
             text = f"${{TABLE}}.{column}"
             uses = (y for x in views for y in self._of(text, place, Site(x, site.label)))
             return draft.value(self._step(tuple(uses))) if views else found[0]
 
+        def table(found: re.Match[str]) -> str:
+            return OWN_TABLE if not found[1] and _is_after_from(found) else draft.alias
+
         text = self.tables.with_tables(_QUALIFIED.sub(qualified, sql), site.view, draft.inputs)
         text = _FIELD.sub(lambda x: draft.value(self._step(self.field(x[1], place, site))), text)
-        return _TABLE.sub(lambda x: f"{draft.alias}." if x[1] else OWN_TABLE, text)
+        return _TABLE.sub(table, text)
 
     def _step(self, uses: Uses) -> Relation:
         """A relation whose one column has these uses."""

@@ -1,9 +1,9 @@
 """Renders the Liquid in LookML's SQL, by rewriting it as Jinja. Every branch is kept."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from catalog.facts import Gap
 from catalog.readers.lookml.blocks import Block
@@ -11,9 +11,11 @@ from catalog.readers.templates.branches import ways
 from catalog.readers.templates.lenient import Lenient
 from catalog.readers.templates.model import Rendered, TemplateError
 from catalog.readers.templates.unknown_values import Unknown
+from catalog.readers.unknowns import unknown
 
 _TAG = re.compile(r"\{%-?\s*(\w*)(.*?)-?%\}|\{\{-?(.*?)-?\}\}|\{#", re.DOTALL)
 _COMMENT = re.compile(r"\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}", re.DOTALL)
+_RAW = re.compile(r"\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}", re.DOTALL)
 _ENVIRONMENT = re.compile(r"--[ \t]*if[ \t]+(?:prod[ \t]*--|dev[ \t]*--.*)", re.IGNORECASE)
 _TERM = re.compile(
     r"""('[^']*'|"[^"]*")|\|\s*(\w+)\s*:?|([A-Za-z_][\w-]*(?:\.\w+|\[\s*['"][^'"]*['"]\s*\])*)"""
@@ -49,6 +51,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "split": lambda x, y: x.split(y) if y else list(x),
     "sql_quote": lambda _: "''",
 }
+_ASSIGNED = re.compile(r"""\{%-?\s*assign\s+(\w+)\s*=\s*(?:"([^"\n]*)"|'([^'\n]*)')\s*-?%\}""")
 _LITERALS = {"number": "1", "yesno": "TRUE"}
 
 
@@ -109,6 +112,7 @@ def as_jinja(text: str) -> str:
             del stack[max(1, len(stack) - (word == ending)) :]
         return own + lines
 
+    text = _RAW.sub(lambda x: re.sub(r"\{(?=[{%])", "{ ", x[1]), text)
     return _TAG.sub(tag, _COMMENT.sub(lambda x: "\n" * x[0].count("\n"), text))
 
 
@@ -129,15 +133,29 @@ def _sandbox() -> Lenient:
     return sandbox
 
 
+class Known(NamedTuple):
+    given: Mapping[str, str]
+    parameter: Callable[[str], Block | None]
+    #: The names of the explores in which the SQL may run.
+    explores: Sequence[str] = ()
+
+
+def _each_of(value: Unknown, values: Sequence[str]) -> str:
+    """Another one in each rendering."""
+    return next((x for x in values[:-1] if value == x), values[-1])
+
+
 class _Values:
-    def __init__(self, given: Mapping[str, str], parameter: Callable[[str], Block | None]) -> None:
-        self._known: dict[str, Any] = dict(given)
-        self._parameter = parameter
+    def __init__(self, known: Known) -> None:
+        self._known: dict[str, Any] = dict(known.given)
+        self._parameter, self._explores = known.parameter, known.explores
 
     def value(self, name: str) -> Any:
         owner, _, member = name.rpartition(".")
         if name in self._known:
             return self._known[name]
+        if name == "_explore._name" and self._explores:
+            return _each_of(Unknown(name=name), self._explores)
         if member == "_sql":
             return f"${{{owner}}}"
         if member in {"first", "last", "size"} and owner in self._known:
@@ -169,9 +187,13 @@ class _Values:
             return _LITERALS.get(parameter.text("type"), "NULL")
         allowed = [x.text("value") for x in parameter.blocks("allowed_value")]
         allowed = allowed or parameter.texts("suggestions")
+        if not allowed and (default := parameter.text("default_value")):
+            message = f"The parameter {owner} is taken to have its default value."
+            _sandbox().gap("assumption", message)
+            return default
         if not allowed:
             return Unknown(name=owner)
-        return next((x for x in allowed[:-1] if value == x), allowed[-1])
+        return _each_of(value, allowed)
 
 
 def _on_its_lines(found: Rendered) -> str:
@@ -182,9 +204,7 @@ def _on_its_lines(found: Rendered) -> str:
     return "\n".join(lines)
 
 
-def versions(
-    text: str, given: Mapping[str, str], parameter: Callable[[str], Block | None]
-) -> tuple[list[str], list[Gap]]:
+def versions(text: str, known: Known) -> tuple[list[str], list[Gap]]:
     """The SQL for each way that its conditions can go, in production. Raises `TemplateError`."""
     text = _ENVIRONMENT.sub(" ", text)
     if "{%" not in text and "{{" not in text:
@@ -193,9 +213,14 @@ def versions(
     template = sandbox.compiled(as_jinja(text))
 
     def render() -> Rendered:
-        own = _Values(given, parameter)
+        own = _Values(known)
         calls = {x.__name__: x for x in (own.value, own.assign, own.step, own.shown)}
         return sandbox.render(template, calls)
 
     found, gaps = ways(render)
-    return list(dict.fromkeys(map(_on_its_lines, found))), gaps
+    gaps += (gap for x in found for gap in x.gaps)
+    texts = list(map(_on_its_lines, found))
+    # Where `elsif` covers all that can happen, the way past it leaves a variable unset.
+    for name, double, single in _ASSIGNED.findall(text):
+        texts = [x.replace(unknown(name), double or single) for x in texts]
+    return list(dict.fromkeys(texts)), gaps

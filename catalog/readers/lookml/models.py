@@ -112,7 +112,12 @@ class Model:
                 self._refinements[key].append(block)
             else:
                 self.included[key] = block
-        self.defined = project.definitions | self.included
+        includes = (y.strip() for x in files for y in x.texts("include"))
+        imports = {x[2:].partition("/")[0] for x in includes if x.startswith("//")}
+        #: The projects that it imports from and the folder lacks.
+        self.lacks = sorted(imports - project.others.keys())
+        # What it does not include is more likely to come from those than from another model.
+        self.defined = ({} if self.lacks else project.definitions) | self.included
         for key, refinements in self._refinements.items():
             if key not in self.defined:
                 first = refinements[0]

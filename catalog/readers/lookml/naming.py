@@ -15,6 +15,12 @@ VIEWS, DERIVED_TABLES, EXPLORES, DASHBOARDS = "Views", "Derived tables", "Explor
 OUTSIDE = Connection("other LookML projects", platform=Tool.LOOKER.value)
 
 
+def outside(model: Model | None, sort: str, name: str) -> Table:
+    """What the folder lacks, with its project if only one can have it."""
+    projects = (model.lacks or [model.project.name]) if model and model.name else []
+    return Table(OUTSIDE, (*(() if projects[1:] else projects), sort, name))
+
+
 def _origin(thing: Thing) -> Hashable:
     return thing.block.kind, thing.name, thing.block.file
 
@@ -96,7 +102,7 @@ class Names:
         """Its dataset, which is thereby `wanted`."""
         name = self.name(thing, sort)
         if not thing.block.file:
-            return Table(OUTSIDE, name[1:])
+            return outside(thing.model, *name[1:])
         if name not in self._asked:
             self._asked.add(name)
             self.wanted.append((name[1], self._kept(thing)))

@@ -7,6 +7,7 @@ from catalog.readers.lookml.blocks import Text
 from catalog.readers.lookml.models import Explore, View
 
 _NESTED_TABLE = re.compile(r"\s*(?:UNNEST\s*\(|LATERAL\b|TABLE\s*\(\s*FLATTEN\b)", re.IGNORECASE)
+_BARE_ARRAY = re.compile(r"\bUNNEST\s*\(\s*(?=\w+\s*\))", re.IGNORECASE)
 _LAST_CONDITION = re.compile(r"\sON\b(?!.*\bJOIN\b).*", re.IGNORECASE | re.DOTALL)
 
 
@@ -17,9 +18,16 @@ class Nest(NamedTuple):
     explore: Explore | None
 
 
+def _qualified(sql: Text, explore: Explore) -> Text:
+    """`UNNEST(tags)` means a column of the explore's view, if no other view has a table."""
+    if [x for x in explore.joins.values() if not x.view.nested_by] != [explore.base]:
+        return sql
+    return sql._replace(text=_BARE_ARRAY.sub(rf"\g<0>{explore.base.alias}.", sql.text, count=1))
+
+
 def nest_of(view: View) -> Nest | None:
     if (join := view.nested_by) and (sql := join.block.value("sql")):
-        return Nest(sql, join.alias, join.explore)
+        return Nest(_qualified(sql, join.explore), join.alias, join.explore)
     table = view.block.value("sql_table_name")
     if table and _NESTED_TABLE.match(table.text):
         alias = f"view_{view.block.name}"

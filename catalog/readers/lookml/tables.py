@@ -2,12 +2,12 @@
 
 import re
 
-from catalog.readers.bi.model import Query, Relation, Table, input_name
+from catalog.readers.bi.model import Query, Relation, Sibling, Table, input_name
 from catalog.readers.bi.sql_text import quoted
 from catalog.readers.lookml.blocks import Block, Text
 from catalog.readers.lookml.context import Context, Inputs
 from catalog.readers.lookml.models import View
-from catalog.readers.lookml.naming import DERIVED_TABLES, EXPLORES, OUTSIDE
+from catalog.readers.lookml.naming import DERIVED_TABLES, EXPLORES, outside
 
 TABLE_OF = re.compile(r"[`\"]?\$\{\s*(\w+)\.SQL_TABLE_NAME\s*\}[`\"]?", re.IGNORECASE)
 _NO_ALIAS = re.compile(
@@ -23,11 +23,16 @@ _LAST_QUERY = re.compile(r"\bAS\s*(?=\(?\s*(?:SELECT|WITH)\b)", re.IGNORECASE)
 _MADE = "lookml_derived_table"
 
 
+def _is_stray(view: View) -> bool:
+    """Looker names a nested view `parent__column`, and that is no table's name."""
+    return not view.joins and "__" in view.block.name
+
+
 class Tables:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._found: dict[View, Relation | None] = {}
-        #: What is read on the way to rows whose columns are not known.
+        #: These keep their edges if the SQL that reads them is not understood.
         self.also_read: list[Relation] = []
 
     def of(self, view: View) -> Relation | None:
@@ -39,7 +44,7 @@ class Tables:
 
     def is_unknown(self, view: View) -> bool:
         is_whole = self._context.check_whole(view.block)
-        return (view.has_table or not is_whole) and self.of(view) is None
+        return (view.has_table or not is_whole or _is_stray(view)) and self.of(view) is None
 
     def _rows(self, view: View) -> Relation | None:
         context, block = self._context, view.block
@@ -50,7 +55,7 @@ class Tables:
             return self._derived(derived, view)
         if not is_whole:
             return None
-        if not view.joins and "__" in block.name:
+        if _is_stray(view):
             message = f"{view.name} is named like a nested view, and no explore joins it."
             context.gap("unsupported", message, block)
             return None
@@ -61,6 +66,9 @@ class Tables:
         for version in context.versions(sql, view, view.name):
             inputs = Inputs()
             text = form.format(self.with_tables(version, view, inputs))
+            # Looker puts the derived tables that it reads in a WITH, which its own may continue.
+            text = re.sub(r"\A(\s*),", r"\1WITH ", text)
+            self.also_read += (x for x in inputs if isinstance(x, Sibling))
             if odd := re.search(r"\$\{[^{}]*\}", text):
                 context.gap("unsupported", f"The table of {view.name} uses {odd[0]}.", sql)
             found.append(context.query(re.sub(r"\$\{[^{}]*\}", "NULL", text), inputs, sql))
@@ -90,7 +98,7 @@ class Tables:
         if view.block.block("derived_table") or view.block.values("unread"):
             context.check_whole(view.block)
             return context.names.relation(view, DERIVED_TABLES)
-        return self.of(view) or Table(OUTSIDE, (DERIVED_TABLES, view.name))
+        return self.of(view) or outside(view.model, DERIVED_TABLES, view.name)
 
     def _derived(self, block: Block, view: View) -> Relation | None:
         if source := block.block("explore_source"):
@@ -121,7 +129,9 @@ class Tables:
             message = f"The explore {source.name} is not defined in the folder."
             context.gap("missing_file", message, source)
         read = (
-            context.names.relation(explore) if explore else Table(OUTSIDE, (EXPLORES, source.name))
+            context.names.relation(explore)
+            if explore
+            else outside(view.model, EXPLORES, source.name)
         )
 
         def column(name: str) -> str:
