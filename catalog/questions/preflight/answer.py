@@ -147,6 +147,8 @@ class Answer:
         process, path = self._process(consumer), list(map(self._stop, places))
         sql = use.sql or consumer.script
         file = sql.file if sql and (sql.is_proposed or process or self._is_admin) else None
+        if not sql and consumer.origin is Origin.DBT:
+            file = consumer.file
         if consumer.target:
             subject: Subject = self._stop((consumer.target, None))
             known = self._datasets.get(consumer.target)

@@ -38,6 +38,11 @@ def _visible_feeds(
     return {moved.get(x, x): old[x] for x in visible}, new
 
 
+def _are_formulas(definitions: list[Definition]) -> bool:
+    """dbt's semantic models and metrics have no SQL, and their flows and formulas say all."""
+    return all(x.origin is Origin.DBT and not x.sql for x in definitions)
+
+
 def drop_unchanged(proposal: Proposal) -> None:
     """Removes proposed definitions whose SQL is unchanged, so the recorded ones are used."""
     for new, earlier in list(proposal.definitions.items()):
@@ -116,6 +121,7 @@ class _Comparison:
         kept_names = {name: new for name, new in names.items() if name not in names.values()}
         was, now = (self._outliner.of(x, later[0].script) for x in (earlier, later))
         is_exact = all(x.sql and x.origin in (Origin.SQL, Origin.DBT) for x in earlier)
+        is_exact |= _are_formulas([*earlier, *later])
         sides = Side(feeds, was, renamed, names), Side(new_feeds, now, {}, kept_names)
         return Versions(*sides, is_exact=is_exact)
 
@@ -166,6 +172,8 @@ class _Comparison:
             if spelled.lower() == name:
                 note_respelling(proposal, dataset, column.name, spelled)
             differs = name in altered or bool(versions and versions.differ(name, name))
+            if after and column.formula and _are_formulas(self._later[dataset]):
+                differs |= words(column.formula) != words(after[name].formula)
             new_type = typed.get(name) or (after[name].type if after else None)
             is_comparable = name in typed or (column.type and (differs or not is_inferred))
             if is_comparable and not restates(new_type, column.type):

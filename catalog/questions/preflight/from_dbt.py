@@ -59,7 +59,10 @@ class _Model:
     def __init__(self, proposal: Proposal, project: Project, built: Built, folder: str) -> None:
         self._proposal, self._project, self._built = proposal, project, built
         node = self._node = project.built.get(built.key)
-        path = node and node.original_file_path
+        declared = (
+            node or project.semantics.get(built.key) or project.manifest.exposures.get(built.key)
+        )
+        path = declared and declared.original_file_path
         self._file = posixpath.normpath(posixpath.join(folder, path)) if path else built.key
         self._dataset = proposal.tables.number(built.output.dataset)
         writers = proposal.writers(self._dataset)
@@ -120,7 +123,8 @@ class _Model:
         said = {gap.message for x in self._own if x.claim for gap in x.claim.gaps}
         for gap in self._built.output.gaps:
             is_news = gap.message not in said or self._is_edited()
-            if is_news and gap != NOT_COMPILED and gap.kind not in OF_COLUMNS:
+            is_checked = self._node is not None and gap.kind in OF_COLUMNS
+            if is_news and gap != NOT_COMPILED and not is_checked:
                 yield gap
 
     def keep_dangling_refs(self) -> None:
@@ -130,6 +134,12 @@ class _Model:
         for source in (x for x in feeds if x in proposal.gone):
             if self._new and line_of_word(proposal.tables.label(source), said):
                 self._new.feeds.setdefault(source, feeds[source])
+        if self._new and self._node is None:
+            # So does a metric that names a measure or a dimension that is gone.
+            gaps = " ".join(x.message for x in self._built.output.gaps if x.kind == "missing_ref")
+            for source, flows in feeds.items():
+                if needed := [x for x in flows if line_of_word(x.source_column, gaps)]:
+                    self._new.feeds[source] = (*self._new.feeds.get(source, ()), *needed)
 
     def check(self) -> None:
         """Once the columns of all the models are known."""

@@ -1,4 +1,4 @@
-"""Turns a project into observations: one for each model and exposure, and one for its sources."""
+"""Turns a project into observations: one for each node that is built, one for its sources."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from catalog.facts import (
     DatasetName,
-    Feed,
     Gap,
     Observation,
     Origin,
@@ -24,8 +23,16 @@ from catalog.facts import (
 )
 from catalog.readers import names
 from catalog.readers.dbt import spec, traits
+from catalog.readers.dbt.exposures import exposure_output
 from catalog.readers.dbt.model_sql import NO_SELECT, ModelSql, Selected
-from catalog.readers.dbt.project import Project, job_names, name_in_events, project_source
+from catalog.readers.dbt.project import (
+    Project,
+    job_names,
+    name_in_events,
+    project_source,
+    semantic_name,
+)
+from catalog.readers.dbt.semantic.lineage import Made, Semantics
 from catalog.readers.dbt.tables import Placement, Tables, Warehouse
 from catalog.readers.dbt.written import written_trait
 from catalog.readers.openlineage.datasets import check_name
@@ -40,7 +47,7 @@ NOT_COMPILED = Gap(
 
 
 class Built(Struct, frozen=True):
-    """A model, seed, snapshot or exposure."""
+    """A model, seed, snapshot, semantic model, metric or exposure."""
 
     key: str
     #: The names that its process may have. The observation uses the first.
@@ -115,6 +122,7 @@ class _Reader:
                 tables.partial[name] = [column.strip('"`') for column in listed]
         built = [self._model(key) for key in project.in_building_order()]
         self._trace_named_columns(built)
+        built += map(self._semantic, Semantics(project, tables, self._warehouse).read())
         built += (self._exposure(*item) for item in sorted(project.manifest.exposures.items()))
         return ProjectLineage(self._namespace, built, self._sources(), tables.names)
 
@@ -235,12 +243,19 @@ class _Reader:
         if had != {column.name.lower() for column in tables.columns_of(name)}:
             self._reshaped.add(key)
 
+    def _semantic(self, made: Made) -> Built:
+        project, node = self._project, self._project.semantics[made.key]
+        name = semantic_name(project.name, node.resource_type, node.name)
+        check_name(name.namespace, name.name)
+        output = replace(made.written.output(name), sql=None)
+        described = traits.of_semantic(project, node, name, made.columns)
+        return self._built(made.key, node, [output], described)
+
     def _exposure(self, key: str, node: spec.Node) -> Built:
         name = DatasetName(project_source(self._project.name), node.name)
         check_name(name.namespace, name.name)
-        sources = sorted({self._tables.names[source] for source in self._project.inputs(key)})
-        output = Output(name, feeds=tuple(map(Feed, sources)), exact=True)
-        return self._built(key, node, [output], traits.of_exposure(self._project, node, name))
+        output = exposure_output(self._project, self._tables, key, name)
+        return self._built(key, node, [output], traits.of_exposure(self._project, node, output))
 
     def _built(
         self,

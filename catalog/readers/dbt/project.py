@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -38,8 +38,13 @@ ADAPTER_DIALECTS = {
 
 
 def project_source(project: str) -> str:
-    """It holds a project's exposures, and the models whose schema is not known."""
+    """It holds a project's exposures and metrics, and the models whose schema is not known."""
     return names.source_name(PROJECT_SCHEME + project)
+
+
+def semantic_name(project: str, kind: str, name: str) -> DatasetName:
+    """Like `orders (metric)`. No table's name ends in that, so `orders` still means the model."""
+    return DatasetName(project_source(project), f"{name} ({kind.replace('_', ' ')})")
 
 
 def is_project_source(namespace: str) -> bool:
@@ -119,6 +124,15 @@ class Project:
         #: A model of another project is listed with no file.
         self.built = {key: node for key, node in tables.items() if node.original_file_path != ""}
         self.tables = manifest.sources | tables
+        #: The semantic models and metrics. One that comes without its definition is seen through.
+        self.semantics: dict[str, spec.Node] = {
+            **{
+                k: x
+                for k, x in manifest.semantic_models.items()
+                if x.entities or x.dimensions or x.measures
+            },
+            **{k: x for k, x in manifest.metrics.items() if x.type or x.calculation_method},
+        }
         self._dependents: dict[str, spec.Node | spec.Dependent] = {
             **manifest.nodes,
             **manifest.exposures,
@@ -160,10 +174,17 @@ class Project:
 
     def inputs(self, key: str) -> set[str]:
         """The tables that it depends on, through ephemeral models and metrics."""
-        return self._reached(key, self.tables)
+        return {x for x in self._reached(key, self.tables) if x in self.tables}
 
     def ancestors(self, key: str) -> set[str]:
-        return self._reached(key, ())
+        return {x for x in self._reached(key, ()) if x in self.tables}
+
+    def exposed(self, key: str) -> list[str]:
+        """The tables, metrics and semantic models that it depends on, defined or not."""
+        stops = ChainMap(self.tables, self.semantics)
+        found = sorted(self._reached(key, stops))
+        is_lost = {x for x in found if x.startswith("metric.") and x not in self._dependents}
+        return [x for x in found if x in stops or x in is_lost]
 
     def _reached(self, key: str, stops: Container[str]) -> set[str]:
         seen: set[str] = set()
@@ -173,7 +194,7 @@ class Project:
             new = set(node.depends_on.nodes if node and node.depends_on else ()) - seen
             seen |= new
             waiting.extend(x for x in new if x not in stops)
-        return {x for x in seen if x in self.tables}
+        return seen
 
     def ephemerals(self, key: str) -> list[spec.Node]:
         """Those that it depends on, also through others."""

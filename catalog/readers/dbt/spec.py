@@ -156,6 +156,29 @@ class Node(Described, kw_only=True):
         return [RenderedSql(self.sql)] if self.sql else []
 
 
+class SemanticModel(Node, kw_only=True):
+    """Its parts have several forms, which `semantic.definitions` reads."""
+
+    entities: Any = None
+    dimensions: Any = None
+    measures: Any = None
+    defaults: Any = None
+    primary_entity: Any = None
+
+
+class Metric(Node, kw_only=True):
+    type_params: Any = None
+    filter: Any = None
+
+    #: These are of the form before dbt 1.6.
+    calculation_method: Any = None
+    expression: Any = None
+    old_expression: Any = field(default=None, name="sql")
+    timestamp: Any = None
+    dimensions: Any = None
+    filters: Any = None
+
+
 class NodeGroup(Part):
     name: str
     owner: Owner | None = None
@@ -185,14 +208,15 @@ class Manifest(Part, kw_only=True):
     sources: dict[str, Node] = {}
     exposures: dict[str, Node] = {}
     groups: dict[str, NodeGroup] = {}
-    metrics: dict[str, Dependent] = {}
-    semantic_models: dict[str, Dependent] = {}
+    metrics: dict[str, Metric] = {}
+    semantic_models: dict[str, SemanticModel] = {}
     saved_queries: dict[str, Dependent] = {}
     macros: dict[str, Macro] = {}
     checked_out: CheckedOut | None = None
 
     def __post_init__(self) -> None:
-        for key, node in (self.nodes | self.sources | self.exposures).items():
+        sections = self.nodes, self.sources, self.exposures, self.metrics, self.semantic_models
+        for key, node in (item for section in sections for item in section.items()):
             node.resource_type = node.resource_type or key.partition(".")[0]
             node.name = node.name or key.rpartition(".")[2]
 

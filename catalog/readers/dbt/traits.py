@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from catalog.facts import Column, DatasetKind, DatasetName, Trait, TraitKey
+from catalog.facts import Column, DatasetKind, DatasetName, Output, Trait, TraitKey
 from catalog.readers.dbt import spec
 from catalog.readers.dbt.partial_schemas import partial_schema
 from catalog.readers.dbt.project import Project
@@ -126,10 +126,29 @@ def of_table(
         )
 
 
-def of_exposure(project: Project, node: spec.Node, name: DatasetName) -> Iterable[Trait]:
-    properties = {"Type": node.type, "Address": _text(node.url), "Maturity": node.maturity}
+def of_semantic(
+    project: Project, node: spec.Node, name: DatasetName, columns: Columns
+) -> Iterable[Trait]:
+    sort = node.resource_type.replace("_", " ")
+    properties = {"Type": node.type, "Label": _text(node.label)}
     return _traits(
         name,
+        {
+            TraitKey.KIND: DatasetKind.VIEW,
+            TraitKey.HIERARCHY: [project.name, f"{sort}s", name.name[:200]],
+            TraitKey.DESCRIPTION: _text(node.description),
+            TraitKey.OWNERS: owners(project, node),
+            TraitKey.TAGS: tags(node),
+            TraitKey.STORAGE: {label: value for label, value in properties.items() if value},
+            TraitKey.SCHEMA: columns,
+        },
+    )
+
+
+def of_exposure(project: Project, node: spec.Node, output: Output[DatasetName]) -> Iterable[Trait]:
+    properties = {"Type": node.type, "Address": _text(node.url), "Maturity": node.maturity}
+    yield from _traits(
+        output.dataset,
         {
             TraitKey.KIND: DatasetKind.DASHBOARD,
             TraitKey.HIERARCHY: [project.name, "exposures", (node.label or node.name)[:200]],
@@ -139,6 +158,9 @@ def of_exposure(project: Project, node: spec.Node, name: DatasetName) -> Iterabl
             TraitKey.STORAGE: {label: value for label, value in properties.items() if value},
         },
     )
+    # With none, it loses those that it had.
+    columns = [Column(flow.source_column) for feed in output.feeds for flow in feed.flows]
+    yield Trait(output.dataset, TraitKey.SCHEMA, msgspec.json.encode(columns) if columns else None)
 
 
 def of_process(project: Project, node: spec.Node) -> dict[str, object]:

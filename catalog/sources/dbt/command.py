@@ -16,7 +16,7 @@ from catalog.readers.dbt.spec import Node
 from catalog.summary.shapes import ImportChanges
 from catalog.text.plurals import counted
 
-NODE_TYPES = ("model", "seed", "snapshot", "exposure")
+NODE_TYPES = ("model", "seed", "snapshot", "semantic model", "metric", "exposure")
 
 
 @click.command("dbt")
@@ -71,9 +71,10 @@ def command(
         importing.holds(outcome)
         for key, node in outcome["nodes"].items():
             importing.report(key, node, partial(_compiled_sql, folder.manifest.nodes, key))
-            importing.read[f"dbt {key.partition('.')[0]}"] += 1
+            kind = key.partition(".")[0].replace("_", " ")
+            importing.read[f"dbt {kind}"] += 1
             if not node["refused"]:
-                recorded[key.partition(".")[0]] += 1
+                recorded[kind] += 1
                 changed[node.get("is_changed")] += 1
         for name in outcome["retired"]:
             importing.note(name, "It has left the project, so it is retired.")

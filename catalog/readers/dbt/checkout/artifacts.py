@@ -1,6 +1,6 @@
 """Finds a manifest that dbt compiled from the files as they are now. It knows more than they do."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from catalog.facts import BadInputError
 from catalog.readers.dbt import spec
@@ -11,6 +11,8 @@ from catalog.readers.dbt.profiles import fits
 from catalog.readers.dbt.project import Project, reference_to
 from catalog.readers.repo.folder import Folder
 from catalog.readers.unknowns import has_unknown
+
+S = TypeVar("S", bound=spec.Node)
 
 
 class Artifacts(NamedTuple):
@@ -36,10 +38,18 @@ def artifacts_of(folder: Folder, graph: Graph, own: spec.Manifest) -> Artifacts 
     except BadInputError:
         return Artifacts(path, own, None, "it cannot be read")
     fault = _fault(graph, Project(own), Project(manifest))
+    # These need no compiling, and have no checksum that would show an edit.
+    manifest.metrics = _of_others(graph, manifest.metrics) | own.metrics
+    manifest.semantic_models = _of_others(graph, manifest.semantic_models) | own.semantic_models
     results = folder.text(joined(place, "run_results.json"))
     values, last = graph.target.values, spec.last_target(results or "")
     is_alike = last in (None, values["name"]) and fits(manifest, values["type"], values["database"])
     return Artifacts(path, manifest, catalog, fault, is_alike)
+
+
+def _of_others(graph: Graph, nodes: dict[str, S]) -> dict[str, S]:
+    """Those of the packages that are not installed."""
+    return {key: x for key, x in nodes.items() if x.package_name not in graph.contents}
 
 
 def _fault(graph: Graph, ours: Project, theirs: Project) -> str | None:
@@ -64,6 +74,11 @@ def _fault(graph: Graph, ours: Project, theirs: Project) -> str | None:
         is_exact = not (declared[key].rendering.gaps or graph.installation.libraries)
         if is_exact and ours.inputs(key) != theirs.inputs(key):
             return f"`{ours.built[key].name}` reads other tables now"
+    for key, node in ours.manifest.exposures.items():
+        # The key of what a missing package has is not known.
+        now, was = ({y.rpartition(".")[2] for y in x.exposed(key)} for x in (ours, theirs))
+        if key in listed and now != was:
+            return f"`{node.name}` depends on other things now"
     return None
 
 

@@ -21,7 +21,7 @@ MAPPINGS = {"meta", "column_types", "quoting", "snapshot_meta_column_names", *HO
 
 
 def _by_folder(package: Package, node: Node) -> Iterator[Entry]:
-    level = mapping(package.settings.get(f"{node.kind}s"))
+    level = mapping(package.settings.get(f"{node.kind}s".replace("_", "-")))
     for part in (*node.fqn, None):
         yield {
             key.removeprefix("+").strip(): value

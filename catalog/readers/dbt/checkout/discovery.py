@@ -15,7 +15,7 @@ from catalog.readers.repo.folder import Folder
 from catalog.readers.tables import csv_rows
 
 COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
-SECTIONS = ("metrics", "semantic_models", "saved_queries", "groups")
+SECTIONS = ("groups",)
 
 
 def _blocks(word: str, text: str) -> Iterator[tuple[str, str, int]]:
@@ -38,6 +38,8 @@ class Contents:
     def __init__(self, folder: Folder, package: Package) -> None:
         self._folder, self._package = folder, package
         self.nodes: list[Node] = []
+        #: Its semantic models and metrics, but for those in the entry of a model.
+        self.semantics: list[Node] = []
         self.macros: dict[str, Macro] = {}
         self.docs: dict[str, str] = {}
         #: Entries of YAML that make no dataset, by section.
@@ -99,6 +101,12 @@ class Contents:
 
         for section in SECTIONS:
             self.others[section] += named(section)
+        for kind in ("semantic_model", "metric"):
+            for found in named(f"{kind}s"):
+                fqn = [self._package.name, *folders, str(found["name"])]
+                self.semantics.append(
+                    Node(kind, self._package, fqn[-1], path, fqn, properties=found)
+                )
         for found in named("exposures"):
             self._add("exposure", str(found["name"]), path, folders).properties = found
         for source in named("sources"):
@@ -122,7 +130,7 @@ class Contents:
         elif versions := [x for x in entries(found.get("versions")) if "v" in x]:
             self._describe_versions(name, found, versions)
         elif node := self._by_name.get((kind, name)):
-            node.properties = found
+            node.properties, node.described_in = found, path
 
     def _describe_versions(self, name: str, found: Entry, versions: list[Entry]) -> None:
         numbers = [str(x["v"]) for x in versions]

@@ -1,20 +1,20 @@
 """Puts a project that has been read into the shapes of dbt's manifest."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import TypeVar
+
+import msgspec
 
 from catalog.facts import Gap
 from catalog.readers.dbt import spec
-from catalog.readers.dbt.checkout import mentions
-from catalog.readers.dbt.checkout.documents import Entry, entries, text_of
+from catalog.readers.dbt.checkout.documents import Entry, text_of
 from catalog.readers.dbt.checkout.graph import Graph
 from catalog.readers.dbt.checkout.nodes import Node, break_cycles
+from catalog.readers.dbt.checkout.semantics import Semantics
 from catalog.readers.dbt.project import EPHEMERAL_PREFIX
 from catalog.readers.repo.documents import listed, mapping
 from catalog.readers.unknowns import readable
 
-#: Where a metric or a saved query names other metrics.
-METRIC_KEYS = {"metrics", "numerator", "denominator", "input_metric", "input_metrics"}
+S = TypeVar("S", bound=spec.Node)
 
 
 def _shown(value: object) -> str | None:
@@ -88,53 +88,16 @@ def _node(node: Node, needs: list[str]) -> spec.Node:
     return built
 
 
-def _named(value: Any, keys: set[str], is_wanted: bool = False) -> Iterator[str]:
-    """The names under these keys, at any depth."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _named(inner, keys, key in keys or (is_wanted and key == "name"))
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _named(inner, keys, is_wanted)
-    elif is_wanted and value:
-        yield str(value)
-
-
-class _Semantics:
-    """Through metrics, an exposure depends on models."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._graph, self._measures = graph, dict[str, list[str]]()
-        self.metrics: dict[str, spec.Dependent] = {}
-        for node in graph.nodes:
-            for metric in entries(node.properties.get("metrics")):
-                self._add(str(metric.get("name")), [node.key])
-        for found in self._entries("semantic_models"):
-            models = self.needs(graph.nodes[0], found.get("model")) if graph.nodes else []
-            for measure in entries(found.get("measures")):
-                self._measures[str(measure.get("name"))] = models
-                if measure.get("create_metric"):
-                    self._add(str(measure.get("name")), models)
-        for found in self._entries("metrics"):
-            measures = _named(found, {"measure", "base_measure", "conversion_measure"})
-            needs = [key for name in measures for key in self._measures.get(name, ())]
-            needs += (f"metric.{name}" for name in _named(found, METRIC_KEYS))
-            self._add(str(found["name"]), needs)
-
-    def _entries(self, section: str) -> list[Entry]:
-        return [x for contents in self._graph.contents.values() for x in contents.others[section]]
-
-    def _add(self, name: str, needs: list[str]) -> None:
-        self.metrics[f"metric.{name}"] = spec.Dependent(spec.Dependencies(needs))
-
-    def needs(self, reader: Node, written: object) -> list[str]:
-        keys = []
-        for function, arguments in mentions.in_expression(" ".join(map(str, listed(written)))):
-            if function == "metric":
-                keys.append(f"metric.{arguments[0]}")
-            elif not self._graph.is_disabled(*arguments[: 1 + (function == "source")]):
-                keys.append(getattr(self._graph, function)(reader, *arguments)[0].key)
-        return keys
+def _semantic(node: Node, semantics: Semantics, shape: type[S]) -> S:
+    found = node.properties
+    needs = [x.key for x in node.needs] + semantics.needs(node, found.get("model"))
+    built = msgspec.convert(semantics.kept(node), shape)
+    built.name, built.resource_type, built.config = node.name, node.kind, _config(node)
+    built.package_name, built.original_file_path = node.package.name, node.path
+    built.depends_on, built.rendering = spec.Dependencies(needs), node.rendering
+    for key in ("description", "label", "type"):
+        setattr(built, key, _shown(found.get(key)))
+    return built
 
 
 def _without_cycles(nodes: list[Node]) -> dict[Node, dict[Node, None]]:
@@ -146,8 +109,17 @@ def _without_cycles(nodes: list[Node]) -> dict[Node, dict[Node, None]]:
     return needs
 
 
-def manifest_of(graph: Graph, name: str) -> spec.Manifest:
-    semantics, installation = _Semantics(graph), graph.installation
+def manifest_of(graph: Graph, name: str, semantics: Semantics) -> spec.Manifest:
+    installation = graph.installation
+    # These come first, as they may name models that are not in the folder.
+    metrics = {
+        x.key: _semantic(x, semantics, spec.Metric) for x in semantics.nodes if x.kind == "metric"
+    }
+    semantic_models = {
+        x.key: _semantic(x, semantics, spec.SemanticModel)
+        for x in semantics.nodes
+        if x.kind != "metric"
+    }
     sections: dict[str, dict[str, spec.Node]] = {"node": {}, "source": {}, "exposure": {}}
     for node, needs in _without_cycles(graph.nodes).items():
         if not node.is_foreign:
@@ -165,7 +137,8 @@ def manifest_of(graph: Graph, name: str) -> spec.Manifest:
         groups={
             str(x["name"]): spec.NodeGroup(str(x["name"]), _owner(x.get("owner"))) for x in groups
         },
-        metrics=semantics.metrics,
+        metrics=metrics,
+        semantic_models=semantic_models,
         macros={
             f"macro.{x.package}.{x.name}": spec.Macro(x.text)
             for found in contents

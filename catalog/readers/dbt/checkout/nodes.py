@@ -1,4 +1,4 @@
-"""A model, seed, snapshot, source or exposure, while its project is being read."""
+"""A model, seed, snapshot, source, metric or exposure, while its project is being read."""
 
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -35,6 +35,8 @@ class Node:
     checksums: list[str] = field(default_factory=list)
     #: Its entry in a file of YAML.
     properties: Entry = field(default_factory=dict)
+    #: The file of that entry, if it is not `path`.
+    described_in: str | None = None
     version: str | None = None
     is_latest: bool = True
 

@@ -27,7 +27,19 @@ PROPERTIES = (
     *("description", "database", "schema", "identifier", "quoting", "columns"),
     *("label", "type", "url", "maturity", "owner"),
 )
-COLUMN_PROPERTIES = ("name", "description", "data_type", "tags", "meta", "config")
+COLUMN_PROPERTIES = (
+    *("name", "description", "data_type", "tags", "meta", "config", "entity", "dimension"),
+)
+#: Those of a semantic model or a metric. MetricFlow renders filters, with functions of its own.
+SEMANTIC_PROPERTIES = (
+    "description",
+    "label",
+    "entities",
+    "dimensions",
+    "measures",
+    "expression",
+    "sql",
+)
 ENABLED = re.compile(r"""enabled["']?\s*[=:](.*?)(?:,\s*\w+\s*=(?!=)|\}\}|$)""", re.DOTALL)
 
 
@@ -112,17 +124,33 @@ class Parser:
         elif node.kind in ("model", "snapshot"):
             self._render(node)
         self.wanted[node] = list(context.wanted)
-        layers = configs.layers(node, self._graph.root)
-        context.is_in_project_file = True
-        first, last = (list(map(self._layer, x)) for x in (layers.own_project, layers.installer))
-        context.is_in_project_file = False
-        node.config = configs.merged([*first, *map(self._layer, layers.yaml), *node.calls, *last])
+        self._configure(node)
         columns = [{k: x[k] for k in COLUMN_PROPERTIES if k in x} for x in node.columns.values()]
         written = node.properties | {"columns": columns}
         node.properties = written | {x: self._value(written[x]) for x in PROPERTIES if x in written}
         if node.kind != "exposure":
             node.relation = self._relation(node)
         return True
+
+    def _configure(self, node: Node) -> None:
+        context, layers = self._context, configs.layers(node, self._graph.root)
+        context.is_in_project_file = True
+        first, last = (list(map(self._layer, x)) for x in (layers.own_project, layers.installer))
+        context.is_in_project_file = False
+        node.config = configs.merged([*first, *map(self._layer, layers.yaml), *node.calls, *last])
+
+    def settle(self, node: Node) -> None:
+        """Renders and configures a semantic model or a metric."""
+
+        def work() -> None:
+            self._context.enter(node)
+            self._configure(node)
+            given, params = node.properties, mapping(node.properties.get("type_params"))
+            given |= {x: self._value(given[x]) for x in SEMANTIC_PROPERTIES if x in given}
+            if "expr" in params:
+                given["type_params"] = params | {"expr": self._value(params["expr"])}
+
+        self._folder.attempt(node.path, work)
 
     def _render(self, node: Node) -> None:
         context = self._context

@@ -24,6 +24,7 @@ from catalog.readers.dbt.checkout.packages import (
     project_files,
 )
 from catalog.readers.dbt.checkout.parsing import Parser
+from catalog.readers.dbt.checkout.semantics import Semantics
 from catalog.readers.dbt.checkout.target import choose_target
 from catalog.readers.repo.folder import Folder
 from catalog.readers.repo.model import DbtProject
@@ -58,17 +59,18 @@ def read_dbt_projects(folder: Folder) -> None:
         Compiler(folder, context, parser).compile()
         root = context.graph.root
         name = root.name if names[root.name] == 1 else f"{root.name}-{root.folder}"
-        _add_project(folder, context, name.replace("/", "-"))
+        semantics = Semantics(context.graph, parser.settle)
+        _add_project(folder, context, name.replace("/", "-"), semantics)
     for installation in found:
         _take_the_rest(folder, installation)
     _skip_unreadable_projects(folder)
 
 
-def _add_project(folder: Folder, context: Context, name: str) -> None:
+def _add_project(folder: Folder, context: Context, name: str, semantics: Semantics) -> None:
     graph, findings = context.graph, folder.findings
-    root, manifest = graph.root, manifest_of(graph, name)
+    root, manifest = graph.root, manifest_of(graph, name, semantics)
     request: dict[str, object] = {"manifest": manifest, "namespace": graph.target.namespace}
-    choices, files = _choices(graph), {node.key: node.path for node in graph.nodes}
+    choices, files = _choices(graph), {x.key: x.path for x in (*graph.nodes, *semantics.nodes)}
     paths = set(files.values())
     read = partial(artifacts_of, folder, graph, manifest)
     if built := folder.between_files(read):
