@@ -10,7 +10,9 @@ from catalog.readers.lookml.liquid import Known, versions
 from catalog.readers.lookml.models import View
 from catalog.readers.lookml.naming import Names, Thing
 from catalog.readers.templates.model import TemplateError
-from catalog.readers.templates.places import Places
+from catalog.readers.templates.places import Place, Places
+
+QUOTES = "Text in double quotes is taken to be a string, as the dialect is not known."
 
 
 class Context:
@@ -60,6 +62,16 @@ class Context:
             said = "cannot be rendered" if gap.kind == "syntax" else "has too many branches to read"
             self.gap("unsupported", f"The Liquid of {label} {said}.", sql)
         return [x for x in (Places(x).code.rstrip() for x in found) if x]
+
+    def with_strings(self, sql: str) -> str:
+        """In an unknown dialect, `${status} = "paid"` more likely has a string than a column."""
+        if self.model.connection.dialect or "${" not in sql or re.search(r'\.\s*"|"\.', sql):
+            return sql
+        for start, end, place in reversed(Places(sql).spans):
+            if place is Place.STRING and sql[start] == '"':
+                sql = f"{sql[:start]}''{sql[end:]}"
+                self.gap("assumption", QUOTES, self.thing.block)
+        return sql
 
     def query(self, sql: str, inputs: Sequence[Relation], place: Text) -> Query:
         is_here = place.file == self.thing.block.file

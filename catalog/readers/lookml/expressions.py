@@ -140,7 +140,7 @@ class Expressions:
             step = f"SELECT own.{path} AS {VALUE} FROM {input_name(0)} own"
             return (Use(VALUE, (Query(None, step, (table,), self._context.line(place)),)),)
         type_ = FlowType.IDENTITY if _PATH.fullmatch(sql) else FlowType.TRANSFORMATION
-        queries = self.queries(sql, place, site)
+        queries = self.queries(self._context.with_strings(sql), place, site)
         if queries is None:
             message = (
                 f"The SQL of {site.label} is not understood, so only its `${{…}}` references count."

@@ -83,8 +83,8 @@ class _Fields:
             yield retyped(expressions.uses(sql, site), FlowType.CONDITIONAL)
         for name in filter(None, (x.value("field") for x in block.blocks("filters"))):
             yield retyped(expressions.field(name.text, name, site), FlowType.CONDITIONAL)
-        if name := block.value("based_on_time"):
-            yield retyped(expressions.field(name.text, name, site), FlowType.WINDOW)
+        if time := block.value("based_on_time"):
+            yield retyped(expressions.field(time.text, time, site), FlowType.WINDOW)
 
     def rows(self) -> list[Relation]:
         """A view that no explore joins, and that names no table, may only hold formulas."""

@@ -152,7 +152,7 @@ def test_what_looker_allows_and_lkml_does_not():
 
 
 def test_the_dialect_is_the_users_or_else_detected():
-    text = "view: v { dimension: x { sql: SAFE_CAST(${TABLE}.x AS INT64) ;; } }"
+    text = "view: v { dimension: x { sql: PARSE_TIMESTAMP('%F', ${TABLE}.x) ;; } }"
     own = {"dw": ConnectionSettings(dialect="trino", default_schema="s")}
     assert model(text).connections["dw"].dialect == "bigquery"
     assert model(text, connections=own).connections["dw"].dialect == "trino"

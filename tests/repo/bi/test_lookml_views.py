@@ -98,6 +98,13 @@ def test_what_a_field_is_made_from(field, sources):
     assert (found, read.gaps) == (sources, [])
 
 
+def test_double_quotes_in_an_unknown_dialect_give_no_column():
+    text = ORDERS % 'dimension: x { sql: ${status} = "paid" ;; }'
+    unknown, known = model(text), model(text, dialect="postgres")
+    assert (into(unknown, "orders.x"), len(unknown.gaps)) == ({f"{STATUS} TRANSFORMATION"}, 1)
+    assert ("s.orders.paid TRANSFORMATION" in into(known, "orders.x"), known.gaps) == (True, [])
+
+
 def test_a_dimension_group_has_a_column_for_each_part():
     read = model("""
         view: v {

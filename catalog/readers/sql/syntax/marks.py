@@ -49,6 +49,7 @@ _CALLS = (
     ("bigquery", 3, "datetime_diff datetime_sub datetime_add datetime_trunc timestamp_trunc"),
     ("bigquery", 3, "timestamp_sub timestamp_diff farm_fingerprint approx_quantiles logical_or"),
     ("bigquery", 2, "regexp_contains format_date parse_date format_timestamp timestamp_add"),
+    ("bigquery", 2, "parse_timestamp parse_datetime"),
     ("bigquery clickhouse duckdb", 2, "countif"),
     ("snowflake", 3, "object_construct array_construct to_varchar try_to_number div0 equal_null"),
     ("snowflake databricks", 2, "iff"),
