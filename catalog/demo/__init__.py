@@ -1,4 +1,4 @@
-"""An example retailer, loaded as its tools would report it: events, SQL files and a query log."""
+"""An example retailer, loaded as its tools would report it: events, code and a query log."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -11,6 +11,7 @@ from catalog.demo.computes import add_computes
 from catalog.demo.custom_source import add_custom_source
 from catalog.demo.events import LAKEHOUSE, nights_before, retailer_events
 from catalog.demo.pipelines import add_pipelines
+from catalog.demo.planning_repository import add_planning_repository
 from catalog.demo.retailer import DATASETS
 from catalog.ingest import inbox
 from catalog.ingest.capture_check import CaptureOffError
@@ -40,6 +41,7 @@ def load_demo(access: Access) -> None:
     record_log(log, access)
     add_custom_source(access)
     add_pipelines(access)
+    add_planning_repository(access)
     add_analyst(access)
 
 

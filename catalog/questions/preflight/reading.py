@@ -29,7 +29,7 @@ from catalog.readers.scripts.placeholders import known_ending
 from catalog.readers.scripts.table_names import Place, ending_alike
 from catalog.readers.sql import model
 from catalog.readers.sql.model import Checked, Fault, Outline, ScriptLineage, TableRef
-from catalog.readers.unknowns import readable, unknown
+from catalog.readers.unknowns import unknown
 
 #: Columns in place of the recorded ones, by dataset. None where they are not known.
 Schemas = Mapping[int, Columns | None]
@@ -185,10 +185,12 @@ class Reading:
         step.is_positional = checked.is_positional
         step.reads.update(filter(None, map(self.number, (*statement.reads, *checked.keyed))))
         step.faults += (
-            x._replace(message=readable(x.message), line=self._line(x.line)) for x in checked.faults
+            x._replace(message=self._as_written.message(x.message), line=self._line(x.line))
+            for x in checked.faults
         )
         step.gaps += (
-            Gap(x.kind.value, readable(x.message), self._line(x.line)) for x in statement.gaps
+            Gap(x.kind.value, self._as_written.message(x.message), self._line(x.line))
+            for x in statement.gaps
         )
         for x in checked.named:
             if dataset := self.number(x.table):

@@ -50,7 +50,7 @@ class Sibling:
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """SQL that a connection runs: one statement or several, of which the last SELECT counts.
+    """SQL that a connection runs: one statement or several. Any SELECT may give its rows.
 
     With no connection, it is one SELECT in DuckDB's dialect that stands for a step of the tool's
     own, and reads only its `inputs`. Either names them by `input_name`.

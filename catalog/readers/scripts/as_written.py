@@ -1,5 +1,6 @@
 """Gives what was read in generated SQL the lines and expressions of the file that it came from."""
 
+import re
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
@@ -10,6 +11,7 @@ from catalog.readers.sql.model import CreateContainer, DropContainer, Flow, Obje
 from catalog.readers.unknowns import has_unknown, readable
 
 LONGEST_FORMULA = 2000
+OWN_NAMES = re.compile(r"\b(?:(headwater_value)|headwater_input_\d+|relation_\d+)\b")
 
 
 class AsWritten:
@@ -25,6 +27,12 @@ class AsWritten:
     def line(self, number: int) -> int:
         lines = self._found.lines
         return max(1, lines[min(number, len(lines)) - 1]) if lines else number
+
+    def message(self, text: str) -> str:
+        """Without the names that only a BI dataset's SQL has."""
+        if self._found.is_bi:
+            text = OWN_NAMES.sub(lambda x: "a formula" if x[1] else "its query", text)
+        return readable(text)
 
     def flow(self, flow: Flow) -> Flow:
         """That of a BI field shows the field's own formula, and on a dashboard its charts."""
@@ -58,7 +66,7 @@ class AsWritten:
                 )
             ),
             gaps=tuple(
-                replace(x, line=self.line(x.line), message=readable(x.message))
+                replace(x, line=self.line(x.line), message=self.message(x.message))
                 for x in statement.gaps
             ),
         )

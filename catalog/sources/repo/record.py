@@ -94,17 +94,24 @@ def run_task(arguments: dict[str, Any], access: Access, progress: Progress) -> C
     if body is None:
         raise BadInputError("The import has waited for more than a day. Start it again.")
     request = msgspec.json.decode(zstandard.decompress(bytes(body)), type=RepoRequest)
-    with importing(access) as context:
-        work = _Import(request, context, arguments["user"], progress)
-        work.record()
-    # After the block, whose end reads the scripts that were waiting for a schema.
-    outcome = work.outcome()
+    outcome = record_repository(request, access, arguments["user"], progress)
 
     def commit() -> RepoOutcome:
         uploads.delete()
         return outcome
 
     return commit
+
+
+def record_repository(
+    request: RepoRequest, access: Access, user: str | None, progress: Progress
+) -> RepoOutcome:
+    """The scripts must hold no secret."""
+    with importing(access) as context:
+        work = _Import(request, context, user, progress)
+        work.record()
+    # After the block, whose end reads the scripts that were waiting for a schema.
+    return work.outcome()
 
 
 def _by_name(scripts: Iterable[FoundScript]) -> dict[str, FoundScript]:

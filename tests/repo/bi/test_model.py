@@ -112,6 +112,13 @@ def test_a_flow_in_a_query_has_its_line():
     ]
 
 
+def test_either_of_two_queries_gives_its_columns_by_name():
+    query = Query(SHOP, "SELECT a, b FROM s.t; SELECT b, a FROM s.u")
+    read = Read([script(copy("a", query), copy("c", query))])
+    assert read.flows == {"shop.s.t.a > Sales.a IDENTITY", "shop.s.u.a > Sales.a IDENTITY"}
+    assert read.gaps == ["c is not a column of its query."]
+
+
 def test_a_system_view_is_a_source():
     query = Query(connection_to("redshift", "r", database="dev"), "SELECT userid FROM stl_query")
     view = Table(SHOP, ("information_schema", "tables"))

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from catalog.readers.sql.model import GapKind
 from catalog.readers.sql.query.scope import Scope, Source
-from catalog.readers.sql.query.values import Relation, Rows, Wildcard, any_of
+from catalog.readers.sql.query.values import Relation, Rows, Wildcard, by_name
 from catalog.readers.sql.statement_builder import Reading
 from catalog.readers.sql.syntax.cursor import Part
 from catalog.readers.sql.syntax.split import script_pieces
@@ -36,7 +36,9 @@ def embedded_query(arguments: Sequence[exp.Expr], scope: Scope) -> Source | None
     for inner in done:
         _take_over(reading, inner)
     if selects := [x.selects for x in done if x.selects]:
-        return Source(None, any_of(selects))
+        # Each may be the one that runs, and the tool takes its columns by name.
+        either = Relation(by_name(selects), Rows(*(x.rows for x in selects)))
+        return Source(None, either if selects[1:] else selects[0])
     if not any(x.gaps for x in done):
         reading.gap(GapKind.UNSUPPORTED, "The SQL has no query whose rows are known.", given[-1])
     read = (session.relation(table).rows for x in done for table in x.reads)
