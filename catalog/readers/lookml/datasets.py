@@ -24,6 +24,7 @@ from catalog.readers.lookml.views import derived_source, view_source
 from catalog.readers.repo.dialects import dialect_shown
 from catalog.readers.repo.folder import Folder
 from catalog.readers.repo.model import Connection
+from catalog.readers.sql import dialect_name
 
 
 def _sql_in(files: list[Block]) -> Iterator[str]:
@@ -44,7 +45,8 @@ def _connections(
     for name in dict.fromkeys(x for _, x, _ in groups):
         own = [(path, files) for path, x, files in groups if x == name]
         found[name], path = connection_to(None, name=name), own[0][0]
-        if configured(found[name], folder.settings(path)).dialect:
+        if given := configured(found[name], folder.settings(path)).dialect:
+            found[name] = replace(found[name], dialect=dialect_name(given))
             continue
         files = list(dict.fromkeys(y for _, x in own for y in x))
         if hint := dialect_shown(_sql_in(files), [name, project.name, *folder.place[-1:]]):
