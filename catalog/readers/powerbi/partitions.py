@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from catalog.facts import Gap
-from catalog.readers.bi.model import Relation, Sibling, Table, Tool
+from catalog.readers.bi.model import Query, Relation, Sibling, Table, Tool
 from catalog.readers.powerbi.definitions import text
 from catalog.readers.powerbi.m.connectors import Server, server_of, settings_in
 from catalog.readers.powerbi.m.evaluation import Evaluator, Queries
@@ -65,6 +65,11 @@ def rows_in(partition: Partition, table: ModelTable, queries: Queries) -> Rows:
             return evaluator.rows(evaluator.value(queries.texts[whole[1]], whole[1]))
         if server and not (whole and not (server.platform or server.host.strip("$"))):
             return server.query(partition.text, line)
+        if not server and not whole and table.name in queries.texts:
+            # DirectQuery in an older .pbix: only the M tells which connection runs the SQL.
+            rows = evaluator.rows(evaluator.value(queries.texts[table.name], table.name))
+            if isinstance(rows.origin, Table):
+                return Rows(Query(rows.origin.connection, partition.text, line=line))
     if partition.kind == "entity" and server:
         return server.entity(partition.schema, partition.text, line)
     message = f"A partition of the type `{partition.kind}` is not followed."

@@ -63,6 +63,12 @@ def _tables(stored: Any) -> list[Json]:
             column = _named(row, sourceColumn=row.get("SourceColumn"), dataType=kind)
             column |= {"expression": row.get("Expression")} if row.get("Type") == CALCULATED else {}
             owned[row["TableName"]]["columns"].append(column)
+    # The library gives only the names of a calculated table's columns.
+    calculated = {x["TableName"] for x in _rows(stored.dax_tables)}
+    for row in (x for x in _rows(stored.schema) if x["TableName"] in calculated):
+        columns = owned[row["TableName"]]["columns"]
+        if all(x["name"] != row["ColumnName"] for x in columns):
+            columns.append({"name": row["ColumnName"]})
     for row in _rows(stored.dax_measures):
         owned[row["TableName"]]["measures"].append(_named(row, expression=row.get("Expression")))
     for row in _rows(stored.tmschema_partitions):

@@ -111,8 +111,10 @@ def report_in(folder: Folder, root: str) -> Report | None:
         for name in (name for name, part in parts.items() if part is not None):
             folder.take(files[name], REPORT_FILE)
         return newer_report(parts, files)
-    for path in (x for name, x in below.items() if name.lower() == "report.json"):
-        if found := folder.attempt(path, lambda x=path: older_report(folder.text(x) or "", x)):
-            folder.take(path, REPORT_FILE)
-        return found
-    return None
+    path = next((x for name, x in below.items() if name.lower() == "report.json"), "")
+    if not path:
+        return None
+    found = folder.attempt(path, lambda: older_report(folder.text(path) or "", path))
+    if found:
+        folder.take(path, REPORT_FILE)
+    return found

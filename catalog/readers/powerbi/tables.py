@@ -83,6 +83,10 @@ class _Table:
         copies = (x for x in made if [y.name.lower() for y in x.references] == [name.lower()])
         if found := found or list(copies):
             return found[0]
+        # A .pbix does not tell the sources of a field parameter's columns, whose order is fixed.
+        plain = [x for x in self._table.columns if x.expression is None]
+        if column.source is None and len(plain) == len(made) and made[0].name == "Value1":
+            return made[plain.index(column)]
         if any(x.references for x in made):
             message = f"The DAX of {self._table.name} makes no column {name}."
             self.gaps.append(Gap("unknown_column", message, column.line))

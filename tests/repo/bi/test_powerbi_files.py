@@ -88,6 +88,11 @@ def shared(text):
 @pytest.mark.parametrize(
     ("partition", "more", "name"),
     [
+        (
+            {"query": "SELECT x FROM u"},
+            {"expressions": [{"name": "T", "expression": source("t")}]},
+            "u",
+        ),
         ({"type": "m", "expression": ["let a =", source("t"), "in a"]}, {}, "t"),
         (ENTITY, shared(LAKE), "dbo.t"),
         (ENTITY | {"schemaName": "s"}, shared(SERVER), "dw.s.t"),
@@ -151,7 +156,12 @@ class Stored:
             {"TableName": "T", "Name": "Y", "Type": 2, "Expression": "[X] + 1"},
             {"TableName": "H$T (1)$X (2)", "Name": "POS_TO_ID", "Type": 1},
         ],
-        "tmschema_partitions": [{"TableName": "T", "Type": 4, "QueryDefinition": source("t")}],
+        "tmschema_partitions": [
+            {"TableName": "T", "Type": 4, "QueryDefinition": source("t")},
+            {"TableName": "C", "Type": 2, "QueryDefinition": "VALUES(T[X])"},
+        ],
+        "dax_tables": [{"TableName": "C"}],
+        "schema": [{"TableName": "C", "ColumnName": "X"}],
     }
 
     def __init__(self, file):
@@ -171,8 +181,9 @@ class Stored:
 def test_a_pbix_through_the_library(monkeypatch):
     monkeypatch.setitem(sys.modules, "pbixray", SimpleNamespace(PBIXRay=Stored))
     found = read({"a.pbix": zipped({"DataModel": "sound"})})
-    assert short(found.flows) == {"t.x > T.X IDENTITY", "t.x > T.Y TRANSFORMATION"}
-    assert list(found.columns) == ["T"]
+    copies = {"t.x > T.X IDENTITY", "T.X > C.X IDENTITY"}
+    assert short(found.flows) == copies | {"t.x > T.Y TRANSFORMATION"}
+    assert list(found.columns) == ["T", "C"]
     assert ".pbip" in find({"a.pbix": zipped({"DataModel": "x"})}).failed["a.pbix"].message
 
 

@@ -144,8 +144,9 @@ class Evaluator:
         steps: dict[str, object] = {}
         for name, part in zip(node.names, node.parts, strict=False):
             # A step's own name means the one outside, unless the step is a function.
-            own = {name: _Later(partial(self._named, part._replace(text=name), scope))}
-            names = ChainMap({} if part.kind == "function" else own, steps, *scope.names.maps)
+            outer = _Later(partial(self._named, part._replace(text=name), scope))
+            names = scope.names.new_child(steps)
+            names = names.new_child({} if part.kind == "function" else {name: outer})
             steps[name] = _Later(partial(self._value, part, replace(scope, names=names)))
         values = {name: x.value() for name, x in steps.items() if isinstance(x, _Later)}
         return replace(scope, names=scope.names.new_child(values)), values
