@@ -65,7 +65,7 @@ def report_checkout(
 
 def report_connections(outcome: Mapping[str, Any], importing: Importing) -> None:
     # An older server does not say.
-    for x in outcome.get("connections", ()):
+    for x in reversed(outcome.get("connections", ())):
         said = f"{counted(x['tables'], 'table')} in {x['source']}."
         if x["unassigned"]:
             said = (
@@ -74,7 +74,8 @@ def report_connections(outcome: Mapping[str, Any], importing: Importing) -> None
             )
         elif is_reference(x["source"]):
             said = f"{counted(x['tables'], 'table')}, which you have assigned."
-        importing.choices.append(ImportNote(f"Connection {x['connection']}", said))
+        # First, as a long list is cut off.
+        importing.choices.insert(0, ImportNote(".", f"Connection {x['connection']}: {said}"))
 
 
 def _text(checkout: Checkout, path: str) -> str | None:
