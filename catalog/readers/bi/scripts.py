@@ -63,7 +63,7 @@ def script_of(tool: Tool, dataset: DataSource | Dashboard, settings: Settings) -
         source.file,
         "\n".join(text for text, _ in writer.lines),
         tuple(line for _, line in writer.lines),
-        name=f"{source.file}: {one_line(source.name[-1]).strip()}",
+        name=f"{source.file}: {one_line('.'.join(source.name)).strip()}",
         type=ProcessType.QUERY,
         integration=PLATFORM_NAMES[tool],
         dialect=DIALECT,

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from catalog.facts import BadInputError, Gap
 from catalog.readers.bi.connections import configured, connection_to
 from catalog.readers.bi.model import Dashboard, DataSource, Tool
-from catalog.readers.bi.scripts import script_of
-from catalog.readers.bi.sql_text import one_line
+from catalog.readers.bi.scripts import add_datasets
 from catalog.readers.lookml.blocks import Block
 from catalog.readers.lookml.dashboard_files import Written, dashboards_in
 from catalog.readers.lookml.dashboards import Resolved, dashboard_of, titles
@@ -117,15 +116,8 @@ def _source(sort: str, thing: Thing, names: Names, words: set[str]) -> DataSourc
 
 
 def _add(folder: Folder, path: str, make: Callable[[], DataSource | Dashboard]) -> None:
-    def add() -> None:
-        dataset = make()
-        script = script_of(Tool.LOOKER, dataset, folder.settings(path))
-        # One file often has a view and an explore of one name, and two projects may read it.
-        name = f"{path}: {one_line('.'.join(dataset.name))}"
-        folder.findings.scripts.append(replace(script, name=name))
-
     if path not in folder.findings.failed:
-        folder.attempt(path, add)
+        folder.attempt(path, lambda: add_datasets(folder, Tool.LOOKER, [make()]))
 
 
 def add_projects(folder: Folder, paths: list[str], dashboards: list[str]) -> None:
