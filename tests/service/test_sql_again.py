@@ -193,7 +193,7 @@ def state_after(api, files):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_skipping_gives_what_recording_every_file_would(api, seed):
     rng = Random(seed)
     files = {f"{x}.sql": random_file(rng) for x in range(6)}

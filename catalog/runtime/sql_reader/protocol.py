@@ -18,7 +18,9 @@ def _by_fields(kind: type) -> Callable[[Any], tuple[type, tuple[Any, ...]]]:
 
 
 #: A frozen dataclass's own way lists its fields anew for each value, which takes twice as long.
-_REDUCERS = {kind: _by_fields(kind) for kind in (Column, Create, Statement, TableRef, Write)}
+_REDUCERS: dict[type, Any] = {
+    kind: _by_fields(kind) for kind in (Column, Create, Statement, TableRef, Write)
+}
 
 
 def pickled(message: object) -> bytes:
