@@ -125,6 +125,9 @@ class Tables:
         name = table_names.name_in(self.namespace, ref, self._project.dialect)
         return self._meant.get(name) or (self.names[key] if key else name)
 
+    def doubt(self, ref: TableRef) -> None:
+        return None
+
     def columns_of(self, name: DatasetName) -> Columns:
         return self.columns[name] if name in self.columns else self._warehouse.columns(name)
 

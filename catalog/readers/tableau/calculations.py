@@ -86,7 +86,7 @@ class Scope:
 
     def formula(self, text: str, home: Fields, line: int) -> tuple[tuple[Use, ...], str]:
         """Its uses, and its text with the names that the user sees."""
-        uses, pieces, end = list[Use](), [], 0
+        uses, pieces, end = list[Use](), list[str](), 0
         for mention in mentions_in(text, home.is_field):
             cited = self.cited(mention.parts, home, line)
             uses += self.uses(cited, mention.type)
