@@ -44,7 +44,7 @@ class UnreadStatements:
         self._known: dict[int, set[Unread]] = {}
 
     def naming(self, datasets: set[int]) -> frozenset[Unread]:
-        if missing := datasets - self._known.keys():
+        if missing := datasets.difference(self._known):
             self._load(missing)
         return frozenset(x for pk in datasets for x in self._known[pk])
 

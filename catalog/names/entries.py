@@ -86,7 +86,7 @@ class Entries:
 
     def load(self, wanted: Collection[DatasetName]) -> None:
         """Reads in one query what `named` would read in one for each."""
-        lookups = set(map(names.lookup_of, wanted)) - self._named.keys()
+        lookups = set(map(names.lookup_of, wanted)).difference(self._named)
         self._named |= {lookup: [] for lookup in lookups}
         table = "{lookups} k CROSS JOIN catalog_dataset d"
         for entry in self._read(table, "d.lookup = k.value", lookups=bulk.texts(lookups)):
@@ -115,7 +115,7 @@ class Entries:
     def load_longer(self, wanted: Collection[DatasetName]) -> None:
         """Reads in one query what `longer` would read in one for each name of several words."""
         asked = {names.lookup_of(x): x for x in wanted if "." in x.name and not x.is_path}
-        endings = {x: names.last_two_words(x) for x in asked.keys() - self._longer.keys()}
+        endings = {x: names.last_two_words(x) for x in asked if x not in self._longer}
         found: dict[str | None, list[Entry]] = {}
         table, keys = "{endings} k CROSS JOIN catalog_dataset d", bulk.texts({*endings.values()})
         for entry in self._read(table, "d.ending = k.value", endings=keys):

@@ -153,7 +153,7 @@ class Resolver:
 
     def load_provenance(self, entries: Iterable[Entry]) -> None:
         """Reads in one query what resolving many names would read in one for each."""
-        if rows := {entry.row for entry in entries} - self._provenance.keys():
+        if rows := {entry.row for entry in entries}.difference(self._provenance):
             self._provenance |= dict.fromkeys(rows, Provenance(False, False)) | provenance_of(rows)
 
     def _provenance_of(self, entry: Entry) -> Provenance:

@@ -46,7 +46,7 @@ class Evidence:
         self._unchecked.add(pk)
 
     def load_reports(self, ids: Iterable[int]) -> None:
-        if missing := set(ids) - self._reports.keys():
+        if missing := set(ids).difference(self._reports):
             sql = "SELECT id, digest, body FROM catalog_report WHERE id IN {ids}"
             for pk, digest, body in bulk.fetch(sql, ids=bulk.numbers(missing)):
                 self.remember(pk, digest, decode_report(body))

@@ -55,7 +55,7 @@ class StoredRoutines:
         self._versions: dict[str, list[RoutineVersion]] = {}
 
     def versions(self, words: set[str]) -> Iterator[tuple[str, list[RoutineVersion]]]:
-        if new := words - self._versions.keys():
+        if new := words.difference(self._versions):
             rows = RoutineVersion.objects.filter(owner=self._owner, word__in=bulk.of(new))
             self._versions |= {word: [] for word in new}
             found = groupby(rows.order_by("word", "moment", "pk"), attrgetter("word"))

@@ -41,7 +41,7 @@ class SchemaHistory:
 
     def load(self, datasets: Iterable[int]) -> None:
         """Reads in one query what `versions` would read in one for each."""
-        new = set(datasets) - self._versions.keys()
+        new = set(datasets).difference(self._versions)
         self._versions |= {dataset: defaultdict(list) for dataset in new}
         for dataset, key, start, end, body in bulk.fetch(
             "SELECT t.dataset_id, t.key, t.valid_from, t.valid_to, d.body FROM catalog_trait t "
