@@ -96,7 +96,7 @@ def test_code_that_no_reader_saw_is_a_gap_if_it_names_what_is_lost(shop, tmp_pat
         "etl/.hidden/q.sql": query,
         "etl/ignored/q.sql": query,
         "etl/Report.java": f'class Report {{ String q = "{query}"; }}',
-        "etl/a.view.lkml": "view: a { sql_table_name: dw.a ;; dimension: amount {} }",
+        "etl/cube.js": "cube('a', { sql_table: 'dw.a', measures: { amount: {} } })",
         "etl/constants.py": f'QUERY = "{query}"',
         "etl/show.py": "import pandas\nprint(pandas.read_sql('SELECT * FROM dw.a', c)['amount'])",
     }

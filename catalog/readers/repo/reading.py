@@ -1,11 +1,14 @@
 """Hands a folder to each reader in turn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from catalog.readers.bi.model import Tool
 from catalog.readers.dataform.reading import read_dataform
 from catalog.readers.dbt.checkout.reading import read_dbt_projects
 from catalog.readers.declarative.pipelines import separate_pipelines
 from catalog.readers.declarative.settings import read_pipeline_settings
+from catalog.readers.lookml.reading import read_lookml
+from catalog.readers.powerbi.reading import read_power_bi
 from catalog.readers.python.reading import read_python
 from catalog.readers.repo.bare_selects.reading import name_bare_selects
 from catalog.readers.repo.databases.reading import connect_scripts
@@ -16,6 +19,8 @@ from catalog.readers.repo.folder import Folder
 from catalog.readers.repo.model import Findings
 from catalog.readers.repo.sql_files import read_sql_files, render_sql_files
 from catalog.readers.sqlmesh.reading import read_sqlmesh
+from catalog.readers.superset.reading import read_superset
+from catalog.readers.tableau.reading import read_tableau
 
 #: Projects come first, as they take their own files. Then programs, which may take SQL files.
 READERS: tuple[Callable[[Folder], None], ...] = (
@@ -32,9 +37,21 @@ READERS: tuple[Callable[[Folder], None], ...] = (
     connect_scripts,
     name_bare_selects,
 )
+#: These come last, as their SQL needs none of the steps above.
+BI_READERS: dict[str, Callable[[Folder], None]] = {
+    Tool.TABLEAU: read_tableau,
+    Tool.POWER_BI: read_power_bi,
+    Tool.LOOKER: read_lookml,
+    Tool.SUPERSET: read_superset,
+}
 
 
 def read_folder(folder: Folder) -> Findings:
-    for read in (render_sql_files,) if folder.only_templates else READERS:
+    readers: Iterable[Callable[[Folder], None]] = (*READERS, *BI_READERS.values())
+    if folder.only_templates:
+        readers = (render_sql_files,)
+    elif folder.only_tool:
+        readers = (BI_READERS[folder.only_tool],)
+    for read in readers:
         read(folder)
     return folder.findings

@@ -9,7 +9,7 @@ import { formatCount } from "../../ui/text";
 import { Card } from "./Card";
 
 const isPartial = (answer?: Impact) =>
-  answer?.gaps.some(({ kind }) => kind === "hidden" || kind === "unread_mention");
+  answer?.gaps.some(({ kind }) => ["hidden", "unread_mention", "unassigned_connection"].includes(kind));
 
 /** How many datasets lie upstream and downstream, at any distance. */
 export function Reach({ id }: { id: string }) {
