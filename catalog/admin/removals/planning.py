@@ -135,7 +135,7 @@ def _is_in_file_of_links(names: set[int]) -> bool:
         # An output with no feeds only ends the links of an earlier version.
         linked = (x for x in body.report.outputs if x.feeds)
         named = {pk for x in linked for pk in (x.dataset, *(feed.source for feed in x.feeds))}
-        named.update(x.dataset for x in (*body.traits, *body.report.changes))
+        named.update((x.dataset for x in body.traits), (x.dataset for x in body.report.changes))
         if not names.isdisjoint(named):
             return True
     return False

@@ -37,13 +37,10 @@ def parts_of(
 ) -> Iterator[Part]:
     """At least one. `unlinked` are the datasets to which no link leads any more."""
     changes = list(changes)
-    groups: list[list[Item]] = [
-        *([x] for x in changes if x.kind is not ChangeKind.DROP),
-        *_by_dataset(traits),
-        *_by_dataset(outputs_of(links)),
-        *([Output(name, exact=True)] for name in sorted(unlinked)),
-        *([x] for x in changes if x.kind is ChangeKind.DROP),
-    ]
+    groups: list[list[Item]] = [[x] for x in changes if x.kind is not ChangeKind.DROP]
+    groups += [*_by_dataset(traits), *_by_dataset(outputs_of(links))]
+    groups.extend([Output(name, exact=True)] for name in sorted(unlinked))
+    groups.extend([x] for x in changes if x.kind is ChangeKind.DROP)
     for some in list(in_turns(groups, _weight)) or [[]]:
         items = [item for group in some for item in group]
         outputs = tuple(x for x in items if isinstance(x, Output))
