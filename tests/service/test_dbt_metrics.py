@@ -206,3 +206,11 @@ def test_preflight(api, tmp_path):
     for old, new in (("'NL'", "'BE'"), ("expr: 1,", "expr: 2,")):
         breaking, affected, _ = check("metrics.yml", old, new)
         assert (breaking, {name for name, _ in affected} >= {"board"}) == (set(), True)
+
+
+def test_metrics_are_left_out_for_one_who_may_only_modify_the_models(api, new_user):
+    place = {"namespace": "postgres://db:5432", "default_catalog": "dw", "default_schema": "shop"}
+    check_out(api, FILES | {"models/metrics.yml": ""}, **place)
+    user = new_user("MODIFY source:postgres://db:5432")
+    files = FILES | {"models/metrics.yml": YAML.partition("exposures:")[0]}
+    assert check_out(user, files, **place)["revenue"] == [("no_grant", None)]

@@ -137,9 +137,12 @@ class _Import:
             try:
                 observations.append(self._observation(built))
             except ForbiddenError as error:
+                # A token that could import a project before its metrics were read still can.
+                is_optional = built.key.startswith(("metric.", "semantic_model."))
+                left_out = NodeGap(kind=LEFT_OUT, message=str(error), line=None)
                 nodes[built.key] = {
-                    "gaps": [],
-                    "refused": str(error),
+                    "gaps": [left_out] if is_optional else [],
+                    "refused": None if is_optional else str(error),
                     "is_changed": False,
                     "recorded": Recorded(),
                 }
