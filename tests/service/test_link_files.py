@@ -4,7 +4,7 @@ import pytest
 
 from catalog.models import Observation
 from catalog.readers.links.sheets import zipped
-from tests.support.links import COLUMNS, TABLES, links_csv, load, problems, start, upload
+from tests.support.links import COLUMNS, TABLES, bundle, links_csv, load, problems, start, upload
 
 DW = "postgres://dw:5432"
 FOREIGN = "0b2f1c9e-5a6d-4e7f-8a9b-0c1d2e3f4a5b"
@@ -240,3 +240,15 @@ def test_what_is_hidden_is_unknown_and_a_target_needs_modify(api, new_user):
 @pytest.mark.parametrize("query", ["", "?bundle=true"])
 def test_the_templates_import_as_they_are(api, query):
     assert load(api, api.request("GET", f"links/template{query}").content)["links"]["added"] == 2
+
+
+def test_the_same_file_again_does_not_move_to_the_tables_that_it_has_retired(api):
+    objects = {"DataSource": "erp erp/s", "DataSet": "erp/s/a erp/s/b"}
+    parents = (
+        "$resource,erp,core.ResourceParentChild",
+        *(f"{x[:-2]},{x},core.DataSourceParentChild" for x in ("erp/s", "erp/s/a", "erp/s/b")),
+    )
+    load(api, bundle(objects, *parents, f"erp/s/a,erp/s/b,{TABLES}"), name="erp")
+    plain = links_csv(f"erp.s.a,erp.s.b,{TABLES}")
+    assert load(api, plain, name="erp", create_missing=True)["new_dataset_count"] == 2
+    assert load(api, plain, name="erp", create_missing=True)["unchanged"]

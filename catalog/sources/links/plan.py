@@ -8,7 +8,7 @@ from django.conf import settings
 from catalog.access import Access, ForbiddenError
 from catalog.facts import BadInputError, Column, DatasetKind, DatasetName, Origin, TraitKey
 from catalog.graph.lineage import Lineage
-from catalog.models import Dataset, Statement, Token, bulk
+from catalog.models import Absence, Dataset, Statement, Token, bulk
 from catalog.models.base import FOREVER
 from catalog.models.links import LinkFile
 from catalog.names.rows import stored_rows
@@ -17,6 +17,7 @@ from catalog.readers.links.bundle import Bundle
 from catalog.readers.links.contents import (
     WORKSPACE,
     Contents,
+    Key,
     Link,
     LinkKey,
     columns_of,
@@ -79,7 +80,8 @@ class Plan:
 
         columns = columns_of(bundle)
         retired = {x for x, _ in self._before.objects if not names.is_reference(x.namespace)}
-        self._directory = Directory(lineage, self.name, set(map(key_of, retired - columns.keys())))
+        left_out = {*map(key_of, retired), *self._retired_earlier()} - set(map(key_of, columns))
+        self._directory = Directory(lineage, self.name, left_out)
         for dataset in columns:
             self._directory.own(dataset)
         ends = Ends(access, self._directory, bundle, self.previous, create_missing=create_missing)
@@ -98,6 +100,13 @@ class Plan:
                 f"It replaces the earlier {self.name}, and shares nothing with it. "
                 "If it is not a new version of that, give it another name."
             )
+
+    def _retired_earlier(self) -> Iterable[Key]:
+        """They stay unknown to the file, or it would mean other tables when it is sent again."""
+        if not (self.previous and self.previous.source_id):
+            return ()
+        gone = Absence.objects.filter(dataset__source=self.previous.source_id, valid_to=FOREVER)
+        return gone.values_list("dataset__source__name", "dataset__key")
 
     def _own_source(self, bundle: Bundle) -> str | None:
         source = bundle.source
