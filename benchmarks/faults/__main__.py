@@ -10,13 +10,14 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.faults.cluster import Cluster
+from benchmarks.faults.cluster import EMBEDDED_PARTS, PARTS, Cluster
 from benchmarks.faults.imports import interrupt_imports
 from benchmarks.faults.storm import storm
 
 
 def during_events(home: Path, options: argparse.Namespace) -> None:
     with Cluster(home, embedded=options.embedded) as cluster:
+        cluster.parts = options.victims or cluster.parts
         outcome = storm(cluster, options.tables, options.kills, options.seed)
         print(f"Events: {outcome.events:,}; requests sent again: {outcome.repeated}")
         if not options.embedded:
@@ -50,6 +51,7 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedded", action="store_true", help="One server, on SQLite.")
+    parser.add_argument("--victims", nargs="+", help="Parts to kill in turn. By default, all.")
     parser.add_argument("--imports", action="store_true", help="Kill during imports, not events.")
     parser.add_argument("--files", type=int, default=90, help="Of SQL. It sizes every import.")
     parser.add_argument("--home", type=Path, help="A new folder, which keeps the logs.")
@@ -59,6 +61,9 @@ def main() -> None:
             parser.error("With --imports, --kills is 1 or more, and --files is 20 or more.")
     elif options.kills < 0 or options.tables < options.kills + 21:
         parser.error("--kills is 0 or more, and --tables is over 20 more than that.")
+    parts = EMBEDDED_PARTS if options.embedded else PARTS
+    if options.victims and (options.imports or not set(options.victims) <= set(parts)):
+        parser.error(f"--victims is not for --imports, and takes {', '.join(parts)}.")
     with ExitStack() as stack:
         home = options.home or Path(stack.enter_context(TemporaryDirectory()))
         (during_imports if options.imports else during_events)(home.resolve(), options)

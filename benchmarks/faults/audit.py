@@ -38,7 +38,7 @@ HELD = {
         SELECT process.name, run.started, run.state FROM catalog_run AS run
         JOIN catalog_process AS process ON process.id = run.process_id
     """,
-    "logged queries": "SELECT moment, text FROM catalog_query WHERE catalog_query.\"user\" > ''",
+    "logged queries": "SELECT moment, text FROM catalog_query AS q WHERE q.user LIKE 'user%'",
 }
 Lineage = dict[str, Counter[tuple[Any, ...]]]
 

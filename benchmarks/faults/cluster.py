@@ -32,6 +32,8 @@ class Cluster:
                 self.redis = stack.enter_context(Redis())
                 self._settings["DATABASE_URL"] = self.postgres.new_database()
                 self._settings["BROKER_URL"] = self.redis.url
+                self._connect()
+                stack.callback(lambda: self._connection.close())
             self.server = Server(self._home, "--port", self._port, **self._settings)
             stack.callback(self.server.stop)
             if not self.embedded:
@@ -72,6 +74,9 @@ class Cluster:
             service = self.redis if part == "redis" else self.postgres
             kill(service.process)
             service.start()
+            if part == "postgresql":
+                self._connection.close()
+                self._connect()
 
     def _recorders(self) -> list[psutil.Process]:
         found = []
@@ -96,9 +101,12 @@ class Cluster:
         if self.embedded:
             with closing(sqlite3.connect(self._home / "headwater.sqlite3", timeout=60)) as file:
                 return file.execute(sql).fetchall()
-        with psycopg.connect(self._settings["DATABASE_URL"]) as connection:
-            cursor = connection.execute(sql)
-            return cursor.fetchall() if cursor.description else []
+        cursor = self._connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+    def _connect(self) -> None:
+        """One connection is kept, as polling with new ones would slow what it watches."""
+        self._connection = psycopg.connect(self._settings["DATABASE_URL"], autocommit=True)
 
     def count(self, condition: str) -> int:
         """Of the events in the inbox."""

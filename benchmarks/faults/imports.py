@@ -134,7 +134,8 @@ def interrupt_imports(home: Path, *, embedded: bool, files: int, kills: int, see
     rng, outcome, expected = Random(seed), Outcome(), list[Lineage]()
     for number in count():
         before = outcome.kills.total()
-        with Cluster(home / f"trial-{number}", embedded=embedded) as cluster:
+        # Every trial has the same folder, as the paths of files name their processes.
+        with Cluster(home / "trial", embedded=embedded) as cluster:
             trial = Trial(cluster, kills - before if number else 0, rng, outcome)
             for at, (step, found) in enumerate(trial.steps(files)):
                 if not number:
@@ -145,6 +146,7 @@ def interrupt_imports(home: Path, *, embedded: bool, files: int, kills: int, see
                 for what, rows in expected[at].items():
                     faults = differences(what, rows.elements(), found[what].elements())
                     outcome.faults += [f"Trial {number}, after {step}: {x}" for x in faults]
+        (home / "trial").rename(home / f"trial-{number}")
         if number and outcome.kills.total() == before:
             outcome.faults.append("All the work ended before any kill. Give more files.")
         if outcome.faults or outcome.kills.total() >= kills:
