@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from catalog.ingest.scripts.reader import Reading
 from catalog.models import bulk
 from catalog.models.scripts import UnreadName
-from catalog.readers.scripts.unread_names import reference_names, unread_names
+from catalog.readers.scripts.unread_names import reference_names, unread_beside, unread_names
 
 
 def store_unread_names(readings: Sequence[Reading]) -> None:
@@ -30,11 +30,14 @@ def store_unread_names(readings: Sequence[Reading]) -> None:
         for word in sorted(unread_names(touched))
     ]
     new += [
-        (x.script.pk, name, 0, word)
+        (x.script.pk, name, line, word)
         for x in readings
         if x.options.found and x.options.found.is_bi
         for name in [bulk.to_json(x.options.process)]
         if x.script.moment == newest[name]
-        for word in sorted(reference_names(x.touched))
+        for line, word in (
+            *((0, word) for word in sorted(reference_names(x.touched))),
+            *unread_beside(x.options.found, x.touched),
+        )
     ]
     bulk.insert(UnreadName, "script_id process line word", new)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import product
 
 from catalog.facts import Gap
 from catalog.questions.preflight.reading import Reading, Step, line_of_word
 from catalog.readers.sql import model
+from catalog.text.words import words_in
 
 #: After these, a statement may use anything that its text holds.
 UNREAD = {"syntax", "unsupported", "dynamic_sql", "limit", "internal"}
@@ -35,6 +37,13 @@ def doubts(
     """The statements that may use a table or its column, though the reader did not see it."""
     whole = reading.sql.text
     users = {x.statement.routine for x in reading.by_dataset.get(dataset, ())}
+    if (found := reading.sql.options.found) and found.is_bi:
+        # A step or a formula that was not understood is not in the SQL, and may use any column.
+        unread = [x for x in found.gaps if x.kind in {*UNREAD, "template"}]
+        yield from product(reading.by_dataset.get(dataset, ()), unread)
+        names = {word for _, word in found.unread_names}
+        if any(words_in(x) <= names for x in labels if names):
+            yield from product(reading.steps, [x for x in found.gaps if x.kind != "assumption"])
     for step in reading.own_steps(reading.steps):
         for gap in step.gaps:
             # A string may have been built anywhere in the script.

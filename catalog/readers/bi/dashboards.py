@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from catalog.readers.bi.model import Dashboard, DataSource, Field, Influence, Sibling, Table
 
+#: What makes the fields of two charts one column: name, formula or uses, and origin.
+Key = tuple[str, object, tuple[str, ...]]
+
 
 def _origin(field: Field) -> tuple[str, ...]:
     """Tells two fields of one name apart."""
@@ -25,11 +28,11 @@ def _said(influence: Influence, where: str) -> Influence:
 
 def as_data_source(dashboard: Dashboard) -> tuple[DataSource, dict[str, tuple[str, ...]]]:
     """With the charts of each column."""
-    shown: dict[object, Field] = {}
-    charts: dict[object, dict[str, None]] = defaultdict(dict)
+    shown: dict[Key, Field] = {}
+    charts: dict[Key, dict[str, None]] = defaultdict(dict)
     for chart in dashboard.charts:
         for field in chart.fields:
-            key = field.name.lower(), field.formula or frozenset(field.uses), _origin(field)
+            key: Key = field.name.lower(), field.formula or frozenset(field.uses), _origin(field)
             earlier = shown.setdefault(key, field)
             shown[key] = replace(earlier, uses=tuple(dict.fromkeys(earlier.uses + field.uses)))
             charts[key][chart.name] = None

@@ -23,6 +23,13 @@ class Tool(StrEnum):
     SUPERSET = "superset"
 
 
+class UnreadText(Gap, frozen=True):
+    """A gap that may have cost the dataset one of its tables."""
+
+    #: What may name that table. It is not stored, but its words are, so it holds no secret.
+    text: str = ""
+
+
 @dataclass(frozen=True)
 class Table:
     """A table behind a connection, whose database and schema fill in what `parts` leave out."""

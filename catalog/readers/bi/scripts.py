@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from catalog.facts import Column, ProcessType
+from catalog.facts import Column, Gap, ProcessType
 from catalog.readers import names
 from catalog.readers.bi.connections import configured
 from catalog.readers.bi.dashboards import as_data_source
 from catalog.readers.bi.listing import listing_of
-from catalog.readers.bi.model import Dashboard, DataSource, Field, Tool
+from catalog.readers.bi.model import Dashboard, DataSource, Field, Tool, UnreadText
 from catalog.readers.bi.sql_text import DIALECT, Writer, one_line
 from catalog.readers.redact import redact_code
 from catalog.readers.repo.folder import Folder
@@ -18,6 +18,7 @@ from catalog.readers.repo.model import FoundScript, Makes, Settings
 from catalog.readers.source_labels import PLATFORM_NAMES
 from catalog.readers.sql.model import ObjectKind
 from catalog.readers.unknowns import readable
+from catalog.text.words import words_in
 
 
 def distinct_names(wanted: Mapping[str, str]) -> dict[str, str]:
@@ -59,6 +60,12 @@ def script_of(tool: Tool, dataset: DataSource | Dashboard, settings: Settings) -
         description=_shown(source.description),
         column_lines=tuple(x.line for x in writer.fields),
     )
+    gaps = (*source.gaps, *writer.gaps)
+    texts = (x for x in gaps if isinstance(x, UnreadText))
+    unread = sorted({(x.line or 1, word) for x in texts for word in words_in(x.text)})
+    if unread:
+        # Preflight finds the scripts to read again by the words of their SQL.
+        writer.lines.append((f"-- Not read: * {' '.join(x for _, x in unread)}", source.line))
     return FoundScript(
         source.file,
         "\n".join(text for text, _ in writer.lines),
@@ -68,9 +75,10 @@ def script_of(tool: Tool, dataset: DataSource | Dashboard, settings: Settings) -
         integration=PLATFORM_NAMES[tool],
         dialect=DIALECT,
         makes=makes,
-        gaps=tuple(dict.fromkeys((*source.gaps, *writer.gaps))),
+        gaps=tuple(dict.fromkeys(Gap(x.kind, x.message, x.line) for x in gaps)),
         written=((1, listing_of(source, writer.relations, columns)),),
         connections=tuple(writer.connections.values()),
+        unread_names=tuple(unread),
     )
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from catalog.facts import Gap
-from catalog.readers.bi.model import Query, Relation, input_name
+from catalog.readers.bi.model import Query, Relation, UnreadText, input_name
 from catalog.readers.lookml.blocks import Block, Text
 from catalog.readers.lookml.liquid import Known, versions
 from catalog.readers.lookml.models import View
 from catalog.readers.lookml.naming import Names, Thing
+from catalog.readers.redact import redact_sql
 from catalog.readers.templates.model import TemplateError
 from catalog.readers.templates.places import Place, Places
 
@@ -60,7 +61,10 @@ class Context:
                 self.gap(gap.kind, gap.message, sql)
                 continue
             said = "cannot be rendered" if gap.kind == "syntax" else "has too many branches to read"
-            self.gap("unsupported", f"The Liquid of {label} {said}.", sql)
+            message = f"The Liquid of {label} {said}."
+            self.gaps.append(
+                UnreadText("unsupported", message, self.line(sql), redact_sql(sql.text))
+            )
         return [x for x in (Places(x).code.rstrip() for x in found) if x]
 
     def with_strings(self, sql: str) -> str:

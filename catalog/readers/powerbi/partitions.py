@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from catalog.facts import Gap
-from catalog.readers.bi.model import Query, Relation, Sibling, Table, Tool
+from catalog.readers.bi.model import Query, Relation, Sibling, Table, Tool, UnreadText
 from catalog.readers.powerbi.definitions import text
 from catalog.readers.powerbi.m.connectors import Server, server_of, settings_in
 from catalog.readers.powerbi.m.evaluation import Evaluator, Queries
@@ -15,6 +15,7 @@ from catalog.readers.powerbi.model import Model, ModelTable, Partition
 from catalog.readers.powerbi.tokens import TEXT
 from catalog.readers.repo.documents import mapping
 from catalog.readers.repo.model import Connection
+from catalog.readers.scripts.unread_names import AS_TABLE
 from catalog.readers.unknowns import readable
 
 #: How a model of the older kind reads a query of its `DataMashup`.
@@ -22,6 +23,8 @@ WHOLE_QUERY = re.compile(r"\s*SELECT (?:\[.*\]\.)?\* FROM \[(.*)\]\s*")
 OTHER_MODEL = re.compile(
     rf"AnalysisServices\.Database\s*\(\s*(?:{TEXT}|[^,]+),\s*(#?{TEXT}|[\w.]+)"
 )
+NAVIGATES = re.compile(rf"\b(?:Item|Name|entity(?:Name)?)\s*=\s*({TEXT})")
+ESCAPE = re.compile(r"#\([\w,]+\)")
 
 
 def table_of(model: Model, table: str, line: int = 1) -> Relation:
@@ -51,7 +54,29 @@ def queries_of(model: Model) -> Queries:
     return Queries(texts, servers, {})
 
 
+def _named_as_tables(partition: Partition, queries: Queries) -> str:
+    """In its text, and in the queries that this names. Any other string may be a secret."""
+    if partition.kind == "entity":
+        return partition.text
+    texts, others = [partition.text], dict(queries.texts)
+    for own in texts:
+        named = (x for x in list(others) if x in own)
+        texts += (others.pop(x) for x in named if re.search(rf"(?<!\w){re.escape(x)}(?!\w)", own))
+    whole = ESCAPE.sub(" ", "\n".join(texts))
+    return " ".join((*NAVIGATES.findall(whole), *AS_TABLE.findall(whole)))
+
+
 def rows_in(partition: Partition, table: ModelTable, queries: Queries) -> Rows:
+    rows = _rows_in(partition, table, queries)
+    if all(x.kind == "assumption" for x in rows.gaps):
+        return rows
+    named = _named_as_tables(partition, queries)
+    return replace(
+        rows, gaps=tuple(UnreadText(x.kind, x.message, x.line, named) for x in rows.gaps)
+    )
+
+
+def _rows_in(partition: Partition, table: ModelTable, queries: Queries) -> Rows:
     evaluator, line = Evaluator(queries, partition.line), partition.line
     if partition.kind == "m":
         value = evaluator.value(partition.text, table.name, spans_lines=partition.spans_lines)

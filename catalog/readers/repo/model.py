@@ -107,6 +107,8 @@ class FoundScript(Struct, frozen=True, omit_defaults=True):
     written: tuple[tuple[int, str], ...] = ()
     #: Those that a BI dataset reads through.
     connections: tuple[Connection, ...] = ()
+    #: The words that may name a table in what `gaps` kept out of `sql`, each after its line.
+    unread_names: tuple[tuple[int, str], ...] = ()
 
     @property
     def is_bi(self) -> bool:

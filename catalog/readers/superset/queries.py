@@ -9,7 +9,17 @@ from sqlglot import exp
 
 from catalog.facts import BadInputError, FlowType, Gap
 from catalog.readers.bi.connections import configured
-from catalog.readers.bi.model import Name, Query, Relation, Sibling, Table, Use, input_name
+from catalog.readers.bi.model import (
+    Name,
+    Query,
+    Relation,
+    Sibling,
+    Table,
+    UnreadText,
+    Use,
+    input_name,
+)
+from catalog.readers.redact import redact_sql
 from catalog.readers.repo.folder import Folder
 from catalog.readers.repo.model import Connection
 from catalog.readers.sql.dialects import Grammar, grammar_for
@@ -61,7 +71,9 @@ class Queries:
         except TemplateError as error:
             found = []
             macros.gaps.append(Gap("template", str(error)))
-        gaps += (Gap(x.kind, f"{subject}: {x.message}", line) for x in macros.gaps)
+        for gap in macros.gaps:
+            unread = "" if gap.kind == "assumption" else redact_sql(text)
+            gaps.append(UnreadText(gap.kind, f"{subject}: {gap.message}", line, unread))
         return found, tuple(Sibling(self._names[x], line) for x in macros.inputs)
 
     def rows(self, gaps: list[Gap]) -> Relation | None:
