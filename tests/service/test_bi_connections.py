@@ -67,6 +67,7 @@ def tables(api):
         (["postgres://db shop.public.orders"], 0),
         (["postgres://prod:5432 shop.public.orders"], 0),
         (["default public.orders"], 0),
+        (["kafka://a:9092 shop.public.orders"], "reference:postgres://db:5432 shop.public.orders"),
         (["default orders"], "reference:postgres://db:5432 shop.public.orders"),
         (["snowflake://a SHOP.PUBLIC.ORDERS"], "reference:postgres://db:5432 shop.public.orders"),
         (

@@ -7,7 +7,7 @@ dataset of that name on the same platform; a reference asset, for Connection Ass
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from catalog.facts import DatasetName, ProcessName
+from catalog.facts import DatasetKind, DatasetName, ProcessName
 from catalog.names.entries import Entry, Parts
 from catalog.names.provenance import uses_of
 from catalog.names.resolver import Endings, Resolver, chosen, listing
@@ -94,6 +94,9 @@ class Lander:
 
             def fits(entry: Entry, is_word: bool = is_word, is_given: bool = is_given) -> bool:
                 source = entry.name.namespace
+                # A topic often has the name of the table that feeds it.
+                if not sources and names.default_kind(entry.name) is not DatasetKind.TABLE:
+                    return False
                 if not (source in sources if sources else self._is_same_platform(source)):
                     return False
                 if not (is_given or source == names.DEFAULT or may_be_one_word):
