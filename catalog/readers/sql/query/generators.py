@@ -209,9 +209,12 @@ def _lists(array: exp.Expr, scope: Scope) -> list[Value]:
 def _function_value(call: exp.Expr, scope: Scope) -> Value:
     name, reading = function_name(call), scope.reading
     tables = [each for each in call.walk(prune=_is_table_argument) if _is_table_argument(each)]
+    is_built_in = _BUILT_IN.fullmatch(name) and not _takes_model(call)
     if name in _DYNAMIC:
         reading.gap(GapKind.DYNAMIC_SQL, f"The query that {name} runs is not followed.", call)
-    elif not _BUILT_IN.fullmatch(name) and not _describes_engine(call):
+    elif not is_built_in and not _describes_engine(call):
+        if _takes_model(call) and isinstance(call, exp.Func) and type(call) is not exp.Anonymous:
+            name = call.sql_name().lower().removeprefix("ml_")
         message = f"What the table function {name} reads and returns is not known."
         reading.gap(GapKind.UNSUPPORTED, message, call)
         for table in tables:
@@ -220,7 +223,7 @@ def _function_value(call: exp.Expr, scope: Scope) -> Value:
                 scope.rows.parents.append(source.relation.rows)
             elif not (table is call.this and isinstance(table, exp.Table) and _takes_model(call)):
                 subquery(table, scope)
-    if name in _DYNAMIC or (tables and not _BUILT_IN.fullmatch(name)):
+    if name in _DYNAMIC or (tables and not is_built_in):
         return CONSTANT
     value = evaluate(call, scope)
     scope.rows.influence(FlowType.JOIN, value.sources, call)

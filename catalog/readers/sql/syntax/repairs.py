@@ -20,6 +20,11 @@ _GROUP = r"\( (?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\) "
 _OPTIONS = rf"(?=\( (?!\( |SELECT |WITH )){_GROUP}"
 _JSON_DEFAULT = rf"(?:NULL |ERROR |TRUE |FALSE |EMPTY (?:ARRAY |OBJECT )?|DEFAULT {_WORD})"
 _OFFSET = rf"(?:AS )?(?:{_WORD})?WITH OFFSET "
+_DASHED = r"(?:[^ (),]++ )++"
+# sqlglot knows these, and expects their arguments as they are written.
+_ML_CALL = (
+    r"(?:ML|AI) \. (?!(?:PREDICT|FORECAST|TRANSLATE|GENERATE_(?:TABLE|TEXT|EMBEDDING)) )\w++ \( "
+)
 # Keywords that some engines allow as bare names.
 _UNRESERVED = frozenset({"WINDOW", "VALUES", "OFFSET", "LIMIT", "QUALIFY", "LATERAL", "FETCH"})
 # The end of a value, and then a name. A string or a quoted name has no word.
@@ -82,8 +87,12 @@ _BY_FAMILY = {
         _cut("XMLCAST ", put="CAST"),
         _cut("USING N?CHAR_CS ", after=r"\) ", put=", NULL , NULL"),
     ),
-    # An array that is unnested without the word, and has an offset.
     "bigquery": (
+        # The model and the table that a function of ML or AI is given.
+        _cut("", before=rf"{_ML_CALL}MODEL {_DASHED}, TABLE {_DASHED}", put=")"),
+        _cut("TABLE ", before=rf"{_ML_CALL}MODEL {_DASHED}, ", put="( SELECT * FROM"),
+        _cut(f"MODEL {_DASHED}", before=_ML_CALL, put="NULL"),
+        # An array that is unnested without the word, and has an offset.
         _cut("", before="(?:,|JOIN|FROM) ", after=rf"{_NAME}{_OFFSET}", put="UNNEST ("),
         _cut("", before=rf"UNNEST \( {_NAME}", after=_OFFSET, put=")"),
     ),
