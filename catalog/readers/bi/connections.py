@@ -23,6 +23,7 @@ SPELLINGS = names.SCHEME_SPELLINGS | {
 #: Their producers leave the port out.
 WITHOUT_PORT = {"snowflake", "databricks", "fabric-warehouse"}
 SERVER = re.compile(r"(?:[\w+.-]+://|tcp:)?(?:[^/]*@)?(\[[^]]*\]|[^/:,;?]*)(?:[:,]\s*(\d+))?")
+LOGIN = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
 FABRIC_HOST = re.compile(r"\.datawarehouse\.(?:fabric\.microsoft\.com|pbidedicated\.windows\.net)$")
 
 
@@ -56,6 +57,11 @@ def connection_to(
         database or None,
         schema or None,
     )
+
+
+def without_login(location: str) -> str:
+    """A web address's login, query string or fragment may hold a key."""
+    return LOGIN.sub("", location) if re.search(r"://|\?(?!\\)", location) else location
 
 
 def _address(scheme: str, host: str, port: str) -> str | None:

@@ -112,7 +112,7 @@ class _Table:
         """Choosing an item applies its formula, so the column stands for all of them."""
         items = self._table.calculation_items
         uses = [x for item in items for x in self.calculated(item).uses]
-        formula = "\n".join(f"{x.name} = {x.expression}" for x in items)
+        formula = "\n".join(f"{x.name} = {without_rows(x.expression or '')}" for x in items)
         others = (x for x in uses if x.relations or x.column != field.name)
         return replace(field, uses=tuple(dict.fromkeys(others)), formula=formula)
 
@@ -124,12 +124,13 @@ class _Table:
         # A KPI or a format string may cite its own measure.
         others = (x for x in references if x not in extras or x[:2] != (self._table.name, name))
         uses = self._uses(others, line)
-        return Field(name, uses, member.expression, member.type, member.description, line)
+        formula = member.expression and without_rows(member.expression)
+        return Field(name, uses, formula, member.type, member.description, line)
 
     def secure(self, role: Member) -> None:
         what, text = f"the role {role.name}", role.expression or ""
         formula = self._formula(text, what, role.line, in_row=True)
-        self._filter(formula.value.carried, f"Role {role.name}: {text}", role.line)
+        self._filter(formula.value.carried, f"Role {role.name}: {without_rows(text)}", role.line)
 
 
 def data_source_of(model: Model, table: ModelTable, queries: Queries) -> DataSource:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from catalog.readers.bi.connections import connection_to
+from catalog.readers.bi.connections import connection_to, without_login
 from catalog.readers.bi.model import File, Query, Relation, Table
 from catalog.readers.repo.model import Connection
 from catalog.readers.tableau.formulas import PART, parts_of
@@ -75,7 +75,7 @@ class Link:
     def __init__(self, element: Element, folder: str, values: Mapping[str, str]) -> None:
         self._element, self._folder, self._values = element, folder, values
         self.kind = element.get("class", "")
-        self._file = element.get("filename", "").replace("\\", "/")
+        self._file = without_login(element.get("filename", "")).replace("\\", "/")
         self._is_in_cloud = self.kind.startswith(("cloudfile", "google-sheets"))
         self.has_files = not self._is_in_cloud and bool(self._file or self.kind == "textscan")
         self._connection = _connection(element)
@@ -102,9 +102,9 @@ class Link:
 
     def file(self, name: str | None, line: int) -> File:
         """The connection's own file, or another beside it."""
-        directory = self._element.get("directory", "").replace("\\", "/")
+        directory = without_login(self._element.get("directory", "")).replace("\\", "/")
         path = posixpath.join(directory, self._file)
-        path = posixpath.join(posixpath.dirname(path), name) if name else path
+        path = posixpath.join(posixpath.dirname(path), without_login(name)) if name else path
         if not ABSOLUTE.match(path):
             path = posixpath.normpath(posixpath.join(self._folder, path))
         return File(path, line)

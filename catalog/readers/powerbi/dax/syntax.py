@@ -29,15 +29,16 @@ def parse(text: str) -> Node:
 
 
 def without_rows(text: str) -> str:
-    """What stands between braces may be typed-in rows."""
-    pieces, at, depth = [], 0, 0
-    for token in tokens_of(text, TOKEN):
-        depth += (token.text == "{") - (token.text == "}")
-        if token.text == "{" and depth == 1:
-            pieces.append(f"{text[at : token.end]}…")
-        elif token.text == "}" and not depth:
-            at = token.start
-    return "".join(pieces) + ("" if depth > 0 else text[at:])
+    """What stands between braces may be typed-in rows, unless it is a list after IN."""
+    pieces, at, depth, last = [], 0, 0, ""
+    for token in tokens_of(text, TOKEN) if "{" in text else ():
+        if token.text == "{" and (depth or last != "IN"):
+            depth += 1
+            pieces += [f"{text[at : token.end]}…"] * (depth == 1)
+        elif token.text == "}" and depth:
+            depth, at = depth - 1, token.start
+        last = token.text.upper()
+    return "".join(pieces) + ("" if depth else text[at:])
 
 
 class _Parser(Cursor):

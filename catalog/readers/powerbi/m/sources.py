@@ -1,9 +1,9 @@
 """The functions that start a query from something other than a database."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from catalog.readers.bi.connections import without_login
 from catalog.readers.bi.model import Table
 from catalog.readers.powerbi.m.access import either, path_in
 from catalog.readers.powerbi.m.connectors import Server
@@ -38,10 +38,7 @@ def _content(call: Call) -> object:
     location, options = text_of(call[0]), call[1]
     if isinstance(options, dict) and options.get("RelativePath"):
         location = path_in(location, text_of(options["RelativePath"]))
-    if "://" in location or call.name.startswith("Web."):
-        # A login, a query string or a fragment may hold a key.
-        location = re.sub(r"(?<=://)[^/]*@|[?#].*", "", location, flags=re.DOTALL)
-    return Content(location.strip(), call.line, call.name in FOLDERS)
+    return Content(without_login(location).strip(), call.line, call.name in FOLDERS)
 
 
 def _document(call: Call, given: object) -> object:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from catalog.facts import FlowType, Gap
 from catalog.readers.bi.model import Chart, Dashboard, Field, Influence, Relation, Use
 from catalog.readers.powerbi.dax.evaluation import Formula
-from catalog.readers.powerbi.dax.syntax import TOKEN, unquoted
+from catalog.readers.powerbi.dax.syntax import TOKEN, unquoted, without_rows
 from catalog.readers.powerbi.dax.values import Reference
 from catalog.readers.powerbi.definitions import member_of, objects, text
 from catalog.readers.powerbi.model import Member, Model
@@ -53,7 +53,7 @@ class _Page:
             formula = Formula(model, cited.table, own.expression or "", own_measures=self._own)
             self.gaps += gaps_of(formula, own.name, self._line)
             self._counted |= formula.tables
-            return own.name, own.expression, formula.value.carried
+            return own.name, without_rows(own.expression or ""), formula.value.carried
         if (name := self._column(cited)) is None:
             return None
         if place := model.locate(cited.table, name):
@@ -90,7 +90,7 @@ class _Page:
             used = [unquoted(x.text).lower() for x in tokens]
             uses = (y for x in used if x in known for y in known[x].uses)
             changed = tuple(replace(x, type=FlowType.TRANSFORMATION) for x in uses)
-            known[name.lower()] = Field(name, changed, formula, line=self._line)
+            known[name.lower()] = Field(name, changed, without_rows(formula), line=self._line)
             yield known[name.lower()]
 
     def _name(self, visual: Visual, first: Field) -> str:
