@@ -35,6 +35,11 @@ CAUSES = {
         "Correct the statement. If it is valid, check which dialect it was read in.",
         Effect.UNREAD,
     ),
+    "bad_bi_file": Cause(
+        "BI file that cannot be read",
+        "Do what the gap says, or save the file again from its tool.",
+        Effect.UNREAD,
+    ),
     "unreadable": Cause(
         "File not opened", "Check its permissions and its encoding.", Effect.UNREAD
     ),

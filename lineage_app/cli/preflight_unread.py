@@ -20,6 +20,8 @@ from lineage_app.cli.preflight_report import Json
 DBT_PACKAGE_LISTS = {"packages.yml", "dependencies.yml", "package-lock.yml"}
 MAY_MOVE_DATA = "It may move data"
 NO_CODE = (".md", ".rst", ".txt", ".adoc", ".html", ".csv", ".tsv", ".log", ".svg")
+#: What such a file names cannot be seen in its text.
+ARCHIVES = (".twbx", ".tdsx", ".pbit", ".pbix", ".zip")
 #: A larger file is data.
 MAX_SEARCHED_BYTES = 10 * 1024 * 1024
 DDL = re.compile(
@@ -82,6 +84,8 @@ def not_understood(
     def bears(path: str) -> bool:
         if checkout.name_of(path) in changed:
             return True
+        if path.lower().endswith(ARCHIVES):
+            return bool(labels)
         return bool(labels) and not labels.isdisjoint(_words(_text(checkout, path)))
 
     failed = {path: (gap.message, gap.line) for path, gap in findings.failed.items()}

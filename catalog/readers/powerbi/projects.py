@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import partial
 from typing import Any, NamedTuple
 
-from catalog.facts import Gap
+from catalog.facts import BadInputError, Gap
 from catalog.readers.powerbi.definitions import model_of, read_bim, text
 from catalog.readers.powerbi.m.connectors import GUID
 from catalog.readers.powerbi.model import Model
@@ -64,6 +64,8 @@ def tmdl_folders(folder: Folder) -> dict[str, list[str]]:
 def tmdl_model(folder: Folder, root: str, files: list[str]) -> Model:
     def read(path: str) -> dict[str, Any]:
         found = read_tmdl(folder.text(path) or "", path)
+        if "/tables/" in f"/{path.lower()}" and not found.get("tables"):
+            raise BadInputError("It is among the model's tables, but defines no table.")
         folder.take(path, MODEL_FILE)
         return found
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from catalog.facts import BadInputError, Gap
+from catalog.facts import BadInputError, Gap, OverLimitError
 from catalog.readers.repo.model import Findings, Settings, Skipped
 from catalog.readers.sql.model import ColumnTypes
 
@@ -134,6 +134,8 @@ class Folder:
                 return read()
         except (MemoryError, RecursionError):
             gap = Gap("limit", TOO_MUCH)
+        except OverLimitError as error:
+            gap = Gap("limit", str(error), getattr(error, "line", None))
         except BadInputError as error:
             gap = Gap("syntax", str(error), getattr(error, "line", None))
         except EOFError:

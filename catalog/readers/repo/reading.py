@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from catalog.readers.bi.model import Tool
 from catalog.readers.dataform.reading import read_dataform
 from catalog.readers.dbt.checkout.reading import read_dbt_projects
@@ -46,12 +48,23 @@ BI_READERS: dict[str, Callable[[Folder], None]] = {
 }
 
 
+def _read_bi_files(folder: Folder) -> None:
+    failed, earlier = folder.findings.failed, set(folder.findings.failed)
+    for tool, read in BI_READERS.items():
+        if folder.only_tool in (None, tool):
+            read(folder)
+    # The remedy for `syntax` is about SQL.
+    for path in failed.keys() - earlier:
+        if failed[path].kind == "syntax":
+            failed[path] = replace(failed[path], kind="bad_bi_file")
+
+
 def read_folder(folder: Folder) -> Findings:
-    readers: Iterable[Callable[[Folder], None]] = (*READERS, *BI_READERS.values())
+    readers: Iterable[Callable[[Folder], None]] = (*READERS, _read_bi_files)
     if folder.only_templates:
         readers = (render_sql_files,)
     elif folder.only_tool:
-        readers = (BI_READERS[folder.only_tool],)
+        readers = (_read_bi_files,)
     for read in readers:
         read(folder)
     return folder.findings
