@@ -41,11 +41,10 @@ class Fields:
             subject = f"{self.user}'s SQL {reference.name[:60]}"
             uses = self.dataset.queries.uses(reference.sql, rows, subject, line, self.gaps)
             return Field(reference.name, uses, reference.sql, line=line)
-        if reference.name != "__timestamp":
-            title = self.dataset.asset.title
-            message = f"{self.user} uses {reference.name}, which is no field of {title}."
-            self.gaps.append(Gap("unknown_column", message, line))
-        return None
+        if reference.name == "__timestamp":
+            return None
+        # The reader of SQL tells that the dataset lacks it, and preflight that the chart breaks.
+        return Field(reference.name, (Use(reference.name, (rows,)),), line=line)
 
     def influences(self, references: Iterable[Reference]) -> Iterator[Influence]:
         for reference in references:

@@ -76,11 +76,12 @@ class Published:
         return bool(is_inside or found.column or found.name in remote)
 
     def uses(self, found: Declared) -> tuple[Use, ...] | None:
-        """None if the published source is known to lack it."""
+        """None if the published source is known to lack it, and nothing uses it."""
         if self._inside is None:
             return (Use(found.caption, (self.read[0],)),)
         names = (found.name, *(found.column or ())[-1:], found.caption)
         there = next(filter(None, map(self._inside.find, names)), None)
         if there is None or there.caption not in self._kept:
-            return None
+            # The reader of SQL tells that it is missing, and preflight that its sheets break.
+            return (Use(found.caption, (self.read[0],)),) if found.is_used else None
         return (Use(there.caption, (self.read[0],)),)

@@ -144,8 +144,8 @@ def test_what_is_missing_is_a_gap_and_costs_nothing_else():
     assert found.edges == {"shop.public.orders > orders", "orders > D"}
     assert found.gaps == [
         "The chart C is missing.",
-        "The chart A uses typo, which is no field of orders.",
         "The chart B reads a dataset that is missing (gone).",
         "The chart L has other charts as layers, which are not followed.",
         "The filter F takes its values from a dataset that is missing.",
+        "typo is not a column of the table orders.",
     ]
