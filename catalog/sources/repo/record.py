@@ -44,6 +44,7 @@ from catalog.sources.repo.hooks import TASK_KIND
 from catalog.sources.repo.landings import landings
 from catalog.sources.repo.outdated import Outdated
 from catalog.sources.repo.retire import retire_datasets
+from catalog.sources.repo.rivals import taken_names
 from catalog.sources.repo.shapes import (
     KnownColumns,
     RepoOutcome,
@@ -163,7 +164,8 @@ class _Import:
         self._analysed_labels: dict[str, Labels] = {}
         self._options_of: dict[str, Options] = {}
         self._drafts = Drafts()
-        self._refused: dict[str, str] = {}
+        others = {name: x for name, x in self._before.items() if not self._is_covered(name)}
+        self._refused = taken_names(self._scripts, others, request.repository)
         self._recorded = set[str]()
         self._outdated = Outdated(context, self._workspace, self._processes)
 
