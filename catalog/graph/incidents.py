@@ -5,17 +5,31 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
 
 from catalog.facts import MICROSECOND, RunState
 from catalog.graph.lineage import Lineage
-from catalog.models import Process, Run, bulk
+from catalog.models import Mention, Observation, Process, Run, bulk
 from catalog.models.base import BEGINNING, FOREVER
-from catalog.models.processes import HAS_FAILED
+from catalog.models.processes import HAS_FAILED, REPORTED_NAME
 
 #: How long after a process is mended its failure is still followed.
 FOLLOWED_FOR = timedelta(days=7) // MICROSECOND
+#: How long a folded job's failure stays while only runs on other datasets succeed.
+UNMENDED_FOR = timedelta(days=35) // MICROSECOND
 
 
 class Incident(NamedTuple):
@@ -51,19 +65,39 @@ def incidents(
     later = _ended(lineage).filter(process=OuterRef("process"), started__gt=OuterRef("started"))
     ends = later.order_by("started").values("ended")
     is_lately = Q(last_end__lte=F("next_end") + FOLLOWED_FOR) if with_past else Q()
+    is_last = ~Exists(later.filter(HAS_FAILED)) & (Q(second_end=None) | is_lately)
     rows = (
-        failed.exclude(Exists(later.filter(HAS_FAILED)))
-        .annotate(next_end=Subquery(ends[:1]), second_end=Subquery(ends[1:2]))
+        failed.annotate(next_end=Subquery(ends[:1]), second_end=Subquery(ends[1:2]))
         .alias(last_end=Subquery(ends.reverse()[:1]))
-        .filter(Q(second_end=None) | is_lately)
+        .annotate(is_unmended=Case(When(_is_unmended(lineage), then=True), default=False))
+        .filter(is_last | Q(is_unmended=True))
         .select_related("process")
         .order_by("ended", "key")
     )
-    last = {x.process_id: Incident(x, x.next_end or FOREVER, bool(x.second_end)) for x in rows}
+    last: dict[int, Incident] = {}
+    for x in rows:
+        if x.is_unmended:
+            last[x.process_id] = Incident(x, FOREVER)
+        elif x.process_id not in last or x.next_end is None:
+            last[x.process_id] = Incident(x, x.next_end or FOREVER, bool(x.second_end))
     visible = lineage.access.visible_processes(last)
     found = [incident for pk, incident in last.items() if pk in visible]
     mended = _mended_jobs(lineage, [x.run for x in found if x.is_open])
     return [x for x in found if x.run.pk not in mended]
+
+
+def _is_unmended(lineage: Lineage) -> Q:
+    """Later runs of a folded job may be another's, unless they touch each dataset that it did."""
+    later = Observation.objects.filter(
+        report__mentions__dataset=OuterRef("dataset"),
+        process=OuterRef("process"),
+        run__started__gt=OuterRef(OuterRef("started")),
+        run__state=RunState.SUCCEEDED,
+        run__ended__lte=lineage.moment,
+    )
+    left = Mention.objects.filter(~Exists(later), report__observations__run=OuterRef("pk"))
+    is_recent = Q(last_end__lte=F("ended") + UNMENDED_FOR)
+    return Q(details__has_key=REPORTED_NAME) & is_recent & Exists(left)
 
 
 def failed_steps(parents: Collection[str]) -> QuerySet[Run]:

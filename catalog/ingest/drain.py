@@ -122,7 +122,7 @@ def _read(ids: Sequence[int]) -> dict[Key, Observation]:
     decompress = zstandard.ZstdDecompressor().decompress
     rows = _pending(ids).values_list("pk", "digest", "body", "sender", "token")
     known = inbox_readings.load([row[1] for row in rows])
-    # The first job to arrive gets a folded name, and PostgreSQL returns rows in any order.
+    # A job name belongs to its first sender, and PostgreSQL returns rows in any order.
     for pk, digest, body, user, token in sorted(rows, key=lambda row: row[0]):
         with _failing(pk):
             read[pk, digest] = (user, token), known.get(digest) or read_event(decompress(body))

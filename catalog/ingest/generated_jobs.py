@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from catalog.facts import Observation, ProcessName
 from catalog.models import Process, Run, bulk
+from catalog.models.processes import REPORTED_NAME
 from catalog.readers.generated_names import lasting_job_name
 from catalog.readers.openlineage.job_names import TRINO_QUERY_ID
 
-#: The detail of a run that keeps the name under which it was reported.
-REPORTED_NAME = "reported_name"
 RAN_UNFOLDED = (
     "SELECT 1 FROM catalog_workspace w CROSS JOIN catalog_process p "
     "WHERE w.name = {workspace} AND p.workspace_id = w.id AND p.name = {name} "

@@ -64,8 +64,11 @@ def accept(
     with overflow.impatient():
         checked, refusals, _, _, as_read = _check(arrivals, access, compute)
         rows = _rows(checked, access, State.PENDING)
-        readings = inbox_readings.packed(as_read[digest] for digest in checked)
-        _group_commit.commit([(*row, x) for row, x in zip(rows, readings, strict=True)])
+        # To store the reading of a lone event costs more than to read it again.
+        if len(rows) > 1:
+            readings = inbox_readings.packed(as_read[digest] for digest in checked)
+            rows = [(*row, x) for row, x in zip(rows, readings, strict=True)]
+        _group_commit.commit(rows)
     # Events refused because capture is off are not the sender's fault, so are not errors.
     return {at: why for at, why in refusals.items() if not isinstance(why, CaptureOffError)}
 
@@ -182,7 +185,7 @@ def _notes(event: Arrival) -> str | None:
 def _insert(rows: Sequence[bulk.Row]) -> list[str]:
     """Returns the digests of the events that were new."""
     readings = {row[0]: row[READING] for row in rows if len(row) > READING}
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         new = bulk.insert_missing(InboxEvent, COLUMNS, [row[:READING] for row in rows])
         inbox_readings.keep([(digest, readings[digest]) for digest in new if digest in readings])
     return new

@@ -8,6 +8,8 @@ from catalog.facts import RunState
 from catalog.models.base import UNCHECKED, Entity
 from catalog.models.catalog import Dataset
 
+#: The detail of a run that keeps its job's name as reported, if that was folded.
+REPORTED_NAME = "reported_name"
 HAS_FAILED = models.Q(state__gt=int(RunState.SUCCEEDED))
 
 

@@ -10,7 +10,7 @@ from catalog.readers.query_log.model import LoggedQuery
 from catalog.sources.query_log import command
 from catalog.sources.query_log.timeline import Placed
 from tests.support import long_logs
-from tests.support.events import at
+from tests.support.events import at, dataset, event
 
 ONE, TWO = "tmp_3fa9c1d2", "tmp_77b0e4aa"
 
@@ -147,3 +147,14 @@ def test_a_request_ends_between_flows(monkeypatch):
     monkeypatch.setattr(command, "BATCH_QUERIES", 4)
     rows = (Placed(0, 1, LoggedQuery(x["text"], x["time"])) for x in long_logs.staged(15))
     assert list(map(len, command._batches(rows))) == [6, 6, 3]
+
+
+def test_one_customers_success_does_not_mend_anothers_failure(api):
+    def run(number, customer, kind="COMPLETE"):
+        ends = [dataset(f"dw.{customer}.raw")], [dataset(f"dw.{customer}.clean")]
+        api.send(event(job(number), *ends, kind, at(number)))
+        return [x["recovered"] for x in api.get("failures")["failures"]]
+
+    assert run(1, "acme", "FAIL") == [False]
+    assert [run(number, "zenith") for number in (2, 3, 4)] == [[False]] * 3
+    assert run(5, "acme") == []

@@ -13,7 +13,7 @@ READS = {
     "impact?anchor=dw.s0.middle&format=csv": (14, 22),
     "trace?anchor=dw.s0.middle&column=total": (24, 31),
     "neighbours?anchor=dw.s0.middle&direction=downstream": (12, 18),
-    "search?q=t": (11, 14),
+    "search?q=t": (12, 15),
     "catalogs": (5, 8),
     "schemas": (4, 7),
     "datasets": (4, 8),
@@ -60,4 +60,6 @@ def test_accepting_takes_no_more_queries_as_a_batch_grows(api):
     batch = [x for number in range(12) for x in branch(number)]
     # The token, and the insert with the two ends of its transaction.
     assert measured(api, "POST", "lineage", batch[0])[0] == 4
-    assert measured(api, "POST", "lineage/batch", batch)[0] == 4
+    # A batch's readings are stored too.
+    few, many = (measured(api, "POST", "lineage/batch", x)[0] for x in (batch[1:3], batch[3:]))
+    assert few == many <= 7

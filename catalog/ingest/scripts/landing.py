@@ -12,7 +12,7 @@ from catalog.names.entries import Entry, Parts
 from catalog.names.provenance import uses_of
 from catalog.names.resolver import Endings, Resolver, chosen, listing
 from catalog.readers import names
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.scripts.table_names import IMPLIED_SCHEMAS, linked_name
 from catalog.readers.sql.dialects import grammar_for
 
@@ -36,7 +36,7 @@ def _without_default_port(source: str) -> str:
 
 class Lander:
     def __init__(
-        self, resolver: Resolver, connection: Connection, imported_with: Collection[ProcessName]
+        self, resolver: Resolver, connection: BiConnection, imported_with: Collection[ProcessName]
     ) -> None:
         self._resolver, self._connection, self._own = resolver, connection, imported_with
         self._family = _family(connection.dialect)

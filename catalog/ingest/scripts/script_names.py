@@ -16,7 +16,7 @@ from catalog.names.entries import Entry, is_longer_form, lowered, parts_of
 from catalog.names.resolver import Endings, Resolver, chosen
 from catalog.readers import names
 from catalog.readers.openlineage.datasets import check_name
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.scripts import placeholders, table_names
 from catalog.readers.scripts.effects import UnresolvedError
 from catalog.readers.scripts.short_names import ShortNames
@@ -179,7 +179,7 @@ class ScriptNames:
             self.pins.names[ref.name] = name
         return name
 
-    def _landed(self, connection: Connection, link: tuple[str, ...]) -> DatasetName:
+    def _landed(self, connection: BiConnection, link: tuple[str, ...]) -> DatasetName:
         """A table stays where it has landed, also once another of its name arrives."""
         key = "\n".join(link)
         name, doubt, awaits = Lander(self.resolver, connection, self._own).land(link[1:])

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from catalog.readers import names
-from catalog.readers.repo.model import Connection, Settings
+from catalog.readers.repo.model import BiConnection, Settings
 from catalog.readers.sql import DIALECTS
 from catalog.readers.unknowns import has_unknown, readable
 
@@ -35,7 +35,7 @@ def connection_to(
     database: str | None = None,
     schema: str | None = None,
     name: str | None = None,
-) -> Connection:
+) -> BiConnection:
     """`server` may hold a port, and credentials, which are dropped. `name` is the tool's own."""
     scheme = (platform or "").strip().lower().partition("+")[0]
     scheme = SPELLINGS.get(scheme, scheme)
@@ -49,7 +49,7 @@ def connection_to(
     dialect = names.platform(f"{scheme}://").dialect or (scheme if scheme in DIALECTS else None)
     if scheme == "mysql" and not schema:
         database, schema = None, database
-    return Connection(
+    return BiConnection(
         readable(name or address or host or scheme or "unnamed").strip(),
         scheme or None,
         None if has_unknown(host) else address,
@@ -79,7 +79,7 @@ def _address(scheme: str, host: str, port: str) -> str | None:
     return f"{scheme}://{host}" + (f":{port}" if port and scheme not in WITHOUT_PORT else "")
 
 
-def configured(connection: Connection, settings: Settings) -> Connection:
+def configured(connection: BiConnection, settings: Settings) -> BiConnection:
     """Its own section of `headwater.toml` overrules the file. Other settings only fill in."""
     own = settings.connections.get(connection.name)
     fallback = Settings() if connection.address or names.is_bi(connection.platform) else settings

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from catalog.facts import FlowType, Gap
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 
 #: What holds it, its sort and its own name, such as `("Sales", "Data sources", "Orders")`.
 #: The first may be left out. All are as the user sees them.
@@ -34,7 +34,7 @@ class UnreadText(Gap, frozen=True):
 class Table:
     """A table behind a connection, whose database and schema fill in what `parts` leave out."""
 
-    connection: Connection
+    connection: BiConnection
     parts: tuple[str, ...]
     line: int = field(default=1, compare=False)
 
@@ -63,7 +63,7 @@ class Query:
     own, and reads only its `inputs`. Either names them by `input_name`.
     """
 
-    connection: Connection | None
+    connection: BiConnection | None
     sql: str
     inputs: tuple["Relation", ...] = ()
     line: int = 1

@@ -19,7 +19,7 @@ from catalog.readers.bi.model import (
     Use,
 )
 from catalog.readers.redact import redact_sql
-from catalog.readers.repo.model import AS_WRITTEN, Connection
+from catalog.readers.repo.model import AS_WRITTEN, BiConnection
 from catalog.readers.scripts.table_names import IMPLIED_SCHEMAS
 from catalog.readers.sql.dialects import grammar_for
 from catalog.readers.sql.query.embedded import EMBEDDED_QUERY, INPUT
@@ -64,10 +64,10 @@ def expression_of(uses: Iterable[tuple[str, Use]]) -> str:
 
 class Writer:
     def __init__(
-        self, tool: Tool, source: DataSource, configure: Callable[[Connection], Connection]
+        self, tool: Tool, source: DataSource, configure: Callable[[BiConnection], BiConnection]
     ) -> None:
         self._tool, self._source, self._configure = tool, source, configure
-        self.connections: dict[str, Connection] = {}
+        self.connections: dict[str, BiConnection] = {}
         self.gaps: list[Gap] = []
         #: Each line of SQL, with the file's line that it stands for.
         self.lines: list[tuple[str, int]] = []
@@ -99,7 +99,7 @@ class Writer:
         self._add(f"{'),' if self.lines else 'WITH'} {name} AS (", line)
         return name
 
-    def _connection(self, given: Connection) -> Connection:
+    def _connection(self, given: BiConnection) -> BiConnection:
         connection = self._configure(given)
         self.connections.setdefault(connection.name, connection)
         return connection
@@ -255,6 +255,6 @@ class Writer:
         return self._fields.values()
 
 
-def _schema(connection: Connection) -> str | None:
+def _schema(connection: BiConnection) -> str | None:
     implied = IMPLIED_SCHEMAS.get(grammar_for(connection.dialect).family)
     return connection.schema or (implied if connection.database else None)

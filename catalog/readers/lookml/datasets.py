@@ -22,7 +22,7 @@ from catalog.readers.lookml.projects import MODEL, Project, find_projects
 from catalog.readers.lookml.views import derived_source, view_source
 from catalog.readers.repo.dialects import dialect_shown
 from catalog.readers.repo.folder import Folder
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.sql import dialect_name
 
 
@@ -38,7 +38,7 @@ def _sql_in(files: list[Block]) -> Iterator[str]:
 
 def _connections(
     folder: Folder, project: Project, groups: list[tuple[str, str, list[Block]]]
-) -> dict[str, Connection]:
+) -> dict[str, BiConnection]:
     """By name. LookML does not say what is behind a name, so the dialect is detected."""
     found = {}
     for name in dict.fromkeys(x for _, x, _ in groups):

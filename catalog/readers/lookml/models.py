@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 from catalog.readers.lookml.blocks import Block, Text, merged
 from catalog.readers.lookml.fields import ViewField, fields_of
 from catalog.readers.lookml.projects import Project
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 
 UNNESTS = re.compile(r"\b(?:UNNEST|FLATTEN|(?:POS)?EXPLODE\w*|OPENJSON|JSONB?_\w+)\s*\(", re.I)
 _QUALIFIER = re.compile(r"\b(\w+)\.(?=\w)")
@@ -99,7 +99,7 @@ class Model:
         name: str,
         project: Project,
         files: list[Block],
-        connection: Connection,
+        connection: BiConnection,
         words: Container[str],
     ) -> None:
         self.name, self.project, self.connection, self.words = name, project, connection, words

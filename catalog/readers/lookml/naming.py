@@ -8,11 +8,11 @@ from collections.abc import Hashable, Iterable
 
 from catalog.readers.bi.model import Name, Relation, Sibling, Table, Tool
 from catalog.readers.lookml.models import Explore, Model, View, is_abstract
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 
 Thing = View | Explore
 VIEWS, DERIVED_TABLES, EXPLORES, DASHBOARDS = "Views", "Derived tables", "Explores", "Dashboards"
-OUTSIDE = Connection("other LookML projects", platform=Tool.LOOKER.value)
+OUTSIDE = BiConnection("other LookML projects", platform=Tool.LOOKER.value)
 
 
 def outside(model: Model | None, sort: str, name: str) -> Table:

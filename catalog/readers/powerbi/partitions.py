@@ -14,7 +14,7 @@ from catalog.readers.powerbi.m.values import Content, Rows
 from catalog.readers.powerbi.model import Model, ModelTable, Partition
 from catalog.readers.powerbi.tokens import TEXT
 from catalog.readers.repo.documents import mapping
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.scripts.unread_names import AS_TABLE
 from catalog.readers.unknowns import readable
 
@@ -30,7 +30,7 @@ ESCAPE = re.compile(r"#\([\w,]+\)")
 def table_of(model: Model, table: str, line: int = 1) -> Relation:
     name = model.name, "Tables", table
     if model.is_outside:
-        return Table(Connection(model.name, platform=Tool.POWER_BI.value), name, line)
+        return Table(BiConnection(model.name, platform=Tool.POWER_BI.value), name, line)
     return Sibling(name, line)
 
 

@@ -13,7 +13,7 @@ from catalog.readers.sql.model import ObjectKind
 AS_WRITTEN = "-- as written: "
 
 
-class Connection(Struct, frozen=True, omit_defaults=True):
+class BiConnection(Struct, frozen=True, omit_defaults=True):
     """How a BI file reaches a warehouse. It never holds a credential."""
 
     #: By this the user maps or assigns it: its name in the tool, or else its address.
@@ -106,7 +106,7 @@ class FoundScript(Struct, frozen=True, omit_defaults=True):
     #: If `sql` is not the file's own text: the parts that gave it, each with its first line.
     written: tuple[tuple[int, str], ...] = ()
     #: Those that a BI dataset reads through.
-    connections: tuple[Connection, ...] = ()
+    connections: tuple[BiConnection, ...] = ()
     #: The words that may name a table in what `gaps` kept out of `sql`, each after its line.
     unread_names: tuple[tuple[int, str], ...] = ()
 

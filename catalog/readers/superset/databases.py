@@ -4,7 +4,7 @@ import re
 from urllib.parse import parse_qsl, unquote
 
 from catalog.readers.bi.connections import SPELLINGS, connection_to
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 
 _URI = re.compile(r"\s*([a-z]\w*)(?:\+[\w+-]*)?://(.*)", re.IGNORECASE | re.DOTALL)
 _OPTIONS = re.compile(r"\?(?=[\w.-]+=)")
@@ -36,7 +36,7 @@ def _known(text: str | None) -> str | None:
     return None if not text or _PLACEHOLDER.search(text) else text
 
 
-def connection_of(name: str, uri: str) -> Connection:
+def connection_of(name: str, uri: str) -> BiConnection:
     """Where a placeholder stands for a part of the URI, that part is left out."""
     found = _URI.fullmatch(uri)
     if not found:

@@ -13,7 +13,7 @@ from catalog.facts import Gap
 from catalog.readers.bi.model import Name
 from catalog.readers.bi.scripts import distinct_names
 from catalog.readers.repo.documents import mapping
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.superset.assets import Asset, Kind, decoded, entries, text_of
 from catalog.readers.superset.databases import connection_of
 
@@ -71,7 +71,7 @@ class Library:
         ]
 
     @cached_property
-    def _connections(self) -> dict[Asset, Connection]:
+    def _connections(self) -> dict[Asset, BiConnection]:
         """One label may stand for two servers, whose tables must stay apart."""
         found = {x: connection_of(x.title, x["sqlalchemy_uri"]) for x in self.of(Kind.DATABASE)}
         counts = Counter(name for name, _ in {(x.name, x.address) for x in found.values()})
@@ -92,9 +92,9 @@ class Library:
         home = re.search(r"(?:^|/)datasets/([^/]+)/[^/]+$", dataset.path)
         return home[1] if home else f"Database {dataset['database_uuid'][:SHORT_UUID]}".strip()
 
-    def connection(self, dataset: Asset) -> Connection:
+    def connection(self, dataset: Asset) -> BiConnection:
         database = self.database(dataset)
-        return self._connections[database] if database else Connection(self._label(dataset))
+        return self._connections[database] if database else BiConnection(self._label(dataset))
 
     def name_datasets(self) -> dict[Asset, Name]:
         groups: dict[str, dict[Asset, str]] = defaultdict(dict)

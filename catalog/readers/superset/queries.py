@@ -21,7 +21,7 @@ from catalog.readers.bi.model import (
 )
 from catalog.readers.redact import redact_sql
 from catalog.readers.repo.folder import Folder
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.sql.dialects import Grammar, grammar_for
 from catalog.readers.sql.syntax.cursor import SqlSyntaxError
 from catalog.readers.sql.syntax.parse import parse_statement
@@ -52,7 +52,7 @@ class Queries:
         )
 
     @cached_property
-    def _connection(self) -> Connection:
+    def _connection(self) -> BiConnection:
         found = self._library.connection(self._dataset)
         catalog, schema = self._part("catalog"), self._part("schema")
         return replace(found, database=catalog or found.database, schema=schema or found.schema)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog.readers.bi.connections import connection_to, without_login
 from catalog.readers.bi.model import File, Query, Relation, Table
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.tableau.formulas import PART, parts_of
 from catalog.readers.xml_documents import Element
 
@@ -46,7 +46,7 @@ def _platform(element: Element) -> str | None:
     return re.sub(r"[^\w+.-]+", "-", PLATFORMS.get(word, word)) or None
 
 
-def _connection(element: Element) -> Connection:
+def _connection(element: Element) -> BiConnection:
     platform, server = _platform(element), element.get("server", "")
     database, schema = element.get("dbname"), element.get("schema")
     if url := re.search(r"//([^/;?]+)(?:/([\w-]+))?", element.get("jdbcurl", "")):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from catalog.facts import Gap
 from catalog.readers.bi.connections import connection_to
 from catalog.readers.bi.model import DataSource, Relation, Sibling, Table, Tool, Use
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.tableau.fields import Declared, Fields
 from catalog.readers.xml_documents import Element
 
@@ -51,7 +51,7 @@ class Published:
         server = connection_to(None, connection.get("server") or "Tableau Server").name
         # A file that only points to a published source may have that source's name.
         parts = ("Server", name) if own.name == (SORT, name) else (SORT, name)
-        relation: Relation = Table(Connection(server, Tool.TABLEAU.value), parts, line)
+        relation: Relation = Table(BiConnection(server, Tool.TABLEAU.value), parts, line)
         if len(paths) > 1:
             message = f"The published data source {name} could be any of: {', '.join(paths)}."
             self.gaps.append(Gap("unresolved_name", message, line))

@@ -47,8 +47,7 @@ class Succession:
         """Whether a node that a checkout lacks may still be a part of the project."""
         manifest = self._project.manifest
         found = manifest.checked_out
-        is_listed = key in manifest.exposures or key in self._project.semantics
-        if not (found and key) or key in self._lineage.names or is_listed:
+        if not (found and key) or key in self._lineage.names or key in manifest.exposures:
             return False
         is_installed = found.only_packages is None or f"{key}.".split(".")[1] in found.only_packages
         was_compiled = key in self._by_key and self._by_key[key][1].code

@@ -48,7 +48,7 @@ export type NoteKind = "dropped" | "gap" | "kept" | "refused";
  * @minItems 2
  */
 export type GapFact = unknown[];
-export type ObjectKind = "stream" | "table" | "view" | "volume";
+export type ObjectKind = "dashboard" | "stream" | "table" | "view" | "volume";
 /**
  * @minItems 1
  */
@@ -618,6 +618,9 @@ export interface Routes {
       anchor: string;
       column?: string;
       namespace?: string;
+      steps?: number;
+      limit?: number;
+      offset?: number;
     };
     body: undefined;
     answer: Preflight;
@@ -841,6 +844,15 @@ export interface Routes {
     };
     body: undefined;
     answer: UnusedList;
+  };
+  "GET unused/columns": {
+    query: {
+      anchor: string;
+      namespace?: string;
+      as_of?: string;
+    };
+    body: undefined;
+    answer: ColumnUses;
   };
   "GET users": {
     query: {
@@ -1273,6 +1285,7 @@ export interface LinkFile {
   id: string;
   imported_at: string;
   imported_by: string | null;
+  is_unfinished: boolean;
   link_count: number;
   name: string;
   object_count: number;
@@ -1350,9 +1363,19 @@ export interface BackgroundTaskRepoOutcome {
   subject: string;
 }
 export interface RepoOutcome {
+  connections: Landed[];
   retired: string[];
   scripts: ScriptOutcome[];
   workspace: string;
+}
+/**
+ * The tables behind one connection of a BI file that are in one source.
+ */
+export interface Landed {
+  connection: string;
+  source: string;
+  tables: number;
+  unassigned: number;
 }
 export interface ScriptOutcome {
   file: string;
@@ -1389,7 +1412,7 @@ export interface Listing {
   excerpts: Excerpt[];
   file: string | null;
   flows: LitFlow[];
-  form: "compiled" | "written";
+  form: "compiled" | "formulas" | "written";
   process: ProcessSummary | null;
 }
 export interface Excerpt {
@@ -1617,8 +1640,10 @@ export interface DatasetDetail {
   additionalProperties?: never;
 }
 export interface ColumnDetail {
+  charts?: string[];
   description: string | null;
   fields: Field[];
+  formula?: string;
   name: string;
   reference_id: string;
   type: string | null;
@@ -1959,6 +1984,7 @@ export interface Impact {
   truncated: boolean;
 }
 export interface ImpactRow {
+  charts?: string[];
   column: string | null;
   direction: Direction;
   distance: number;
@@ -2225,7 +2251,9 @@ export interface PipelineDataset {
 }
 export interface Preflight {
   affected: Finding[];
+  affected_count?: number;
   breaking: Finding[];
+  breaking_count?: number;
   changes: ProposedChange[];
   complete: boolean;
   gaps: Gap[];
@@ -2241,6 +2269,7 @@ export interface Finding {
   kind: string;
   line: number | null;
   name: string;
+  omitted_steps?: number;
   owner: string | null;
   path: Stop[];
   process: Subject | null;
@@ -2283,6 +2312,7 @@ export interface Process {
   error: string | null;
   id: string;
   integration: string | null;
+  is_folded: boolean;
   job_type: string | null;
   kind: "process";
   label: string;
@@ -2362,6 +2392,7 @@ export interface Run {
   parent: ParentRun | null;
   path: string | null;
   process: Ref;
+  reported_name: string | null;
   run_id: string;
   sql: string | null;
   stack_trace: string | null;
@@ -2390,6 +2421,7 @@ export interface RunDetail {
   parent: ParentRun | null;
   path: string | null;
   process: Ref;
+  reported_name: string | null;
   run_id: string;
   sql: string | null;
   stack_trace: string | null;
@@ -2590,6 +2622,17 @@ export interface UnusedDataset {
   feeds: Ref[];
   last_read_at: string | null;
   reason: "feeds_only_unused" | "unread";
+}
+export interface ColumnUses {
+  complete: boolean;
+  dataset: Ref;
+  gaps: Gap[];
+  results: ColumnUse[];
+}
+export interface ColumnUse {
+  column: string;
+  dashboards: Ref[];
+  is_sure: boolean;
 }
 export interface PageUser {
   count: number;
@@ -2860,10 +2903,10 @@ export interface Manifest {
     [k: string]: NodeGroup;
   };
   metrics?: {
-    [k: string]: Dependent;
+    [k: string]: Metric;
   };
   semantic_models?: {
-    [k: string]: Dependent;
+    [k: string]: SemanticModel;
   };
   saved_queries?: {
     [k: string]: Dependent;
@@ -2986,6 +3029,116 @@ export interface Owner {
 export interface NodeGroup {
   name: string;
   owner?: Owner | null;
+}
+export interface Metric {
+  name?: string;
+  description?: string | null;
+  tags?: string[] | string | null;
+  config?: Config | null;
+  resource_type?: string;
+  package_name?: string | null;
+  original_file_path?: string | null;
+  depends_on?: Dependencies | null;
+  meta?: Meta | null;
+  database?: string | null;
+  schema?: string | null;
+  alias?: string | null;
+  relation_name?: string | null;
+  columns?: {
+    [k: string]: DocumentedColumn;
+  };
+  language?: string | null;
+  compiled_code?: string | null;
+  compiled_sql?: string | null;
+  checksum?: Checksum | null;
+  rendering?: Rendering | null;
+  source_name?: string | null;
+  identifier?: string | null;
+  source_meta?: Meta | null;
+  attached_node?: string | null;
+  column_name?: string | null;
+  test_metadata?: GenericTest | null;
+  label?: string | null;
+  type?: string | null;
+  url?: string | null;
+  maturity?: string | null;
+  owner?: string | Owner | null;
+  type_params?: {
+    [k: string]: unknown;
+  };
+  filter?: {
+    [k: string]: unknown;
+  };
+  calculation_method?: {
+    [k: string]: unknown;
+  };
+  expression?: {
+    [k: string]: unknown;
+  };
+  sql?: {
+    [k: string]: unknown;
+  };
+  timestamp?: {
+    [k: string]: unknown;
+  };
+  dimensions?: {
+    [k: string]: unknown;
+  };
+  filters?: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * Its parts have several forms, which `semantic.definitions` reads.
+ */
+export interface SemanticModel {
+  name?: string;
+  description?: string | null;
+  tags?: string[] | string | null;
+  config?: Config | null;
+  resource_type?: string;
+  package_name?: string | null;
+  original_file_path?: string | null;
+  depends_on?: Dependencies | null;
+  meta?: Meta | null;
+  database?: string | null;
+  schema?: string | null;
+  alias?: string | null;
+  relation_name?: string | null;
+  columns?: {
+    [k: string]: DocumentedColumn;
+  };
+  language?: string | null;
+  compiled_code?: string | null;
+  compiled_sql?: string | null;
+  checksum?: Checksum | null;
+  rendering?: Rendering | null;
+  source_name?: string | null;
+  identifier?: string | null;
+  source_meta?: Meta | null;
+  attached_node?: string | null;
+  column_name?: string | null;
+  test_metadata?: GenericTest | null;
+  label?: string | null;
+  type?: string | null;
+  url?: string | null;
+  maturity?: string | null;
+  owner?: string | Owner | null;
+  entities?: {
+    [k: string]: unknown;
+  };
+  dimensions?: {
+    [k: string]: unknown;
+  };
+  measures?: {
+    [k: string]: unknown;
+  };
+  defaults?: {
+    [k: string]: unknown;
+  };
+  primary_entity?: {
+    [k: string]: unknown;
+  };
 }
 export interface Dependent {
   depends_on?: Dependencies | null;
@@ -3128,8 +3281,10 @@ export interface GraphColumns {
   flows: Flow[];
 }
 export interface Column {
+  charts?: string[];
   description: string | null;
   fields: Field[];
+  formula?: string;
   name: string;
   type: string | null;
 }
@@ -3382,6 +3537,9 @@ export interface PreflightRequest {
    */
   projects?: DbtRequest[];
   reach?: Reach | null;
+  steps?: number | null;
+  limit?: number | null;
+  offset?: number;
 }
 export interface RepoRequest {
   /**
@@ -3418,6 +3576,8 @@ export interface FoundScript {
   gaps?: GapFact[];
   conditions?: never[][];
   written?: never[][];
+  connections?: BiConnection[];
+  unread_names?: never[][];
   $defs?: Definitions | null;
 }
 /**
@@ -3433,6 +3593,19 @@ export interface Makes {
   column_descriptions?: never[][];
   queries?: number;
   hooks?: never[][];
+  column_lines?: number[];
+}
+/**
+ * How a BI file reaches a warehouse. It never holds a credential.
+ */
+export interface BiConnection {
+  name: string;
+  platform?: string | null;
+  address?: string | null;
+  dialect?: string | null;
+  database?: string | null;
+  schema?: string | null;
+  namespace?: string | null;
 }
 export interface Definitions {
   routines?: Routine[];
@@ -3517,7 +3690,9 @@ export interface ReachedPart {
 }
 export interface PreflightWithReach {
   affected: Finding[];
+  affected_count?: number;
   breaking: Finding[];
+  breaking_count?: number;
   changes: ProposedChange[];
   complete: boolean;
   gaps: Gap[];
@@ -3731,6 +3906,7 @@ export interface FileOutcomes {
     [k: string]: string;
   };
   restored: string[];
+  unchanged: string[];
   unlisted: string[];
 }
 export interface TagRequest {

@@ -9,7 +9,7 @@ from catalog.facts import Gap
 from catalog.readers.bi.connections import connection_to
 from catalog.readers.bi.model import Query, Table, input_name
 from catalog.readers.powerbi.m.values import SOME_TEXT, Call, Computed, Rows, computed, text_of
-from catalog.readers.repo.model import Connection
+from catalog.readers.repo.model import BiConnection
 from catalog.readers.sql.frames import UNKNOWN_COLUMNS
 from catalog.readers.unknowns import has_unknown, is_only_unknown, variables_in
 
@@ -91,7 +91,7 @@ class Server:
         is_id = self.platform != "dataflow" and GUID.fullmatch(database) is not None
         return self.depth == 3 and (is_id or is_only_unknown(database))
 
-    def connection(self) -> Connection:
+    def connection(self) -> BiConnection:
         above = self.path[: self.depth - 1]
         database, schema = (*(("",) if self.depth == 2 else ()), *above, "", "")[:2]
         name = self.name or (_label(self.host) if has_unknown(self.host) else None)
