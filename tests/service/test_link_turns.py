@@ -131,6 +131,17 @@ def test_another_version_takes_over_and_leaves_nothing_of_an_unfinished_one(api,
     assert (links(), api.listed()) == ([], [])
 
 
+@pytest.mark.parametrize("file", [plain, custom])
+def test_an_unfinished_file_is_replaced_only_by_one_who_may_modify_what_it_has_begun(
+    api, new_user, monkeypatch, file
+):
+    api.sql("CREATE TABLE own.a (x INT); CREATE TABLE own.b (x INT)")
+    other = new_user("MODIFY schema:own")
+    assert killed(api, monkeypatch, file(NEW), 1)
+    refusal = upload(other, links_csv(f"own.a,own.b,{TABLES}"), name="f", status=403)
+    assert "Replacing the file f needs MODIFY" in str(refusal)
+
+
 def test_tables_of_two_parts_that_turn_out_to_be_one_keep_the_links_of_both(api, monkeypatch):
     monkeypatch.setattr(turns, "MAX_WEIGHT", 1)
     api.send(event("make", [], "s.aaa s.bbb s.xxx t.yyy"))

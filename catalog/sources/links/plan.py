@@ -44,7 +44,9 @@ def may_replace(lineage: Lineage, file: LinkFile) -> bool:
         return True
     contents = contents_of(file)
     own = {name for name, _ in contents.objects if not names.is_reference(name.namespace)}
-    written = own | {link.target for link in contents.links}
+    # The next version also retires what an unfinished one has begun.
+    begun = (x for x in contents.begun_datasets if file.source and x.namespace == file.source.name)
+    written = {*own, *begun, *contents.begun_targets, *(link.target for link in contents.links)}
     return modifiable(lineage, written) == written
 
 
