@@ -43,3 +43,19 @@ def test_the_import_after_a_stopped_one_gives_what_a_whole_one_gives(api, monkey
             dbt.record(api, *new)
             assert (graph_at(NOW), api.listed()) == expected
             transaction.set_rollback(True)
+
+
+def test_a_grant_on_the_source_covers_the_schemas_that_an_earlier_turn_makes(
+    api, new_user, monkeypatch
+):
+    api.sql("CREATE TABLE dw.marts.first (id INT)", namespace=dbt.WAREHOUSE)
+    user = new_user(f"MODIFY source:{dbt.WAREHOUSE}")
+    raw = dbt.source("orders", description="As ordered.")
+    first = dbt.model("first", f"select id from {raw['relation_name']}", raw)
+    second = dbt.model("second", f"select id from {first['relation_name']}", first)
+    monkeypatch.setattr(writing, "MAX_AT_ONCE", 0)
+    monkeypatch.setattr(turns, "MAX_WEIGHT", 1)
+    monkeypatch.setattr(turns, "give_way", lambda: None)
+    dbt.record(user, raw, first, second)
+    assert api.upstream("dw.marts.second") == {"dw.marts.first": 1, "dw.raw.orders": 2}
+    assert api.dataset("dw.raw.orders")["description"] == "As ordered."

@@ -41,8 +41,9 @@ def write(
         context.record(observations)
         return
     by_process = defaultdict[ProcessName, list[Observation]](list)
+    # All are vetted first: the sender's cached grants do not reach a schema that a turn makes.
     for observation in sorted(observations, key=lambda x: x.process.name == project):
-        by_process[observation.process.name].append(observation)
+        by_process[observation.process.name].append(context.vet(observation))
     for some in turns.in_turns(by_process.values(), _weight):
-        context.record(x for group in some for x in group)
+        context.record_again([x for group in some for x in group], ())
         turns.give_way()
