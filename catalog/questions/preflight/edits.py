@@ -18,7 +18,7 @@ from catalog.readers.repo.paths import SQL_SUFFIXES, is_under
 from catalog.readers.scripts.batches import Labels
 from catalog.readers.scripts.short_names import for_ordering
 from catalog.readers.sql.model import ScriptLineage
-from catalog.sources.repo.record import scripts_of
+from catalog.sources.repo.requests import scripts_of
 from catalog.sources.repo.shapes import RepoRequest
 
 CONTEXT = ("dialect", "namespace", "default_catalog", "default_schema")

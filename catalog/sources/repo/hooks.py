@@ -11,6 +11,6 @@ TASK_KIND = "repository"
 @kind(TASK_KIND)
 def record_repository(arguments: Any, access: Access, progress: Progress) -> Commit:
     # Hooks are imported at every start, and most starts need no reader.
-    from catalog.sources.repo import record
+    from catalog.sources.repo import requests
 
-    return record.run_task(arguments, access, progress)
+    return requests.run_task(arguments, access, progress)

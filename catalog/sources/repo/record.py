@@ -3,105 +3,45 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import timedelta
 from importlib.metadata import version
-from typing import Any
 
-import msgspec
-import zstandard
 from msgspec.structs import replace
 
 from catalog.access import Access, ForbiddenError
-from catalog.facts import MICROSECOND, BadInputError, Gap, ProcessName
+from catalog.facts import BadInputError, Gap, ProcessName
 from catalog.graph.gaps import gap
 from catalog.ingest.context import ImportContext, importing
 from catalog.ingest.permissions import LEFT_OUT
 from catalog.ingest.reports import digest_of, encode
 from catalog.ingest.scripts import receipts
 from catalog.ingest.scripts.drafts import Drafts, in_likely_order
-from catalog.ingest.scripts.new import checked, cleaned, new_script, ordered
+from catalog.ingest.scripts.new import checked, new_script, ordered
 from catalog.ingest.scripts.options import Options, Pins
 from catalog.ingest.scripts.overtaken import with_old_columns
 from catalog.ingest.scripts.reading import Reading, in_turns
 from catalog.ingest.scripts.receipts import UNFINISHED, Receipt, receipt_of
-from catalog.ingest.scripts.schemas import SchemaHistory
-from catalog.ingest.scripts.script_catalog import ScriptCatalog
-from catalog.ingest.scripts.script_names import ScriptNames
-from catalog.models import Token, bulk
-from catalog.models.background_tasks import BackgroundTask
+from catalog.models import bulk
 from catalog.models.base import now
-from catalog.models.repositories import RepoUpload
-from catalog.names.resolver import Resolver
-from catalog.readers.redact import redact_text
 from catalog.readers.repo.model import FoundScript
 from catalog.readers.repo.paths import is_under
 from catalog.readers.scripts.batches import MAX_BATCH_SCRIPTS, Labels, in_batches, in_slices
 from catalog.readers.scripts.run_order import is_migration
 from catalog.readers.sql.model import ScriptLineage
-from catalog.runtime import background_tasks
-from catalog.runtime.background_tasks import Commit, Progress
-from catalog.sources.repo.hooks import TASK_KIND
+from catalog.runtime.background_tasks import Progress
 from catalog.sources.repo.landings import landings
 from catalog.sources.repo.outdated import Outdated
 from catalog.sources.repo.retire import retire_datasets
 from catalog.sources.repo.rivals import taken_names
 from catalog.sources.repo.shapes import (
-    KnownColumns,
     RepoOutcome,
     RepoRequest,
     ScriptOutcome,
-    TableRequest,
 )
 from catalog.sources.sql.record import SQL_WORKSPACE
 from catalog.summary.shapes import Recorded
-from catalog.summary.written import redacted_written
 
 # Scripts that widen each other's tables with `*` would otherwise be read for ever.
 MAX_ROUNDS = 50
-UPLOADS_KEPT = timedelta(days=1)
-
-
-def columns_of(request: TableRequest, access: Access) -> KnownColumns:
-    if not access.has_scope(Token.Scope.READ):
-        return {"columns": []}
-    options = checked(Options(namespace=request.namespace), access)
-    named = ScriptNames(Resolver(access), options, Pins(by_ending=True))
-    found = ScriptCatalog(named, SchemaHistory(), now()).columns(tuple(request.parts)) or {}
-    return {"columns": [{"name": name, "type": type} for name, type in found.items()]}
-
-
-def _redacted(script: FoundScript) -> FoundScript:
-    script = redacted_written(script)
-    gaps = tuple(replace(x, message=redact_text(x.message)) for x in script.gaps)
-    if found := script.definitions:
-        routines = tuple(replace(x, sql=cleaned(x.sql)) for x in found.routines)
-        script = replace(script, definitions=replace(found, routines=routines))
-    return replace(script, sql=cleaned(script.sql), name=script.name or script.file, gaps=gaps)
-
-
-def start(request: RepoRequest, access: Access, user: str | None) -> BackgroundTask:
-    access.require_some_modify()
-    request = replace(request, scripts=list(map(_redacted, request.scripts)))
-    RepoUpload.objects.filter(created__lt=now() - UPLOADS_KEPT // MICROSECOND).delete()
-    upload = RepoUpload.objects.create(body=zstandard.compress(msgspec.json.encode(request)))
-    arguments = {"upload": upload.pk, "user": user}
-    return background_tasks.start(TASK_KIND, request.repository, arguments, access)
-
-
-def run_task(arguments: dict[str, Any], access: Access, progress: Progress) -> Commit:
-    """It records as it goes. A second run skips what the first has recorded."""
-    uploads = RepoUpload.objects.filter(pk=arguments["upload"])
-    body = uploads.values_list("body", flat=True).first()
-    if body is None:
-        raise BadInputError("The import has waited for more than a day. Start it again.")
-    request = msgspec.json.decode(zstandard.decompress(bytes(body)), type=RepoRequest)
-    outcome = record_repository(request, access, arguments["user"], progress)
-
-    def commit() -> RepoOutcome:
-        uploads.delete()
-        return outcome
-
-    return commit
 
 
 def record_repository(
@@ -115,7 +55,7 @@ def record_repository(
     return work.outcome()
 
 
-def _by_name(scripts: Iterable[FoundScript]) -> dict[str, FoundScript]:
+def by_name(scripts: Iterable[FoundScript]) -> dict[str, FoundScript]:
     """Two files may give a task the same name. Neither may replace the other."""
     found: dict[str, FoundScript] = {}
     for script in scripts:
@@ -126,18 +66,13 @@ def _by_name(scripts: Iterable[FoundScript]) -> dict[str, FoundScript]:
     return found
 
 
-def scripts_of(request: RepoRequest) -> dict[str, FoundScript]:
-    """By their names, as they would be recorded."""
-    return _by_name(map(_redacted, request.scripts))
-
-
 class _Import:
     def __init__(
         self, request: RepoRequest, context: ImportContext, user: str | None, progress: Progress
     ) -> None:
         self._request, self._context, self._user, self._progress = request, context, user, progress
         self._workspace = (request.workspace or "").strip() or SQL_WORKSPACE
-        self._scripts = _by_name(request.scripts)
+        self._scripts = by_name(request.scripts)
         stored = receipts.load(self._workspace)
         self._before = {name: x for name, x in stored.items() if not name.startswith(UNFINISHED)}
         self._key = UNFINISHED + digest_of(encode([request.repository, request.covers]))

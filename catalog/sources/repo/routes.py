@@ -3,7 +3,7 @@
 from catalog.routing import background_tasks
 from catalog.routing.router import Call, Router, Scope
 from catalog.runtime import wakeups
-from catalog.sources.repo import record
+from catalog.sources.repo import requests
 from catalog.sources.repo.partial import without_partial
 from catalog.sources.repo.shapes import KnownColumns, RepoOutcome, RepoRequest, TableRequest
 
@@ -18,7 +18,7 @@ def import_repository(
 
     Scripts that are as they were at the last import are skipped, and those that are gone retired.
     """
-    task = record.start(without_partial(body), call.access, call.login)
+    task = requests.start(without_partial(body), call.access, call.login)
     wakeups.background_tasks.set()
     return background_tasks.present(task)
 
@@ -29,4 +29,4 @@ def get_table_columns(call: Call, body: TableRequest) -> KnownColumns:
 
     A token that may only send lineage gets none.
     """
-    return record.columns_of(body, call.access)
+    return requests.columns_of(body, call.access)
