@@ -147,6 +147,11 @@ class Access:
         modify = Grant.Privilege.MODIFY
         return Granted([grant for grant in self._grants if grant[0] == modify])
 
+    def forget_places(self) -> None:
+        """Call it after recording, which may have made a schema that the grants reach."""
+        for cached in ("_seen", "_modified", "_processes"):
+            vars(self).pop(cached, None)
+
     def require_admin(self) -> None:
         if not self.is_admin:
             raise ForbiddenError("This needs SUPER, which administrators have.")

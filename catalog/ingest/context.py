@@ -48,6 +48,7 @@ class ImportContext:
         source has checked, such as dropping placeholders that only a removed file named.
         """
         recorder.record([self._permissions.vet(x, exempt) for x in observations])
+        self.access.forget_places()
         # Recording changes who may report these processes, so the cached answers are dropped.
         self._permissions = Permissions(self.access)
 
@@ -64,6 +65,7 @@ class ImportContext:
     def record_scripts(self, readings: Sequence[Reading]) -> None:
         """Also stores their SQL, so that it can be read again when a missing schema arrives."""
         store(readings)
+        self.access.forget_places()
 
     def supersede_scripts(self, keys: Collection[str]) -> None:
         """They keep their last reading, whatever schemas arrive. Callers must hold the lock."""

@@ -142,6 +142,20 @@ def test_a_new_grant_skips_nothing(api, new_user):
     assert api.columns("dw.b") == ["x"]
 
 
+@pytest.mark.parametrize("way", [recorded, send])
+def test_a_grant_on_the_catalog_covers_a_schema_that_an_earlier_file_makes(api, new_user, way):
+    api.sql("CREATE TABLE dw.old.t (x INT); CREATE TABLE dw.old.w (x INT)", process="ddl")
+    files = {
+        "0.sql": "INSERT INTO dw.old.w SELECT x FROM dw.old.t",
+        "a.sql": "CREATE TABLE dw.fresh.a AS SELECT * FROM dw.old.t",
+        "b.sql": "CREATE TABLE dw.old.b AS SELECT * FROM dw.fresh.a",
+        "c.sql": "INSERT INTO dw.fresh.a SELECT * FROM dw.old.w",
+    }
+    way(new_user("MODIFY catalog:dw"), files)
+    assert api.columns("dw.old.b") == ["x"]
+    assert api.upstream("dw.fresh.a", depth=1) == {"dw.old.t": 1, "dw.old.w": 1}
+
+
 @pytest.mark.parametrize("way", [partial(recorded, prune=["."]), send])
 def test_no_transaction_records_more_than_a_batch(api, way):
     files = {f"{x}.sql": f"CREATE VIEW s.v{x} AS SELECT a FROM s.u{x}" for x in range(7)}
