@@ -1,14 +1,14 @@
 """Set-based SQL for SQLite and PostgreSQL, for where the ORM's cost per row would dominate."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
 from django.core.files import locks
-from django.db import connection, models, transaction
+from django.db import Error, connection, models, transaction
 from django.db.models.expressions import RawSQL
 
 Row = tuple[Any, ...]
@@ -215,6 +215,22 @@ def file_lock(name: str, *, wait: bool = True) -> Iterator[None]:
             yield
         finally:
             locks.unlock(file)
+
+
+@contextmanager
+def long_lock(name: str, key: int) -> Iterator[None]:
+    """A lock that outlasts transactions. On PostgreSQL it also excludes other machines."""
+    if not _is_postgres():
+        with file_lock(name):
+            yield
+        return
+    fetch("SELECT pg_advisory_lock({key})", key=key)
+    try:
+        yield
+    finally:
+        # A connection that is lost has lost its locks too.
+        with suppress(Error):
+            fetch("SELECT pg_advisory_unlock({key})", key=key)
 
 
 @contextmanager

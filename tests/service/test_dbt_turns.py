@@ -2,10 +2,12 @@
 
 from itertools import count
 
+import pytest
 from django.db import transaction
 
 from catalog.facts import BadInputError
 from catalog.ingest import turns
+from catalog.models import bulk
 from catalog.models.base import NOW
 from catalog.sources.dbt import writing
 from tests.service.random_lineage import graph_at
@@ -59,3 +61,16 @@ def test_a_grant_on_the_source_covers_the_schemas_that_an_earlier_turn_makes(
     dbt.record(user, raw, first, second)
     assert api.upstream("dw.marts.second") == {"dw.marts.first": 1, "dw.raw.orders": 2}
     assert api.dataset("dw.raw.orders")["description"] == "As ordered."
+
+
+@pytest.mark.only_on("postgresql")
+def test_other_machines_are_kept_out_between_turns(api, monkeypatch):
+    def is_held():
+        own = "SELECT 1 FROM pg_locks WHERE pid = pg_backend_pid() AND objid::bigint = {key}"
+        return bool(bulk.fetch(own, key=writing.LOCK))
+
+    held = []
+    monkeypatch.setattr(writing, "MAX_AT_ONCE", 0)
+    monkeypatch.setattr(turns, "give_way", lambda: held.append(is_held()))
+    dbt.record(api, *project(kept="kept"))
+    assert (held, is_held()) == ([True], False)

@@ -18,12 +18,13 @@ from catalog.models import bulk
 MAX_AT_ONCE = 500
 #: Beside the weight of its column flows.
 MODEL_WEIGHT = 12
+LOCK = bulk.WRITE_LOCK + 2
 
 
 @contextmanager
 def alone(context: ImportContext, models: int) -> Iterator[None]:
     """Keeps other projects from taking the same processes meanwhile."""
-    with bulk.file_lock("dbt"), context.lock() if models <= MAX_AT_ONCE else nullcontext():
+    with bulk.long_lock("dbt", LOCK), context.lock() if models <= MAX_AT_ONCE else nullcontext():
         yield
 
 
@@ -41,7 +42,7 @@ def write(
         context.record(observations)
         return
     by_process = defaultdict[ProcessName, list[Observation]](list)
-    # All are vetted first: the sender's cached grants do not reach a schema that a turn makes.
+    # All are vetted first, so that a refusal comes before the first write.
     for observation in sorted(observations, key=lambda x: x.process.name == project):
         by_process[observation.process.name].append(context.vet(observation))
     for some in turns.in_turns(by_process.values(), _weight):
