@@ -59,7 +59,7 @@ def described(
             trait = replace(trait, document=lookups.schema_document(with_roles(known, listed)))
     assert trait.document is not None
     if current.document == trait.document or (
-        trait.key is TraitKey.SCHEMA and _says_nothing_new(current, trait, lookups)
+        trait.key is TraitKey.SCHEMA and _says_nothing_new(current, trait, origin, lookups)
     ):
         return Version(current.document, True) if trait.declared > current.declared else current
     return Version(trait.document, trait.declared)
@@ -69,7 +69,9 @@ def _is_partial(columns: Iterable[Column]) -> bool:
     return any(column.is_partial for column in columns)
 
 
-def _says_nothing_new(current: Version, trait: StoredTrait, lookups: Lookups) -> bool:
+def _says_nothing_new(
+    current: Version, trait: StoredTrait, origin: Origin, lookups: Lookups
+) -> bool:
     """A reader may list only the columns that it used, and some know no types or comments."""
     assert trait.document is not None
     known = [column.name.lower() for column in lookups.columns(current.document)]
@@ -80,8 +82,10 @@ def _says_nothing_new(current: Version, trait: StoredTrait, lookups: Lookups) ->
     if names != known or any(column.description for column in columns):
         return False
     pairs = zip(columns, lookups.columns(current.document), strict=True)
+    knows_formulas = origin in (Origin.SQL, Origin.DBT)
     return all(
         new.role == old.role
+        and (not knows_formulas or (new.formula, new.charts) == (old.formula, old.charts))
         and (not new.type or (restates(new.type, old.type) and new.fields == old.fields))
         for new, old in pairs
     )
