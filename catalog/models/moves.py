@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from catalog.facts import Change, ChangeKind, RunState, Value
 from catalog.models import bulk
@@ -48,7 +48,9 @@ class Move(NamedTuple):
 def of(datasets: Collection[int], since: int = BEGINNING, until: int = FOREVER) -> set[Move]:
     """The moves between two moments, of the reports that write one of these datasets."""
     ids = bulk.among(datasets)
-    names = Dataset.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
+    rows_of = Dataset.objects.values("pk").filter
+    # With OR between the two, PostgreSQL reads every dataset and every mention.
+    names = rows_of(pk__in=ids).union(rows_of(merged_into__in=ids), all=True)
     writing = Mention.objects.filter(dataset__in=names, writes=True).values("report")
     seen = Observation.objects.filter(
         moment__gt=since, moment__lte=until, state__lte=RunState.SUCCEEDED
