@@ -97,7 +97,7 @@ def _is_unmended(lineage: Lineage) -> Q:
     )
     left = Mention.objects.filter(~Exists(later), report__observations__run=OuterRef("pk"))
     is_recent = Q(last_end__lte=F("ended") + UNMENDED_FOR)
-    return Q(details__has_key=REPORTED_NAME) & is_recent & Exists(left)
+    return Q(is_recent, Exists(left), details__has_key=REPORTED_NAME)
 
 
 def failed_steps(parents: Collection[str]) -> QuerySet[Run]:
