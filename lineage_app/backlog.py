@@ -20,7 +20,7 @@ from django.http import HttpResponse
 from msgspec import Struct, msgpack
 
 from catalog.runtime.children.channel import Channel
-from catalog.runtime.children.pool import Pool, StoppedError
+from catalog.runtime.children.pool import NotStartedError, Pool, StoppedError
 
 if TYPE_CHECKING:
     from catalog.access import Access
@@ -126,14 +126,18 @@ class Indexing:
 
 def record_batch(events: Sequence[bytes], access: "Access", list_recorded: bool) -> HttpResponse:
     """The answer to a sender who waits."""
+    from catalog.api.errors import problem
+
     batch = Batch(events, access.sender, list_recorded)
-    try:
-        reply = _ask(batch)
-    except StoppedError:
-        logger.warning("The recorder's process has stopped. Its batch goes through the inbox.")
-        batch.has_crashed = True
-        reply = _ask(batch)
-    return HttpResponse(reply.content, status=reply.status, headers=reply.headers)
+    for _ in range(2):
+        try:
+            reply = _ask(batch)
+        except (StoppedError, NotStartedError):
+            logger.warning("The recorder's process has stopped. Its batch goes through the inbox.")
+            batch.has_crashed = True
+        else:
+            return HttpResponse(reply.content, status=reply.status, headers=reply.headers)
+    return problem(503, "The process that records events has stopped. Try again.")
 
 
 def _record_some() -> Reply:

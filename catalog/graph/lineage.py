@@ -28,10 +28,14 @@ QUERIES = {
 }
 
 READERS = (
-    "SELECT t.source_id, count(DISTINCT nullif(t.target_id, t.source_id)), count(a.id) "
-    "FROM {ids} n CROSS JOIN catalog_edge t LEFT JOIN catalog_absence a "
-    "ON a.dataset_id = t.target_id AND a.valid_to > {moment} AND a.valid_from <= {moment} "
-    f"WHERE t.source_id = n.value AND {IN_FORCE} GROUP BY t.source_id"
+    "SELECT n.value, (SELECT count(DISTINCT nullif(t.target_id, t.source_id)) "
+    f"FROM catalog_edge t WHERE t.source_id = n.value AND {IN_FORCE}) FROM {{ids}} n"
+)
+# Apart from the count, which a join makes five times slower on PostgreSQL.
+WITH_ABSENT_READERS = (
+    "SELECT DISTINCT t.source_id FROM {ids} n CROSS JOIN catalog_edge t "
+    f"CROSS JOIN catalog_absence a WHERE t.source_id = n.value AND {IN_FORCE} "
+    "AND a.dataset_id = t.target_id AND a.valid_to > {moment} AND a.valid_from <= {moment}"
 )
 ANY_ABSENT_OR_UNREAD = (
     "SELECT EXISTS (SELECT 1 FROM catalog_absence), EXISTS (SELECT 1 FROM catalog_unreadname)"
@@ -92,12 +96,10 @@ class Lineage:
         """The database counts a hub's thousands, unless a drop or a rename is involved."""
         plain = {pk for pk in datasets if pk not in self._links[Direction.DOWNSTREAM]}
         plain -= {self.current(pk) for pk in self.with_old_names(plain) - plain}
-        counts = dict.fromkeys(plain, 0)
-        for pk, count, absent in bulk.fetch(READERS, ids=bulk.numbers(plain), moment=self.moment):
-            counts[pk] = count
-            if absent:
-                del counts[pk]
-        return counts
+        if self._is_stored[0]:
+            rows = bulk.fetch(WITH_ABSENT_READERS, ids=bulk.numbers(plain), moment=self.moment)
+            plain.difference_update(pk for (pk,) in rows)
+        return dict(bulk.fetch(READERS, ids=bulk.numbers(plain), moment=self.moment))
 
     def links_of_processes(self, processes: Collection[int]) -> list[Link]:
         sql = f"{OF_STATEMENTS} WHERE t.process_id = n.value AND {IN_FORCE}"

@@ -8,8 +8,11 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
+from catalog.access import Access
 from catalog.ingest import drain, inbox, recorder
 from catalog.models import Document, InboxEvent, overflow
+from catalog.runtime.children import pool
+from lineage_app import backlog
 from tests.support.events import at, dataset, event
 
 GZIP = {"headers": {"Content-Encoding": "gzip"}}
@@ -160,3 +163,12 @@ def test_events_in_a_damaged_overflow_file_count_as_failed(api, settings, tmp_pa
     assert api.get("health")["pending"] == 3
     inbox.take_in_overflow()
     assert api.get("health") == {"status": "ok", "pending": 0, "failed": 3}
+
+
+@pytest.mark.parametrize("error", [pool.NotStartedError, pool.StoppedError])
+def test_a_sender_who_waits_is_told_to_retry_if_the_recorder_keeps_dying(db, monkeypatch, error):
+    def dies(work):
+        raise error
+
+    monkeypatch.setattr(backlog, "_ask", dies)
+    assert backlog.record_batch([b"{}"], Access(), False).status_code == 503

@@ -30,6 +30,10 @@ class LateError(StoppedError):
     """The child was killed, as its time ran out."""
 
 
+class NotStartedError(RuntimeError):
+    """The child ended before it was given any work."""
+
+
 class BusyError(Exception):
     """No child came free in time."""
 
@@ -62,7 +66,7 @@ class Child:
         except BaseException as error:
             self.close()
             if isinstance(error, StoppedError):
-                raise RuntimeError(f"{name}'s process did not start.") from None
+                raise NotStartedError(f"{name}'s process did not start.") from None
             raise
         self.allow(inf)
 
