@@ -8,6 +8,18 @@ from django.db import connection
 
 from tests.support.server import HEADWATER, Installation, Server
 
+#: These vary what is read, not how it is stored or asked for, so one database is enough.
+OF_READERS = {
+    "test_dbt_checkout",
+    "test_dbt_checkout_meets",
+    "test_event_doubts",
+    "test_openapi",
+    "test_preflight",
+    "test_query_log_engines",
+    "test_sql_engines",
+    "test_sql_layouts",
+}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def empty_database(tmp_path_factory):
@@ -43,4 +55,5 @@ def pytest_collection_modifyitems(items):
         item
         for item in items
         if all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
+        and (connection.vendor == "sqlite" or item.path.stem not in OF_READERS)
     ]

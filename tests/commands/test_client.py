@@ -46,6 +46,7 @@ FILES = {
     ),
     "good.sql": "CREATE TABLE q.s.b AS SELECT x FROM q.s.a;\nSELEKT FROM;",
     "repo.sql": "CREATE TABLE r.s.b AS SELECT x FROM r.s.a",
+    "v.view.lkml": "view: v { sql_table_name: l.s.a ;; dimension: x {} }",
     "drop.sql": "DROP TABLE dw.s.a",
     "log.jsonl": json.dumps(
         {"text": "CREATE TABLE log.s.b AS SELECT 'a\0b' AS y FROM log.s.a", "time": at()}
@@ -67,6 +68,10 @@ CASES = [
     ("import sql {}/good.sql", 0, "good.sql:2: Gap: "),
     (f"import sql {{}}/good.sql --process {'p' * 1001}", 1, "length <= 1000"),
     ("import repo {}/repo.sql", 0, "2 tables, 1 edge, 1 column flow"),
+    ("import lookml {}/v.view.lkml", 0, "1 column flow"),
+    ("import tableau {}/repo.sql", 1, "holds no Tableau file"),
+    ("import powerbi {}/repo.sql", 1, "holds no Power BI file"),
+    ("import superset {}/repo.sql", 1, "holds no Superset file"),
     ("import query-log {}/log.jsonl", 0, "Recorded 1 query."),
     ("import dbt {}/manifest.json --namespace postgres://dbt:5432", 0, "Recorded 1 model"),
     ("import database sqlite:///{}/shop.db", 0, "Found 1 table, 1 view"),
@@ -85,7 +90,7 @@ CASES = [
     ("removals list --format json", 0, "[]"),
     ("removals undo absent", 1, "absent"),
     ("health", 0, "two failed at"),
-    ("unused --columns-of dw.t.c", 0, "no dashboard is known to use it"),
+    ("unused --columns-of dw.s.b", 0, "y  no dashboard is known to use it"),
     ("unused --format csv", 0, "dw.t.c,table,unread"),
     ("query 'SELECT 1.5 AS n, NULL AS nothing'", 0, "1.5  NULL"),
     ("query 'SELECT * FROM absent'", 1, "Line 1, column 15: "),

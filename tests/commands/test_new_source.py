@@ -50,6 +50,9 @@ def test_it_is_one_reader_one_folder_and_one_line():
 def test_every_source_has_the_same_shape():
     for folder in (x.parent for x in (ROOT / "catalog/sources").glob("*/__init__.py")):
         wanted = {"routes.py", "record.py"} | (set() if folder.name == "manual" else {"command.py"})
+        if folder.name in ("tableau", "powerbi", "lookml", "superset"):
+            # They are recorded through the route of repositories.
+            wanted = {"command.py"}
         assert wanted <= {file.name for file in folder.iterdir()}, folder.name
     assert len(list((ROOT / "catalog").glob("*.py"))) <= 5
 

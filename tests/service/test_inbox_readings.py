@@ -1,4 +1,4 @@
-"""An event that comes over HTTP is read once, when it is accepted."""
+"""An event that comes in a batch is read once, when it is accepted."""
 
 from pathlib import Path
 
@@ -20,9 +20,13 @@ def decoded(monkeypatch):
     return texts
 
 
+def queue(api, sent):
+    """In a batch of two, as a lone event's reading is not stored."""
+    api.call("POST", "lineage/batch", [sent, event("idle")])
+
+
 def test_an_event_is_read_once_and_its_reading_is_not_kept(api, decoded):
-    api.call("POST", "lineage", event("i", "a", "b"))
-    api.send_batch([event("j", "b", "c"), event("k", "c", "d")])
+    api.send_batch([event("i", "a", "b"), event("j", "b", "c"), event("k", "c", "d")])
     assert api.downstream("a") == {"b": 1, "c": 2, "d": 3}
     assert len(decoded) == 3
     assert not InboxReading.objects.exists()
@@ -36,22 +40,22 @@ def test_an_event_that_overflows_is_read_once(api, decoded, monkeypatch, setting
     with monkeypatch.context() as patch:
         patch.setattr(inbox, "_insert", locked)
         patch.setattr(inbox, "is_locked", lambda _error: True)
-        api.call("POST", "lineage", event("j", "a", "b"))
+        queue(api, event("j", "a", "b"))
     inbox.take_in_overflow()
     drain.drain()
-    assert (api.downstream("a"), len(decoded)) == ({"b": 1}, 1)
+    assert (api.downstream("a"), len(decoded)) == ({"b": 1}, 2)
 
 
 @pytest.mark.parametrize("fate", ["absent", "of another release", "damaged"])
 def test_without_a_fit_reading_the_text_is_read(api, decoded, fate):
-    api.call("POST", "lineage", event("j", "a", "b"))
-    body = bytes(InboxReading.objects.get().body)
+    queue(api, event("j", "a", "b"))
+    body = bytes(InboxReading.objects.first().body)
     if fate == "absent":
         InboxReading.objects.all().delete()
     else:
         InboxReading.objects.update(body=body[:-9] if fate == "damaged" else b"9" + body[1:])
     drain.drain()
-    assert (api.downstream("a"), len(decoded)) == ({"b": 1}, 2)
+    assert (api.downstream("a"), len(decoded)) == ({"b": 1}, 4)
     assert not InboxReading.objects.exists()
 
 
@@ -60,21 +64,22 @@ def test_no_reading_outlasts_its_events_wait(api, monkeypatch):
         raise BadInputError("Not today.")
 
     waited = event("j", "a", "b")
-    api.call("POST", "lineage", waited)
+    queue(api, waited)
     api.call("POST", "lineage/batch?wait=true", [waited])
-    api.call("POST", "lineage", waited)
-    api.call("POST", "lineage", event("k", "a", "c"))
-    assert InboxReading.objects.count() == 1
+    queue(api, waited)
+    queue(api, event("k", "a", "c"))
+    assert InboxReading.objects.count() == 2
     monkeypatch.setattr(recorder, "record", refuse)
     drain.drain()
-    assert sorted(InboxEvent.objects.values_list("state", flat=True)) == ["done", "failed"]
+    assert set(InboxEvent.objects.values_list("state", flat=True)) == {"done", "failed"}
     assert not InboxReading.objects.exists()
 
 
 def test_a_reading_holds_no_secret(api):
     sql = {"query": "COPY b FROM 's3://x/y' CREDENTIALS 'aws_secret_access_key=hunter2'"}
-    api.call("POST", "lineage", event("j", "a", "b", sql=sql))
-    (reading,) = inbox_readings.load([InboxEvent.objects.get().digest]).values()
+    queue(api, event("j", "a", "b", sql=sql))
+    readings = inbox_readings.load(list(InboxEvent.objects.values_list("digest", flat=True)))
+    (reading,) = (x for x in readings.values() if x.sql)
     assert reading.sql.startswith("COPY b FROM")
     assert "hunter2" not in repr(reading)
 
