@@ -20,6 +20,7 @@ from catalog.readers.bi.model import (
 from catalog.readers.bi.scripts import script_of
 from catalog.readers.repo.model import ConnectionSettings, Settings
 from catalog.runtime import background_tasks
+from tests.support.events import dataset, event
 
 SHOP = connection_to("postgres", "db", database="shop")
 SALES, HOME = ("Book", "Data sources", "Web sales"), ("Book", "Dashboards", "Home page")
@@ -166,6 +167,15 @@ def test_a_table_that_a_connection_may_mean_gets_no_all_clear_until_that_is_assi
     assert api.get("impact", anchor="dw.sales.orders")["complete"]
     assert PAGE in {x["name"] for x in api.call("POST", "preflight", drop)["breaking"]}
     assert send(api, datasets)["connections"][0]["unassigned"] == 0
+
+
+def test_tags_and_failures_reach_the_dashboard(api):
+    send(api, book(Table(SHOP, ("orders",))), [ORDERS.format("shop.public.orders")])
+    tagged = {"dataset": api.id_of("shop.public.orders"), "column": "amount", "tag": "pii"}
+    api.call("POST", "tags", tagged, 201)
+    assert PAGE in str(api.get("tags/report", tag="pii"))
+    api.send(event("load", [], [dataset("shop.public.orders", namespace="default")], "FAIL"))
+    assert PAGE in {x["dataset"]["name"] for x in api.get("failures")["stale"]}
 
 
 def test_a_formula_is_shown_only_to_those_who_may_see_its_sources(api, new_user):

@@ -27,6 +27,9 @@ def _split(rest: str) -> tuple[str, str, dict[str, str]]:
     before, at, after = rest.partition("@")
     if at and not re.match(r"[^:/?]*(?::\d+)?(?:/[^?]*)?\?[\w.-]+=", before):
         rest = after
+    elif at and ":" in before and re.match(rf"{_SERVER.pattern}/", after):
+        # What looks like a port, a path and an option may be a password.
+        return "", "", {}
     place, *options = _OPTIONS.split(rest, maxsplit=1)
     server, _, path = place.rpartition("@")[2].strip().rstrip("?").partition("/")
     return server, unquote(path), dict(parse_qsl("".join(options)))

@@ -180,3 +180,8 @@ def test_an_export_may_itself_be_a_template():
 def test_a_dataset_with_no_table_makes_no_table_of_its_schema():
     found = find(database() | dataset("t", "a", table_name=""))
     assert (found.scripts, list(found.failed)) == ([], ["datasets/Shop/t.yaml"])
+
+
+def test_a_uri_that_reads_two_ways_gives_no_address():
+    found = connection_of("Label", "postgresql://ana:12/hunter2?a=b@db/shop")
+    assert (found.address, found.database) == (None, None)

@@ -9,7 +9,9 @@ import { formatCount } from "../../ui/text";
 import { Card } from "./Card";
 
 const isPartial = (answer?: Impact) =>
-  answer?.gaps.some(({ kind }) => ["hidden", "unread_mention", "unassigned_connection"].includes(kind));
+  answer?.gaps.some(({ kind }) =>
+    ["hidden", "unread_mention", "unassigned_connection"].includes(kind),
+  );
 
 /** How many datasets lie upstream and downstream, at any distance. */
 export function Reach({ id }: { id: string }) {
