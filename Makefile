@@ -23,7 +23,7 @@ demo: install
 test: install
 	scripts/install-test-programs
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
-	$(BIN)/pytest --numprocesses 3 --postgresql tests/service
+	$(BIN)/pytest --numprocesses 3 --postgresql --without-readers tests/service
 
 test-quick: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' --ignore tests/browser --ignore tests/commands

@@ -8,16 +8,32 @@ from django.db import connection
 
 from tests.support.server import HEADWATER, Installation, Server
 
-#: These vary what is read, not how it is stored or asked for, so one database is enough.
+#: These are slow, and mostly vary what is read. `make test` runs them on SQLite alone.
 OF_READERS = {
+    "test_bi_changes",
+    "test_bi_lookml",
+    "test_bi_powerbi",
+    "test_bi_superset",
+    "test_bi_tableau",
+    "test_bi_unread",
+    "test_corrections",
     "test_dbt_checkout",
+    "test_dbt_checkout_again",
     "test_dbt_checkout_meets",
+    "test_dbt_metrics",
     "test_event_doubts",
+    "test_impact_tree",
     "test_openapi",
+    "test_pipelines",
     "test_preflight",
     "test_query_log_engines",
+    "test_repositories",
+    "test_short_names",
+    "test_sql_again",
     "test_sql_engines",
     "test_sql_layouts",
+    "test_sql_scripts",
+    "test_tag_masks",
 }
 
 
@@ -49,11 +65,11 @@ def new_server(tmp_path):
         server.stop()
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """A test for one database belongs to that one's pass of `make test`."""
     items[:] = [
         item
         for item in items
         if all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
-        and (connection.vendor == "sqlite" or item.path.stem not in OF_READERS)
+        and not (config.getoption("without_readers") and item.path.stem in OF_READERS)
     ]

@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Use PostgreSQL, not SQLite.")
+    parser.addoption("--without-readers", action="store_true", help="Leave out `OF_READERS`.")
 
 
 @pytest.hookimpl(tryfirst=True)
