@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale.growth [--tables 10000 1000000] [--postgresql URL]
 
-A million tables take 20 GB of disk.
+A million tables take about 20 GB of disk, with their file of events.
 """
 
 import argparse
