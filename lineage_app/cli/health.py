@@ -92,7 +92,7 @@ def _column_lines(answer: dict[str, Any]) -> Iterator[str]:
     if not found:
         yield none_found(answer, "Dashboards use every column.", "any column is unused")
     for x in found:
-        why = "no dashboard uses it" if x["is_sure"] else "no dashboard is known to use it"
+        why = "no imported dashboard uses it" if x["is_sure"] else "no dashboard is known to use it"
         yield f"{x['column']}  {why}"
 
 

@@ -71,7 +71,7 @@ def test_no_reading_outlasts_its_events_wait(api, monkeypatch):
     assert InboxReading.objects.count() == 2
     monkeypatch.setattr(recorder, "record", refuse)
     drain.drain()
-    assert set(InboxEvent.objects.values_list("state", flat=True)) == {"done", "failed"}
+    assert sorted(InboxEvent.objects.values_list("state", flat=True)) == ["done", *["failed"] * 2]
     assert not InboxReading.objects.exists()
 
 

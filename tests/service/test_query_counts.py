@@ -62,4 +62,4 @@ def test_accepting_takes_no_more_queries_as_a_batch_grows(api):
     assert measured(api, "POST", "lineage", batch[0])[0] == 4
     # A batch's readings are stored too.
     few, many = (measured(api, "POST", "lineage/batch", x)[0] for x in (batch[1:3], batch[3:]))
-    assert few == many <= 7
+    assert few == many == 7
